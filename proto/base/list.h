@@ -1,0 +1,65 @@
+/* An intrusive, circular, doubly linked list. The head and each member's link share one type. */
+#pragma once
+
+#include "proto/base/mem.h"
+
+#include <stdbool.h>
+
+struct list {
+    struct list *next;
+    struct list *previous;
+};
+
+/* Visits each link. The body may remove the link it is given, and no other. */
+#define LIST_EACH(link, head)                                                                \
+    for (struct list * (link) = (head)->next, *link##_next = (link)->next; (link) != (head); \
+         (link) = link##_next, link##_next = (link)->next)
+
+static inline void list_init(struct list *list)
+{
+    list->next = list;
+    list->previous = list;
+}
+
+static inline bool list_is_empty(const struct list *head)
+{
+    return head->next == head;
+}
+
+static inline void list_append(struct list *head, struct list *link)
+{
+    link->next = head;
+    link->previous = head->previous;
+    head->previous->next = link;
+    head->previous = link;
+}
+
+static inline void list_prepend(struct list *head, struct list *link)
+{
+    list_append(head->next, link);
+}
+
+/* Does nothing to an initialised link that is in no list. */
+static inline void list_remove(struct list *link)
+{
+    link->previous->next = link->next;
+    link->next->previous = link->previous;
+    list_init(link);
+}
+
+/* Removes and returns the first link of a list that is not empty. */
+static inline struct list *list_shift(struct list *head)
+{
+    struct list *first = head->next;
+    head->next = first->next;
+    first->next->previous = head;
+    list_init(first);
+    return first;
+}
+
+/* Initialises `to` with the members of `from`, which is left empty. */
+static inline void list_move(struct list *to, struct list *from)
+{
+    list_append(from, to);
+    list_remove(from);
+}

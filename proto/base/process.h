@@ -1,0 +1,57 @@
+/* Child processes, for Linux, without an event loop. Ints returned are 0 or an errno value. */
+#pragma once
+
+#include "proto/base/arena.h"
+
+#include <sys/types.h>
+
+struct process_spec {
+    struct strings arguments;   /* the first is the program's path */
+    struct strings environment; /* NAME=VALUE, set on top of ours */
+    const struct slice *input;  /* its standard input; null to share ours */
+    const char *folder;         /* its working folder; null to share ours */
+};
+
+/* A child whose two output streams are kept in memory, so it never blocks on them. */
+struct process {
+    pid_t pid;
+    int exit_fd; /* readable once it has ended; -1 on kernels before 5.3 */
+    int output_fd;
+    int error_fd;
+    uint64_t started_us;
+};
+
+struct process_end {
+    int status; /* when `signal` is 0; -1 if another waiter took it */
+    int signal;
+    struct slice output;
+    struct slice errors;
+};
+
+/* Retries, with backoff, while the system is short of processes or memory. */
+int process_start(struct process *process, const struct process_spec *spec);
+
+/* Waits up to `timeout_ms`, and says whether the child has ended. */
+bool process_wait(const struct process *process, int timeout_ms);
+
+/* Kills the child if it still runs, reaps it, and releases the struct. */
+struct process_end process_finish(struct process *process, struct arena *arena);
+
+/* Starts and finishes a child. ETIMEDOUT if it had to be killed after `timeout_ms`. */
+int process_run(struct arena *arena, const struct process_spec *spec, uint64_t timeout_ms,
+                struct process_end *end);
+
+/*
+ * Runs, in a session of its own, a program that forks and exits at once. It gets /dev/null for
+ * its standard streams, `fds` as descriptors 3 and up, and no others.
+ */
+int process_detach(const struct strings *arguments, const int *fds, size_t fd_count);
+
+/* Whether a start that failed with `error` may succeed later. */
+bool process_error_is_passing(int error);
+
+/* 0 if the process is gone. */
+uint64_t process_resident_bytes(pid_t pid);
+
+/* For example "signal 11 (SIGSEGV, Segmentation fault)". */
+const char *process_describe_signal(struct arena *arena, int signal);

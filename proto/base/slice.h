@@ -1,0 +1,43 @@
+/* A borrowed run of bytes, and tests on C strings. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct slice {
+    const char *data; /* may be null when size is 0 */
+    size_t size;
+};
+
+#define SLICE(literal) ((struct slice){(literal), sizeof(literal) - 1})
+
+/* The bytes of an array, or of an object that has no padding. */
+#define SLICE_OVER(object) ((struct slice){(const char *)&(object), sizeof(object)})
+
+/* The arguments for "%.*s". */
+#define SLICE_FORMAT(slice) (int)(slice).size, (slice).size > 0 ? (slice).data : ""
+
+struct slice slice_of(const char *text);
+struct slice slice_after(struct slice slice, size_t count);
+bool slice_equal(struct slice a, struct slice b);
+bool slice_starts_with(struct slice slice, struct slice prefix);
+bool slice_contains(struct slice slice, struct slice part);
+struct slice slice_trim(struct slice slice);
+
+/* Drops a leading UTF-8 byte order mark. */
+struct slice slice_without_bom(struct slice slice);
+
+/* Moves the bytes up to the next `separator` from `rest` to `field`. False once `rest` is empty. */
+bool slice_split(struct slice *rest, char separator, struct slice *field);
+
+bool text_equal(const char *a, const char *b);
+
+/* What follows `prefix` in `text`, or null if `text` does not start with it. */
+const char *text_after(const char *text, const char *prefix);
+
+/* Parses all of `text` as an unsigned number no greater than `max`. `base` is as for strtoul(). */
+bool text_to_number(const char *text, int base, uint64_t max, uint64_t *number);
+
+/* The ending of a regular noun for `count` things. */
+const char *text_plural(uint64_t count);

@@ -1,0 +1,53 @@
+/* shaderd's own command lines: options from a table, and the settings' flags besides. */
+#pragma once
+
+#include "proto/settings.h"
+
+enum { CLI_EXIT_USAGE = 2 };
+
+struct cli_option {
+    const char *name;
+    const char *value_name; /* null if it takes no value */
+    const char *help;       /* null to leave it out of the help */
+};
+
+struct cli_syntax {
+    const char *usage;
+    const char *summary;
+    const struct cli_option *options; /* ends with a null name; may be null */
+    const char *examples;
+    size_t min_operands;
+    size_t max_operands;
+    bool takes_other_flags; /* they count as operands */
+};
+
+struct cli_given {
+    const char *name;
+    const char *value;
+};
+
+struct cli {
+    VEC(struct cli_given) given;
+    struct strings operands;
+    bool wants_help;
+};
+
+/* Returns what is wrong, or null. All that it makes lasts as long as the settings. */
+const char *cli_parse(struct cli *cli, const struct cli_syntax *syntax, struct settings *settings,
+                      const struct strings *arguments);
+
+/* The last value of an option, "" if it takes none, or null if it was not given. */
+const char *cli_value(const struct cli *cli, const char *name);
+bool cli_has(const struct cli *cli, const char *name);
+
+/* Every value of an option, in order. */
+struct strings cli_values(const struct cli *cli, struct arena *arena, const char *name);
+
+/* Says that `argument` is no option, and names the nearest. `options` may be null. */
+const char *cli_describe_unknown(const struct cli_option *options, struct arena *arena,
+                                 const char *argument);
+
+void cli_print_help(const struct cli_syntax *syntax);
+
+/* Prints "shaderd: " and the message on standard error, and returns `status`. */
+int cli_fail(int status, const char *format, ...) PRINTF_LIKE(2, 3);

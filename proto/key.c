@@ -1,0 +1,161 @@
+#include "proto/key.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Raise this only when a fix to shaderd changes results: it orphans every stored one. */
+enum { KEY_EPOCH = 1 };
+
+struct define {
+    const char *text;
+    struct slice name;
+    size_t position;
+};
+
+static int compare_defines(const void *a, const void *b)
+{
+    const struct define *left = a;
+    const struct define *right = b;
+    if (left->name.size != right->name.size)
+        return left->name.size < right->name.size ? -1 : 1;
+    const int order = memcmp(left->name.data, right->name.data, left->name.size);
+    return order != 0 ? order
+                      : (left->position > right->position) - (left->position < right->position);
+}
+
+/* Whether a define can reach into, or clash with, another of a different name. */
+static bool order_matters(const struct request *request)
+{
+    for (size_t i = 0; i < request->defines.count; i++) {
+        const char *text = request->defines.items[i];
+        if (strpbrk(text, "\\\r\n") != NULL || strstr(text, "/*") != NULL ||
+            strcspn(text, " \t(") < strcspn(text, "="))
+            return true;
+    }
+    return request->dialect != DIALECT_GLSLC;
+}
+
+/* For glslc the last repeat of a name wins, and the order of different names changes no module. */
+static struct strings canonical_defines(struct arena *arena, const struct request *request)
+{
+    const size_t count = request->defines.count;
+    if (order_matters(request))
+        return request->defines;
+    struct define *sorted = ARENA_NEW(arena, struct define, count);
+    for (size_t i = 0; i < count; i++) {
+        const char *text = request->defines.items[i];
+        sorted[i] = (struct define){text, {text, strcspn(text, "=")}, i};
+    }
+    qsort(sorted, count, sizeof *sorted, compare_defines);
+
+    struct strings winners = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 == count || !slice_equal(sorted[i].name, sorted[i + 1].name))
+            VEC_PUSH(arena, &winners, sorted[i].text);
+    }
+    return winners;
+}
+
+static void put_epoch(struct buf *out)
+{
+    buf_putc(out, 'E');
+    wire_put_number(out, KEY_EPOCH);
+}
+
+static void put_options(struct buf *out, const struct request *request, const char *toolchain)
+{
+    buf_putc(out, 'T');
+    wire_put_text(out, toolchain);
+    buf_putc(out, 'O');
+    wire_put_number(out, request->dialect);
+    wire_put_number(out, request->product);
+    wire_put_strings(out, &request->flags);
+    wire_put_text(out, request->suffix);
+}
+
+void key_put_plain(struct buf *out, const struct request *request, const char *toolchain,
+                   key_digest_fn *digest)
+{
+    put_epoch(out);
+    put_options(out, request, toolchain);
+
+    struct arena arena = {0};
+    const struct strings defines = canonical_defines(&arena, request);
+    buf_putc(out, 'D');
+    wire_put_strings(out, &defines);
+    arena_close(&arena);
+
+    for (size_t i = 0; i < request->files.count; i++) {
+        const struct request_file *file = &request->files.items[i];
+        buf_putc(out, 'C');
+        wire_put_bytes(out, digest(file->content));
+        for (size_t j = 0; j < file->includes.count; j++) {
+            const struct include *include = &file->includes.items[j];
+            buf_putc(out, 'I');
+            wire_put_text(out, include->name);
+            wire_put_number(out, include->is_angled);
+            wire_put_number(out, include->origin == INCLUDE_MISSING ? 0 : 1ULL + include->file);
+        }
+    }
+}
+
+void key_put_spellings(struct buf *out, const struct request *request)
+{
+    buf_putc(out, 'S');
+    wire_put_text(out, request->source_name);
+    wire_put_strings(out, &request->include_dirs);
+    wire_put_strings(out, &request->defines);
+    for (size_t i = 0; i < request->files.count; i++) {
+        const struct request_file *file = &request->files.items[i];
+        wire_put_number(out, file->folder);
+        for (size_t j = 0; j < file->includes.count; j++) {
+            wire_put_number(out, file->includes.items[j].origin);
+            wire_put_number(out, file->includes.items[j].base);
+        }
+    }
+}
+
+static struct slice local_digest(struct content *content)
+{
+    return SLICE_OVER(content->hash);
+}
+
+static struct hash finish(struct buf *fields)
+{
+    const struct hash key = hash_of(buf_slice(fields));
+    buf_close(fields);
+    return key;
+}
+
+struct request_keys key_for_request(const struct request *request, const char *toolchain)
+{
+    struct buf fields = {0};
+    key_put_plain(&fields, request, toolchain, local_digest);
+    const struct hash plain = hash_of(buf_slice(&fields));
+    key_put_spellings(&fields, request);
+    return (struct request_keys){plain, finish(&fields)};
+}
+
+struct hash key_for_optimizer(const struct request *request, const char *toolchain,
+                              struct hash front_end_output)
+{
+    struct buf fields = {0};
+    put_epoch(&fields);
+    put_options(&fields, request, toolchain);
+    buf_putc(&fields, 'F');
+    wire_put_bytes(&fields, SLICE_OVER(front_end_output));
+    return finish(&fields);
+}
+
+struct hash key_for_verdict(const char *validator, const struct strings *target_flags,
+                            struct slice module)
+{
+    const struct hash module_hash = hash_of(module);
+    struct buf fields = {0};
+    put_epoch(&fields);
+    buf_putc(&fields, 'V');
+    wire_put_text(&fields, validator);
+    wire_put_strings(&fields, target_flags);
+    wire_put_bytes(&fields, SLICE_OVER(module_hash));
+    return finish(&fields);
+}

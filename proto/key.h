@@ -1,0 +1,42 @@
+/*
+ * The fields that a key is the hash of. Each is tagged and carries its length, so no two
+ * requests give the same bytes.
+ *
+ *   plain     ::= 'E' epoch options 'D' strings(defines) ('C' digest ('I' include)*)*
+ *   options   ::= 'T' toolchain 'O' dialect product strings(flags) suffix
+ *   include   ::= name is_angled number(0 if missing, or 1 + file)
+ *   spelled   ::= plain 'S' source_name strings(include_dirs) strings(defines as given)
+ *                 (folder (origin base)*)*
+ *   optimizer ::= 'E' epoch options 'F' bytes(hash of the front end's output)
+ *   verdict   ::= 'E' epoch 'V' validator strings(target flags) bytes(hash of the module)
+ *
+ * The plain fields hold no path, so checkouts share results. A result that shows a path is kept
+ * under the spelled fields.
+ */
+#pragma once
+
+#include "proto/request.h"
+
+/* Gives the digest of a file's bytes, in the hash that the key is for. */
+typedef struct slice key_digest_fn(struct content *content);
+
+void key_put_plain(struct buf *out, const struct request *request, const char *toolchain,
+                   key_digest_fn *digest);
+
+/* Extends plain fields to spelled ones. */
+void key_put_spellings(struct buf *out, const struct request *request);
+
+struct request_keys {
+    struct hash plain;
+    struct hash spelled;
+};
+
+/* `toolchain` is its identity. Each content's hash must be set. */
+struct request_keys key_for_request(const struct request *request, const char *toolchain);
+
+/* The key of an optimized module, by the unoptimized one. */
+struct hash key_for_optimizer(const struct request *request, const char *toolchain,
+                              struct hash front_end_output);
+
+struct hash key_for_verdict(const char *validator, const struct strings *target_flags,
+                            struct slice module);

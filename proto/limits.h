@@ -1,0 +1,26 @@
+/* The limits on a request and on the compile that serves it. docs/settings.md lists them. */
+#pragma once
+
+#include "proto/base/arena.h"
+
+#include <sys/types.h>
+
+enum {
+    LIMIT_INCLUDE_DEPTH = 200,
+    LIMIT_REQUEST_SIZE = 64 << 20, /* of the source and all that it could include */
+    LIMIT_OUTPUT_SIZE = 128 << 20, /* of a module, or of diagnostics */
+    LIMIT_REQUESTS_IN_FLIGHT = 64, /* on one connection */
+    LIMIT_STALL_MS = 10000,        /* of a connection that waits for nothing and sends nothing */
+    LIMIT_CHECK_INTERVAL_MS = 50,
+};
+
+struct limits {
+    uint64_t timeout_ms;
+    uint64_t max_memory;
+};
+
+/*
+ * Names the limit that a compile has passed, or returns null. `pid` is its process; with 0, only
+ * the time is checked.
+ */
+const char *limits_check(struct arena *arena, struct limits limits, pid_t pid, uint64_t started_us);

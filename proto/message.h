@@ -1,0 +1,120 @@
+/*
+ * The messages between a client and the daemon, and between the daemon and a worker. Each is one
+ * frame. docs/formats.md tells the order they come in.
+ *
+ * Both ends are of one build, so the messages may change freely, with two exceptions that let
+ * builds tell each other apart: HELLO is type 1 and opens with the build's name, and RETIRING is
+ * type 2.
+ */
+#pragma once
+
+#include "proto/result.h"
+#include "proto/settings.h"
+
+enum message_type {
+    /* From a client, and the daemon's answers. */
+    MESSAGE_HELLO = 1,    /* hello */
+    MESSAGE_RETIRING = 2, /* (empty): the daemon takes no new clients */
+    MESSAGE_CONTENT,      /* a file's bytes, which take the next id */
+    MESSAGE_FORGET,       /* (empty): ids start again from 0 */
+    MESSAGE_COMPILE,      /* id request */
+    MESSAGE_RUN,          /* id: the client may run the compiler now */
+    MESSAGE_RAN,          /* id result */
+    MESSAGE_REPLY,        /* id reply */
+    MESSAGE_QUERY,        /* query */
+    MESSAGE_REPORT,       /* JSON */
+    /* To a worker, and its answers. */
+    MESSAGE_TASK,       /* request, with its contents inline */
+    MESSAGE_OPTIMIZING, /* bytes(hash of the front end's output) */
+    MESSAGE_OPTIMIZED,  /* the optimized module, or nothing if the worker must make it */
+    MESSAGE_VALIDATE,   /* strings(target flags) bytes(module) */
+    MESSAGE_DONE,       /* result */
+};
+
+/* How a worker exits when it cannot work. */
+enum worker_exit {
+    WORKER_EXIT_CANNOT_START = 78, /* it is of another build, or cannot load its library */
+    WORKER_EXIT_NO_MEMORY = 79,
+};
+
+/* Everything that says how to reach a team cache. Members that are not set are null. */
+struct remote_config {
+    const char *url;
+    const char *token;
+    const char *ca_file;
+    const char *aws_access_key;
+    const char *aws_secret_key;
+    const char *aws_session_token;
+    const char *aws_region;
+    const char *aws_endpoint;
+    bool is_read_only;
+};
+
+struct hello {
+    const char *build;
+    /* The daemon's own settings, where the client sets them; otherwise 0. */
+    uint64_t jobs;
+    uint64_t max_size;
+    uint64_t idle_timeout_ms;
+    bool is_nested; /* a compiler that holds a job's slot started this client */
+    struct remote_config remote;
+};
+
+enum reply_origin { REPLY_COMPILED, REPLY_HIT, REPLY_REMOTE_HIT, REPLY_JOINED, REPLY_UNCACHED };
+
+struct reply {
+    struct result result;
+    enum reply_origin origin;
+    uint64_t started_us; /* of the compile, or of the look-up */
+    uint64_t finished_us;
+    uint32_t worker_pid; /* 0 if no worker ran */
+};
+
+const char *reply_origin_name(enum reply_origin origin);
+
+enum query_kind {
+    QUERY_STATS,
+    QUERY_ZERO_STATS,
+    QUERY_FAILURES,
+    QUERY_EXPLAIN,
+    QUERY_STATUS,
+    QUERY_TOOLCHAIN,
+    QUERY_GC,
+    QUERY_CLEAR,
+    QUERY_VERIFY,
+    QUERY_STOP,
+};
+
+struct query {
+    enum query_kind kind;
+    uint32_t limit; /* on the rows of a list */
+    struct toolchain_ref toolchain;
+};
+
+struct remote_config remote_config_from(const struct settings *settings, struct arena *arena);
+void remote_config_encode(struct buf *out, const struct remote_config *config);
+struct remote_config remote_config_decode(struct wire_reader *reader);
+
+/* Each of these appends one frame. */
+void message_put_hello(struct buf *out, const struct hello *hello);
+void message_put_compile(struct buf *out, uint32_t id, const struct request *request);
+void message_put_run(struct buf *out, uint32_t id);
+void message_put_ran(struct buf *out, uint32_t id, const struct result *result);
+void message_put_reply(struct buf *out, uint32_t id, const struct reply *reply);
+void message_put_query(struct buf *out, const struct query *query);
+void message_put_task(struct buf *out, const struct request *request);
+void message_put_validate(struct buf *out, const struct strings *target_flags, struct slice module);
+void message_put_done(struct buf *out, const struct result *result);
+
+/* Each of these reads a payload in place, and says whether it was sound. */
+bool message_get_hello(struct slice payload, struct hello *hello); /* always sets `build` */
+bool message_get_compile(struct slice payload, struct arena *arena, const struct contents *contents,
+                         uint32_t *id, struct request *request);
+bool message_get_ran(struct slice payload, struct arena *arena, uint32_t *id,
+                     struct result *result);
+bool message_get_reply(struct slice payload, struct arena *arena, struct reply *reply);
+bool message_get_query(struct slice payload, struct query *query);
+bool message_get_done(struct slice payload, struct arena *arena, struct result *result);
+
+/* The id that a RUN or a REPLY opens with. */
+uint32_t message_get_id(struct slice payload);

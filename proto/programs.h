@@ -1,0 +1,9 @@
+/* Finds shaderd's programs, which keep their places relative to each other wherever they are. */
+#pragma once
+
+#include "proto/base/arena.h"
+
+enum program { PROGRAM_DAEMON, PROGRAM_BUILTIN, PROGRAM_LOADER, PROGRAM_VALIDATOR };
+
+/* `bin_folder` holds the daemon; null stands for the folder of the running program. */
+const char *programs_find(struct arena *arena, const char *bin_folder, enum program program);

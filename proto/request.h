@@ -1,0 +1,115 @@
+/*
+ * A request: all that one compile can depend on, with the bytes of every file it could read.
+ *
+ *   request   ::= toolchain dialect product flags defines include_dirs source_name suffix
+ *                 uncached is_debug validates recaches is_typed timeout_ms max_memory
+ *                 working_folder output_name command number(count) file*
+ *   toolchain ::= choice path library_path bytes(stamp)
+ *   file      ::= (number(content id) | bytes) folder number(count) include*
+ *   include   ::= name is_angled origin base file
+ */
+#pragma once
+
+#include "proto/limits.h"
+#include "proto/wire.h"
+
+/* Whose command line and include rules apply. */
+enum dialect { DIALECT_GLSLC, DIALECT_GLSLANG };
+
+/* What a success yields. These numbers are stored: add to the end. */
+enum product {
+    PRODUCT_NONE,         /* a verdict, or a command that passes through */
+    PRODUCT_MODULE,       /* compiled SPIR-V */
+    PRODUCT_ASSEMBLED,    /* SPIR-V from assembly, which may be a bare header */
+    PRODUCT_DISASSEMBLY,  /* glslc -S */
+    PRODUCT_PREPROCESSED, /* glslc -E */
+    PRODUCT_HEX,          /* a module as a list of numbers */
+};
+
+enum toolchain_choice { TOOLCHAIN_AUTO, TOOLCHAIN_BUILTIN, TOOLCHAIN_NAMED };
+
+/* The toolchain as the client sees it. The daemon works out what it is. */
+struct toolchain_ref {
+    enum toolchain_choice choice;
+    const char *path;         /* absolute; null if there is no compiler to run */
+    const char *library_path; /* the client's LD_LIBRARY_PATH, or null */
+    struct hash stamp;        /* of `path`, which shows whether the daemon sees the same file */
+};
+
+/* A file's bytes. Many requests may share them. */
+struct content {
+    struct slice bytes;
+    struct hash hash; /* set by the daemon */
+    uint32_t id;      /* set by the client: its number on the connection */
+};
+
+enum include_origin {
+    INCLUDE_MISSING,
+    INCLUDE_FROM_FOLDER,      /* base: the `folder` of the including file, or of one above it */
+    INCLUDE_FROM_SEARCH_PATH, /* base: an index of `include_dirs` */
+};
+
+struct include {
+    const char *name;
+    bool is_angled;
+    enum include_origin origin;
+    uint32_t base;
+    uint32_t file; /* an index of the request's files */
+};
+
+/* A file together with the folder it was named in, which decides what its includes find. */
+struct request_file {
+    struct content *content;
+    uint32_t folder; /* equal for files that were named in one folder */
+    VEC(struct include) includes;
+};
+
+struct request {
+    struct toolchain_ref toolchain;
+    enum dialect dialect;
+    enum product product;
+    struct strings flags;
+    struct strings defines; /* NAME or NAME=VALUE, in the caller's order */
+    struct strings include_dirs;
+    const char *source_name;        /* as diagnostics spell it */
+    const char *suffix;             /* as much of that name as implies a stage or a language */
+    VEC(struct request_file) files; /* the source first; none if the command passes through */
+
+    const char *uncached; /* why the cache must stay out of it, or null */
+    bool is_debug;        /* the result will show paths */
+    bool validates;
+    bool recaches;
+    bool is_typed; /* it came as a command line, which the client can run as it stands */
+    struct limits limits;
+
+    /* Only for reports. */
+    const char *working_folder;
+    const char *output_name;
+    const char *command;
+};
+
+/* The contents that a connection has carried, by id. */
+struct contents {
+    VEC_FIELDS(struct content *);
+};
+
+enum content_form { CONTENT_BY_ID, CONTENT_INLINE };
+
+void request_encode(struct buf *out, const struct request *request, enum content_form form);
+
+/* The request points into the reader's input. With null `contents`, they are read inline. */
+void request_decode(struct wire_reader *reader, struct arena *arena,
+                    const struct contents *contents, struct request *request);
+
+/* Whether `path` names a libshaderc, and so nothing that can be run. */
+bool toolchain_ref_is_library(const struct toolchain_ref *toolchain);
+
+void toolchain_ref_encode(struct buf *out, const struct toolchain_ref *toolchain);
+struct toolchain_ref toolchain_ref_decode(struct wire_reader *reader);
+
+/* Finds an include of `file`, and sets `index` to it. */
+bool request_find_include(const struct request_file *file, const char *name, bool is_angled,
+                          uint32_t *index);
+
+/* Whether some file could include itself. Guards may well prevent it. */
+bool request_has_cycle(const struct request *request);

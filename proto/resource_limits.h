@@ -1,0 +1,19 @@
+/* The names that -flimit and a limits file take. */
+#pragma once
+
+#include "proto/base/buf.h"
+
+/* How many of them libshaderc 2023.2 has. Later versions added those for mesh shading. */
+enum { RESOURCE_LIMITS_IN_EVERY_VERSION = 83 };
+
+enum resource_limit_kind {
+    RESOURCE_LIMIT_UNKNOWN,
+    RESOURCE_LIMIT_IGNORED, /* glslang prints it in a configuration, and glslc skips it */
+    RESOURCE_LIMIT_KNOWN,
+};
+
+/* For a known name, sets `limit` to its shaderc_limit. */
+enum resource_limit_kind resource_limit_find(const char *name, uint32_t *limit);
+
+/* Appends them in the form of a limits file, as glslc --show-limits does. */
+void resource_limits_put_defaults(struct buf *out);

@@ -1,0 +1,79 @@
+/*
+ * A result: what a compile made, or why it made nothing.
+ *
+ *   record ::= outcome product diagnostics printed cause warnings errors exit_status echo
+ *              compile_us number(count) (parent include)*
+ *   result ::= record bytes(artifact) uncached wanted_file wanted_is_angled
+ *
+ * Caches keep the record, beside the artifact's bytes. Its grammar is part of their formats.
+ */
+#pragma once
+
+#include "proto/trace.h"
+
+/* These numbers are stored: add to the end. */
+enum outcome {
+    OUTCOME_FAULT,   /* shaderd could not run the compile. First, so that zero is no success. */
+    OUTCOME_SUCCESS, /* set by result_succeed() alone */
+    OUTCOME_ERROR,   /* the compiler rejected the source */
+    OUTCOME_NO_STAGE,
+    OUTCOME_INVALID, /* the validator rejected the module */
+    OUTCOME_CRASH,   /* the compiler died, or failed in silence */
+    OUTCOME_LIMIT,
+    OUTCOME_UNSUPPORTED,   /* only the real compiler can answer, given the command as typed */
+    OUTCOME_NEEDS_INCLUDE, /* the compiler asked for the include in `cause`; the scan missed it */
+};
+
+/* Where glslang printed the source's name. The name itself is left out, to share the result. */
+enum echo { ECHO_NONE, ECHO_ON_STDOUT, ECHO_ON_STDERR };
+
+struct result {
+    enum outcome outcome;
+    enum product product;
+    struct slice artifact;    /* whole and checked, if this is a success; otherwise empty */
+    struct slice diagnostics; /* the compiler's stderr, without glslc's closing count */
+    struct slice printed;     /* its stdout */
+    const char *cause; /* shaderd's own words, or null. On a success: why it has no verdict. */
+    uint32_t warnings;
+    uint32_t errors;
+    uint32_t exit_status; /* of a compiler that failed; 0 if none ran to its end */
+    enum echo echo;
+    uint64_t compile_us;
+    struct trace trace;
+
+    const char *uncached; /* why this result is good for its own request only, or null */
+    uint32_t wanted_file; /* with OUTCOME_NEEDS_INCLUDE: the file that asked */
+    bool wanted_is_angled;
+};
+
+/* Makes `result` a success, unless `artifact` is not a whole `product`. Borrows the bytes. */
+bool result_succeed(struct result *result, enum product product, struct slice artifact);
+
+/* Makes `result` a failure, and keeps its diagnostics. */
+void result_fail(struct result *result, enum outcome outcome, const char *cause);
+
+/* A copy that borrows nothing from the original. */
+struct result result_copy(struct arena *arena, const struct result *result);
+
+/* Whether the same request would get the same result again. Only such results are replayed. */
+bool result_is_lasting(const struct result *result);
+
+/* Whether this could be an answer to `request`. */
+bool result_fits(const struct result *result, const struct request *request);
+
+/* Whether the result depends on how the request spells its paths. */
+bool result_shows_path(const struct result *result, const struct request *request);
+
+/* The SPIR-V in a success; empty if it holds other text. */
+struct slice result_module(const struct result *result, struct arena *arena);
+
+const char *outcome_name(enum outcome outcome);
+
+void result_encode_record(struct buf *out, const struct result *result);
+
+/* The result points into `record` and `artifact`. False if either is not sound. */
+bool result_decode_record(struct arena *arena, struct slice record, struct slice artifact,
+                          struct result *result);
+
+void result_encode(struct buf *out, const struct result *result);
+void result_decode(struct wire_reader *reader, struct arena *arena, struct result *result);

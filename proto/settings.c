@@ -1,0 +1,305 @@
+#include "proto/settings.h"
+
+#include "proto/base/file.h"
+#include "proto/base/mem.h"
+#include "proto/base/path.h"
+#include "proto/base/suggest.h"
+#include "proto/base/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define PREFIX "SHADERD_"
+
+enum { MAX_CONFIG_SIZE = 1 << 20 };
+
+enum value_type {
+    TYPE_TEXT,
+    TYPE_SIZE,
+    TYPE_DURATION,
+    TYPE_JOBS,
+    TYPE_SWITCH,
+    TYPE_MODE,
+    TYPE_URL
+};
+
+static const struct {
+    const char *variable;
+    const char *flag;
+    enum value_type type;
+    const char *fallback;
+} specs[SETTING_COUNT] = {
+    [SETTING_DIR] = {PREFIX "DIR", "--dir", TYPE_TEXT, NULL},
+    [SETTING_TOOLCHAIN] = {PREFIX "TOOLCHAIN", "--toolchain", TYPE_TEXT, "auto"},
+    [SETTING_MAX_SIZE] = {PREFIX "MAX_SIZE", "--max-size", TYPE_SIZE, "5G"},
+    [SETTING_JOBS] = {PREFIX "JOBS", "--jobs", TYPE_JOBS, NULL},
+    [SETTING_IDLE_TIMEOUT] = {PREFIX "IDLE_TIMEOUT", "--idle-timeout", TYPE_DURATION, "600"},
+    [SETTING_TIMEOUT] = {PREFIX "TIMEOUT", "--timeout", TYPE_DURATION, "600"},
+    [SETTING_MAX_MEMORY] = {PREFIX "MAX_MEMORY", "--max-memory", TYPE_SIZE, "4G"},
+    [SETTING_VALIDATE] = {PREFIX "VALIDATE", "--validate", TYPE_MODE, NULL},
+    [SETTING_REMOTE] = {PREFIX "REMOTE", "--remote", TYPE_URL, NULL},
+    [SETTING_REMOTE_TOKEN] = {PREFIX "REMOTE_TOKEN", NULL, TYPE_TEXT, NULL},
+    [SETTING_REMOTE_READONLY] = {PREFIX "REMOTE_READONLY", "--remote-readonly", TYPE_SWITCH, "off"},
+    [SETTING_REMOTE_CA_FILE] = {PREFIX "REMOTE_CA_FILE", "--remote-ca-file", TYPE_TEXT, NULL},
+    [SETTING_RECORD] = {PREFIX "RECORD", "--record", TYPE_TEXT, NULL},
+    [SETTING_DISABLE] = {PREFIX "DISABLE", "--no-cache", TYPE_SWITCH, "off"},
+    [SETTING_RECACHE] = {PREFIX "RECACHE", "--recache", TYPE_SWITCH, "off"},
+    [SETTING_VERBOSE] = {PREFIX "VERBOSE", "--verbose", TYPE_SWITCH, "off"},
+};
+
+static bool parse_switch(const char *text, uint64_t *number)
+{
+    static const char *const off_then_on[] = {"0", "1", "off", "on", "no", "yes", "false", "true"};
+    for (size_t i = 0; i < COUNT_OF(off_then_on); i++) {
+        *number = i % 2;
+        if (strcasecmp(text, off_then_on[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_remote_url(const char *text)
+{
+    static const char *const schemes[] = {"http://", "https://", "s3://", "redis://"};
+    for (size_t i = 0; i < COUNT_OF(schemes); i++) {
+        const char *rest = text_after(text, schemes[i]);
+        if (rest != NULL)
+            return rest[0] != '\0';
+    }
+    return false;
+}
+
+/* Returns what was expected, if `text` is not that. */
+static const char *parse_value(enum value_type type, const char *text, uint64_t *number)
+{
+    switch (type) {
+    case TYPE_TEXT:
+        break;
+    case TYPE_SIZE:
+        return units_parse_size(text, number) ? NULL : "a size, such as 500M or 2 GiB";
+    case TYPE_DURATION:
+        return units_parse_duration(text, number) ? NULL : "a number of seconds above 0";
+    case TYPE_JOBS:
+        return text_to_number(text, 10, SETTINGS_MAX_JOBS, number) && *number > 0
+                   ? NULL
+                   : "a number from 1 to 1024";
+    case TYPE_SWITCH:
+        return parse_switch(text, number) ? NULL : "on or off";
+    case TYPE_MODE:
+        *number = text_equal(text, "strict");
+        return *number || text_equal(text, "off") ? NULL : "strict or off";
+    case TYPE_URL:
+        return is_remote_url(text) ? NULL : "an http://, https://, s3:// or redis:// URL";
+    }
+    return NULL;
+}
+
+static void fail(struct settings *settings, const char *message)
+{
+    if (settings->error == NULL)
+        settings->error = message;
+}
+
+static void assign(struct settings *settings, enum setting setting, const char *text,
+                   enum setting_source source, const char *place)
+{
+    if (text == NULL || text[0] == '\0')
+        return;
+    struct arena *arena = &settings->arena;
+    struct setting_value value = {.text = arena_text(arena, text), .source = source};
+    const char *expected = parse_value(specs[setting].type, text, &value.number);
+    if (expected == NULL)
+        settings->values[setting] = value;
+    else
+        fail(settings, arena_printf(arena, "%s: '%s' is not %s", place,
+                                    settings_redact_url(arena, text), expected));
+}
+
+bool setting_find(const char *name, enum setting *setting)
+{
+    for (*setting = SETTING_DIR; *setting < SETTING_COUNT; ++*setting) {
+        const char *variable = specs[*setting].variable;
+        if (text_equal(name, variable) || strcasecmp(name, variable + strlen(PREFIX)) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void note_mistyped(struct settings *settings, const char *place, const char *name)
+{
+    struct arena *arena = &settings->arena;
+    const size_t skipped = text_after(name, PREFIX) != NULL ? 0 : strlen(PREFIX);
+    struct strings names = {0};
+    for (enum setting setting = SETTING_DIR; setting < SETTING_COUNT; setting++)
+        VEC_PUSH(arena, &names, specs[setting].variable + skipped);
+    VEC_PUSH(arena, &settings->mistyped,
+             arena_printf(arena, "%s: '%s' is not a setting%s", place, name,
+                          suggest_nearest(arena, name, &names)));
+}
+
+static void read_config_line(struct settings *settings, struct slice line, size_t number)
+{
+    struct arena *arena = &settings->arena;
+    struct slice value = slice_trim(line);
+    struct slice key;
+    if (slice_starts_with(value, SLICE("#")) || !slice_split(&value, '=', &key))
+        return;
+    const char *place = arena_printf(arena, "%s:%zu", settings->config_path, number);
+    const char *name = arena_copy(arena, slice_trim(key)).data;
+    value = slice_trim(value);
+    if (value.size >= 2 && value.data[0] == '"' && value.data[value.size - 1] == '"')
+        value = (struct slice){value.data + 1, value.size - 2};
+
+    enum setting setting;
+    if (slice_contains(line, SLICE("\0")))
+        fail(settings, arena_printf(arena, "%s: the file is not UTF-8 text", place));
+    else if (!slice_contains(line, SLICE("=")))
+        fail(settings, arena_printf(arena, "%s: expected name = value", place));
+    else if (!setting_find(name, &setting))
+        note_mistyped(settings, place, name);
+    else
+        assign(settings, setting, arena_copy(arena, value).data, SOURCE_CONFIG_FILE, place);
+}
+
+static void read_config_file(struct settings *settings)
+{
+    struct slice text;
+    const int error = file_read(&settings->arena, settings->config_path, MAX_CONFIG_SIZE, &text);
+    if (error == 0) {
+        size_t number = 0;
+        for (struct slice rest = slice_without_bom(text), line; slice_split(&rest, '\n', &line);)
+            read_config_line(settings, line, ++number);
+    } else if (stamp_kind(stamp_of_path(settings->config_path)) != FILE_ABSENT) {
+        fail(settings, arena_printf(&settings->arena, "cannot read %s: %s", settings->config_path,
+                                    strerror(error)));
+    }
+}
+
+/* A path under the XDG folder that `variable` names, which is `fallback` in the home folder. */
+static const char *xdg_path(struct arena *arena, const char *variable, const char *fallback,
+                            const char *name)
+{
+    const char *folder = getenv(variable);
+    if (folder != NULL && folder[0] == '/')
+        return path_resolve(arena, folder, name);
+    const char *home = getenv("HOME");
+    if (home == NULL || home[0] == '\0')
+        return NULL;
+    return arena_printf(arena, "%s/%s/%s", home, fallback, name);
+}
+
+void settings_init(struct settings *settings)
+{
+    *settings = (struct settings){0};
+    for (enum setting setting = SETTING_DIR; setting < SETTING_COUNT; setting++)
+        assign(settings, setting, specs[setting].fallback, SOURCE_DEFAULT, "the default");
+    settings->values[SETTING_DIR].text =
+        xdg_path(&settings->arena, "XDG_CACHE_HOME", ".cache", "shaderd");
+
+    settings->config_path =
+        xdg_path(&settings->arena, "XDG_CONFIG_HOME", ".config", "shaderd/config");
+    if (settings->config_path != NULL)
+        read_config_file(settings);
+
+    for (enum setting setting = SETTING_DIR; setting < SETTING_COUNT; setting++) {
+        const char *variable = specs[setting].variable;
+        assign(settings, setting, getenv(variable), SOURCE_ENVIRONMENT, variable);
+    }
+}
+
+void settings_close(struct settings *settings)
+{
+    arena_close(&settings->arena);
+}
+
+void settings_set(struct settings *settings, enum setting setting, const char *text)
+{
+    assign(settings, setting, text, SOURCE_FLAG, specs[setting].variable);
+}
+
+bool settings_take_flag(struct settings *settings, const struct strings *arguments, size_t *index)
+{
+    for (enum setting setting = SETTING_DIR; setting < SETTING_COUNT; setting++) {
+        const char *flag = specs[setting].flag;
+        const char *rest = flag != NULL ? text_after(arguments->items[*index], flag) : NULL;
+        if (rest == NULL || (rest[0] != '\0' && rest[0] != '='))
+            continue;
+        if (rest[0] == '=')
+            assign(settings, setting, rest + 1, SOURCE_FLAG, flag);
+        else if (specs[setting].type == TYPE_SWITCH)
+            assign(settings, setting, "on", SOURCE_FLAG, flag);
+        else if (*index + 1 < arguments->count)
+            assign(settings, setting, arguments->items[++*index], SOURCE_FLAG, flag);
+        else
+            fail(settings, arena_printf(&settings->arena, "%s needs a value", flag));
+        return true;
+    }
+    return false;
+}
+
+void settings_check_environment(struct settings *settings)
+{
+    for (char **entry = environ; *entry != NULL; entry++) {
+        if (text_after(*entry, PREFIX) == NULL)
+            continue;
+        const char *name =
+            arena_copy(&settings->arena, (struct slice){*entry, strcspn(*entry, "=")}).data;
+        enum setting setting;
+        if (!setting_find(name, &setting) && !text_equal(name, CALLERS_VARIABLE))
+            note_mistyped(settings, "environment", name);
+    }
+}
+
+const char *settings_text(const struct settings *settings, enum setting setting)
+{
+    return settings->values[setting].text;
+}
+
+uint64_t settings_number(const struct settings *settings, enum setting setting)
+{
+    return settings->values[setting].number;
+}
+
+bool settings_is_on(const struct settings *settings, enum setting setting)
+{
+    return settings->values[setting].number != 0;
+}
+
+bool settings_is_given(const struct settings *settings, enum setting setting)
+{
+    return settings->values[setting].source != SOURCE_DEFAULT;
+}
+
+const char *settings_folder(struct settings *settings)
+{
+    const char **folder = &settings->values[SETTING_DIR].text;
+    const char *home = getenv("HOME");
+    if (*folder == NULL || (*folder)[0] == '/')
+        return *folder;
+    /* No shell has expanded a ~ that stands in the config file. */
+    if (text_after(*folder, "~/") != NULL && home != NULL)
+        *folder = path_resolve(&settings->arena, home, *folder + 2);
+    *folder = path_resolve(&settings->arena, file_working_folder(&settings->arena), *folder);
+    return *folder;
+}
+
+const char *setting_variable(enum setting setting)
+{
+    return specs[setting].variable;
+}
+
+const char *setting_flag(enum setting setting)
+{
+    return specs[setting].flag;
+}
+
+const char *settings_redact_url(struct arena *arena, const char *url)
+{
+    const char *authority = strstr(url, "://");
+    const char *at = strrchr(url, '@');
+    if (authority == NULL || at == NULL || at < authority)
+        return url;
+    return arena_printf(arena, "%.*s://***%s", (int)(authority - url), url, at);
+}

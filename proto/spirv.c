@@ -1,0 +1,125 @@
+#include "proto/spirv.h"
+
+#include "proto/base/mem.h"
+
+#include <ctype.h>
+#include <spirv/unified1/spirv.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WORD_SIZE sizeof(uint32_t)
+
+enum { HEX_DIGITS = 8 };
+
+uint32_t spirv_word(struct slice words, size_t index)
+{
+    uint32_t word = 0;
+    if (index < words.size / WORD_SIZE)
+        memcpy(&word, words.data + index * WORD_SIZE, WORD_SIZE);
+    return word;
+}
+
+struct slice spirv_string(struct slice words, size_t index)
+{
+    struct slice rest = slice_after(words, MIN_OF(index * WORD_SIZE, words.size));
+    struct slice string = SLICE("");
+    slice_split(&rest, '\0', &string);
+    return string;
+}
+
+uint32_t spirv_version(struct slice module)
+{
+    return spirv_word(module, 1);
+}
+
+struct slice spirv_body(struct slice module)
+{
+    return slice_after(module, SPIRV_HEADER_WORDS * WORD_SIZE);
+}
+
+bool spirv_next(struct slice *rest, struct spirv_instruction *instruction)
+{
+    const uint32_t first = spirv_word(*rest, 0);
+    const size_t size = (first >> SpvWordCountShift) * WORD_SIZE;
+    if (size == 0 || size > rest->size)
+        return false;
+    instruction->opcode = first & SpvOpCodeMask;
+    instruction->operands = (struct slice){rest->data + WORD_SIZE, size - WORD_SIZE};
+    *rest = slice_after(*rest, size);
+    return true;
+}
+
+static bool has_header(struct slice module)
+{
+    return module.size >= SPIRV_HEADER_WORDS * WORD_SIZE && spirv_word(module, 0) == SpvMagicNumber;
+}
+
+bool spirv_is_well_formed(struct slice module)
+{
+    if (!has_header(module))
+        return false;
+    struct slice rest = spirv_body(module);
+    for (struct spirv_instruction instruction; spirv_next(&rest, &instruction);)
+        continue;
+    return rest.size == 0;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    const uint32_t left = *(const uint32_t *)a;
+    const uint32_t right = *(const uint32_t *)b;
+    return (left > right) - (left < right);
+}
+
+bool spirv_is_complete(struct slice module)
+{
+    if (!has_header(module))
+        return false;
+    struct arena arena = {0};
+    VEC(uint32_t) defined = {0};
+    VEC(uint32_t) named = {0};
+    size_t ended = 0;
+    struct slice rest = spirv_body(module);
+    for (struct spirv_instruction at; spirv_next(&rest, &at);) {
+        if (at.opcode == SpvOpFunction)
+            VEC_PUSH(&arena, &defined, spirv_word(at.operands, 1));
+        else if (at.opcode == SpvOpEntryPoint || at.opcode == SpvOpFunctionCall)
+            VEC_PUSH(&arena, &named, spirv_word(at.operands, at.opcode == SpvOpEntryPoint ? 1 : 2));
+        ended += at.opcode == SpvOpFunctionEnd;
+    }
+
+    bool complete =
+        rest.size == 0 && named.count > 0 && defined.count > 0 && ended == defined.count;
+    if (complete)
+        qsort(defined.items, defined.count, WORD_SIZE, compare_ids);
+    for (size_t i = 0; complete && i < named.count; i++)
+        complete = bsearch(&named.items[i], defined.items, defined.count, WORD_SIZE, compare_ids);
+    arena_close(&arena);
+    return complete;
+}
+
+struct slice spirv_from_hex(struct arena *arena, struct slice text)
+{
+    struct buf module = {0};
+    for (size_t at = 0; at + 2 + HEX_DIGITS <= text.size; at++) {
+        /* A digit or letter before it makes it part of the array's name. */
+        const bool in_name =
+            at > 0 && (isalnum((unsigned char)text.data[at - 1]) || text.data[at - 1] == '_');
+        if (in_name || !slice_starts_with(slice_after(text, at), SLICE("0x")))
+            continue;
+        char digits[HEX_DIGITS + 1] = {0};
+        memcpy(digits, text.data + at + 2, HEX_DIGITS);
+        const uint32_t word = (uint32_t)strtoul(digits, NULL, 16);
+        buf_append(&module, SLICE_OVER(word));
+    }
+    return arena_take(arena, &module);
+}
+
+void spirv_to_hex(struct buf *out, struct slice module, size_t per_line)
+{
+    for (size_t i = 0; i < module.size / WORD_SIZE; i++) {
+        if (i > 0)
+            buf_puts(out, i % per_line == 0 ? ",\n" : ",");
+        buf_printf(out, "0x%08x", spirv_word(module, i));
+    }
+}

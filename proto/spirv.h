@@ -1,0 +1,38 @@
+/* The physical layout of a SPIR-V module. Whether it means anything is the validator's question. */
+#pragma once
+
+#include "proto/base/arena.h"
+
+enum { SPIRV_HEADER_WORDS = 5 };
+
+struct spirv_instruction {
+    uint32_t opcode;
+    struct slice operands;
+};
+
+/* The word at `index`, or 0 past the end. */
+uint32_t spirv_word(struct slice words, size_t index);
+
+/* The string that starts at the word `index`, without its NUL. */
+struct slice spirv_string(struct slice words, size_t index);
+
+/* The module's version, as in its header: 0x10300 is 1.3. */
+uint32_t spirv_version(struct slice module);
+
+/* All after the header, of a module that is well formed. */
+struct slice spirv_body(struct slice module);
+
+/* Moves the first instruction out of `rest`. False at the end, or at one that is cut short. */
+bool spirv_next(struct slice *rest, struct spirv_instruction *instruction);
+
+/* A header, and whole instructions after it. An assembler may make no more than that. */
+bool spirv_is_well_formed(struct slice module);
+
+/* Well formed, with an entry point and every function that it names: nothing was cut off. */
+bool spirv_is_complete(struct slice module);
+
+/* The words that `text` lists as 0x followed by eight digits. */
+struct slice spirv_from_hex(struct arena *arena, struct slice text);
+
+/* Appends the words, separated by commas, with a newline after every `per_line` of them. */
+void spirv_to_hex(struct buf *out, struct slice module, size_t per_line);

@@ -1,0 +1,118 @@
+#include "proto/trace.h"
+
+#include <string.h>
+
+const char *spelling_folder(struct arena *arena, enum dialect dialect, const char *spelling)
+{
+    for (size_t size = strlen(spelling); size > 0; size--) {
+        if (spelling[size - 1] == '/' || spelling[size - 1] == '\\')
+            return arena_copy(arena, (struct slice){spelling, size - 1}).data;
+    }
+    return dialect == DIALECT_GLSLANG ? "." : "";
+}
+
+const char *spelling_join(struct arena *arena, enum dialect dialect, const char *folder,
+                          const char *name)
+{
+    struct buf path = {0};
+    buf_puts(&path, folder);
+    if (dialect == DIALECT_GLSLANG || (path.size > 0 && path.data[path.size - 1] != '/'))
+        buf_putc(&path, '/');
+    buf_puts(&path, name);
+    for (size_t i = 0; dialect == DIALECT_GLSLANG && i < path.size; i++) {
+        if (path.data[i] == '\\')
+            path.data[i] = '/';
+    }
+    return arena_take(arena, &path).data;
+}
+
+void walk_init(struct walk *walk, struct arena *arena, const struct request *request)
+{
+    *walk = (struct walk){.arena = arena, .request = request};
+    VEC_PUSH(arena, &walk->visits, (struct visit){.spelling = request->source_name});
+}
+
+const struct request_file *walk_file(const struct walk *walk, uint32_t visit)
+{
+    return &walk->request->files.items[walk->visits.items[visit].file];
+}
+
+/* The folder that `include` was found in, as it is spelled on the way to `visit`. */
+static const char *base_folder(const struct walk *walk, uint32_t visit,
+                               const struct include *include)
+{
+    if (include->origin == INCLUDE_MISSING)
+        return NULL;
+    if (include->origin == INCLUDE_FROM_SEARCH_PATH)
+        return walk->request->include_dirs.items[include->base];
+    while (walk_file(walk, visit)->folder != include->base) {
+        if (visit == 0)
+            return NULL;
+        visit = walk->visits.items[visit].step.parent;
+    }
+    return spelling_folder(walk->arena, walk->request->dialect, walk->visits.items[visit].spelling);
+}
+
+bool walk_follow(struct walk *walk, struct step step)
+{
+    if (step.parent >= walk->visits.count ||
+        step.include >= walk_file(walk, step.parent)->includes.count)
+        return false;
+    const struct include *include = &walk_file(walk, step.parent)->includes.items[step.include];
+    const char *folder = base_folder(walk, step.parent, include);
+    if (folder == NULL)
+        return false;
+    const char *spelling =
+        spelling_join(walk->arena, walk->request->dialect, folder, include->name);
+    VEC_PUSH(walk->arena, &walk->visits, (struct visit){spelling, include->file, step});
+    return true;
+}
+
+bool walk_replay(struct walk *walk, const struct trace *trace)
+{
+    for (size_t i = 0; i < trace->count; i++) {
+        if (!walk_follow(walk, trace->items[i]))
+            return false;
+    }
+    return true;
+}
+
+void walk_everything(struct walk *walk)
+{
+    bool *entered = ARENA_NEW(walk->arena, bool, walk->request->files.count);
+    for (uint32_t visit = 0; visit < walk->visits.count; visit++) {
+        if (entered[walk->visits.items[visit].file])
+            continue;
+        entered[walk->visits.items[visit].file] = true;
+        for (uint32_t i = 0; i < walk_file(walk, visit)->includes.count; i++)
+            walk_follow(walk, (struct step){visit, i});
+    }
+}
+
+struct trace walk_trace(const struct walk *walk)
+{
+    struct trace trace = {0};
+    for (size_t i = 1; i < walk->visits.count; i++)
+        VEC_PUSH(walk->arena, &trace, walk->visits.items[i].step);
+    return trace;
+}
+
+struct strings walk_headers(const struct walk *walk)
+{
+    struct strings headers = {0};
+    for (size_t i = 1; i < walk->visits.count; i++)
+        VEC_PUSH(walk->arena, &headers, walk->visits.items[i].spelling);
+    strings_sort_unique(&headers);
+    return headers;
+}
+
+bool walk_shows_in(const struct walk *walk, struct slice bytes)
+{
+    for (size_t i = 0; i < walk->visits.count; i++) {
+        const char *spelling = walk->visits.items[i].spelling;
+        /* Escapes may have changed such a spelling on its way into a string. */
+        if (strpbrk(spelling, "\\\"") != NULL || slice_contains(bytes, slice_of(spelling)))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,59 @@
+/*
+ * Which includes a compile followed, and how the compiler spells them.
+ *
+ * A header's spelling depends on the way to it, so a trace records the way and no path. Replayed
+ * over another checkout's request, it gives that checkout's spellings.
+ */
+#pragma once
+
+#include "proto/request.h"
+
+struct step {
+    uint32_t parent;  /* an earlier visit; 0 is the source, and step N makes visit N + 1 */
+    uint32_t include; /* an index of that visit's includes */
+};
+
+struct trace {
+    VEC_FIELDS(struct step);
+};
+
+struct visit {
+    const char *spelling;
+    uint32_t file;
+    struct step step;
+};
+
+struct walk {
+    struct arena *arena;
+    const struct request *request;
+    VEC(struct visit) visits; /* the source first */
+};
+
+/* The folder that the dialect's compiler takes a file of this spelling to be in. */
+const char *spelling_folder(struct arena *arena, enum dialect dialect, const char *spelling);
+
+/* The path that it tries for an include of `name` from `folder`. */
+const char *spelling_join(struct arena *arena, enum dialect dialect, const char *folder,
+                          const char *name);
+
+void walk_init(struct walk *walk, struct arena *arena, const struct request *request);
+
+/* The request's file for a visit. */
+const struct request_file *walk_file(const struct walk *walk, uint32_t visit);
+
+/* Adds the visit that `step` leads to. False if it leads nowhere. */
+bool walk_follow(struct walk *walk, struct step step);
+
+/* False if the trace does not fit the request. */
+bool walk_replay(struct walk *walk, const struct trace *trace);
+
+/* Follows every include of every file once, whether or not a compile would. */
+void walk_everything(struct walk *walk);
+
+struct trace walk_trace(const struct walk *walk);
+
+/* The spellings of the headers visited, sorted and without repeats. */
+struct strings walk_headers(const struct walk *walk);
+
+/* Whether `bytes` may show the spelling of a file that was visited, as __FILE__ can make them. */
+bool walk_shows_in(const struct walk *walk, struct slice bytes);

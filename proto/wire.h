@@ -1,0 +1,68 @@
+/*
+ * The encoding of messages, keys and stored records.
+ *
+ *   number  ::= unsigned LEB128
+ *   bytes   ::= number(size) byte*
+ *   text    ::= bytes NUL            ; holds no other NUL
+ *   strings ::= number(count) text*
+ *   frame   ::= u32le(size of payload) u8(type) payload
+ */
+#pragma once
+
+#include "proto/base/hash.h"
+
+enum {
+    WIRE_HEADER_SIZE = 5,
+    WIRE_MAX_PAYLOAD = 256 << 20,
+};
+
+void wire_put_number(struct buf *out, uint64_t number);
+void wire_put_bytes(struct buf *out, struct slice bytes);
+void wire_put_text(struct buf *out, const char *text); /* null is written as "" */
+void wire_put_strings(struct buf *out, const struct strings *strings);
+
+/*
+ * Reads in place: what it returns points into the input. After the first fault every read returns
+ * zero or empty, so a caller checks once, with wire_finished().
+ */
+struct wire_reader {
+    struct slice rest;
+    bool failed;
+};
+
+uint64_t wire_get_number(struct wire_reader *reader, uint64_t max);
+uint32_t wire_get_u32(struct wire_reader *reader);
+bool wire_get_flag(struct wire_reader *reader);
+
+/* A count of items that follow. It cannot exceed the bytes left, so it is safe to allocate by. */
+size_t wire_get_count(struct wire_reader *reader);
+
+struct slice wire_get_bytes(struct wire_reader *reader);
+const char *wire_get_text(struct wire_reader *reader);
+const char *wire_get_optional_text(struct wire_reader *reader); /* "" is read as null */
+struct strings wire_get_strings(struct wire_reader *reader, struct arena *arena);
+struct hash wire_get_hash(struct wire_reader *reader); /* bytes, of a hash's size */
+
+/* Marks the input as faulty unless `condition` holds. */
+void wire_require(struct wire_reader *reader, bool condition);
+
+/* Whether all of the input was read, without a fault. */
+bool wire_finished(const struct wire_reader *reader);
+
+struct frame {
+    unsigned type; /* an enum message_type, if the peer is sound */
+    struct slice payload;
+};
+
+enum frame_status { FRAME_READY, FRAME_INCOMPLETE, FRAME_TOO_LARGE };
+
+/* Appends a header, and returns where it is for frame_end(). */
+size_t frame_begin(struct buf *out, unsigned type);
+
+/* Sets the frame's size: all that follows its header, and `more` bytes that are sent apart. */
+void frame_end(struct buf *out, size_t start, size_t more);
+
+void frame_put(struct buf *out, unsigned type, struct slice payload);
+
+/* Moves the first frame from `input` to `frame`, if all of it is there. */
+enum frame_status frame_take(struct slice *input, struct frame *frame);
