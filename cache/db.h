@@ -1,0 +1,62 @@
+/* One SQLite connection, for one thread at a time. Failures are remembered in the struct. */
+#pragma once
+
+#include "proto/base/arena.h"
+#include "proto/base/mem.h"
+#include "proto/base/table.h"
+
+#include <sqlite3.h>
+
+struct db {
+    sqlite3 *handle;         /* null while closed */
+    struct table statements; /* of sqlite3_stmt, by the address of their SQL */
+    int error;               /* the last failure's code, until someone clears it */
+};
+
+struct db_value {
+    enum { DB_INTEGER, DB_BYTES } type;
+    int64_t integer;
+    struct slice bytes; /* borrowed until the statement has finished */
+};
+
+struct db_values {
+    const struct db_value *items;
+    size_t count;
+};
+
+#define DB_INT(number) ((struct db_value){.type = DB_INTEGER, .integer = (int64_t)(number)})
+#define DB_BLOB(slice) ((struct db_value){.type = DB_BYTES, .bytes = (slice)})
+#define DB_VALUES(...)                                          \
+    ((struct db_values){(const struct db_value[]){__VA_ARGS__}, \
+                        COUNT_OF(((const struct db_value[]){__VA_ARGS__}))})
+#define DB_NO_VALUES ((struct db_values){0})
+
+/* The process keeps the file to itself until its last connection closes. */
+bool db_open(struct db *db, const char *path);
+void db_close(struct db *db);
+
+/* Whether `error` says that the file is not the database it should be. */
+bool db_is_damaged(const struct db *db);
+
+/* Runs statements that take no values. */
+bool db_script(struct db *db, const char *sql);
+
+/* Ends the transaction, unless a failure already has. False if its changes were lost. */
+bool db_commit(struct db *db);
+
+/* Starts a statement, whose SQL is a constant. Null on failure, which the next two accept. */
+sqlite3_stmt *db_query(struct db *db, const char *sql, struct db_values values);
+
+/* Steps to the next row. After the last, or on failure, finishes the statement. */
+bool db_next(struct db *db, sqlite3_stmt *statement);
+
+/* Finishes a statement that has rows left. */
+void db_finish(sqlite3_stmt *statement);
+
+bool db_run(struct db *db, const char *sql, struct db_values values);
+
+/* The first column of the first row, or 0. */
+int64_t db_integer(struct db *db, const char *sql, struct db_values values);
+
+/* Valid until the next step. */
+struct slice db_column(sqlite3_stmt *statement, int column);

@@ -1,0 +1,171 @@
+#include "cache/entries.h"
+
+#include "proto/wire.h"
+
+enum { NO_MODULE = 0 };
+
+struct entry entry_copy(struct arena *arena, const struct entry *entry)
+{
+    return (struct entry){arena_copy(arena, entry->record), arena_copy(arena, entry->module),
+                          entry->is_listed};
+}
+
+static struct hash checksum_of(struct slice key, struct slice record, struct slice module_hash)
+{
+    const struct hash record_hash = hash_of(record);
+    struct buf fields = {0};
+    wire_put_bytes(&fields, key);
+    wire_put_bytes(&fields, SLICE_OVER(record_hash));
+    wire_put_bytes(&fields, module_hash);
+    const struct hash checksum = hash_of(buf_slice(&fields));
+    buf_close(&fields);
+    return checksum;
+}
+
+static bool read_row(struct tables *tables, struct arena *arena, struct slice key,
+                     sqlite3_stmt *row, struct entry *entry)
+{
+    *entry = (struct entry){.record = arena_copy(arena, db_column(row, 1))};
+    const struct slice module_hash = db_column(row, 2);
+    const struct hash checksum = checksum_of(key, entry->record, module_hash);
+    if (!slice_equal(SLICE_OVER(checksum), db_column(row, 0)))
+        return false;
+    if (module_hash.size == 0)
+        return true;
+    if (!packer_unpack(&tables->packer, arena, db_column(row, 3), &entry->module))
+        return false;
+    const struct hash actual = hash_of(entry->module);
+    return slice_equal(SLICE_OVER(actual), module_hash);
+}
+
+enum entry_status entries_get(struct tables *tables, struct arena *arena, struct slice key,
+                              struct entry *entry)
+{
+    sqlite3_stmt *row = db_query(&tables->db,
+                                 "SELECT checksum, record, hash, packed FROM entries"
+                                 " LEFT JOIN modules ON modules.id = module WHERE key = ?",
+                                 DB_VALUES(DB_BLOB(key)));
+    if (!db_next(&tables->db, row))
+        return ENTRY_ABSENT;
+    const bool is_sound = read_row(tables, arena, key, row, entry);
+    db_finish(row);
+    return is_sound ? ENTRY_FOUND : ENTRY_DAMAGED;
+}
+
+/* Returns NO_MODULE on failure. */
+static int64_t put_module(struct tables *tables, struct slice hash, struct slice module)
+{
+    struct db *db = &tables->db;
+    int64_t id = db_integer(db, "SELECT id FROM modules WHERE hash = ?", DB_VALUES(DB_BLOB(hash)));
+    if (id != NO_MODULE)
+        return id;
+    struct arena arena = {0};
+    const struct slice packed = packer_pack(&tables->packer, &arena, module);
+    if (db_run(db, "INSERT INTO modules (hash, packed) VALUES (?, ?)",
+               DB_VALUES(DB_BLOB(hash), DB_BLOB(packed))))
+        id = sqlite3_last_insert_rowid(db->handle);
+    arena_close(&arena);
+    return id;
+}
+
+static int64_t module_of(struct db *db, struct slice key)
+{
+    return db_integer(db, "SELECT module FROM entries WHERE key = ?", DB_VALUES(DB_BLOB(key)));
+}
+
+static void release_module(struct db *db, int64_t module)
+{
+    if (module != NO_MODULE)
+        db_run(db,
+               "DELETE FROM modules WHERE id = ?1"
+               " AND NOT EXISTS (SELECT 1 FROM entries WHERE module = ?1)",
+               DB_VALUES(DB_INT(module)));
+}
+
+void entries_put(struct tables *tables, struct slice key, const struct entry *entry,
+                 uint64_t now_ms)
+{
+    const struct hash hash = hash_of(entry->module);
+    const struct slice module_hash = entry->module.size > 0 ? SLICE_OVER(hash) : SLICE("");
+    const int64_t module =
+        entry->module.size > 0 ? put_module(tables, module_hash, entry->module) : NO_MODULE;
+    if (entry->module.size > 0 && module == NO_MODULE)
+        return;
+
+    const int64_t replaced = module_of(&tables->db, key);
+    const struct hash checksum = checksum_of(key, entry->record, module_hash);
+    db_run(&tables->db,
+           "INSERT OR REPLACE INTO entries (key, used, module, is_listed, checksum, record)"
+           " VALUES (?, ?, ?, ?, ?, ?)",
+           DB_VALUES(DB_BLOB(key), DB_INT(now_ms), DB_INT(module), DB_INT(entry->is_listed),
+                     DB_BLOB(SLICE_OVER(checksum)), DB_BLOB(entry->record)));
+    release_module(&tables->db, replaced);
+}
+
+void entries_touch(struct tables *tables, struct slice key, uint64_t now_ms)
+{
+    db_run(&tables->db, "UPDATE entries SET used = ? WHERE key = ?",
+           DB_VALUES(DB_INT(now_ms), DB_BLOB(key)));
+}
+
+void entries_drop_damaged(struct tables *tables, struct slice key)
+{
+    struct db *db = &tables->db;
+    const int64_t module = module_of(db, key);
+    db_run(db, "DELETE FROM entries WHERE key = ?", DB_VALUES(DB_BLOB(key)));
+    if (module != NO_MODULE) {
+        db_run(db, "DELETE FROM entries WHERE module = ?", DB_VALUES(DB_INT(module)));
+        release_module(db, module);
+    }
+}
+
+bool entries_evict(struct tables *tables, uint64_t *used_ms)
+{
+    struct db *db = &tables->db;
+    sqlite3_stmt *row =
+        db_query(db, "SELECT id, module, used FROM entries ORDER BY used LIMIT 1", DB_NO_VALUES);
+    if (!db_next(db, row))
+        return false;
+    const int64_t id = sqlite3_column_int64(row, 0);
+    const int64_t module = sqlite3_column_int64(row, 1);
+    *used_ms = (uint64_t)sqlite3_column_int64(row, 2);
+    db_finish(row);
+    if (!db_run(db, "DELETE FROM entries WHERE id = ?", DB_VALUES(DB_INT(id))) ||
+        sqlite3_changes(db->handle) == 0)
+        return false;
+    release_module(db, module);
+    return true;
+}
+
+uint64_t entries_count(struct tables *tables)
+{
+    return (uint64_t)db_integer(&tables->db, "SELECT sum(is_listed) FROM entries", DB_NO_VALUES);
+}
+
+struct entries_audit entries_verify(struct tables *tables)
+{
+    struct entries_audit audit = {0};
+    struct arena arena = {0};
+    VEC(struct slice) damaged = {0};
+    sqlite3_stmt *row = db_query(&tables->db,
+                                 "SELECT checksum, record, hash, packed, key FROM entries"
+                                 " LEFT JOIN modules ON modules.id = module",
+                                 DB_NO_VALUES);
+    for (; db_next(&tables->db, row); audit.checked++) {
+        struct arena scratch = {0};
+        struct entry entry;
+        if (!read_row(tables, &scratch, db_column(row, 4), row, &entry))
+            VEC_PUSH(&arena, &damaged, arena_copy(&arena, db_column(row, 4)));
+        arena_close(&scratch);
+    }
+    audit.damaged = damaged.count;
+    for (size_t i = 0; i < damaged.count; i++)
+        entries_drop_damaged(tables, damaged.items[i]);
+    arena_close(&arena);
+    return audit;
+}
+
+void entries_clear(struct tables *tables)
+{
+    db_script(&tables->db, "DELETE FROM entries; DELETE FROM modules;");
+}

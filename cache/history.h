@@ -1,0 +1,57 @@
+/* What the reports tell of the past: failures, misses and counters. No result depends on it. */
+#pragma once
+
+#include "cache/entries.h"
+
+struct failure {
+    struct slice key; /* equal for repeats of one failure */
+    struct slice kind;
+    struct slice source;
+    struct slice folder;
+    struct slice command;
+    struct slice message;
+    uint64_t first_ms;
+    uint64_t last_ms;
+    uint64_t count;
+};
+
+struct failures {
+    VEC_FIELDS(struct failure);
+};
+
+struct miss {
+    int64_t id; /* grows with time */
+    uint64_t time_ms;
+    int64_t name; /* equal for misses that are worth comparing */
+    struct slice recipe;
+};
+
+struct misses {
+    VEC_FIELDS(struct miss);
+};
+
+struct counter {
+    const char *name;
+    uint64_t value;
+};
+
+struct counters {
+    VEC_FIELDS(struct counter);
+};
+
+/* Adds one occurrence, at `last_ms`. */
+void history_add_failure(struct tables *tables, const struct failure *failure);
+
+void history_add_miss(struct tables *tables, const struct miss *miss);
+
+/* These lists have the latest first. */
+struct failures history_failures(struct tables *tables, struct arena *arena, uint32_t limit);
+struct misses history_misses(struct tables *tables, struct arena *arena, uint32_t limit);
+struct misses history_misses_before(struct tables *tables, struct arena *arena,
+                                    const struct miss *later, uint32_t limit);
+
+/* Removes the failures and misses from before that time. */
+void history_forget(struct tables *tables, uint64_t before_ms);
+
+struct counters history_counters(struct tables *tables, struct arena *arena);
+void history_set_counters(struct tables *tables, const struct counters *counters);

@@ -1,0 +1,54 @@
+/*
+ * Looks results up in a team cache, and decides how long one is worth waiting for.
+ *
+ * A resident compile takes some 25 ms, so waiting can cost more than compiling. A remote gets a
+ * head start only while it is hitting, and either answers fast or keeps the hits coming.
+ */
+#pragma once
+
+#include "cache/entries.h"
+#include "cache/remote/health.h"
+#include "cache/remote/lane.h"
+#include "cache/sha256.h"
+
+struct remote_keys {
+    struct sha256 plain;
+    struct sha256 spelled;
+};
+
+/* The caller's side of a look-up. Embed it in a struct of your own. */
+struct search {
+    /* The head start is over, and the look-up goes on. At most once. */
+    void (*on_slow)(struct search *search);
+    /* The look-up has ended. `entry` is null on a miss, and lasts for the call. */
+    void (*on_end)(struct search *search, const struct entry *entry);
+    struct lookup *lookup; /* null unless it is under way */
+};
+
+struct finder {
+    struct lane lane;
+    struct health health;
+    struct remote_observer *observer;
+    uint64_t hits;
+    double hit_rate;   /* of late */
+    double latency_ms; /* of late */
+    uint64_t last_useful_hit_ms;
+    struct list held; /* the look-ups that are in their head start */
+    uv_timer_t timer;
+};
+
+void finder_init(struct finder *finder, uv_loop_t *loop, const struct remote_config *config,
+                 struct remote_observer *observer);
+
+/* Every search has ended or been cancelled. */
+void finder_close(struct finder *finder);
+
+/*
+ * Starts a look-up, unless the remote is being backed off from. Returns whether it has a head
+ * start: the caller should wait for a callback before it compiles.
+ */
+bool finder_start(struct finder *finder, struct search *search, const struct remote_keys *keys,
+                  bool is_spelled);
+
+/* No callback follows. Does nothing if the search is not under way. */
+void search_cancel(struct search *search);

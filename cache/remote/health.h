@@ -1,0 +1,27 @@
+/* How one kind of transfer to a remote has been going, and when to back off. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct health {
+    uint64_t successes;
+    uint64_t errors;
+    unsigned errors_in_a_row;
+    uint64_t backoff_ms;
+    uint64_t retry_at_ms;
+    char last_error[128];
+};
+
+/* Told of each transfer that failed, and of each upload that did not. */
+struct remote_observer {
+    void (*on_error)(struct remote_observer *observer, const char *cause);
+    void (*on_upload)(struct remote_observer *observer);
+};
+
+void health_note_success(struct health *health);
+
+/* A few errors in a row start a pause, which doubles for as long as they go on. */
+void health_note_error(struct health *health, const char *cause, uint64_t now_ms);
+
+bool health_is_backing_off(const struct health *health, uint64_t now_ms);

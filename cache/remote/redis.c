@@ -1,0 +1,163 @@
+/* The back end for redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]. Valkey speaks the same. */
+#include "cache/remote/backend.h"
+
+#include "proto/base/mem.h"
+
+#include <curl/curl.h>
+#include <hiredis/hiredis.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+
+#define KEY_PREFIX "shaderd:ac:"
+
+enum { DEFAULT_PORT = 6379 };
+
+struct redis {
+    struct backend backend;
+    const struct remote_config *config;
+    redisContext *context; /* null while not connected */
+};
+
+struct address {
+    const char *host;
+    uint64_t port;
+    const char *user;
+    const char *password;
+    const char *database;
+};
+
+static struct timeval timeval_of(int milliseconds)
+{
+    return (struct timeval){milliseconds / 1000, (suseconds_t)(milliseconds % 1000) * 1000};
+}
+
+static const char *url_part(struct arena *arena, CURLU *url, CURLUPart part, unsigned flags)
+{
+    char *text = NULL;
+    curl_url_get(url, part, &text, flags);
+    const char *copy = text != NULL && text[0] != '\0' ? arena_text(arena, text) : NULL;
+    curl_free(text);
+    return copy;
+}
+
+static bool parse_address(struct arena *arena, const struct remote_config *config,
+                          struct address *address)
+{
+    CURLU *url = mem_check(curl_url());
+    curl_url_set(url, CURLUPART_URL, config->url, CURLU_NON_SUPPORT_SCHEME);
+    const char *port = url_part(arena, url, CURLUPART_PORT, 0);
+    const char *path = url_part(arena, url, CURLUPART_PATH, 0);
+    const char *password = url_part(arena, url, CURLUPART_PASSWORD, CURLU_URLDECODE);
+    *address = (struct address){
+        .host = url_part(arena, url, CURLUPART_HOST, 0),
+        .port = DEFAULT_PORT,
+        .user = url_part(arena, url, CURLUPART_USER, CURLU_URLDECODE),
+        .password = password != NULL ? password : config->token,
+        .database = path != NULL && path[1] != '\0' ? path + 1 : NULL,
+    };
+    curl_url_cleanup(url);
+    if (address->host != NULL && address->host[0] == '[')
+        address->host =
+            arena_printf(arena, "%.*s", (int)strlen(address->host) - 2, address->host + 1);
+    return address->host != NULL &&
+           (port == NULL || text_to_number(port, 10, UINT16_MAX, &address->port));
+}
+
+static void disconnect(struct redis *redis)
+{
+    redisFree(redis->context);
+    redis->context = NULL;
+}
+
+/* Takes over `reply`, and copies a string in it to the transfer's body. */
+static enum backend_status judge(struct redis *redis, struct transfer *transfer, redisReply *reply)
+{
+    if (reply == NULL) {
+        transfer->cause = arena_printf(transfer->arena, "no answer: %s", redis->context->errstr);
+        disconnect(redis);
+        return BACKEND_FAILED;
+    }
+    enum backend_status status = reply->type == REDIS_REPLY_NIL ? BACKEND_ABSENT : BACKEND_DONE;
+    if (reply->type == REDIS_REPLY_ERROR) {
+        /* Only the error's code: its text may repeat the command, with a password. */
+        transfer->cause = arena_printf(transfer->arena, "the server answered %.*s",
+                                       (int)strcspn(reply->str, " "), reply->str);
+        status = BACKEND_FAILED;
+    } else if (reply->type == REDIS_REPLY_STRING) {
+        transfer->body =
+            arena_copy(transfer->arena, (struct slice){reply->str, (size_t)reply->len});
+    }
+    freeReplyObject(reply);
+    return status;
+}
+
+static bool log_in(struct redis *redis, struct transfer *transfer, const struct address *address)
+{
+    redisContext *context = redis->context;
+    if (address->password != NULL) {
+        redisReply *reply =
+            address->user != NULL
+                ? redisCommand(context, "AUTH %s %s", address->user, address->password)
+                : redisCommand(context, "AUTH %s", address->password);
+        if (judge(redis, transfer, reply) == BACKEND_FAILED)
+            return false;
+    }
+    return address->database == NULL ||
+           judge(redis, transfer, redisCommand(context, "SELECT %s", address->database)) !=
+               BACKEND_FAILED;
+}
+
+static bool connect_once(struct redis *redis, struct transfer *transfer)
+{
+    if (redis->context != NULL)
+        return true;
+    struct address address;
+    if (!parse_address(transfer->arena, redis->config, &address)) {
+        transfer->cause = "the URL is malformed";
+        return false;
+    }
+    redis->context = mem_check(redisConnectWithTimeout(address.host, (int)address.port,
+                                                       timeval_of(BACKEND_CONNECT_TIMEOUT_MS)));
+    if (redis->context->err != 0)
+        transfer->cause =
+            arena_printf(transfer->arena, "cannot connect: %s", redis->context->errstr);
+    else if (redisSetTimeout(redis->context, timeval_of(BACKEND_GET_TIMEOUT_MS)) == REDIS_OK &&
+             log_in(redis, transfer, &address))
+        return true;
+    disconnect(redis);
+    return false;
+}
+
+static enum backend_status get(struct backend *backend, struct transfer *transfer)
+{
+    struct redis *redis = CONTAINER_OF(backend, struct redis, backend);
+    if (!connect_once(redis, transfer))
+        return BACKEND_FAILED;
+    return judge(redis, transfer,
+                 redisCommand(redis->context, "GET " KEY_PREFIX "%s", transfer->name));
+}
+
+static enum backend_status put(struct backend *backend, struct transfer *transfer)
+{
+    struct redis *redis = CONTAINER_OF(backend, struct redis, backend);
+    if (!connect_once(redis, transfer))
+        return BACKEND_FAILED;
+    return judge(redis, transfer,
+                 redisCommand(redis->context, "SET " KEY_PREFIX "%s %b", transfer->name,
+                              transfer->body.data, transfer->body.size));
+}
+
+static void close_redis(struct backend *backend)
+{
+    struct redis *redis = CONTAINER_OF(backend, struct redis, backend);
+    disconnect(redis);
+    free(redis);
+}
+
+struct backend *backend_new_redis(const struct remote_config *config)
+{
+    struct redis *redis = MEM_NEW(struct redis);
+    *redis = (struct redis){.backend = {get, put, close_redis}, .config = config};
+    return &redis->backend;
+}

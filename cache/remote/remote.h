@@ -1,0 +1,33 @@
+/* The team caches that clients have named. Each client's own settings choose its remote. */
+#pragma once
+
+#include "cache/remote/finder.h"
+#include "cache/remote/uploader.h"
+
+struct remote {
+    struct arena arena;
+    struct slice identity; /* the encoded config */
+    struct remote_config config;
+    struct finder finder;
+    struct uploader uploader;
+    struct list link;
+};
+
+struct remotes {
+    uv_loop_t *loop;
+    struct remote_observer *observer;
+    struct list all;
+    size_t count;
+};
+
+void remotes_init(struct remotes *remotes, uv_loop_t *loop, struct remote_observer *observer);
+
+/* Null if `config` names none, or if there are too many, which is reported as an error. */
+struct remote *remotes_get(struct remotes *remotes, const struct remote_config *config);
+
+/* Hurries the uploads along, and says whether they have all ended. Call it until they have. */
+bool remotes_flush(struct remotes *remotes);
+
+/* Stops the threads. Once the loop has ended, call remotes_free(). */
+void remotes_close(struct remotes *remotes);
+void remotes_free(struct remotes *remotes);

@@ -1,0 +1,59 @@
+#include "cache/schema.h"
+
+enum { APPLICATION_ID = 0x73686472 }; /* "shdr" */
+
+/* Element N takes a database from format N to N + 1. A released element never changes. */
+static const char *const migrations[] = {
+    "CREATE TABLE modules (id INTEGER PRIMARY KEY, hash BLOB NOT NULL UNIQUE,"
+    "  packed BLOB NOT NULL);"
+    "CREATE TABLE entries (id INTEGER PRIMARY KEY, key BLOB NOT NULL UNIQUE,"
+    "  used INTEGER NOT NULL, module INTEGER NOT NULL, is_listed INTEGER NOT NULL,"
+    "  checksum BLOB NOT NULL, record BLOB NOT NULL);"
+    "CREATE INDEX entries_by_use ON entries (used);"
+    "CREATE INDEX entries_by_module ON entries (module);"
+    "CREATE TABLE failures (key BLOB PRIMARY KEY, first INTEGER NOT NULL, last INTEGER NOT NULL,"
+    "  count INTEGER NOT NULL, kind BLOB, source BLOB, folder BLOB, command BLOB, message BLOB);"
+    "CREATE INDEX failures_by_time ON failures (last);"
+    "CREATE TABLE misses (id INTEGER PRIMARY KEY, time INTEGER NOT NULL, name INTEGER NOT NULL,"
+    "  packed BLOB NOT NULL);"
+    "CREATE TABLE counters (name BLOB PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;",
+};
+
+/* auto_vacuum is ignored unless it comes before WAL. Debian turns secure_delete on. */
+static const char settings[] = "PRAGMA auto_vacuum = INCREMENTAL;"
+                               "PRAGMA journal_mode = WAL;"
+                               "PRAGMA synchronous = NORMAL;"
+                               "PRAGMA secure_delete = OFF;"
+                               "PRAGMA temp_store = MEMORY;"
+                               "PRAGMA wal_autocheckpoint = 0;";
+
+static bool migrate(struct db *db, size_t from)
+{
+    struct arena arena = {0};
+    bool done = true;
+    for (size_t format = from; done && format < COUNT_OF(migrations); format++)
+        done = db_script(db, arena_printf(&arena,
+                                          "BEGIN; %s PRAGMA application_id = %d;"
+                                          "PRAGMA user_version = %zu; COMMIT;",
+                                          migrations[format], APPLICATION_ID, format + 1));
+    arena_close(&arena);
+    return done;
+}
+
+enum schema_status schema_prepare(struct db *db)
+{
+    /* Until the format is known to be ours, not even closing may write to the file. */
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    const int64_t format = db_integer(db, "PRAGMA user_version", DB_NO_VALUES);
+    const int64_t application = db_integer(db, "PRAGMA application_id", DB_NO_VALUES);
+    if (db->error == SQLITE_OK) {
+        if (format < 0 || application != (format == 0 ? 0 : APPLICATION_ID))
+            return SCHEMA_DAMAGED;
+        if ((size_t)format > COUNT_OF(migrations))
+            return SCHEMA_NEWER;
+        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+        if (db_script(db, settings) && migrate(db, (size_t)format))
+            return SCHEMA_READY;
+    }
+    return db_is_damaged(db) ? SCHEMA_DAMAGED : SCHEMA_UNAVAILABLE;
+}

@@ -1,0 +1,9 @@
+/* The database's format. docs/formats.md describes it. */
+#pragma once
+
+#include "cache/db.h"
+
+enum schema_status { SCHEMA_READY, SCHEMA_NEWER, SCHEMA_DAMAGED, SCHEMA_UNAVAILABLE };
+
+/* Creates or migrates the tables, and sets up the connection for writing. */
+enum schema_status schema_prepare(struct db *db);

@@ -1,0 +1,303 @@
+#include "cache/store.h"
+
+#include "cache/schema.h"
+#include "cache/upkeep.h"
+#include "proto/base/clock.h"
+#include "proto/base/log.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    GATHER_MS = 100,
+    COMPACT_WHEN_IDLE_MS = 1000,
+    REOPEN_INTERVAL_MS = 5000,
+    EAGER_SIZE = 1 << 20, /* of unwritten entries, at which a batch starts early */
+    MAX_UNWRITTEN_SIZE = 32 << 20,
+};
+
+/* A change to one entry. */
+struct put {
+    struct store_task task;
+    struct store *store;
+    uint64_t time_ms;
+    struct slice key;
+    struct entry entry;
+    struct arena arena; /* of the entry */
+    char key_bytes[];
+};
+
+static void set_problem(struct store *store, const char *problem, const char *detail)
+{
+    const bool is_new = store->problem[0] == '\0';
+    snprintf(store->problem, sizeof store->problem, "%s%s", problem, detail);
+    if (is_new)
+        log_printf("%s: %s", store->path, store->problem);
+}
+
+static void close_database(struct store *store)
+{
+    db_close(&store->reader.db);
+    db_close(&store->writer.db);
+}
+
+static enum schema_status try_open(struct store *store)
+{
+    struct db *writer = &store->writer.db;
+    enum schema_status status =
+        db_open(writer, store->path) ? schema_prepare(writer) : SCHEMA_UNAVAILABLE;
+    if (status == SCHEMA_READY && !db_open(&store->reader.db, store->path))
+        status = SCHEMA_UNAVAILABLE;
+
+    if (status == SCHEMA_READY)
+        store->problem[0] = '\0';
+    else if (status == SCHEMA_NEWER)
+        set_problem(store, "the database is from a newer shaderd, and is left untouched", "");
+    else if (status == SCHEMA_UNAVAILABLE)
+        set_problem(store, "cannot open the database: ", sqlite3_errstr(writer->error));
+    if (status != SCHEMA_READY)
+        close_database(store);
+    return status;
+}
+
+static void set_aside(struct store *store)
+{
+    struct arena arena = {0};
+    const char *aside = arena_printf(&arena, "%s.damaged", store->path);
+    log_printf("%s is damaged, and is set aside as %s", store->path, aside);
+    close_database(store);
+    remove(arena_printf(&arena, "%s-wal", store->path));
+    rename(store->path, aside);
+    arena_close(&arena);
+}
+
+static void open_database(struct store *store)
+{
+    store->reopen_at_ms = uv_now(store->timer.loop) + REOPEN_INTERVAL_MS;
+    if (try_open(store) != SCHEMA_DAMAGED)
+        return;
+    set_aside(store);
+    if (try_open(store) == SCHEMA_DAMAGED)
+        set_problem(store, "the database is damaged, and cannot be set aside", "");
+}
+
+/* Only while the writing thread is idle. */
+static void repair(struct store *store)
+{
+    if (db_is_damaged(&store->reader.db) || db_is_damaged(&store->writer.db)) {
+        set_aside(store);
+        open_database(store);
+    } else if (!store_is_open(store) && store->path != NULL &&
+               uv_now(store->timer.loop) >= store->reopen_at_ms) {
+        open_database(store);
+    }
+}
+
+static void run_tasks(struct list *tasks, struct tables *tables)
+{
+    LIST_EACH (link, tasks) {
+        struct store_task *task = CONTAINER_OF(link, struct store_task, link);
+        task->run(task, tables);
+    }
+}
+
+static void run_batch(uv_work_t *work)
+{
+    struct store *store = CONTAINER_OF(work, struct store, work);
+    struct tables *tables = &store->writer;
+    if (tables->db.handle == NULL)
+        return;
+    if (!list_is_empty(&store->running.writes) && db_script(&tables->db, "BEGIN")) {
+        run_tasks(&store->running.writes, tables);
+        db_commit(&tables->db);
+        upkeep_trim(tables, store->running.max_size);
+    }
+    if (store->running.compacts)
+        upkeep_compact(tables);
+    run_tasks(&store->running.queries, tables);
+}
+
+static void finish_tasks(struct list *tasks)
+{
+    while (!list_is_empty(tasks)) {
+        struct store_task *task = CONTAINER_OF(list_shift(tasks), struct store_task, link);
+        task->done(task);
+    }
+}
+
+static void schedule(struct store *store);
+
+static void after_batch(uv_work_t *work, int status)
+{
+    (void)status;
+    struct store *store = CONTAINER_OF(work, struct store, work);
+    struct db *writer = &store->writer.db;
+    const bool has_written = !list_is_empty(&store->running.writes);
+    if (writer->error != SQLITE_OK && !db_is_damaged(writer)) {
+        set_problem(store, "cannot write the database: ", sqlite3_errstr(writer->error));
+        writer->error = SQLITE_OK;
+    } else if (has_written && store_is_open(store)) {
+        store->problem[0] = '\0';
+    }
+    repair(store);
+    finish_tasks(&store->running.writes);
+    finish_tasks(&store->running.queries);
+    store->is_writing = false;
+    store->next.compacts = has_written || (store->next.compacts && !store->running.compacts);
+    schedule(store);
+}
+
+static void start_batch(struct store *store)
+{
+    uv_timer_stop(&store->timer);
+    repair(store);
+    store->running.compacts = store->next.compacts && list_is_empty(&store->next.writes);
+    store->running.max_size = store->max_size;
+    list_move(&store->running.writes, &store->next.writes);
+    list_move(&store->running.queries, &store->next.queries);
+    table_close(&store->touched);
+    store->is_writing = true;
+    uv_queue_work(store->timer.loop, &store->work, run_batch, after_batch);
+}
+
+static void on_timer(uv_timer_t *timer)
+{
+    start_batch(CONTAINER_OF(timer, struct store, timer));
+}
+
+static void on_closed(uv_handle_t *timer)
+{
+    struct store *store = CONTAINER_OF(timer, struct store, timer);
+    close_database(store);
+    packer_close(&store->reader.packer);
+    packer_close(&store->writer.packer);
+    table_close(&store->unwritten);
+    table_close(&store->touched);
+}
+
+static void schedule(struct store *store)
+{
+    if (store->is_writing)
+        return;
+    const bool has_writes = !list_is_empty(&store->next.writes);
+    const bool is_urgent = store->is_closing || store->unwritten_size >= EAGER_SIZE;
+    const bool is_due_soon = uv_is_active((uv_handle_t *)&store->timer) &&
+                             uv_timer_get_due_in(&store->timer) <= GATHER_MS;
+    if (!list_is_empty(&store->next.queries) || (has_writes && is_urgent))
+        start_batch(store);
+    else if (store->is_closing)
+        uv_close((uv_handle_t *)&store->timer, on_closed);
+    else if (has_writes && !is_due_soon)
+        uv_timer_start(&store->timer, on_timer, GATHER_MS, 0);
+    else if (!has_writes && store->next.compacts)
+        uv_timer_start(&store->timer, on_timer, COMPACT_WHEN_IDLE_MS, 0);
+}
+
+void store_init(struct store *store, uv_loop_t *loop, const char *path, uint64_t max_size)
+{
+    *store = (struct store){.path = path, .max_size = max_size};
+    list_init(&store->next.writes);
+    list_init(&store->next.queries);
+    uv_timer_init(loop, &store->timer);
+    if (path != NULL)
+        open_database(store);
+}
+
+void store_close(struct store *store)
+{
+    store->is_closing = true;
+    schedule(store);
+}
+
+bool store_is_open(const struct store *store)
+{
+    return store->reader.db.handle != NULL;
+}
+
+void store_write(struct store *store, struct store_task *task)
+{
+    list_append(&store->next.writes, &task->link);
+    schedule(store);
+}
+
+void store_query(struct store *store, struct store_task *task)
+{
+    list_append(&store->next.queries, &task->link);
+    schedule(store);
+}
+
+static struct put *put_of(struct store_task *task)
+{
+    return CONTAINER_OF(task, struct put, task);
+}
+
+static void run_put(struct store_task *task, struct tables *tables)
+{
+    entries_put(tables, put_of(task)->key, &put_of(task)->entry, put_of(task)->time_ms);
+}
+
+static void run_touch(struct store_task *task, struct tables *tables)
+{
+    entries_touch(tables, put_of(task)->key, put_of(task)->time_ms);
+}
+
+static void run_drop(struct store_task *task, struct tables *tables)
+{
+    entries_drop_damaged(tables, put_of(task)->key);
+}
+
+static void release_put(struct store_task *task)
+{
+    struct put *put = put_of(task);
+    if (table_get(&put->store->unwritten, put->key) == put)
+        table_remove(&put->store->unwritten, put->key);
+    put->store->unwritten_size -= put->entry.record.size + put->entry.module.size;
+    arena_close(&put->arena);
+    free(put);
+}
+
+static struct put *new_put(struct store *store, struct slice key,
+                           void (*run)(struct store_task *, struct tables *))
+{
+    struct put *put = mem_zeroed(1, sizeof *put + key.size);
+    put->task = (struct store_task){.run = run, .done = release_put};
+    put->store = store;
+    put->time_ms = clock_wall_ms();
+    put->key = (struct slice){memcpy(put->key_bytes, key.data, key.size), key.size};
+    return put;
+}
+
+bool store_get(struct store *store, struct arena *arena, struct slice key, struct entry *entry)
+{
+    const struct put *unwritten = table_get(&store->unwritten, key);
+    if (unwritten != NULL) {
+        *entry = entry_copy(arena, &unwritten->entry);
+        return true;
+    }
+    if (!store->is_writing)
+        repair(store);
+    if (!store_is_open(store))
+        return false;
+
+    const enum entry_status status = entries_get(&store->reader, arena, key, entry);
+    if (status == ENTRY_DAMAGED) {
+        log_printf("an entry is damaged, and is removed");
+        store_write(store, &new_put(store, key, run_drop)->task);
+    } else if (status == ENTRY_FOUND && table_add(&store->touched, key)) {
+        store_write(store, &new_put(store, key, run_touch)->task);
+    }
+    return status == ENTRY_FOUND;
+}
+
+bool store_put(struct store *store, struct slice key, const struct entry *entry)
+{
+    if (!store_is_open(store) || store->unwritten_size > MAX_UNWRITTEN_SIZE)
+        return false;
+    struct put *put = new_put(store, key, run_put);
+    put->entry = entry_copy(&put->arena, entry);
+    table_put(&store->unwritten, key, put);
+    store->unwritten_size += entry->record.size + entry->module.size;
+    store_write(store, &put->task);
+    return true;
+}

@@ -1,0 +1,70 @@
+/*
+ * The cache, as an event loop uses it. Reads happen at once, on the loop. Writes are gathered, and
+ * a thread compresses and commits them in batches, so no reply waits for the disk.
+ *
+ * A store that cannot use its file is still a store: it finds nothing, keeps nothing, and says why.
+ */
+#pragma once
+
+#include "cache/entries.h"
+#include "proto/base/list.h"
+
+#include <uv.h>
+
+struct store_task;
+
+/* Work for the writing thread. Embed it in a struct of your own. */
+struct store_task {
+    /* On that thread. It is skipped if the database is not open. */
+    void (*run)(struct store_task *task, struct tables *tables);
+    /* Afterwards, on the loop. It may free the task. */
+    void (*done)(struct store_task *task);
+    struct list link;
+};
+
+struct store_batch {
+    struct list writes;  /* in one transaction */
+    struct list queries; /* after it */
+    uint64_t max_size;
+    bool compacts;
+};
+
+struct store {
+    const char *path; /* null for a store that never opens */
+    uint64_t max_size;
+    char problem[160]; /* why it is not open or not writing; empty if all is well */
+
+    struct tables reader;
+    struct tables writer;
+    uint64_t reopen_at_ms;
+    struct table unwritten; /* of struct put, by key */
+    size_t unwritten_size;
+    struct table touched; /* keys whose use the next batch will record */
+
+    struct store_batch next;
+    struct store_batch running;
+    bool is_writing;
+    bool is_closing;
+    uv_timer_t timer;
+    uv_work_t work;
+};
+
+/* Borrows `path`. */
+void store_init(struct store *store, uv_loop_t *loop, const char *path, uint64_t max_size);
+
+/* Finishes the writes, and then closes. Run the loop until it ends before freeing the struct. */
+void store_close(struct store *store);
+
+bool store_is_open(const struct store *store);
+
+/* Counts as a use. A damaged entry is absent, and is removed. */
+bool store_get(struct store *store, struct arena *arena, struct slice key, struct entry *entry);
+
+/* Copies its arguments. False if the store is closed, or too far behind to take more. */
+bool store_put(struct store *store, struct slice key, const struct entry *entry);
+
+/* Runs `task` in the next batch's transaction. */
+void store_write(struct store *store, struct store_task *task);
+
+/* Runs `task` as soon as all earlier writes are committed. */
+void store_query(struct store *store, struct store_task *task);
