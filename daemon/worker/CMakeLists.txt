@@ -1,0 +1,34 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${SHADERD_LIBEXECDIR}")
+
+add_library(worker OBJECT serve.c zeroed_new.c)
+target_link_libraries(worker PUBLIC proto)
+if(MIMALLOC_LIBRARY)
+  target_compile_definitions(worker PRIVATE USE_MIMALLOC)
+  target_include_directories(worker SYSTEM PRIVATE "${MIMALLOC_INCLUDE_DIR}")
+  target_link_libraries(worker PUBLIC "${MIMALLOC_LIBRARY}")
+endif()
+
+add_library(compiler OBJECT compile.c configure.c includer.c optimizer.c)
+target_include_directories(compiler SYSTEM PUBLIC "${SHADERC_INCLUDE_DIR}")
+
+# The libraries that it loads must find our operator new, and our stand-in for the optimizer.
+add_executable(shaderd-loader loader.c)
+target_link_libraries(shaderd-loader PRIVATE worker compiler ${CMAKE_DL_LIBS})
+target_link_options(shaderd-loader PRIVATE
+  -rdynamic -static-libgcc "LINKER:--defsym=${OPTIMIZER_RUN_SYMBOL}=optimizer_run")
+
+add_executable(shaderd-validator validator.c)
+target_include_directories(shaderd-validator SYSTEM PRIVATE "${SPIRV_TOOLS_INCLUDE_DIR}")
+target_link_libraries(shaderd-validator PRIVATE worker "${VALIDATOR_LIBRARY}" stdc++ m)
+
+set(WORKERS shaderd-loader shaderd-validator)
+if(BUILTIN_ARCHIVES)
+  add_executable(shaderd-builtin builtin.c)
+  target_link_libraries(shaderd-builtin PRIVATE worker compiler
+    -Wl,--start-group ${BUILTIN_ARCHIVES} -Wl,--end-group stdc++ m Threads::Threads)
+  target_link_options(shaderd-builtin PRIVATE "LINKER:--wrap=${OPTIMIZER_RUN_SYMBOL}"
+    "LINKER:--defsym=__wrap_${OPTIMIZER_RUN_SYMBOL}=optimizer_run")
+  list(APPEND WORKERS shaderd-builtin)
+endif()
+set(WORKERS ${WORKERS} PARENT_SCOPE)
+install(TARGETS ${WORKERS} DESTINATION "${SHADERD_LIBEXECDIR}")

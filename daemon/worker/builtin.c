@@ -1,0 +1,22 @@
+/* shaderd-builtin: the worker that has libshaderc's static archives linked in. */
+#include "build_config.h"
+#include "daemon/worker/compile.h"
+#include "daemon/worker/optimizer.h"
+#include "daemon/worker/serve.h"
+
+/* The linker's --wrap sends libshaderc's call to the stand-in, and this name to the real one. */
+optimizer_run_fn real_optimizer_run __asm__("__real_" OPTIMIZER_RUN_SYMBOL);
+
+#define DECLARE_WEAK(type, name) type weak_##name __asm__("shaderc_" #name) __attribute__((weak));
+SHADERC_NEWER_FUNCTIONS(DECLARE_WEAK)
+
+int main(int argc, char **argv)
+{
+#define LINKED(name) .name = shaderc_##name,
+#define LINKED_WEAKLY(type, name) .name = weak_##name,
+    const struct shaderc_api api = {SHADERC_FUNCTIONS(LINKED)
+                                        SHADERC_NEWER_FUNCTIONS(LINKED_WEAKLY)};
+    serve_start(argc, argv);
+    optimizer_init(real_optimizer_run);
+    return compile_serve(&api);
+}

@@ -1,0 +1,106 @@
+#include "daemon/worker/compile.h"
+
+#include "daemon/worker/configure.h"
+#include "daemon/worker/includer.h"
+#include "daemon/worker/optimizer.h"
+#include "daemon/worker/serve.h"
+#include "proto/base/mem.h"
+
+static struct shaderc_api api;
+
+static shaderc_compilation_result_t run(const struct request *request,
+                                        const struct options *options,
+                                        shaderc_compile_options_t configured)
+{
+    const struct slice source = request->files.items[0].content->bytes;
+    if (request->product == PRODUCT_ASSEMBLED)
+        return api.assemble_into_spv(api.compiler, source.data, source.size, NULL);
+
+    __typeof__(api.compile_into_spv) compile = api.compile_into_spv;
+    if (request->product == PRODUCT_DISASSEMBLY)
+        compile = api.compile_into_spv_assembly;
+    else if (request->product == PRODUCT_PREPROCESSED)
+        compile = api.compile_into_preprocessed_text;
+    const struct option *entry = options_find(options, OPTION_ENTRY_POINT);
+    return compile(api.compiler, source.data, source.size, configure_kind(options, request->suffix),
+                   request->source_name, entry != NULL ? entry->text : "main", configured);
+}
+
+static struct result interpret(struct arena *arena, const struct request *request,
+                               shaderc_compilation_result_t compiled, struct slice stored_module)
+{
+    const char *messages = api.result_get_error_message(compiled);
+    struct result result = {
+        .diagnostics = slice_of(arena_text(arena, messages)),
+        .warnings = (uint32_t)api.result_get_num_warnings(compiled),
+        .errors = (uint32_t)api.result_get_num_errors(compiled),
+    };
+    const shaderc_compilation_status status = api.result_get_compilation_status(compiled);
+    if (status == shaderc_compilation_status_success) {
+        /* Asking a failed assembly for its bytes crashes, so ask only here. */
+        const struct slice made = {api.result_get_bytes(compiled), api.result_get_length(compiled)};
+        result_succeed(&result, request->product,
+                       stored_module.size > 0 ? stored_module : arena_copy(arena, made));
+    } else if (status == shaderc_compilation_status_invalid_stage) {
+        result_fail(&result, OUTCOME_NO_STAGE, NULL);
+    } else if (status == shaderc_compilation_status_invalid_assembly) {
+        result.diagnostics =
+            slice_of(arena_printf(arena, "%s:%s\n", request->source_name, messages));
+        result_fail(&result, OUTCOME_ERROR, NULL);
+    } else if (status == shaderc_compilation_status_internal_error || messages[0] == '\0') {
+        result_fail(&result, OUTCOME_CRASH, "the compiler failed with an internal error");
+    } else {
+        result_fail(&result, OUTCOME_ERROR, NULL);
+    }
+    return result;
+}
+
+static struct result compile_configured(struct arena *arena, const struct request *request,
+                                        const struct options *options,
+                                        shaderc_compile_options_t configured)
+{
+    struct includer includer;
+    includer_init(&includer, arena, request);
+    includer_attach(&includer, &api, configured);
+    configure_defines(&api, configured, &request->defines);
+
+    if (request->product == PRODUCT_MODULE)
+        optimizer_arm(arena);
+    shaderc_compilation_result_t compiled = mem_check(run(request, options, configured));
+    struct result result = interpret(arena, request, compiled, optimizer_disarm());
+    api.result_release(compiled);
+
+    result.trace = walk_trace(&includer.walk);
+    includer_close(&includer);
+    return includer.has_stopped ? includer.stop : result;
+}
+
+static struct result answer(struct arena *arena, struct frame frame)
+{
+    struct wire_reader reader = {.rest = frame.payload};
+    struct request request;
+    struct options options = {0};
+    request_decode(&reader, arena, NULL, &request);
+    if (frame.type != MESSAGE_TASK || !wire_finished(&reader) || request.files.count == 0 ||
+        !options_from_flags(&options, arena, &request.flags))
+        return (struct result){.outcome = OUTCOME_FAULT, .cause = "the request is malformed"};
+
+    shaderc_compile_options_t configured = mem_check(api.compile_options_initialize());
+    const struct option *lacking = configure_options(&api, configured, &options);
+    struct result result = {0};
+    if (lacking != NULL)
+        result_fail(
+            &result, OUTCOME_UNSUPPORTED,
+            arena_printf(arena, "the toolchain does not take '%s'", lacking->words.items[0]));
+    else
+        result = compile_configured(arena, &request, &options, configured);
+    api.compile_options_release(configured);
+    return result;
+}
+
+int compile_serve(const struct shaderc_api *functions)
+{
+    api = *functions;
+    api.compiler = mem_check(api.compiler_initialize());
+    return serve_loop(answer);
+}

@@ -1,0 +1,7 @@
+/* Compiles requests with a libshaderc that stays resident. */
+#pragma once
+
+#include "daemon/worker/shaderc_api.h"
+
+/* Serves the daemon until it hangs up, and returns the exit status. */
+int compile_serve(const struct shaderc_api *functions);

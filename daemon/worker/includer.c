@@ -1,0 +1,109 @@
+#include "daemon/worker/includer.h"
+
+#include "proto/base/mem.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHAIN_SHOWN = 12 };
+
+void includer_init(struct includer *includer, struct arena *arena, const struct request *request)
+{
+    *includer = (struct includer){0};
+    walk_init(&includer->walk, arena, request);
+}
+
+void includer_close(struct includer *includer)
+{
+    table_close(&includer->visit_by_step);
+}
+
+static void stop(struct includer *includer, enum outcome outcome, const char *cause)
+{
+    includer->has_stopped = true;
+    result_fail(&includer->stop, outcome, cause);
+}
+
+/* Shows the chain up to the first file that comes again. */
+static void stop_at_depth_limit(struct includer *includer)
+{
+    struct buf cause = {0};
+    buf_printf(&cause, "includes nest deeper than the limit of %d:", LIMIT_INCLUDE_DEPTH);
+    bool has_repeated = false;
+    for (size_t depth = 0; depth < CHAIN_SHOWN && !has_repeated; depth++) {
+        const struct visit *visit = &includer->walk.visits.items[includer->open[depth]];
+        buf_printf(&cause, " %s ->", visit->spelling);
+        for (size_t above = 0; above < depth; above++)
+            has_repeated |= includer->walk.visits.items[includer->open[above]].file == visit->file;
+    }
+    buf_puts(&cause,
+             has_repeated ? " ... (#pragma once does nothing; use #ifndef guards)" : " ...");
+    stop(includer, OUTCOME_LIMIT, arena_take(includer->walk.arena, &cause).data);
+}
+
+static bool find_include(const struct request_file *file, const char *name, bool is_angled,
+                         uint32_t *index)
+{
+    if (request_find_include(file, name, is_angled, index))
+        return true;
+    /* glslang asks for a "name" that was not found a second time, as <name>. */
+    return is_angled && request_find_include(file, name, false, index) &&
+           file->includes.items[*index].origin == INCLUDE_MISSING;
+}
+
+/* Returns the visit for an include, or 0 if there is none. */
+static uint32_t enter(struct includer *includer, const char *name, bool is_angled, size_t depth)
+{
+    struct walk *walk = &includer->walk;
+    if (depth > LIMIT_INCLUDE_DEPTH) {
+        stop_at_depth_limit(includer);
+        return 0;
+    }
+    struct step step = {.parent = includer->open[depth - 1]};
+    if (!find_include(walk_file(walk, step.parent), name, is_angled, &step.include)) {
+        stop(includer, OUTCOME_NEEDS_INCLUDE, arena_text(walk->arena, name));
+        includer->stop.wanted_file = walk->visits.items[step.parent].file;
+        includer->stop.wanted_is_angled = is_angled;
+        return 0;
+    }
+
+    uint32_t *visit = table_get(&includer->visit_by_step, SLICE_OVER(step));
+    if (visit == NULL) {
+        visit = ARENA_NEW(walk->arena, uint32_t, 1);
+        *visit = walk_follow(walk, step) ? (uint32_t)walk->visits.count - 1 : 0;
+        table_put(&includer->visit_by_step, SLICE_OVER(step), visit);
+    }
+    includer->open[depth] = *visit;
+    return *visit;
+}
+
+static shaderc_include_result *resolve(void *context, const char *name, int type,
+                                       const char *requester, size_t depth)
+{
+    (void)requester;
+    struct includer *includer = context;
+    const bool is_refused = includer->has_stopped || name[0] == '\0';
+    const uint32_t visit =
+        is_refused ? 0 : enter(includer, name, type == shaderc_include_type_standard, depth);
+
+    /* With no name, the content is the error. These are glslc's words. */
+    const char *spelling = visit != 0 ? includer->walk.visits.items[visit].spelling : "";
+    const struct slice content = visit != 0 ? walk_file(&includer->walk, visit)->content->bytes
+                                            : SLICE("Cannot find or open include file.");
+    shaderc_include_result *answer = MEM_NEW(shaderc_include_result);
+    *answer =
+        (shaderc_include_result){spelling, strlen(spelling), content.data, content.size, NULL};
+    return answer;
+}
+
+static void release(void *context, shaderc_include_result *answer)
+{
+    (void)context;
+    free(answer);
+}
+
+void includer_attach(struct includer *includer, const struct shaderc_api *api,
+                     shaderc_compile_options_t options)
+{
+    api->compile_options_set_include_callbacks(options, resolve, release, includer);
+}

@@ -1,0 +1,88 @@
+/*
+ * C++'s operator new, made to return zero-filled memory.
+ *
+ * glslang reads heap that it never wrote, so a resident compiler's answer would depend on what it
+ * compiled before. Zero fill gives the bytes of glslc run with MALLOC_PERTURB_=255. The operators
+ * are defined by their symbols, so that the loader needs no C++ runtime of its own.
+ */
+#include "proto/message.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#ifdef USE_MIMALLOC
+#include <mimalloc.h>
+#define ALLOCATE(size) mi_zalloc(size)
+#define RELEASE(pointer) mi_free(pointer)
+#else
+#define ALLOCATE(size) calloc(1, size)
+#define RELEASE(pointer) free(pointer)
+#endif
+
+#if __SIZEOF_SIZE_T__ == 8
+#define SIZE_T "m"
+#else
+#define SIZE_T "j"
+#endif
+
+#define SYMBOL(name) __asm__(name) __attribute__((visibility("default")))
+
+struct cxx_nothrow;
+
+void *new_object(size_t size) SYMBOL("_Znw" SIZE_T);
+void *new_array(size_t size) SYMBOL("_Zna" SIZE_T);
+void *new_object_nothrow(size_t size, const struct cxx_nothrow *tag)
+    SYMBOL("_Znw" SIZE_T "RKSt9nothrow_t");
+void *new_array_nothrow(size_t size, const struct cxx_nothrow *tag)
+    SYMBOL("_Zna" SIZE_T "RKSt9nothrow_t");
+void delete_object(void *pointer) SYMBOL("_ZdlPv");
+void delete_array(void *pointer) SYMBOL("_ZdaPv");
+void delete_object_sized(void *pointer, size_t size) SYMBOL("_ZdlPv" SIZE_T);
+void delete_array_sized(void *pointer, size_t size) SYMBOL("_ZdaPv" SIZE_T);
+
+void *new_object(size_t size)
+{
+    void *pointer = ALLOCATE(size);
+    if (pointer == NULL)
+        _exit(WORKER_EXIT_NO_MEMORY);
+    return pointer;
+}
+
+void *new_array(size_t size)
+{
+    return new_object(size);
+}
+
+void *new_object_nothrow(size_t size, const struct cxx_nothrow *tag)
+{
+    (void)tag;
+    return new_object(size);
+}
+
+void *new_array_nothrow(size_t size, const struct cxx_nothrow *tag)
+{
+    (void)tag;
+    return new_object(size);
+}
+
+void delete_object(void *pointer)
+{
+    RELEASE(pointer);
+}
+
+void delete_array(void *pointer)
+{
+    RELEASE(pointer);
+}
+
+void delete_object_sized(void *pointer, size_t size)
+{
+    (void)size;
+    RELEASE(pointer);
+}
+
+void delete_array_sized(void *pointer, size_t size)
+{
+    (void)size;
+    RELEASE(pointer);
+}
