@@ -1,0 +1,142 @@
+#include "daemon/explain.h"
+
+#include "cache/history.h"
+#include "daemon/recipe.h"
+#include "proto/base/path.h"
+
+enum { MAX_CANDIDATES = 2000 };
+
+static const char *const kind_names[] = {
+    [INGREDIENT_TOOLCHAIN] = "toolchain", [INGREDIENT_FLAG] = "flag",
+    [INGREDIENT_DEFINE] = "define",       [INGREDIENT_FILE] = "file",
+    [INGREDIENT_PATH] = "path",
+};
+
+/* One of the two is null if the ingredient came or went. */
+struct change {
+    const struct ingredient *before;
+    const struct ingredient *after;
+};
+
+struct changes {
+    VEC_FIELDS(struct change);
+};
+
+static const struct ingredient *find_like(const struct recipe *recipe,
+                                          const struct ingredient *model)
+{
+    for (size_t i = 0; i < recipe->ingredients.count; i++) {
+        const struct ingredient *ingredient = &recipe->ingredients.items[i];
+        if (ingredient->kind == model->kind && text_equal(ingredient->name, model->name))
+            return ingredient;
+    }
+    return NULL;
+}
+
+static struct changes compare(struct arena *arena, const struct recipe *before,
+                              const struct recipe *after, bool of_paths)
+{
+    struct changes changes = {0};
+    for (size_t i = 0; i < after->ingredients.count; i++) {
+        const struct ingredient *now = &after->ingredients.items[i];
+        const struct ingredient *then = find_like(before, now);
+        const bool counts =
+            (now->kind == INGREDIENT_PATH) == of_paths && find_like(after, now) == now;
+        if (counts && (then == NULL || !text_equal(then->value, now->value)))
+            VEC_PUSH(arena, &changes, (struct change){then, now});
+    }
+    for (size_t i = 0; i < before->ingredients.count; i++) {
+        const struct ingredient *then = &before->ingredients.items[i];
+        if ((then->kind == INGREDIENT_PATH) == of_paths && find_like(after, then) == NULL)
+            VEC_PUSH(arena, &changes, (struct change){then, NULL});
+    }
+    return changes;
+}
+
+/* The last miss for the same output, or else the one that differs least. */
+static bool find_nearest(struct arena *arena, const struct misses *candidates,
+                         const struct recipe *recipe, struct recipe *nearest)
+{
+    size_t fewest = SIZE_MAX;
+    for (size_t i = 0; i < candidates->count; i++) {
+        struct recipe candidate;
+        if (!recipe_decode(arena, candidates->items[i].recipe, &candidate))
+            continue;
+        if (recipe->output_name[0] != '\0' &&
+            text_equal(path_name(candidate.output_name), path_name(recipe->output_name))) {
+            *nearest = candidate;
+            return true;
+        }
+        const size_t count = compare(arena, &candidate, recipe, false).count;
+        if (count < fewest)
+            *nearest = candidate;
+        fewest = MIN_OF(fewest, count);
+    }
+    return fewest < SIZE_MAX;
+}
+
+static void report_change(struct arena *arena, struct change change, json_t *report)
+{
+    const struct ingredient *ingredient = change.after != NULL ? change.after : change.before;
+    const char *name = ingredient->label[0] != '\0' ? ingredient->label : ingredient->name;
+    const char *verb = change.before == NULL  ? "added"
+                       : change.after == NULL ? "removed"
+                                              : "changed";
+    const bool has_value =
+        ingredient->kind == INGREDIENT_DEFINE || ingredient->kind == INGREDIENT_PATH;
+    const char *detail = "";
+    if (change.before != NULL && change.after != NULL && has_value)
+        detail =
+            arena_printf(arena, " from '%s' to '%s'", change.before->value, change.after->value);
+    else if (change.before != NULL && !text_equal(change.before->label, ingredient->label))
+        detail = arena_printf(arena, " (it was %s)", change.before->label);
+    json_put_text(report, "kind", kind_names[ingredient->kind]);
+    json_put_text(report, "name", name);
+    json_put_text(report, "change", verb);
+    json_put_text(
+        report, "text",
+        arena_printf(arena, "%s %s %s%s", kind_names[ingredient->kind], name, verb, detail));
+}
+
+static const char *find_reason(struct tables *tables, struct arena *arena, const struct miss *miss,
+                               const struct recipe *recipe, struct changes *changes)
+{
+    if (recipe->recaches)
+        return "SHADERD_RECACHE was set";
+    const struct misses candidates = history_misses_before(tables, arena, miss, MAX_CANDIDATES);
+    struct recipe nearest;
+    if (!find_nearest(arena, &candidates, recipe, &nearest))
+        return "no earlier compile of this source is on record";
+    *changes = compare(arena, &nearest, recipe, false);
+    if (changes->count > 0)
+        return "its inputs changed";
+    *changes = compare(arena, &nearest, recipe, true);
+    if (changes->count > 0)
+        return "its paths changed, which matters with -g, diagnostics or __FILE__";
+    return "nothing changed: the last result was evicted, or was a crash or a limit";
+}
+
+void explain_misses(struct tables *tables, uint32_t limit, json_t *misses)
+{
+    struct arena list_arena = {0};
+    const struct misses latest = history_misses(tables, &list_arena, limit);
+    for (size_t i = 0; i < latest.count; i++) {
+        struct arena arena = {0};
+        struct recipe recipe;
+        if (recipe_decode(&arena, latest.items[i].recipe, &recipe)) {
+            struct changes changes = {0};
+            json_t *report = json_push_object(misses);
+            json_put_count(report, "time_ms", latest.items[i].time_ms);
+            json_put_text(report, "source", recipe.source_name);
+            json_put_text(report, "output", recipe.output_name);
+            json_put_text(report, "folder", recipe.working_folder);
+            json_put_text(report, "reason",
+                          find_reason(tables, &arena, &latest.items[i], &recipe, &changes));
+            json_t *list = json_put_array(report, "changes");
+            for (size_t j = 0; j < changes.count; j++)
+                report_change(&arena, changes.items[j], json_push_object(list));
+        }
+        arena_close(&arena);
+    }
+    arena_close(&list_arena);
+}

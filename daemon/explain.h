@@ -1,0 +1,8 @@
+/* Says why requests missed, by comparing each with the nearest earlier miss of its source. */
+#pragma once
+
+#include "cache/entries.h"
+#include "proto/json.h"
+
+/* Appends the latest `limit` misses to `misses`, the latest first. */
+void explain_misses(struct tables *tables, uint32_t limit, json_t *misses);

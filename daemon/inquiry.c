@@ -1,0 +1,230 @@
+#include "daemon/inquiry.h"
+
+#include "build_config.h"
+#include "cache/upkeep.h"
+#include "daemon/explain.h"
+#include "proto/base/clock.h"
+#include "proto/base/process.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* From store_query() to its `done`, the report is the writing thread's. */
+struct inquiry {
+    struct inquiry **slot; /* null once abandoned */
+    struct services *services;
+    struct channel *channel;
+    enum query_kind kind;
+    uint32_t limit;
+    uint64_t max_size;
+    json_t *report;
+    struct store_task task;
+    struct toolchain *toolchain;
+    struct toolchain_waiter waiter;
+};
+
+static void finish(struct inquiry *inquiry)
+{
+    if (inquiry->slot != NULL) {
+        struct buf *out = &inquiry->channel->output;
+        const size_t start = frame_begin(out, MESSAGE_REPORT);
+        json_write(out, inquiry->report);
+        frame_end(out, start, 0);
+        channel_flush(inquiry->channel);
+        *inquiry->slot = NULL;
+    }
+    json_decref(inquiry->report);
+    free(inquiry);
+}
+
+static void report_failures(struct tables *tables, uint32_t limit, json_t *list)
+{
+    struct arena arena = {0};
+    const struct failures failures = history_failures(tables, &arena, limit);
+    for (size_t i = 0; i < failures.count; i++) {
+        const struct failure *failure = &failures.items[i];
+        json_t *report = json_push_object(list);
+        json_put_bytes(report, "kind", failure->kind);
+        json_put_bytes(report, "source", failure->source);
+        json_put_count(report, "count", failure->count);
+        json_put_count(report, "first_ms", failure->first_ms);
+        json_put_count(report, "last_ms", failure->last_ms);
+        json_put_bytes(report, "message", failure->message);
+        json_put_bytes(report, "folder", failure->folder);
+        json_put_bytes(report, "command", failure->command);
+    }
+    arena_close(&arena);
+}
+
+static void report_audit(struct tables *tables, json_t *report)
+{
+    const bool is_sound = upkeep_check_structure(tables);
+    const struct entries_audit audit =
+        is_sound ? entries_verify(tables) : (struct entries_audit){0};
+    json_put_count(report, "checked", audit.checked);
+    json_put_count(report, "damaged", audit.damaged);
+    json_put_flag(report, "database_damaged", db_is_damaged(&tables->db));
+}
+
+static void consult_store(struct store_task *task, struct tables *tables)
+{
+    struct inquiry *inquiry = CONTAINER_OF(task, struct inquiry, task);
+    json_t *report = inquiry->report;
+    if (inquiry->kind == QUERY_GC || inquiry->kind == QUERY_CLEAR) {
+        json_put_count(report, "entries_before", entries_count(tables));
+        json_put_count(report, "bytes_before", upkeep_size(tables));
+    }
+    switch (inquiry->kind) {
+    case QUERY_FAILURES:
+        report_failures(tables, inquiry->limit, json_object_get(report, "failures"));
+        return;
+    case QUERY_EXPLAIN:
+        explain_misses(tables, inquiry->limit, json_object_get(report, "misses"));
+        return;
+    case QUERY_GC:
+        upkeep_trim(tables, inquiry->max_size);
+        upkeep_compact(tables);
+        break;
+    case QUERY_CLEAR:
+        upkeep_clear(tables);
+        break;
+    case QUERY_VERIFY:
+        report_audit(tables, report);
+        break;
+    default:
+        break;
+    }
+    json_put_count(report, "entries", entries_count(tables));
+    json_put_count(report, "bytes", upkeep_size(tables));
+}
+
+static void report_store(const struct services *services, json_t *report)
+{
+    const struct store *store = &services->store;
+    json_put_text(report, "dir", services->folder);
+    json_put_count(report, "max_size", store->max_size);
+    json_put_text(report, "store_problem", store->problem[0] != '\0' ? store->problem : NULL);
+}
+
+static void after_store(struct store_task *task)
+{
+    struct inquiry *inquiry = CONTAINER_OF(task, struct inquiry, task);
+    report_store(inquiry->services, inquiry->report);
+    finish(inquiry);
+}
+
+static void ask_store(struct inquiry *inquiry)
+{
+    struct services *services = inquiry->services;
+    if (inquiry->kind == QUERY_STATS || inquiry->kind == QUERY_ZERO_STATS)
+        stats_report(&services->stats, inquiry->report);
+    if (inquiry->kind == QUERY_FAILURES || inquiry->kind == QUERY_EXPLAIN) {
+        json_put_array(inquiry->report, inquiry->kind == QUERY_FAILURES ? "failures" : "misses");
+    } else {
+        json_put_count(inquiry->report, "entries", 0);
+        json_put_count(inquiry->report, "bytes", 0);
+    }
+    inquiry->max_size = services->store.max_size;
+    inquiry->task = (struct store_task){.run = consult_store, .done = after_store};
+    store_query(&services->store, &inquiry->task);
+}
+
+static void report_remote(const struct remote *remote, uint64_t now_ms, json_t *report)
+{
+    struct arena arena = {0};
+    const struct health *reads = &remote->finder.health;
+    const struct health *writes = &remote->uploader.health;
+    json_put_text(report, "url", settings_redact_url(&arena, remote->config.url));
+    json_put_flag(report, "read_only", remote->config.is_read_only);
+    json_put_count(report, "hits", remote->finder.hits);
+    json_put_count(report, "uploads", writes->successes);
+    json_put_count(report, "uploads_pending", uploader_pending(&remote->uploader));
+    json_put_count(report, "errors", reads->errors + writes->errors);
+    json_put_text(report, "last_read_error", reads->errors > 0 ? reads->last_error : NULL);
+    json_put_text(report, "last_upload_error", writes->errors > 0 ? writes->last_error : NULL);
+    json_put_flag(report, "backing_off", health_is_backing_off(reads, now_ms));
+    arena_close(&arena);
+}
+
+static void report_status(struct services *services, json_t *report)
+{
+    struct scheduler *scheduler = &services->scheduler;
+    json_put_flag(report, "running", true);
+    json_put_count(report, "pid", (uint64_t)getpid());
+    json_put_text(report, "version", VERSION);
+    json_put_count(report, "uptime_ms", clock_wall_ms() - services->started_ms);
+    json_put_count(report, "resident_bytes", process_resident_bytes(getpid()));
+    json_put_count(report, "job_limit", scheduler->limit);
+    json_put_count(report, "idle_timeout_ms", services->idle_timeout_ms);
+    json_put_count(report, "workers", scheduler->pool.count);
+    json_put_count(report, "waiting", scheduler->waiting_count);
+    report_store(services, report);
+    json_t *jobs = json_put_array(report, "jobs");
+    LIST_EACH (link, &scheduler->running) {
+        const struct job *job = CONTAINER_OF(link, struct job, link);
+        json_t *row = json_push_object(jobs);
+        json_put_text(row, "source", job->request->source_name);
+        json_put_text(row, "output", job->request->output_name);
+        json_put_count(row, "running_ms", (clock_now_us() - job->started_us) / 1000);
+        json_put_count(row, "worker_pid", job->worker_pid);
+    }
+    json_t *remotes = json_put_array(report, "remotes");
+    LIST_EACH (link, &services->remotes.all)
+        report_remote(CONTAINER_OF(link, struct remote, link), uv_now(services->remotes.loop),
+                      json_push_object(remotes));
+}
+
+static void on_toolchain_ready(struct toolchain_waiter *waiter)
+{
+    struct inquiry *inquiry = CONTAINER_OF(waiter, struct inquiry, waiter);
+    const struct identity *identity = &inquiry->toolchain->identity;
+    json_t *report = inquiry->report;
+    json_put_text(report, "toolchain", identity->name);
+    json_put_text(report, "why", identity->chosen);
+    json_put_text(report, "identity", identity->id);
+    json_put_flag(report, "usable", identity->mode != MODE_UNUSABLE);
+    json_put_flag(report, "cached",
+                  identity->mode == MODE_EXTERNAL || identity->mode == MODE_RESIDENT);
+    json_put_flag(report, "resident", identity->mode == MODE_RESIDENT);
+    json_put_text(report, "limitation", identity->limitation);
+    json_t *files = json_put_array(report, "files");
+    for (size_t i = 0; i < identity->files.count; i++) {
+        json_t *file = json_push_object(files);
+        json_put_text(file, "path", identity->files.items[i].path);
+        json_put_text(file, "digest", identity->files.items[i].sha256);
+    }
+    toolchain_release(inquiry->toolchain);
+    finish(inquiry);
+}
+
+void inquiry_start(struct inquiry **slot, struct services *services, struct channel *channel,
+                   const struct query *query)
+{
+    struct inquiry *inquiry = MEM_NEW(struct inquiry);
+    *inquiry = (struct inquiry){
+        .slot = slot,
+        .services = services,
+        .channel = channel,
+        .kind = query->kind,
+        .limit = query->limit,
+        .report = json_object(),
+        .waiter = {.on_ready = on_toolchain_ready},
+    };
+    *slot = inquiry;
+    if (query->kind == QUERY_ZERO_STATS)
+        stats_zero(&services->stats);
+    if (query->kind == QUERY_STATUS || query->kind == QUERY_STOP) {
+        report_status(services, inquiry->report);
+        finish(inquiry);
+    } else if (query->kind == QUERY_TOOLCHAIN) {
+        inquiry->toolchain = toolchains_get(&services->toolchains, &query->toolchain);
+        toolchain_when_ready(inquiry->toolchain, &inquiry->waiter);
+    } else {
+        ask_store(inquiry);
+    }
+}
+
+void inquiry_abandon(struct inquiry *inquiry)
+{
+    inquiry->slot = NULL;
+}

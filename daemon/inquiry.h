@@ -1,0 +1,16 @@
+/* Answers a client's query with a report in JSON. */
+#pragma once
+
+#include "daemon/services.h"
+
+struct inquiry;
+
+/*
+ * Sets `*slot` to the inquiry, and back to null once the report is sent, which may be within this
+ * call.
+ */
+void inquiry_start(struct inquiry **slot, struct services *services, struct channel *channel,
+                   const struct query *query);
+
+/* The client has gone. Work that it asked for is still done. */
+void inquiry_abandon(struct inquiry *inquiry);

@@ -1,0 +1,127 @@
+#include "daemon/journal.h"
+
+#include "daemon/recipe.h"
+#include "proto/base/clock.h"
+
+#include <stdlib.h>
+
+enum { MAX_MESSAGE_SIZE = 4096 };
+
+struct note {
+    struct store_task task;
+    struct arena arena;
+    union {
+        struct failure failure;
+        struct miss miss;
+    };
+};
+
+static void free_note(struct store_task *task)
+{
+    struct note *note = CONTAINER_OF(task, struct note, task);
+    arena_close(&note->arena);
+    free(note);
+}
+
+static struct note *new_note(void (*write)(struct store_task *task, struct tables *tables))
+{
+    struct note *note = MEM_NEW(struct note);
+    note->task = (struct store_task){.run = write, .done = free_note};
+    return note;
+}
+
+static void write_failure(struct store_task *task, struct tables *tables)
+{
+    history_add_failure(tables, &CONTAINER_OF(task, struct note, task)->failure);
+}
+
+static void write_miss(struct store_task *task, struct tables *tables)
+{
+    history_add_miss(tables, &CONTAINER_OF(task, struct note, task)->miss);
+}
+
+static struct slice message_of(struct arena *arena, const struct result *result)
+{
+    struct buf message = {0};
+    buf_append(&message, result->printed);
+    buf_append(&message, result->diagnostics);
+    message.size = MIN_OF(message.size, (size_t)MAX_MESSAGE_SIZE);
+    if (result->cause != NULL)
+        buf_puts(&message, result->cause);
+    else if (result->outcome == OUTCOME_NO_STAGE)
+        buf_puts(&message, "the shader's stage is not known");
+    return slice_trim(arena_take(arena, &message));
+}
+
+void journal_failure(const struct order *order, const struct result *result)
+{
+    const struct request *request = &order->request;
+    struct note *note = new_note(write_failure);
+    struct arena *arena = &note->arena;
+    struct buf key = {0};
+    buf_append(&key, SLICE_OVER(order->keys.spelled));
+    wire_put_number(&key, result->outcome);
+    if (request->product == PRODUCT_NONE)
+        wire_put_text(&key, request->command);
+    const struct hash digest = hash_of(buf_slice(&key));
+    buf_close(&key);
+    note->failure = (struct failure){
+        .key = arena_copy(arena, SLICE_OVER(digest)),
+        .kind = slice_of(outcome_name(result->outcome)),
+        .source = arena_copy(arena, slice_of(request->source_name)),
+        .folder = arena_copy(arena, slice_of(request->working_folder)),
+        .command = arena_copy(arena, slice_of(request->command)),
+        .message = message_of(arena, result),
+        .last_ms = clock_wall_ms(),
+    };
+    store_write(&order->services->store, &note->task);
+}
+
+static void journal_miss(const struct order *order)
+{
+    struct note *note = new_note(write_miss);
+    note->miss = (struct miss){
+        .time_ms = clock_wall_ms(),
+        .name = recipe_family(&order->request),
+        .recipe = recipe_encode(&note->arena, &order->request, &order->toolchain->identity),
+    };
+    store_write(&order->services->store, &note->task);
+}
+
+void journal_reply(const struct order *order, const struct reply *reply, bool has_skipped_optimizer)
+{
+    struct stats *stats = &order->services->stats;
+    const struct result *result = &reply->result;
+    /* The client asks again, and that request is the one that counts. */
+    if (result->outcome == OUTCOME_UNSUPPORTED || result->outcome == OUTCOME_NEEDS_INCLUDE)
+        return;
+
+    const bool has_failed = result->outcome != OUTCOME_SUCCESS;
+    switch (reply->origin) {
+    case REPLY_HIT:
+    case REPLY_REMOTE_HIT:
+        stats_add(stats, STAT_HITS, 1);
+        stats_add(stats, STAT_REMOTE_HITS, reply->origin == REPLY_REMOTE_HIT);
+        stats_add(stats, STAT_FAILURE_HITS, has_failed);
+        stats_add(stats, STAT_SAVED_US, result->compile_us);
+        break;
+    case REPLY_JOINED:
+        stats_add(stats, STAT_JOINED, 1);
+        stats_add(stats, STAT_SAVED_US, result->compile_us);
+        break;
+    case REPLY_COMPILED:
+        stats_add(stats, STAT_MISSES, 1);
+        stats_add(stats, STAT_OPTIMIZER_SKIPS, has_skipped_optimizer);
+        stats_add(stats, STAT_COMPILE_US, result->compile_us);
+        journal_miss(order);
+        break;
+    case REPLY_UNCACHED:
+        stats_add_passthrough(stats, result->uncached);
+        stats_add(stats, STAT_COMPILE_US, result->compile_us);
+        break;
+    }
+    stats_add(stats, STAT_NOT_VALIDATED, !has_failed && result->cause != NULL);
+    stats_add(stats, STAT_FAILURES, has_failed);
+    if (has_failed)
+        journal_failure(order, result);
+}

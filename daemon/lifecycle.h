@@ -1,0 +1,22 @@
+/*
+ * The daemon's life: it serves, then drains, then closes.
+ *
+ * It drains when it has been idle, when it is asked to, and when its folder is gone. It then
+ * accepts nobody, but finishes every request and upload that it has.
+ */
+#pragma once
+
+#include "proto/settings.h"
+
+/* What the daemon takes over. A private daemon has one client, and no folder, socket or lock. */
+struct premises {
+    const char *folder;
+    int socket_fd;
+    int lock_fd;
+    int client_fd;
+    bool stays_when_idle; /* someone started it by hand, and nothing would start it again */
+    bool shares_remote;   /* its own team cache serves the clients that name none */
+};
+
+/* Returns the exit status. */
+int lifecycle_run(const struct premises *premises, const struct settings *settings);

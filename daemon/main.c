@@ -1,0 +1,150 @@
+/* shaderd: the daemon, started by hand, by systemd or by a client; and the team server. */
+#include "build_config.h"
+#include "daemon/lifecycle.h"
+#include "daemon/server/server.h"
+#include "proto/base/clock.h"
+#include "proto/base/log.h"
+#include "proto/base/path.h"
+#include "proto/cli.h"
+#include "proto/endpoint.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <systemd/sd-daemon.h>
+#include <unistd.h>
+
+enum { MAX_DESCRIPTORS = 65536, LOCK_RETRY_MS = 100 };
+
+static const struct cli_option options[] = {
+    {"--listen", "HOST:PORT", "be a team server"},
+    {"--read-token-file", "FILE", "tokens that may read, one per line"},
+    {"--write-token-file", "FILE", "tokens that may read and write"},
+    {"--tls-cert", "FILE", "serve HTTPS with this PEM certificate chain"},
+    {"--tls-key", "FILE", "and this PEM key"},
+    {"--version", NULL, "print the version"},
+    {"--detached", NULL, NULL},
+    {"--private", NULL, NULL},
+    {NULL, NULL, NULL},
+};
+
+static const struct cli_syntax syntax = {
+    .usage = "shaderd [OPTIONS] [SETTINGS]",
+    .summary = "Runs the daemon in the foreground; clients start one when they need it.\n"
+               "With --listen, serves a team's cache over HTTP instead.\n"
+               "Settings are flags such as --dir, --max-size and --jobs: see shaderd-client(1).",
+    .options = options,
+    .examples = "  shaderd --jobs 4\n"
+                "  shaderd --listen 0.0.0.0:7878 --max-size 50G \\\n"
+                "      --read-token-file read.token --write-token-file write.token\n",
+};
+
+static void init_process(void)
+{
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    umask(0077);
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < MAX_DESCRIPTORS) {
+        files.rlim_cur = files.rlim_max < MAX_DESCRIPTORS ? files.rlim_max : MAX_DESCRIPTORS;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
+/* The client that started us waits for this process, and so need not reap the daemon later. */
+static int run_for_client(struct settings *settings, bool is_private)
+{
+    const char *folder = settings_folder(settings);
+    if (fcntl(ENDPOINT_SOCKET_FD, F_SETFD, FD_CLOEXEC) != 0 ||
+        (!is_private && (folder == NULL || fcntl(ENDPOINT_LOCK_FD, F_SETFD, FD_CLOEXEC) != 0)))
+        return cli_fail(CLI_EXIT_USAGE, "that option is for clients that start the daemon");
+    const pid_t child = chdir("/") == 0 ? fork() : -1;
+    if (child != 0)
+        _exit(child > 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+    if (is_private)
+        return lifecycle_run(
+            &(struct premises){.socket_fd = -1, .lock_fd = -1, .client_fd = ENDPOINT_SOCKET_FD},
+            settings);
+    log_to_file(path_resolve(&settings->arena, folder, "log"));
+    return lifecycle_run(&(struct premises){.folder = folder,
+                                            .socket_fd = ENDPOINT_SOCKET_FD,
+                                            .lock_fd = ENDPOINT_LOCK_FD},
+                         settings);
+}
+
+static int run_in_foreground(struct settings *settings)
+{
+    const bool is_activated = sd_listen_fds(true) == 1;
+    struct premises premises = {
+        .folder = settings_folder(settings),
+        .stays_when_idle = !is_activated && !settings_is_given(settings, SETTING_IDLE_TIMEOUT),
+        .shares_remote = true,
+    };
+    if (premises.folder == NULL)
+        return cli_fail(EXIT_FAILURE, "there is no home folder for the cache: set SHADERD_DIR");
+    /* systemd has taken the socket from any daemon that holds the lock, which will now go idle. */
+    while ((premises.lock_fd = endpoint_lock(premises.folder)) == -EWOULDBLOCK && is_activated)
+        clock_sleep_ms(LOCK_RETRY_MS);
+    if (premises.lock_fd == -EWOULDBLOCK)
+        return cli_fail(EXIT_FAILURE, "a daemon already serves %s; 'shaderd-client stop' ends it",
+                        premises.folder);
+    if (premises.lock_fd < 0)
+        return cli_fail(EXIT_FAILURE, "cannot use %s: %s", premises.folder,
+                        strerror(-premises.lock_fd));
+    premises.socket_fd = is_activated ? SD_LISTEN_FDS_START : endpoint_listen(premises.folder);
+    if (premises.socket_fd < 0)
+        return cli_fail(EXIT_FAILURE, "cannot listen in %s: %s", premises.folder,
+                        strerror(-premises.socket_fd));
+    return lifecycle_run(&premises, settings);
+}
+
+static int run(const struct cli *cli, struct settings *settings)
+{
+    init_process();
+    if (cli_has(cli, "--detached") || cli_has(cli, "--private"))
+        return run_for_client(settings, cli_has(cli, "--private"));
+    if (settings->error != NULL)
+        return cli_fail(CLI_EXIT_USAGE, "%s", settings->error);
+    log_to_stderr();
+    settings_check_environment(settings);
+    for (size_t i = 0; i < settings->mistyped.count; i++)
+        log_printf("%s", settings->mistyped.items[i]);
+
+    const struct server_options server = {
+        .address = cli_value(cli, "--listen"),
+        .read_token_file = cli_value(cli, "--read-token-file"),
+        .write_token_file = cli_value(cli, "--write-token-file"),
+        .tls_certificate_file = cli_value(cli, "--tls-cert"),
+        .tls_key_file = cli_value(cli, "--tls-key"),
+    };
+    if (server.address != NULL)
+        return server_run(&server, settings);
+    if (cli->given.count > 0)
+        return cli_fail(CLI_EXIT_USAGE, "%s needs --listen", cli->given.items[0].name);
+    return run_in_foreground(settings);
+}
+
+int main(int argc, char **argv)
+{
+    struct settings settings;
+    settings_init(&settings);
+    const struct strings arguments = strings_of_arguments(argc, argv);
+    struct cli cli;
+    const char *problem = cli_parse(&cli, &syntax, &settings, &arguments);
+    int status = EXIT_SUCCESS;
+    if (problem != NULL)
+        status = cli_fail(CLI_EXIT_USAGE, "%s", problem);
+    else if (cli.wants_help)
+        cli_print_help(&syntax);
+    else if (cli_has(&cli, "--version"))
+        puts("shaderd " VERSION);
+    else
+        status = run(&cli, &settings);
+    settings_close(&settings);
+    return status;
+}

@@ -1,0 +1,129 @@
+#include "daemon/order.h"
+
+#include <stdlib.h>
+
+struct order *order_new(struct services *services, struct slice payload,
+                        const struct contents *contents, uint32_t *id)
+{
+    struct order *order = MEM_NEW(struct order);
+    struct request *request = &order->request;
+    if (!message_get_compile(arena_copy(&order->arena, payload), &order->arena, contents, id,
+                             request)) {
+        arena_close(&order->arena);
+        free(order);
+        return NULL;
+    }
+    for (size_t i = 0; i < request->files.count; i++)
+        blob_retain(request->files.items[i].content);
+    order->services = services;
+    order->toolchain = toolchains_get(&services->toolchains, &request->toolchain);
+    return order_retain(order);
+}
+
+struct order *order_retain(struct order *order)
+{
+    order->references++;
+    return order;
+}
+
+void order_release(struct order *order)
+{
+    if (--order->references > 0)
+        return;
+    for (size_t i = 0; i < order->request.files.count; i++)
+        blob_release(order->request.files.items[i].content);
+    toolchain_release(order->toolchain);
+    arena_close(&order->arena);
+    free(order);
+}
+
+void order_settle(struct order *order)
+{
+    struct request *request = &order->request;
+    const struct identity *identity = &order->toolchain->identity;
+    const bool names_program = request->toolchain.choice != TOOLCHAIN_BUILTIN &&
+                               request->toolchain.path != NULL &&
+                               !toolchain_ref_is_library(&request->toolchain);
+    const char *opacity = NULL;
+    if (identity->mode == MODE_OPAQUE || identity->dialect != request->dialect)
+        opacity = "the compiler is a script or a shim";
+    else if (names_program && !hash_equal(identity->stamp, request->toolchain.stamp))
+        opacity = "the daemon sees another compiler at that path";
+
+    order->mode =
+        opacity != NULL || request->product == PRODUCT_NONE ? MODE_OPAQUE : identity->mode;
+    if (request->uncached == NULL)
+        request->uncached = opacity;
+    order->keys = key_for_request(request, identity->id);
+}
+
+struct remote_keys order_remote_keys(const struct order *order)
+{
+    struct buf fields = {0};
+    key_put_plain(&fields, &order->request, order->toolchain->identity.id, blob_sha256);
+    struct remote_keys keys = {.plain = sha256_of(buf_slice(&fields))};
+    key_put_spellings(&fields, &order->request);
+    keys.spelled = sha256_of(buf_slice(&fields));
+    buf_close(&fields);
+    return keys;
+}
+
+static bool decode(const struct order *order, struct arena *arena, const struct entry *entry,
+                   struct result *result)
+{
+    return result_decode_record(arena, entry->record, entry->module, result) &&
+           result_fits(result, &order->request);
+}
+
+static bool find_under(const struct order *order, struct hash key, struct arena *arena,
+                       struct result *result)
+{
+    struct entry entry;
+    return store_get(&order->services->store, arena, SLICE_OVER(key), &entry) &&
+           decode(order, arena, &entry, result);
+}
+
+bool order_find(const struct order *order, struct arena *arena, struct result *result)
+{
+    return (!order->request.is_debug && find_under(order, order->keys.plain, arena, result)) ||
+           find_under(order, order->keys.spelled, arena, result);
+}
+
+static void keep_locally(const struct order *order, const struct entry *entry, bool is_spelled)
+{
+    const struct hash key = is_spelled ? order->keys.spelled : order->keys.plain;
+    store_put(&order->services->store, SLICE_OVER(key), entry);
+}
+
+bool order_adopt(const struct order *order, struct arena *arena, const struct entry *entry,
+                 struct result *result)
+{
+    if (!decode(order, arena, entry, result))
+        return false;
+    keep_locally(order, &(struct entry){entry->record, entry->module, true},
+                 result_shows_path(result, &order->request));
+    return true;
+}
+
+static void upload(const struct order *order, const struct entry *entry, bool is_spelled)
+{
+    struct uploader *uploader = &order->remote->uploader;
+    const struct remote_keys keys = order_remote_keys(order);
+    uploader_put(uploader, is_spelled ? &keys.spelled : &keys.plain, entry);
+    if (is_spelled && !order->request.is_debug) {
+        const struct entry signpost = {0};
+        uploader_put(uploader, &keys.plain, &signpost);
+    }
+}
+
+void order_keep(const struct order *order, const struct result *result)
+{
+    struct buf record = {0};
+    result_encode_record(&record, result);
+    const struct entry entry = {buf_slice(&record), result->artifact, true};
+    const bool is_spelled = result_shows_path(result, &order->request);
+    keep_locally(order, &entry, is_spelled);
+    if (order->remote != NULL && !order->remote->config.is_read_only)
+        upload(order, &entry, is_spelled);
+    buf_close(&record);
+}

@@ -1,0 +1,164 @@
+#include "daemon/pool.h"
+
+#include "proto/base/process.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    RECYCLE_AT_BYTES = 384 << 20,
+    RECYCLE_AT_TASKS = 5000,
+};
+
+static void forget_handle(struct worker *worker)
+{
+    if (--worker->open_handles == 0)
+        free(worker);
+}
+
+static void on_process_closed(uv_handle_t *process)
+{
+    forget_handle(CONTAINER_OF(process, struct worker, process));
+}
+
+static void on_channel_closed(struct channel *channel)
+{
+    forget_handle(CONTAINER_OF(channel, struct worker, channel));
+}
+
+static void on_exited(uv_process_t *process, int64_t status, int signal)
+{
+    struct worker *worker = CONTAINER_OF(process, struct worker, process);
+    worker->pool->count--;
+    list_remove(&worker->idle_link);
+    channel_close(&worker->channel);
+    uv_close((uv_handle_t *)process, on_process_closed);
+    if (worker->user != NULL)
+        worker->user->on_death(worker->user, (int)status, signal);
+}
+
+/* The user hears of it from on_exited(), which knows the cause. */
+static void on_end(struct channel *channel)
+{
+    struct worker *worker = CONTAINER_OF(channel, struct worker, channel);
+    list_remove(&worker->idle_link);
+    channel_close(channel);
+    uv_process_kill(&worker->process, SIGKILL);
+}
+
+static void on_frame(struct channel *channel, struct frame frame)
+{
+    struct worker *worker = CONTAINER_OF(channel, struct worker, channel);
+    if (worker->user != NULL)
+        worker->user->on_frame(worker->user, frame);
+    else
+        on_end(channel);
+}
+
+static const struct channel_handlers handlers = {on_frame, on_end, on_channel_closed};
+
+void pool_init(struct pool *pool, uv_loop_t *loop)
+{
+    *pool = (struct pool){.loop = loop};
+    list_init(&pool->idle);
+}
+
+static int spawn_process(struct worker *worker, const struct worker_kind *kind, int fd)
+{
+    struct arena arena = {0};
+    struct strings arguments = {0};
+    strings_extend(&arena, &arguments, &kind->arguments);
+    VEC_PUSH(&arena, &arguments, NULL);
+    uv_stdio_container_t streams[] = {
+        {.flags = UV_INHERIT_FD, .data.fd = fd},
+        {.flags = UV_INHERIT_FD, .data.fd = fd},
+        {.flags = UV_IGNORE},
+    };
+    const uv_process_options_t options = {
+        .exit_cb = on_exited,
+        .file = arguments.items[0],
+        .args = mem_unconst(arguments.items),
+        /* A Ctrl-C for a daemon in the foreground drains it, and must not kill its compiles. */
+        .flags = UV_PROCESS_DETACHED,
+        .stdio_count = COUNT_OF(streams),
+        .stdio = streams,
+    };
+    const int error = -uv_spawn(worker->pool->loop, &worker->process, &options);
+    arena_close(&arena);
+    return error;
+}
+
+int pool_spawn(struct pool *pool, const struct worker_kind *kind, struct worker_user *user,
+               struct worker **worker)
+{
+    uv_os_sock_t ends[2];
+    int error = -uv_socketpair(SOCK_STREAM, 0, ends, UV_NONBLOCK_PIPE, 0);
+    if (error != 0)
+        return error;
+    struct worker *started = MEM_NEW(struct worker);
+    *started =
+        (struct worker){.pool = pool, .user = user, .serial = kind->serial, .open_handles = 1};
+    list_init(&started->idle_link);
+    error = spawn_process(started, kind, ends[1]);
+    close(ends[1]);
+    if (error != 0) {
+        close(ends[0]);
+        uv_close((uv_handle_t *)&started->process, on_process_closed);
+        return error;
+    }
+    channel_init(&started->channel, pool->loop, ends[0], &handlers);
+    started->open_handles++;
+    pool->count++;
+    *worker = started;
+    return 0;
+}
+
+struct worker *pool_take(struct pool *pool, const struct worker_kind *kind, uint64_t max_memory,
+                         struct worker_user *user)
+{
+    LIST_EACH (link, &pool->idle) {
+        struct worker *worker = CONTAINER_OF(link, struct worker, idle_link);
+        /* What earlier compiles left behind must not count against this one's limit. */
+        if (hash_equal(worker->serial, kind->serial) && worker->resident_bytes <= max_memory / 2) {
+            list_remove(link);
+            worker->user = user;
+            return worker;
+        }
+    }
+    return NULL;
+}
+
+void pool_give_back(struct worker *worker)
+{
+    worker->user = NULL;
+    worker->resident_bytes = process_resident_bytes(worker->process.pid);
+    if (++worker->task_count >= RECYCLE_AT_TASKS || worker->resident_bytes > RECYCLE_AT_BYTES)
+        pool_kill(worker);
+    else
+        list_prepend(&worker->pool->idle, &worker->idle_link);
+}
+
+void pool_kill(struct worker *worker)
+{
+    worker->user = NULL;
+    on_end(&worker->channel);
+}
+
+void pool_retire(struct pool *pool, const struct worker_kind *kind)
+{
+    LIST_EACH (link, &pool->idle) {
+        struct worker *worker = CONTAINER_OF(link, struct worker, idle_link);
+        if (hash_equal(worker->serial, kind->serial))
+            pool_kill(worker);
+    }
+}
+
+void pool_trim(struct pool *pool, size_t keep)
+{
+    size_t seen = 0;
+    LIST_EACH (link, &pool->idle) {
+        if (++seen > keep)
+            pool_kill(CONTAINER_OF(link, struct worker, idle_link));
+    }
+}

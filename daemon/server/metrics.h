@@ -1,0 +1,55 @@
+/* What the team server has done since it started, for Prometheus, for scripts and for the page. */
+#pragma once
+
+#include "proto/base/buf.h"
+
+enum metric {
+    METRIC_HITS,
+    METRIC_MISSES,
+    METRIC_UPLOADS,
+    METRIC_SENT_BYTES,
+    METRIC_RECEIVED_BYTES,
+    METRIC_UNAUTHORIZED,
+    METRIC_REFUSED,
+    METRIC_TIMEOUTS,
+    /* Gauges. */
+    METRIC_ENTRIES,
+    METRIC_BYTES,
+    METRIC_MAX_SIZE,
+    METRIC_CONNECTIONS,
+    METRIC_UPTIME,
+    METRIC_COUNT,
+};
+
+enum { SERIES_LENGTH = 60 };
+
+struct period {
+    uint64_t number; /* since 1970 */
+    uint64_t hits;
+    uint64_t misses;
+};
+
+/* A ring of the latest periods. */
+struct series {
+    struct period periods[SERIES_LENGTH];
+};
+
+enum span { SPAN_MINUTE, SPAN_HOUR, SPAN_COUNT };
+
+/* A zero-filled struct has counted nothing. */
+struct metrics {
+    uint64_t values[METRIC_COUNT];
+    struct series series[SPAN_COUNT];
+};
+
+void metrics_count_lookup(struct metrics *metrics, bool is_hit, uint64_t now_ms);
+
+/* The minute or hour that began `age` of them before the current one. */
+struct period metrics_period(const struct metrics *metrics, enum span span, size_t age,
+                             uint64_t now_ms);
+
+/* From 0 to 1. */
+double metrics_hit_rate(uint64_t hits, uint64_t misses);
+
+void metrics_put_prometheus(struct buf *out, const struct metrics *metrics);
+void metrics_put_json(struct buf *out, const struct metrics *metrics);

@@ -1,0 +1,275 @@
+#include "daemon/server/server.h"
+
+#include "daemon/server/port.h"
+#include "daemon/server/site.h"
+#include "daemon/signals.h"
+#include "proto/base/clock.h"
+#include "proto/base/file.h"
+#include "proto/base/log.h"
+#include "proto/base/path.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <systemd/sd-daemon.h>
+
+enum {
+    TICK_MS = 1000,
+    DRAIN_TICK_MS = 10,
+    REQUEST_MS = 10000,    /* for a request, or for a new connection's first headers */
+    KEEP_ALIVE_MS = 30000, /* from one request's end to the next one's last header */
+    MIN_BYTES_PER_MS = 64, /* each such amount of body buys a millisecond more */
+    MAX_CONNECTIONS = 20000,
+    SPARE_DESCRIPTORS = 32,
+    MAX_PEM_SIZE = 1 << 20,
+};
+
+struct server {
+    uv_loop_t loop;
+    struct arena arena;
+    struct site site;
+    struct port port;
+    struct MHD_Daemon *http;
+    uv_poll_t poll;
+    uv_idle_t idle; /* active while libmicrohttpd has work that no socket will announce */
+    uv_timer_t timer;
+    struct signals signals;
+    struct list peers;
+};
+
+/* libmicrohttpd's own timeout counts only idleness, so a byte a second would outlive it. */
+struct peer {
+    struct list link;
+    int fd;
+    uint64_t deadline_ms;
+    struct exchange *exchange; /* or null */
+};
+
+static struct peer *peer_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **slot,
+                          enum MHD_ConnectionNotificationCode code)
+{
+    struct server *server = context;
+    struct peer *peer = *slot;
+    if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
+        server->site.metrics.values[METRIC_CONNECTIONS]--;
+        list_remove(&peer->link);
+        free(peer);
+        return;
+    }
+    server->site.metrics.values[METRIC_CONNECTIONS]++;
+    *slot = peer = MEM_NEW(struct peer);
+    peer->fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    peer->deadline_ms = uv_now(&server->loop) + REQUEST_MS;
+    list_append(&server->peers, &peer->link);
+}
+
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *url,
+                                  const char *method, const char *version, const char *data,
+                                  size_t *size, void **slot)
+{
+    (void)version;
+    struct server *server = context;
+    struct peer *peer = peer_of(connection);
+    if (*slot == NULL) {
+        *slot = peer->exchange = site_begin(&server->site, connection);
+        peer->deadline_ms = uv_now(&server->loop) + REQUEST_MS;
+    }
+    const struct slice part = {data, *size};
+    *size = 0;
+    return site_continue(peer->exchange, method, url, part);
+}
+
+static void on_completed(void *context, struct MHD_Connection *connection, void **slot,
+                         enum MHD_RequestTerminationCode code)
+{
+    (void)code;
+    struct server *server = context;
+    struct peer *peer = peer_of(connection);
+    if (peer->exchange != NULL)
+        site_end(peer->exchange);
+    *slot = peer->exchange = NULL;
+    peer->deadline_ms = uv_now(&server->loop) + KEEP_ALIVE_MS;
+}
+
+static void on_idle(uv_idle_t *idle)
+{
+    struct server *server = CONTAINER_OF(idle, struct server, idle);
+    MHD_run(server->http);
+    MHD_UNSIGNED_LONG_LONG timeout_ms = 0;
+    if (MHD_get_timeout(server->http, &timeout_ms) == MHD_YES && timeout_ms == 0)
+        uv_idle_start(idle, on_idle);
+    else
+        uv_idle_stop(idle);
+}
+
+static void on_readable(uv_poll_t *poll, int status, int events)
+{
+    (void)status;
+    (void)events;
+    on_idle(&CONTAINER_OF(poll, struct server, poll)->idle);
+}
+
+static void on_resumed(struct site *site)
+{
+    uv_idle_start(&CONTAINER_OF(site, struct server, site)->idle, on_idle);
+}
+
+static void close_overdue(uv_timer_t *timer)
+{
+    struct server *server = CONTAINER_OF(timer, struct server, timer);
+    LIST_EACH (link, &server->peers) {
+        struct peer *peer = CONTAINER_OF(link, struct peer, link);
+        const size_t earned_ms =
+            peer->exchange != NULL ? site_transferred(peer->exchange) / MIN_BYTES_PER_MS : 0;
+        if (uv_now(timer->loop) > peer->deadline_ms + earned_ms) {
+            server->site.metrics.values[METRIC_TIMEOUTS]++;
+            peer->deadline_ms = INT64_MAX;
+            shutdown(peer->fd, SHUT_RDWR);
+        }
+    }
+}
+
+static void on_drain_tick(uv_timer_t *timer)
+{
+    struct server *server = CONTAINER_OF(timer, struct server, timer);
+    close_overdue(timer);
+    if (server->site.request_count > 0)
+        return;
+    uv_close((uv_handle_t *)&server->poll, NULL);
+    uv_close((uv_handle_t *)&server->idle, NULL);
+    uv_close((uv_handle_t *)timer, NULL);
+    MHD_stop_daemon(server->http);
+    signals_close(&server->signals);
+    store_close(&server->site.store);
+}
+
+static void on_signal(struct signals *signals)
+{
+    struct server *server = CONTAINER_OF(signals, struct server, signals);
+    log_printf("stopping: it was sent a signal");
+    sd_notify(0, "STOPPING=1");
+    MHD_quiesce_daemon(server->http);
+    file_close(&server->port.fd);
+    uv_timer_start(&server->timer, on_drain_tick, 0, DRAIN_TICK_MS);
+}
+
+static const char *read_pem(struct arena *arena, const char *path, enum MHD_OPTION option,
+                            struct MHD_OptionItem *item)
+{
+    struct slice text = {0};
+    const int error = file_read(arena, path, MAX_PEM_SIZE, &text);
+    *item = (struct MHD_OptionItem){option, 0, mem_unconst(text.data)};
+    return error != 0 ? arena_printf(arena, "cannot read %s: %s", path, strerror(error)) : NULL;
+}
+
+static unsigned connection_limit(void)
+{
+    struct rlimit files = {0};
+    getrlimit(RLIMIT_NOFILE, &files);
+    return (unsigned)MIN_OF(files.rlim_cur - MIN_OF(files.rlim_cur / 2, SPARE_DESCRIPTORS),
+                            MAX_CONNECTIONS);
+}
+
+static const char *start_http(struct server *server, const struct server_options *options)
+{
+    struct MHD_OptionItem tls[3] = {{MHD_OPTION_END, 0, NULL}};
+    const bool uses_tls = options->tls_key_file != NULL;
+    const char *problem = uses_tls ? read_pem(&server->arena, options->tls_key_file,
+                                              MHD_OPTION_HTTPS_MEM_KEY, &tls[0])
+                                   : NULL;
+    if (uses_tls && problem == NULL)
+        problem = read_pem(&server->arena, options->tls_certificate_file, MHD_OPTION_HTTPS_MEM_CERT,
+                           &tls[1]);
+    if (problem == NULL && listen(server->port.fd, SOMAXCONN) != 0)
+        problem = arena_printf(&server->arena, "cannot listen on %s: %s", server->port.name,
+                               strerror(errno));
+    if (problem != NULL)
+        return problem;
+    server->http = MHD_start_daemon(
+        MHD_USE_EPOLL | MHD_USE_TURBO | MHD_ALLOW_SUSPEND_RESUME | (uses_tls ? MHD_USE_TLS : 0), 0,
+        NULL, NULL, on_request, server, MHD_OPTION_LISTEN_SOCKET, server->port.fd,
+        MHD_OPTION_CONNECTION_LIMIT, connection_limit(), MHD_OPTION_NOTIFY_CONNECTION,
+        on_connection, server, MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,
+        MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, MHD_OPTION_ARRAY, tls, MHD_OPTION_END);
+    if (server->http == NULL)
+        return uses_tls ? "cannot start TLS: the certificate and its key must be PEM files that "
+                          "belong together"
+                        : "cannot start the HTTP server";
+    log_printf("listening on %s://%s", uses_tls ? "https" : "http", server->port.name);
+    return NULL;
+}
+
+static const char *check_access(struct server *server, const struct server_options *options)
+{
+    struct tokens *tokens = &server->site.tokens;
+    const char *problem = NULL;
+    if ((options->tls_key_file == NULL) != (options->tls_certificate_file == NULL))
+        problem = "--tls-cert and --tls-key go together";
+    if (problem == NULL && options->read_token_file != NULL)
+        problem = tokens_load(tokens, &server->arena, options->read_token_file, ACCESS_READ);
+    if (problem == NULL && options->write_token_file != NULL)
+        problem = tokens_load(tokens, &server->arena, options->write_token_file, ACCESS_WRITE);
+    if (problem == NULL)
+        problem = port_bind(&server->port, &server->arena, options->address);
+    if (problem == NULL && !server->port.is_loopback && tokens->count == 0)
+        problem = "refusing to listen beyond loopback without tokens: give --read-token-file and "
+                  "--write-token-file";
+    return problem;
+}
+
+static const char *open_store(struct server *server, struct settings *settings)
+{
+    const char *folder = settings_folder(settings);
+    const int error = folder != NULL ? file_make_folders(folder, 0700) : ENOENT;
+    const char *path = error == 0 ? path_resolve(&server->arena, folder, "team.db") : NULL;
+    store_init(&server->site.store, &server->loop, path,
+               settings_number(settings, SETTING_MAX_SIZE));
+    if (error != 0)
+        return arena_printf(&server->arena, "cannot make the cache folder (SHADERD_DIR): %s",
+                            strerror(error));
+    return store_is_open(&server->site.store)
+               ? NULL
+               : "cannot serve without a store; does another server use this folder?";
+}
+
+static void serve(struct server *server)
+{
+    uv_poll_init(&server->loop, &server->poll,
+                 MHD_get_daemon_info(server->http, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
+    uv_poll_start(&server->poll, UV_READABLE, on_readable);
+    uv_idle_init(&server->loop, &server->idle);
+    uv_idle_start(&server->idle, on_idle);
+    uv_timer_init(&server->loop, &server->timer);
+    uv_timer_start(&server->timer, close_overdue, TICK_MS, TICK_MS);
+    signals_init(&server->signals, &server->loop, on_signal);
+    sd_notify(0, "READY=1");
+}
+
+int server_run(const struct server_options *options, struct settings *settings)
+{
+    struct server server = {.site = {.started_ms = clock_wall_ms(), .on_resumed = on_resumed},
+                            .port.fd = -1};
+    list_init(&server.peers);
+    uv_loop_init(&server.loop);
+    const char *problem = check_access(&server, options);
+    if (problem == NULL) {
+        problem = open_store(&server, settings);
+        if (problem == NULL)
+            problem = start_http(&server, options);
+        if (problem == NULL)
+            serve(&server);
+        else
+            store_close(&server.site.store);
+    }
+    if (problem != NULL)
+        log_printf("%s", problem);
+    uv_run(&server.loop, UV_RUN_DEFAULT);
+    arena_close(&server.arena);
+    return uv_loop_close(&server.loop) == 0 && problem == NULL ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,265 @@
+#include "daemon/server/site.h"
+
+#include "cache/remote/backend.h"
+#include "cache/upkeep.h"
+#include "daemon/server/page.h"
+#include "proto/base/clock.h"
+
+#include <openssl/crypto.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_UPLOADS_SIZE = 256 << 20 };
+
+enum page { PAGE_NONE, PAGE_HEALTH, PAGE_ENTRY, PAGE_STATUS, PAGE_STATS, PAGE_METRICS };
+enum phase { PHASE_HEADERS, PHASE_BODY, PHASE_MEASURING, PHASE_MEASURED };
+
+struct exchange {
+    struct site *site;
+    struct MHD_Connection *connection;
+    enum phase phase;
+    enum page page;
+    struct sha256 key;
+    struct buf body;
+    size_t sent_size;
+    struct arena arena; /* of the response's body */
+    struct store_task task;
+    uint64_t entry_count;
+    uint64_t store_size;
+};
+
+static enum MHD_Result respond(struct exchange *exchange, unsigned status, const char *type,
+                               struct slice body)
+{
+    struct MHD_Response *response = mem_check(
+        MHD_create_response_from_buffer(body.size, mem_unconst(body.data), MHD_RESPMEM_PERSISTENT));
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
+    if (status == MHD_HTTP_UNAUTHORIZED)
+        MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
+                                "Basic realm=\"shaderd\"");
+    if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
+        MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW,
+                                exchange->page == PAGE_ENTRY ? "GET, HEAD, PUT" : "GET, HEAD");
+    exchange->sent_size = body.size;
+    const enum MHD_Result result = MHD_queue_response(exchange->connection, status, response);
+    MHD_destroy_response(response);
+    return result;
+}
+
+static enum MHD_Result respond_text(struct exchange *exchange, unsigned status, const char *text)
+{
+    return respond(exchange, status, "text/plain", slice_of(text));
+}
+
+static enum MHD_Result refuse(struct exchange *exchange, enum metric metric, unsigned status,
+                              const char *text)
+{
+    exchange->site->metrics.values[metric]++;
+    return respond_text(exchange, status, text);
+}
+
+static enum page find_page(const char *url, struct sha256 *key)
+{
+    static const char *const urls[] = {[PAGE_HEALTH] = "/healthz",
+                                       [PAGE_STATUS] = "/",
+                                       [PAGE_STATS] = "/stats",
+                                       [PAGE_METRICS] = "/metrics"};
+    const char *digits = text_after(url, "/ac/");
+    if (digits != NULL) {
+        const bool is_key =
+            strlen(digits) == 2 * sizeof *key && strchr(digits, ':') == NULL &&
+            OPENSSL_hexstr2buf_ex(key->bytes, sizeof key->bytes, NULL, digits, '\0') == 1;
+        return is_key ? PAGE_ENTRY : PAGE_NONE;
+    }
+    for (size_t page = 0; page < COUNT_OF(urls); page++) {
+        if (urls[page] != NULL && text_equal(url, urls[page]))
+            return (enum page)page;
+    }
+    return PAGE_NONE;
+}
+
+static const char *header(const struct exchange *exchange, const char *name)
+{
+    const char *value = MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
+    return value != NULL ? value : "";
+}
+
+/* A browser sends the token as the password, with any user name. */
+static enum access authorize(const struct exchange *exchange)
+{
+    const char *credentials = header(exchange, MHD_HTTP_HEADER_AUTHORIZATION);
+    if (strncasecmp(credentials, "Bearer ", strlen("Bearer ")) == 0)
+        return tokens_check(&exchange->site->tokens, credentials + strlen("Bearer "));
+    char *password = NULL;
+    char *user = MHD_basic_auth_get_username_password(exchange->connection, &password);
+    const enum access access = tokens_check(&exchange->site->tokens, password);
+    MHD_free(user);
+    MHD_free(password);
+    return access;
+}
+
+static uint64_t max_entry_size(const struct site *site)
+{
+    return MIN_OF((uint64_t)BACKEND_MAX_ENTRY_SIZE, site->store.max_size / 2);
+}
+
+/* Whatever can be refused is refused here, before its body is read. */
+static enum MHD_Result take_headers(struct exchange *exchange, const char *method, const char *url)
+{
+    const bool is_put = text_equal(method, MHD_HTTP_METHOD_PUT);
+    const bool is_read =
+        text_equal(method, MHD_HTTP_METHOD_GET) || text_equal(method, MHD_HTTP_METHOD_HEAD);
+    const uint64_t length = strtoull(header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH), NULL, 10);
+    const enum access access = authorize(exchange);
+    exchange->phase = PHASE_BODY;
+    exchange->page = find_page(url, &exchange->key);
+    if (access == ACCESS_NONE && exchange->page != PAGE_HEALTH)
+        return refuse(exchange, METRIC_UNAUTHORIZED, MHD_HTTP_UNAUTHORIZED,
+                      "a valid token is needed\n");
+    if (exchange->page == PAGE_NONE)
+        return respond_text(exchange, MHD_HTTP_NOT_FOUND,
+                            "entries are at /ac/ and 64 hexadecimal digits\n");
+    if (!is_read && !(is_put && exchange->page == PAGE_ENTRY))
+        return respond_text(exchange, MHD_HTTP_METHOD_NOT_ALLOWED,
+                            "that method is not allowed here\n");
+    if (is_put && access != ACCESS_WRITE)
+        return refuse(exchange, METRIC_UNAUTHORIZED, MHD_HTTP_FORBIDDEN,
+                      "this token can only read\n");
+    if (length > max_entry_size(exchange->site))
+        return refuse(exchange, METRIC_REFUSED, MHD_HTTP_CONTENT_TOO_LARGE,
+                      "an entry may have 64 MiB, and half of the store's size\n");
+    if (length > MAX_UPLOADS_SIZE - exchange->site->upload_size)
+        return refuse(exchange, METRIC_REFUSED, MHD_HTTP_SERVICE_UNAVAILABLE,
+                      "too many uploads are under way\n");
+    return MHD_YES;
+}
+
+/* No response can be sent in the middle of a body, so one that is too long ends the connection. */
+static enum MHD_Result take_part(struct exchange *exchange, const char *method, struct slice part)
+{
+    struct site *site = exchange->site;
+    if (!text_equal(method, MHD_HTTP_METHOD_PUT) ||
+        exchange->body.size + part.size > max_entry_size(site) ||
+        site->upload_size + part.size > MAX_UPLOADS_SIZE) {
+        site->metrics.values[METRIC_REFUSED]++;
+        return MHD_NO;
+    }
+    buf_append(&exchange->body, part);
+    site->upload_size += part.size;
+    return MHD_YES;
+}
+
+static enum MHD_Result put_entry(struct exchange *exchange)
+{
+    struct site *site = exchange->site;
+    const struct entry entry = {.record = buf_slice(&exchange->body), .is_listed = true};
+    if (entry.record.size == 0)
+        return respond_text(exchange, MHD_HTTP_BAD_REQUEST, "an entry cannot be empty\n");
+    if (!store_put(&site->store, SLICE_OVER(exchange->key), &entry))
+        return refuse(exchange, METRIC_REFUSED, MHD_HTTP_SERVICE_UNAVAILABLE,
+                      "the store cannot take more just now\n");
+    site->metrics.values[METRIC_UPLOADS]++;
+    site->metrics.values[METRIC_RECEIVED_BYTES] += entry.record.size;
+    return respond_text(exchange, MHD_HTTP_CREATED, "");
+}
+
+static enum MHD_Result get_entry(struct exchange *exchange, bool sends_body)
+{
+    struct site *site = exchange->site;
+    struct entry entry;
+    const bool is_hit =
+        store_get(&site->store, &exchange->arena, SLICE_OVER(exchange->key), &entry);
+    if (sends_body)
+        metrics_count_lookup(&site->metrics, is_hit, clock_wall_ms());
+    if (!is_hit)
+        return respond_text(exchange, MHD_HTTP_NOT_FOUND, "no such entry\n");
+    site->metrics.values[METRIC_SENT_BYTES] += sends_body ? entry.record.size : 0;
+    return respond(exchange, MHD_HTTP_OK, "application/octet-stream", entry.record);
+}
+
+static void measure(struct store_task *task, struct tables *tables)
+{
+    struct exchange *exchange = CONTAINER_OF(task, struct exchange, task);
+    exchange->entry_count = entries_count(tables);
+    exchange->store_size = upkeep_size(tables);
+}
+
+static void after_measure(struct store_task *task)
+{
+    struct exchange *exchange = CONTAINER_OF(task, struct exchange, task);
+    exchange->phase = PHASE_MEASURED;
+    MHD_resume_connection(exchange->connection);
+    exchange->site->on_resumed(exchange->site);
+}
+
+static enum MHD_Result report(struct exchange *exchange)
+{
+    struct site *site = exchange->site;
+    if (exchange->phase == PHASE_BODY) {
+        exchange->phase = PHASE_MEASURING;
+        exchange->task = (struct store_task){.run = measure, .done = after_measure};
+        MHD_suspend_connection(exchange->connection);
+        store_query(&site->store, &exchange->task);
+        return MHD_YES;
+    }
+    const uint64_t now_ms = clock_wall_ms();
+    site->metrics.values[METRIC_ENTRIES] = exchange->entry_count;
+    site->metrics.values[METRIC_BYTES] = exchange->store_size;
+    site->metrics.values[METRIC_MAX_SIZE] = site->store.max_size;
+    site->metrics.values[METRIC_UPTIME] = (now_ms - MIN_OF(now_ms, site->started_ms)) / 1000;
+    struct buf text = {0};
+    const char *type = "text/html; charset=utf-8";
+    if (exchange->page == PAGE_STATS) {
+        type = "application/json";
+        metrics_put_json(&text, &site->metrics);
+    } else if (exchange->page == PAGE_METRICS) {
+        type = "text/plain; version=0.0.4";
+        metrics_put_prometheus(&text, &site->metrics);
+    } else {
+        page_put(&text, &site->metrics, now_ms);
+    }
+    return respond(exchange, MHD_HTTP_OK, type, arena_take(&exchange->arena, &text));
+}
+
+struct exchange *site_begin(struct site *site, struct MHD_Connection *connection)
+{
+    struct exchange *exchange = MEM_NEW(struct exchange);
+    exchange->site = site;
+    exchange->connection = connection;
+    site->request_count++;
+    return exchange;
+}
+
+enum MHD_Result site_continue(struct exchange *exchange, const char *method, const char *url,
+                              struct slice part)
+{
+    if (exchange->phase == PHASE_HEADERS)
+        return take_headers(exchange, method, url);
+    if (part.size > 0)
+        return take_part(exchange, method, part);
+    if (exchange->page == PAGE_HEALTH) {
+        const bool is_well = exchange->site->store.problem[0] == '\0';
+        return respond_text(exchange, is_well ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE,
+                            is_well ? "ok\n" : "the store has a problem\n");
+    }
+    if (exchange->page != PAGE_ENTRY)
+        return report(exchange);
+    if (text_equal(method, MHD_HTTP_METHOD_PUT))
+        return put_entry(exchange);
+    return get_entry(exchange, text_equal(method, MHD_HTTP_METHOD_GET));
+}
+
+size_t site_transferred(const struct exchange *exchange)
+{
+    return exchange->body.size + exchange->sent_size;
+}
+
+void site_end(struct exchange *exchange)
+{
+    exchange->site->request_count--;
+    exchange->site->upload_size -= exchange->body.size;
+    buf_close(&exchange->body);
+    arena_close(&exchange->arena);
+    free(exchange);
+}

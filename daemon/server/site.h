@@ -1,0 +1,33 @@
+/* The team server's routes. It stores bytes under keys, and runs nothing for a caller. */
+#pragma once
+
+#include "cache/store.h"
+#include "daemon/server/metrics.h"
+#include "daemon/server/tokens.h"
+
+#include <microhttpd.h>
+
+/* Embed it in a struct of your own. */
+struct site {
+    struct store store;
+    struct tokens tokens;
+    struct metrics metrics;
+    uint64_t started_ms;
+    size_t request_count;                  /* under way */
+    size_t upload_size;                    /* held for those requests */
+    void (*on_resumed)(struct site *site); /* a connection has more to do */
+};
+
+/* One request. It begins when its headers are in. */
+struct exchange;
+
+struct exchange *site_begin(struct site *site, struct MHD_Connection *connection);
+
+/* Called with the headers, with each part of the body, and then with an empty part. */
+enum MHD_Result site_continue(struct exchange *exchange, const char *method, const char *url,
+                              struct slice part);
+
+/* The bytes of body that have come, or that are to go. */
+size_t site_transferred(const struct exchange *exchange);
+
+void site_end(struct exchange *exchange);

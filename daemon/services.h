@@ -1,0 +1,32 @@
+/* The parts of the daemon that a request or a report draws on. */
+#pragma once
+
+#include "cache/remote/remote.h"
+#include "daemon/blobs.h"
+#include "daemon/scheduler.h"
+#include "daemon/stats.h"
+#include "daemon/toolchain/toolchains.h"
+
+struct services {
+    const char *folder; /* null for a private daemon, which keeps nothing */
+    uint64_t started_ms;
+    uint64_t idle_timeout_ms;
+    struct store store;
+    struct stats stats;
+    struct scheduler scheduler;
+    struct toolchains toolchains;
+    struct remotes remotes;
+    struct blobs blobs;
+    struct table flights; /* of the compiles that can be joined */
+    struct worker_kind builtin;
+    struct worker_kind validator;
+    struct arena arena;
+};
+
+/* Borrows `folder`. */
+void services_init(struct services *services, uv_loop_t *loop, const char *folder,
+                   const struct settings *settings);
+
+/* No job is left. Once the loop has ended, call services_free(). */
+void services_close(struct services *services);
+void services_free(struct services *services);

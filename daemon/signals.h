@@ -1,0 +1,14 @@
+/* SIGTERM and SIGINT, as one callback on the loop. */
+#pragma once
+
+#include <uv.h>
+
+/* Embed it in a struct of your own. */
+struct signals {
+    uv_signal_t handles[2];
+    void (*on_signal)(struct signals *signals);
+};
+
+void signals_init(struct signals *signals, uv_loop_t *loop,
+                  void (*on_signal)(struct signals *signals));
+void signals_close(struct signals *signals);

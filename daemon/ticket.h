@@ -1,0 +1,28 @@
+/*
+ * The path of one request, from its arrival to its reply:
+ *
+ *   toolchain -> store -> team cache -> compile -> validation -> reply
+ *
+ * A hit skips to validation. The team cache and the compile may race, and the first answer wins.
+ */
+#pragma once
+
+#include "daemon/order.h"
+
+/* A client, as its tickets see it. */
+struct caller {
+    struct channel *channel;
+    struct list tickets;
+    size_t ticket_count;
+};
+
+void caller_init(struct caller *caller, struct channel *channel);
+
+/* Takes the reference to `order`. The reply may be sent within this call. */
+void caller_request(struct caller *caller, uint32_t id, struct order *order);
+
+/* The client has run the compiler for the request `id`. */
+void caller_ran(struct caller *caller, uint32_t id, const struct result *result);
+
+/* Drops every ticket, and stops the work that nobody else waits for. */
+void caller_close(struct caller *caller);

@@ -1,0 +1,280 @@
+#include "daemon/toolchain/identity.h"
+
+#include "build_config.h"
+#include "cache/sha256.h"
+#include "daemon/toolchain/linkage.h"
+#include "proto/base/path.h"
+#include "proto/base/process.h"
+#include "proto/message.h"
+#include "proto/programs.h"
+
+#include <string.h>
+
+enum { MAX_CODE_SIZE = 1 << 30, TRIAL_TIMEOUT_MS = 30000 };
+
+/* What reading one file showed. The texts looked for are in every release of these programs. */
+struct findings {
+    bool is_elf;
+    bool holds_glslang;
+    bool is_glslc;
+    bool is_glslang;
+    const char *interpreter;
+};
+
+static void watch(struct identity *identity, const char *path)
+{
+    for (size_t i = 0; i < identity->watches.count; i++) {
+        if (text_equal(identity->watches.items[i].path, path))
+            return;
+    }
+    VEC_PUSH(&identity->arena, &identity->watches, (struct watch){path, stamp_of_path(path)});
+}
+
+static struct findings add_file(struct identity *identity, const char *path)
+{
+    struct arena scratch = {0};
+    struct slice bytes;
+    struct findings findings = {0};
+    watch(identity, path);
+    if (stamp_kind(stamp_of_path(path)) == FILE_REGULAR &&
+        file_read(&scratch, path, MAX_CODE_SIZE, &bytes) == 0) {
+        const struct sha256 digest = sha256_of(bytes);
+        const struct code_file file = {path, hash_hex(&identity->arena, SLICE_OVER(digest))};
+        VEC_PUSH(&identity->arena, &identity->files, file);
+        findings = (struct findings){
+            .is_elf = linkage_is_elf(bytes),
+            .holds_glslang = slice_contains(bytes, SLICE("extension not supported:")),
+            .interpreter = linkage_interpreter(&identity->arena, bytes),
+        };
+        if (identity->files.count == 1) {
+            findings.is_glslc = slice_contains(bytes, SLICE("glslc: error:"));
+            findings.is_glslang = slice_contains(bytes, SLICE("Usage: glslang"));
+        }
+    } else {
+        identity->is_provisional = true;
+    }
+    arena_close(&scratch);
+    return findings;
+}
+
+/* A library of the same name, put in a folder that is searched earlier, would take its place. */
+static void watch_for_shadows(struct identity *identity, const struct strings *libraries,
+                              const char *real_path, const char *library_path)
+{
+    struct arena *arena = &identity->arena;
+    struct strings folders = {0};
+    struct slice rest = slice_of(library_path != NULL ? library_path : "");
+    for (struct slice folder; slice_split(&rest, ':', &folder);)
+        VEC_PUSH(arena, &folders, arena_copy(arena, folder).data);
+    VEC_PUSH(arena, &folders, path_resolve(arena, path_folder(arena, real_path), "../lib"));
+    for (size_t i = 0; i < folders.count; i++) {
+        for (size_t j = 0; j < libraries->count; j++)
+            watch(identity, path_resolve(arena, folders.items[i], path_name(libraries->items[j])));
+    }
+    watch(identity, "/etc/ld.so.cache");
+}
+
+/* Adds the libraries that the first file loads, and notes whether glslang is among them. */
+static bool add_libraries(struct identity *identity, const char *interpreter,
+                          const char *library_path, bool *holds_glslang)
+{
+    struct strings libraries = {0};
+    const char *real_path = file_real_path(&identity->arena, identity->files.items[0].path);
+    if (real_path == NULL ||
+        !linkage_list(&identity->arena, interpreter, real_path, library_path, &libraries)) {
+        identity->is_provisional = true;
+        return false;
+    }
+    for (size_t i = 0; i < libraries.count; i++)
+        *holds_glslang |= add_file(identity, libraries.items[i]).holds_glslang;
+    watch_for_shadows(identity, &libraries, real_path, library_path);
+    return !identity->is_provisional;
+}
+
+static void derive_id(struct identity *identity)
+{
+    struct buf digests = {0};
+    for (size_t i = 0; i < identity->files.count; i++)
+        buf_puts(&digests, identity->files.items[i].sha256);
+    const struct sha256 id = sha256_of(buf_slice(&digests));
+    identity->id = hash_hex(&identity->arena, SLICE_OVER(id));
+    buf_close(&digests);
+}
+
+/* `library`, if any, is the first argument after the build's name. */
+static struct worker_kind worker_for(struct arena *arena, enum program program, const char *library)
+{
+    struct worker_kind kind = {.serial = hash_of(SLICE_OVER(program))};
+    VEC_PUSH(arena, &kind.arguments, programs_find(arena, NULL, program));
+    VEC_PUSH(arena, &kind.arguments, BUILD_NAME);
+    if (library != NULL)
+        VEC_PUSH(arena, &kind.arguments, library);
+    return kind;
+}
+
+struct worker_kind identity_builtin_worker(struct arena *arena)
+{
+    return BUILTIN_LIBRARY[0] != '\0' ? worker_for(arena, PROGRAM_LOADER, BUILTIN_LIBRARY)
+                                      : worker_for(arena, PROGRAM_BUILTIN, NULL);
+}
+
+struct worker_kind identity_validator_worker(struct arena *arena)
+{
+    return worker_for(arena, PROGRAM_VALIDATOR, NULL);
+}
+
+/* Makes the toolchain resident, if the loader can load its files from `first` on. */
+static void try_loader(struct identity *identity, size_t first)
+{
+    struct arena *arena = &identity->arena;
+    struct worker_kind worker = worker_for(arena, PROGRAM_LOADER, NULL);
+    struct buf stamps = {0};
+    for (size_t i = first; i < identity->files.count; i++) {
+        const struct stamp stamp = stamp_of_path(identity->files.items[i].path);
+        buf_append(&stamps, SLICE_OVER(stamp));
+        VEC_PUSH(arena, &worker.arguments, identity->files.items[i].path);
+    }
+    worker.serial = hash_of(buf_slice(&stamps));
+    buf_close(&stamps);
+
+    struct process_end end = {0};
+    const struct process_spec spec = {.arguments = worker.arguments, .input = &SLICE("")};
+    const int error = process_run(arena, &spec, TRIAL_TIMEOUT_MS, &end);
+    if (error == 0 && end.signal == 0 && end.status == 0) {
+        identity->mode = MODE_RESIDENT;
+        identity->worker = worker;
+        return;
+    }
+    identity->is_provisional = end.status != WORKER_EXIT_CANNOT_START;
+    identity->limitation =
+        arena_printf(arena, "its library cannot be loaded: %.*s",
+                     SLICE_FORMAT(error != 0 ? slice_of(strerror(error)) : slice_trim(end.errors)));
+}
+
+static const char *own_interpreter(struct arena *arena)
+{
+    struct arena scratch = {0};
+    struct slice bytes = SLICE("");
+    file_read(&scratch, "/proc/self/exe", MAX_CODE_SIZE, &bytes);
+    const char *interpreter = linkage_interpreter(arena, bytes);
+    arena_close(&scratch);
+    return interpreter;
+}
+
+static void identify_library(struct identity *identity, const char *path, const char *library_path)
+{
+    const char *interpreter = own_interpreter(&identity->arena);
+    bool holds_glslang = false;
+    identity->mode = MODE_UNUSABLE;
+    if (!add_file(identity, path).is_elf) {
+        identity->limitation = "it is missing, or is not a shared library";
+    } else if (interpreter == NULL ||
+               !add_libraries(identity, interpreter, library_path, &holds_glslang)) {
+        identity->limitation = "a library that it needs cannot be found";
+    } else {
+        derive_id(identity);
+        try_loader(identity, 0);
+    }
+}
+
+static bool is_libshaderc(const struct code_file *file)
+{
+    return text_after(path_name(file->path), "libshaderc") != NULL;
+}
+
+static void identify_program(struct identity *identity, const char *path, const char *library_path)
+{
+    const struct findings program = add_file(identity, path);
+    bool holds_glslang = program.holds_glslang;
+    identity->mode = MODE_OPAQUE;
+    identity->limitation = "it is a script or a shim, so the compiler behind it cannot be known";
+    if (!program.is_elf || !(program.is_glslc || program.is_glslang))
+        return;
+    if (program.interpreter != NULL &&
+        !add_libraries(identity, program.interpreter, library_path, &holds_glslang))
+        identity->limitation = "its libraries cannot be listed";
+    if (identity->is_provisional || !holds_glslang)
+        return;
+
+    derive_id(identity);
+    identity->mode = MODE_EXTERNAL;
+    identity->dialect = program.is_glslc ? DIALECT_GLSLC : DIALECT_GLSLANG;
+    identity->limitation = NULL;
+    if (!program.is_glslc)
+        identity->limitation = "only libshaderc can be kept resident";
+    else if (program.holds_glslang || identity->files.count < 2 ||
+             !is_libshaderc(&identity->files.items[1]))
+        identity->limitation = "its code is in the program itself, not in a libshaderc";
+    else
+        try_loader(identity, 1);
+}
+
+/* Whether this is the very glslc that came with the shaderc that shaderd was built with. */
+static bool is_companion(const struct identity *identity)
+{
+    for (size_t i = 0; i < identity->files.count; i++) {
+        const struct code_file *file = &identity->files.items[i];
+        if ((i == 0 || is_libshaderc(file)) && strstr(COMPANION_SHA256S, file->sha256) == NULL)
+            return false;
+    }
+    return identity->mode == MODE_EXTERNAL;
+}
+
+/* Keeps the watches, which guard the choice. */
+static void become_builtin(struct identity *identity, const char *chosen)
+{
+    identity->name = "builtin";
+    identity->chosen = chosen;
+    identity->limitation = NULL;
+    identity->files.count = 0;
+    if (BUILTIN_LIBRARY[0] != '\0') {
+        identify_library(identity, BUILTIN_LIBRARY, NULL);
+        return;
+    }
+    identity->mode = MODE_RESIDENT;
+    identity->id = BUILTIN_ID;
+    identity->worker = identity_builtin_worker(&identity->arena);
+    const struct code_file file = {identity->worker.arguments.items[0], BUILTIN_ID};
+    VEC_PUSH(&identity->arena, &identity->files, file);
+}
+
+void identity_init(struct identity *identity, const struct toolchain_ref *toolchain)
+{
+    *identity = (struct identity){0};
+    if (toolchain->choice == TOOLCHAIN_BUILTIN || toolchain->path == NULL) {
+        become_builtin(identity, toolchain->choice == TOOLCHAIN_BUILTIN
+                                     ? "it was named"
+                                     : "there is no glslc on PATH");
+        return;
+    }
+    const char *path = arena_text(&identity->arena, toolchain->path);
+    identity->name = path;
+    identity->chosen =
+        toolchain->choice == TOOLCHAIN_AUTO ? "it is the glslc on PATH" : "it was named";
+    if (toolchain_ref_is_library(toolchain))
+        identify_library(identity, path, toolchain->library_path);
+    else
+        identify_program(identity, path, toolchain->library_path);
+    identity->stamp = stamp_digest(identity->watches.items[0].stamp);
+
+    if (toolchain->choice == TOOLCHAIN_AUTO && is_companion(identity))
+        become_builtin(identity, arena_printf(&identity->arena,
+                                              "%s cannot run resident, and came with the shaderc "
+                                              "that shaderd was built with",
+                                              path));
+}
+
+void identity_close(struct identity *identity)
+{
+    arena_close(&identity->arena);
+}
+
+bool identity_is_current(const struct identity *identity)
+{
+    for (size_t i = 0; i < identity->watches.count; i++) {
+        if (!stamp_equal(identity->watches.items[i].stamp,
+                         stamp_of_path(identity->watches.items[i].path)))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,52 @@
+/*
+ * What a toolchain is, and how it can be run. Its identity is the content of the files that hold
+ * its code, never a version string.
+ */
+#pragma once
+
+#include "daemon/pool.h"
+#include "proto/base/file.h"
+#include "proto/request.h"
+
+enum toolchain_mode {
+    MODE_UNUSABLE, /* a library that cannot be loaded */
+    MODE_OPAQUE,   /* the client runs it, and nothing is cached */
+    MODE_EXTERNAL, /* the client runs it on a miss */
+    MODE_RESIDENT,
+};
+
+struct code_file {
+    const char *path;
+    const char *sha256;
+};
+
+struct watch {
+    const char *path;
+    struct stamp stamp;
+};
+
+struct identity {
+    struct arena arena;
+    enum toolchain_mode mode;
+    enum dialect dialect;
+    const char *name;       /* "builtin", or a path */
+    const char *chosen;     /* why this toolchain */
+    const char *limitation; /* why it does not run resident; null if it does */
+    const char *id;         /* null if it cannot be known */
+    struct hash stamp;      /* as in struct toolchain_ref */
+    VEC(struct code_file) files;
+    VEC(struct watch) watches; /* those files, and the places where one could be shadowed */
+    struct worker_kind worker;
+    bool is_provisional; /* a passing fault may have shaped it, so it is soon found again */
+};
+
+/* Blocks, and may run on any thread. */
+void identity_init(struct identity *identity, const struct toolchain_ref *toolchain);
+void identity_close(struct identity *identity);
+
+/* Whether no file has changed since. */
+bool identity_is_current(const struct identity *identity);
+
+/* How to start the builtin toolchain's worker, and the validator's. */
+struct worker_kind identity_builtin_worker(struct arena *arena);
+struct worker_kind identity_validator_worker(struct arena *arena);

@@ -1,0 +1,87 @@
+#include "daemon/toolchain/linkage.h"
+
+#include "proto/base/mem.h"
+#include "proto/base/path.h"
+#include "proto/base/process.h"
+
+#include <link.h>
+#include <string.h>
+
+enum { LIST_TIMEOUT_MS = 30000 };
+
+bool linkage_is_elf(struct slice bytes)
+{
+    return bytes.size >= sizeof(ElfW(Ehdr)) && slice_starts_with(bytes, SLICE(ELFMAG)) &&
+           bytes.data[EI_CLASS] == (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32);
+}
+
+static bool holds(struct slice bytes, uint64_t offset, uint64_t size)
+{
+    return offset <= bytes.size && size <= bytes.size - offset;
+}
+
+const char *linkage_interpreter(struct arena *arena, struct slice bytes)
+{
+    if (!linkage_is_elf(bytes))
+        return NULL;
+    ElfW(Ehdr) header;
+    ElfW(Phdr) segment;
+    memcpy(&header, bytes.data, sizeof header);
+    if (!holds(bytes, header.e_phoff, header.e_phnum * sizeof segment))
+        return NULL;
+    for (size_t i = 0; i < header.e_phnum; i++) {
+        memcpy(&segment, bytes.data + header.e_phoff + i * sizeof segment, sizeof segment);
+        if (segment.p_type == PT_INTERP && holds(bytes, segment.p_offset, segment.p_filesz))
+            return arena_copy(arena,
+                              (struct slice){bytes.data + segment.p_offset, segment.p_filesz})
+                .data;
+    }
+    return NULL;
+}
+
+/* These differ from machine to machine, and hold none of a compiler's code. */
+static bool is_c_library(const char *path)
+{
+    static const char *const prefixes[] = {"libc.so",       "libm.so",  "libdl.so",
+                                           "libpthread.so", "librt.so", "ld-"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (text_after(path_name(path), prefixes[i]) != NULL)
+            return true;
+    }
+    return false;
+}
+
+/* Lines read "NAME => PATH (ADDRESS)", or "PATH (ADDRESS)". */
+static const char *path_in_line(struct arena *arena, struct slice line)
+{
+    const char *text = arena_copy(arena, slice_trim(line)).data;
+    const char *arrow = strstr(text, " => ");
+    const char *path = arrow != NULL ? arrow + strlen(" => ") : text;
+    const char *address = strrchr(path, '(');
+    if (path[0] != '/' || address == NULL)
+        return NULL;
+    return arena_copy(arena, slice_trim((struct slice){path, (size_t)(address - path)})).data;
+}
+
+bool linkage_list(struct arena *arena, const char *interpreter, const char *path,
+                  const char *library_path, struct strings *libraries)
+{
+    const char *const arguments[] = {interpreter, "--list", path};
+    const char *const environment[] = {
+        "LD_PRELOAD=",
+        arena_printf(arena, "LD_LIBRARY_PATH=%s", library_path != NULL ? library_path : ""),
+    };
+    const struct process_spec spec = {
+        .arguments = strings_over(arguments, COUNT_OF(arguments)),
+        .environment = strings_over(environment, COUNT_OF(environment)),
+    };
+    struct process_end end;
+    if (process_run(arena, &spec, LIST_TIMEOUT_MS, &end) != 0 || end.signal != 0 || end.status != 0)
+        return false;
+    for (struct slice rest = end.output, line; slice_split(&rest, '\n', &line);) {
+        const char *library = path_in_line(arena, line);
+        if (library != NULL && !is_c_library(library))
+            VEC_PUSH(arena, libraries, library);
+    }
+    return !slice_contains(end.output, SLICE("=> not found"));
+}

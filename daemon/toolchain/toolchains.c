@@ -1,0 +1,121 @@
+#include "daemon/toolchain/toolchains.h"
+
+#include "proto/base/log.h"
+
+#include <stdlib.h>
+
+enum { MAX_REMEMBERED = 64, PROVISIONAL_MS = 1000 };
+
+void toolchains_init(struct toolchains *toolchains, uv_loop_t *loop)
+{
+    toolchains->loop = loop;
+    list_init(&toolchains->all);
+}
+
+void toolchain_release(struct toolchain *toolchain)
+{
+    if (--toolchain->references > 0)
+        return;
+    identity_close(&toolchain->identity);
+    arena_close(&toolchain->arena);
+    free(toolchain);
+}
+
+static void keep_latest(struct toolchains *toolchains, size_t keep)
+{
+    size_t seen = 0;
+    LIST_EACH (link, &toolchains->all) {
+        if (++seen > keep) {
+            list_remove(link);
+            toolchain_release(CONTAINER_OF(link, struct toolchain, link));
+        }
+    }
+}
+
+void toolchains_close(struct toolchains *toolchains)
+{
+    keep_latest(toolchains, 0);
+}
+
+static void identify(uv_work_t *work)
+{
+    struct toolchain *toolchain = CONTAINER_OF(work, struct toolchain, work);
+    identity_init(&toolchain->identity, &toolchain->ref);
+}
+
+static void after_identify(uv_work_t *work, int status)
+{
+    (void)status;
+    struct toolchain *toolchain = CONTAINER_OF(work, struct toolchain, work);
+    const struct identity *identity = &toolchain->identity;
+    log_printf("toolchain %s: %s", identity->name,
+               identity->limitation != NULL ? identity->limitation : "resident");
+    toolchain->is_ready = true;
+    toolchain->found_ms = uv_now(work->loop);
+    while (!list_is_empty(&toolchain->waiters)) {
+        struct toolchain_waiter *waiter =
+            CONTAINER_OF(list_shift(&toolchain->waiters), struct toolchain_waiter, link);
+        waiter->on_ready(waiter);
+    }
+    toolchain_release(toolchain);
+}
+
+/* The list holds one reference, and the thread another. */
+static struct toolchain *start_identifying(struct toolchains *toolchains, struct slice key)
+{
+    struct toolchain *toolchain = MEM_NEW(struct toolchain);
+    toolchain->key = arena_copy(&toolchain->arena, key);
+    toolchain->ref = toolchain_ref_decode(&(struct wire_reader){.rest = toolchain->key});
+    toolchain->references = 2;
+    list_init(&toolchain->waiters);
+    uv_queue_work(toolchains->loop, &toolchain->work, identify, after_identify);
+    return toolchain;
+}
+
+static bool is_stale(const struct toolchain *toolchain, uint64_t now_ms)
+{
+    if (!toolchain->is_ready)
+        return false;
+    return (toolchain->identity.is_provisional && now_ms - toolchain->found_ms > PROVISIONAL_MS) ||
+           !identity_is_current(&toolchain->identity);
+}
+
+/* Removes the toolchain from the list, and returns it if it is still good. */
+static struct toolchain *take_known(struct toolchains *toolchains, struct slice key)
+{
+    LIST_EACH (link, &toolchains->all) {
+        struct toolchain *toolchain = CONTAINER_OF(link, struct toolchain, link);
+        if (!slice_equal(toolchain->key, key))
+            continue;
+        list_remove(link);
+        if (!is_stale(toolchain, uv_now(toolchains->loop)))
+            return toolchain;
+        toolchain_release(toolchain);
+        break;
+    }
+    return NULL;
+}
+
+struct toolchain *toolchains_get(struct toolchains *toolchains, const struct toolchain_ref *ref)
+{
+    struct buf key = {0};
+    toolchain_ref_encode(&key, ref);
+    struct toolchain *toolchain = take_known(toolchains, buf_slice(&key));
+    if (toolchain == NULL) {
+        keep_latest(toolchains, MAX_REMEMBERED);
+        toolchain = start_identifying(toolchains, buf_slice(&key));
+    }
+    buf_close(&key);
+    list_prepend(&toolchains->all, &toolchain->link);
+    toolchain->references++;
+    return toolchain;
+}
+
+void toolchain_when_ready(struct toolchain *toolchain, struct toolchain_waiter *waiter)
+{
+    list_init(&waiter->link);
+    if (toolchain->is_ready)
+        waiter->on_ready(waiter);
+    else
+        list_append(&toolchain->waiters, &waiter->link);
+}

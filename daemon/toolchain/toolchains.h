@@ -1,0 +1,41 @@
+/* The toolchains that clients have named. Each is identified once, off the loop, until it changes.
+ */
+#pragma once
+
+#include "daemon/toolchain/identity.h"
+
+struct toolchain {
+    struct identity identity; /* read it only once it is ready */
+    bool is_ready;
+
+    struct arena arena;
+    struct slice key;
+    struct toolchain_ref ref;
+    size_t references;
+    uint64_t found_ms;
+    struct list waiters;
+    struct list link;
+    uv_work_t work;
+};
+
+/* Embed it in a struct of your own. To stop waiting, remove `link` from its list. */
+struct toolchain_waiter {
+    void (*on_ready)(struct toolchain_waiter *waiter);
+    struct list link;
+};
+
+struct toolchains {
+    uv_loop_t *loop;
+    struct list all; /* the most recently used first */
+};
+
+void toolchains_init(struct toolchains *toolchains, uv_loop_t *loop);
+void toolchains_close(struct toolchains *toolchains);
+
+/* The toolchain as it is on disk now, with a reference that the caller owns. */
+struct toolchain *toolchains_get(struct toolchains *toolchains, const struct toolchain_ref *ref);
+
+/* Calls the waiter once the toolchain is ready, which may be within this call. */
+void toolchain_when_ready(struct toolchain *toolchain, struct toolchain_waiter *waiter);
+
+void toolchain_release(struct toolchain *toolchain);

@@ -1,0 +1,23 @@
+/* Gets the verdict on a module: from the store, or else from a validator, and then keeps it. */
+#pragma once
+
+#include "daemon/order.h"
+
+/* Embed it in a struct of your own, zero-filled. Stop it with job_cancel(). */
+struct validation {
+    struct job job;
+    const struct order *order;
+    struct strings target_flags;
+    struct slice module;
+    struct hash key;
+    void (*on_verdict)(struct validation *validation, const struct result *verdict);
+};
+
+/*
+ * Borrows the order, the arena and the result's bytes until the verdict, which may come within
+ * this call and lasts for the callback.
+ */
+void validation_start(struct validation *validation, const struct order *order, struct arena *arena,
+                      const struct result *result,
+                      void (*on_verdict)(struct validation *validation,
+                                         const struct result *verdict));
