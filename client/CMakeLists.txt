@@ -1,0 +1,49 @@
+add_library(client STATIC
+  core/batch.c core/ending.c core/external.c core/graph.c core/link.c core/listing.c
+  core/mirror.c core/passthrough.c core/route.c core/run.c core/scan.c core/setup.c
+  core/sources.c core/task.c core/validate.c
+  compilers/glslang.c compilers/glslang_command.c compilers/glslc_command.c
+  compilers/glslc_emit.c compilers/glslc_flags.c compilers/glslc_help.c compilers/glslc_prepare.c
+  compilers/invocation.c compilers/wrapper.c)
+target_link_libraries(client PUBLIC proto)
+
+file(GLOB probes CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/shaders/probes/GL_*")
+add_custom_command(OUTPUT shipped.c
+  COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${PROJECT_SOURCE_DIR}/shaders/probes" -DOUTPUT=shipped.c
+    -P "${PROJECT_SOURCE_DIR}/cmake/EmbedProbes.cmake"
+  DEPENDS ${probes} "${PROJECT_SOURCE_DIR}/cmake/EmbedProbes.cmake" VERBATIM)
+
+add_library(commands STATIC shipped.c
+  probes/command.c probes/probe.c reports/config.c reports/daemon_commands.c reports/inspect.c
+  reports/query.c reports/registry.c reports/render.c reports/sdk.c
+  variants/build_commands.c variants/build_manifest.c variants/command.c variants/depfile.c
+  variants/document.c variants/embed.c variants/embed_text.c variants/features.c
+  variants/manifest.c variants/outputs.c variants/tally.c variants/variants.c)
+target_link_libraries(commands PUBLIC client proto_json PkgConfig::yaml-0.1 PkgConfig::expat)
+
+add_executable(shaderd-client main/client.c)
+target_link_libraries(shaderd-client PRIVATE commands)
+
+# Loading the C library takes longer than all the rest of a hit.
+set(CMAKE_REQUIRED_LINK_OPTIONS -static-pie)
+check_c_source_compiles("int main(void) { return 0; }" CAN_LINK_STATICALLY)
+unset(CMAKE_REQUIRED_LINK_OPTIONS)
+foreach(compiler glslc glslang)
+  add_executable(shaderd-${compiler} main/${compiler}.c)
+  target_link_libraries(shaderd-${compiler} PRIVATE client)
+  if(CAN_LINK_STATICALLY AND NOT SHADERD_SANITIZE)
+    target_link_options(shaderd-${compiler} PRIVATE -static-pie)
+  endif()
+endforeach()
+
+add_library(libshaderd SHARED api.c)
+target_link_libraries(libshaderd PRIVATE client ${CMAKE_DL_LIBS})
+target_include_directories(libshaderd INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+set_target_properties(libshaderd PROPERTIES
+  OUTPUT_NAME shaderd EXPORT_NAME shaderd VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(shaderd-client PROPERTIES EXPORT_NAME client)
+set_target_properties(shaderd-glslc PROPERTIES EXPORT_NAME glslc)
+set_target_properties(shaderd-glslang PROPERTIES EXPORT_NAME glslang)
+install(TARGETS shaderd-client shaderd-glslc shaderd-glslang libshaderd EXPORT shaderd
+  RUNTIME DESTINATION "${SHADERD_BINDIR}" LIBRARY DESTINATION "${SHADERD_LIBDIR}")

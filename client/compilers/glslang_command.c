@@ -1,0 +1,149 @@
+#include "client/compilers/glslang_command.h"
+
+#include "proto/base/mem.h"
+#include "proto/base/path.h"
+#include "proto/options.h"
+
+#include <string.h>
+
+enum role {
+    ROLE_PLAIN,
+    ROLE_SPIRV, /* asks for a module */
+    ROLE_DEBUG,
+    ROLE_HEX,
+    ROLE_STAGE,
+    ROLE_OUTPUT,
+    ROLE_DEPFILE,
+};
+
+/* None of these reads or writes a file that is not listed here. */
+static const struct rule {
+    const char *spelling;
+    bool takes_value;
+    enum role role;
+} rules[] = {
+    {"-V", false, ROLE_SPIRV},
+    {"-V100", false, ROLE_SPIRV},
+    {"-G", false, ROLE_SPIRV},
+    {"-G100", false, ROLE_SPIRV},
+    {"--target-env", true, ROLE_SPIRV},
+    {"-g", false, ROLE_DEBUG},
+    {"-gV", false, ROLE_DEBUG},
+    {"-gVS", false, ROLE_DEBUG},
+    {"-x", false, ROLE_HEX},
+    {"--vn", true, ROLE_HEX},
+    {"--variable-name", true, ROLE_HEX},
+    {"-S", true, ROLE_STAGE},
+    {"-o", true, ROLE_OUTPUT},
+    {"--depfile", true, ROLE_DEPFILE},
+    {"--quiet", false, ROLE_PLAIN},
+    {"-D", false, ROLE_PLAIN},
+    {"-e", true, ROLE_PLAIN},
+    {"-g0", false, ROLE_PLAIN},
+    {"-Od", false, ROLE_PLAIN},
+    {"-Os", false, ROLE_PLAIN},
+    {"-w", false, ROLE_PLAIN},
+    {"--aml", false, ROLE_PLAIN},
+    {"--amb", false, ROLE_PLAIN},
+    {"--auto-map-locations", false, ROLE_PLAIN},
+    {"--auto-map-bindings", false, ROLE_PLAIN},
+    {"--glsl-version", true, ROLE_PLAIN},
+    {"--invert-y", false, ROLE_PLAIN},
+    {"--nan-clamp", false, ROLE_PLAIN},
+    {"--spirv-val", false, ROLE_PLAIN},
+};
+
+struct parser {
+    struct glslang_command *command;
+    struct arena *arena;
+    const char *stage;
+    bool makes_spirv;
+};
+
+static void decline(struct glslang_command *command, const char *reason)
+{
+    if (command->uncached == NULL)
+        command->uncached = reason;
+}
+
+static void take_by_rule(struct parser *parser, const struct rule *rule, const char *value)
+{
+    struct glslang_command *command = parser->command;
+    if (rule->role == ROLE_OUTPUT || rule->role == ROLE_DEPFILE) {
+        *(rule->role == ROLE_OUTPUT ? &command->output : &command->depfile) = value;
+        return;
+    }
+    VEC_PUSH(parser->arena, &command->flags, rule->spelling);
+    if (value != NULL)
+        VEC_PUSH(parser->arena, &command->flags, value);
+    parser->makes_spirv |= rule->role == ROLE_SPIRV;
+    command->is_debug |= rule->role == ROLE_DEBUG;
+    command->is_hex |= rule->role == ROLE_HEX;
+    if (rule->role == ROLE_STAGE)
+        parser->stage = value;
+}
+
+static void take_option(struct parser *parser, const struct strings *arguments, size_t *index)
+{
+    struct glslang_command *command = parser->command;
+    const char *argument = arguments->items[*index];
+    for (const struct rule *rule = rules; rule < rules + COUNT_OF(rules); rule++) {
+        if (text_equal(argument, rule->spelling) && *index + rule->takes_value < arguments->count) {
+            take_by_rule(parser, rule, rule->takes_value ? arguments->items[++*index] : NULL);
+            return;
+        }
+    }
+    const bool has_value = argument[1] != '\0' && argument[2] != '\0';
+    if (has_value && (argument[1] == 'D' || argument[1] == 'I'))
+        VEC_PUSH(parser->arena, argument[1] == 'D' ? &command->defines : &command->include_dirs,
+                 argument + 2);
+    else
+        decline(command,
+                arena_printf(parser->arena, "the glslang option %.*s is not known",
+                             argument[1] == '-' ? (int)strcspn(argument, "=") : 2, argument));
+}
+
+/* x.vert names its stage, and so does x.vert.glsl. */
+static void deduce_names(struct parser *parser)
+{
+    struct glslang_command *command = parser->command;
+    const char *name = path_name(command->input);
+    const char *stage = path_extension(name);
+    command->suffix = stage;
+    if (text_equal(stage, "glsl") || text_equal(stage, "hlsl")) {
+        stage = path_extension(
+            arena_copy(parser->arena, (struct slice){name, (size_t)(stage - name) - 1}).data);
+        command->suffix = arena_printf(parser->arena, "%s.%s", stage, command->suffix);
+    }
+    if (parser->stage != NULL)
+        stage = parser->stage;
+    if (stage_from_extension(stage) == STAGE_NONE || text_equal(command->suffix, "conf"))
+        decline(command, "the stage is not known");
+    else if (command->output == NULL)
+        command->output = arena_printf(parser->arena, "%s.spv", stage);
+}
+
+void glslang_command_parse(struct glslang_command *command, struct arena *arena,
+                           const struct strings *arguments)
+{
+    *command = (struct glslang_command){0};
+    struct parser parser = {.command = command, .arena = arena};
+    size_t input_count = 0;
+    for (size_t i = 0; i < arguments->count; i++) {
+        if (arguments->items[i][0] == '-') {
+            take_option(&parser, arguments, &i);
+        } else {
+            command->input = arguments->items[i];
+            input_count++;
+        }
+    }
+    if (input_count != 1)
+        decline(command, "glslang was not given exactly one input");
+    if (!parser.makes_spirv)
+        decline(command, "glslang was not asked for SPIR-V");
+    if (command->uncached == NULL)
+        deduce_names(&parser);
+    /* To glslang, "-" is a file's name. */
+    if (command->output != NULL && text_equal(command->output, "-"))
+        command->output = "./-";
+}

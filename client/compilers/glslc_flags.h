@@ -1,0 +1,45 @@
+/* The part of glslc's command line that shapes a compile. Manifests and the C API take it too. */
+#pragma once
+
+#include "client/core/task.h"
+#include "proto/options.h"
+
+/* A zero-filled struct holds no flags. */
+struct glslc_flags {
+    struct options options;
+    struct strings defines;
+    struct strings include_dirs;
+    struct strings limit_files;
+    const char *problem; /* the first flag that is not valid, in glslc's words */
+};
+
+/*
+ * Parses the flag at `*index`, and leaves `*index` on its last argument. False if it is not one of
+ * these. Paths are taken from `folder`, which may be "".
+ */
+bool glslc_flags_take(struct glslc_flags *flags, struct arena *arena, struct sources *sources,
+                      const char *folder, const struct strings *arguments, size_t *index);
+
+/* The same, where any other argument is a problem. */
+void glslc_flags_take_only(struct glslc_flags *flags, struct arena *arena, struct sources *sources,
+                           const char *folder, const struct strings *arguments, size_t *index);
+
+/* Parses a list that holds nothing else. Check `problem` afterwards. */
+void glslc_flags_parse(struct glslc_flags *flags, struct arena *arena, struct sources *sources,
+                       const struct strings *arguments);
+
+/* Only the options, and of them not the stage, the language or the entry point. */
+struct glslc_flags glslc_flags_shared_options(const struct glslc_flags *flags, struct arena *arena);
+
+/* Appends `more`, which then wins. */
+void glslc_flags_extend(struct glslc_flags *flags, struct arena *arena,
+                        const struct glslc_flags *more);
+
+/* Sets the task's request up to compile `source_name` to a module. Borrows the flags. */
+void glslc_flags_apply(const struct glslc_flags *flags, struct task *task, const char *source_name);
+
+/* Sets the command that repeats a task which came from no command line. */
+void glslc_flags_describe(struct task *task, const struct setup *setup);
+
+/* The value of an option such as -oFILE, -o FILE or -o=FILE; null if it is missing. */
+const char *glslc_option_value(const struct strings *arguments, size_t *index, const char *option);

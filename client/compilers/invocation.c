@@ -1,0 +1,88 @@
+#include "client/compilers/invocation.h"
+
+#include "client/compilers/glslang.h"
+#include "client/compilers/glslc.h"
+#include "proto/base/shell.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void invocation_add_tasks(struct invocation *invocation, size_t count)
+{
+    invocation->tasks = ARENA_NEW(&invocation->arena, struct task, count);
+    invocation->task_count = count;
+    for (size_t i = 0; i < count; i++) {
+        task_init(&invocation->tasks[i], invocation->setup);
+        invocation->tasks[i].request.is_typed = true;
+        invocation->tasks[i].request.command = invocation->command;
+    }
+}
+
+void invocation_pass_through(struct invocation *invocation, const char *reason,
+                             const char *source_name)
+{
+    invocation_add_tasks(invocation, 1);
+    invocation->tasks[0].request.source_name = source_name != NULL ? source_name : "";
+    task_pass_through(&invocation->tasks[0], reason);
+}
+
+void invocation_init(struct invocation *invocation, const struct setup *setup,
+                     struct sources *sources, const struct strings *arguments)
+{
+    *invocation = (struct invocation){
+        .setup = setup,
+        .typed = {.program = setup_command_line_program(setup), .arguments = *arguments},
+    };
+    invocation->command = arena_printf(&invocation->arena, "%s %s", setup->command,
+                                       shell_join(&invocation->arena, arguments));
+    if (setup->dialect == DIALECT_GLSLC)
+        glslc_prepare(invocation, sources);
+    else
+        glslang_prepare(invocation, sources);
+
+    /* If only the real compiler can answer, one task runs the command for all. */
+    for (size_t i = 0; i < invocation->task_count; i++) {
+        if (invocation->tasks[i].state != TASK_DONE) {
+            invocation->tasks[i].typed = &invocation->typed;
+            break;
+        }
+    }
+}
+
+int invocation_write(const char *path, struct slice bytes, bool *opened)
+{
+    *opened = true;
+    return text_equal(path, "-") ? file_write_fd(STDOUT_FILENO, bytes)
+                                 : file_write(path, bytes, opened);
+}
+
+static int emit_passthrough(const struct task *task, struct buf *errors)
+{
+    const struct result *result = &task->reply.result;
+    const int error = file_write_fd(STDOUT_FILENO, result->printed);
+    buf_append(errors, result->diagnostics);
+    task_put_cause(task, errors);
+    if (error != 0)
+        buf_printf(errors, "shaderd: cannot write to standard output: %s\n", strerror(error));
+    if (result->outcome == OUTCOME_SUCCESS && error == 0)
+        return EXIT_SUCCESS;
+    return result->exit_status != 0 ? (int)result->exit_status : EXIT_FAILURE;
+}
+
+int invocation_emit(struct invocation *invocation, struct buf *errors)
+{
+    for (size_t i = 0; i < invocation->task_count; i++) {
+        if (task_is_passthrough(&invocation->tasks[i]))
+            return emit_passthrough(&invocation->tasks[i], errors);
+    }
+    return invocation->setup->dialect == DIALECT_GLSLC ? glslc_emit(invocation, errors)
+                                                       : glslang_emit(invocation, errors);
+}
+
+void invocation_close(struct invocation *invocation)
+{
+    for (size_t i = 0; i < invocation->task_count; i++)
+        task_close(&invocation->tasks[i]);
+    arena_close(&invocation->arena);
+}

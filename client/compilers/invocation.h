@@ -1,0 +1,42 @@
+/* One command line of glslc or glslang: the tasks that it needs, and the outputs that it gives. */
+#pragma once
+
+#include "client/compilers/glslang_command.h"
+#include "client/compilers/glslc_command.h"
+
+struct invocation {
+    struct arena arena;
+    const struct setup *setup;
+    union {
+        struct glslc_command glslc;
+        struct glslang_command glslang;
+    };
+    struct typed_command typed;
+    const char *command; /* that repeats it */
+    struct task *tasks;  /* none, if shaderd answers it alone */
+    size_t task_count;
+};
+
+/* Reads the inputs. Borrows all of its arguments, and must not be moved. */
+void invocation_init(struct invocation *invocation, const struct setup *setup,
+                     struct sources *sources, const struct strings *arguments);
+
+/*
+ * Once its tasks are done: writes its files and its standard output, appends its standard error
+ * to `errors`, and returns its exit status.
+ */
+int invocation_emit(struct invocation *invocation, struct buf *errors);
+
+void invocation_close(struct invocation *invocation);
+
+/* For the dialects. */
+
+/* Makes its tasks, which are not loaded yet. */
+void invocation_add_tasks(struct invocation *invocation, size_t count);
+
+/* Makes its one task that of running the command as typed. */
+void invocation_pass_through(struct invocation *invocation, const char *reason,
+                             const char *source_name);
+
+/* Writes to a file, or to standard output for "-". Returns 0 or an errno value. */
+int invocation_write(const char *path, struct slice bytes, bool *opened);

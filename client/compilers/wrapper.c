@@ -1,0 +1,87 @@
+#include "client/compilers/wrapper.h"
+
+#include "client/compilers/invocation.h"
+#include "client/core/batch.h"
+#include "proto/base/log.h"
+#include "proto/base/path.h"
+#include "proto/base/shell.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void wrapper_init_process(void)
+{
+    /* Past a file size limit, a write must fail, so that its short file can be removed. */
+    signal(SIGXFSZ, SIG_IGN);
+    /* If the caller ignored it, every compiler's exit status would be lost. */
+    signal(SIGCHLD, SIG_DFL);
+}
+
+static void record(const struct setup *setup, const struct strings *arguments)
+{
+    const char *path = settings_text(&setup->settings, SETTING_RECORD);
+    if (path == NULL || setup->dialect != DIALECT_GLSLC || setup->is_nested)
+        return;
+    struct arena arena = {0};
+    const int error =
+        file_append(path, slice_of(arena_printf(&arena, "%s\n", shell_join(&arena, arguments))));
+    if (error != 0)
+        log_printf("cannot record the call in %s: %s", path, strerror(error));
+    arena_close(&arena);
+}
+
+static int compile(const struct setup *setup, const struct strings *arguments)
+{
+    struct sources sources = {0};
+    struct invocation invocation;
+    invocation_init(&invocation, setup, &sources, arguments);
+
+    struct route route;
+    route_init(&route, setup);
+    if (settings_is_on(&setup->settings, SETTING_DISABLE) && setup->program != NULL)
+        route.kind = ROUTE_DIRECT;
+    batch_run_all(&route, invocation.tasks, invocation.task_count);
+    route_close(&route);
+
+    struct buf errors = {0};
+    const int status = invocation_emit(&invocation, &errors);
+    file_write_fd(STDERR_FILENO, buf_slice(&errors));
+    buf_close(&errors);
+    invocation_close(&invocation);
+    sources_close(&sources);
+    return status;
+}
+
+int wrapper_run(struct setup *setup, enum dialect dialect, const char *compiler,
+                const struct strings *arguments)
+{
+    if (settings_is_on(&setup->settings, SETTING_VERBOSE))
+        log_to_stderr();
+    for (size_t i = 0; i < setup->settings.mistyped.count; i++)
+        log_printf("%s", setup->settings.mistyped.items[i]);
+    const char *problem = setup_choose(setup, dialect, compiler);
+    if (problem != NULL) {
+        fprintf(stderr, "shaderd: %s\n", problem);
+        return EXIT_FAILURE;
+    }
+    record(setup, arguments);
+    return compile(setup, arguments);
+}
+
+int wrapper_main(enum dialect dialect, int argc, char **argv)
+{
+    wrapper_init_process();
+    struct setup setup;
+    setup_init(&setup);
+    const struct strings arguments = strings_of_arguments(argc, argv);
+    /* Both names may be on PATH, from different releases. */
+    const char *name = argc > 0 ? path_name(argv[0]) : "";
+    const bool is_named =
+        text_equal(name, "glslangValidator") && setup_find_on_path(&setup, name) != NULL;
+    const int status = wrapper_run(&setup, dialect, is_named ? name : NULL, &arguments);
+    setup_close(&setup);
+    return status;
+}

@@ -1,0 +1,14 @@
+/* A compiler's command line, from its arguments to its exit status. */
+#pragma once
+
+#include "client/core/setup.h"
+
+/* Sets the process up as every client program needs it. */
+void wrapper_init_process(void);
+
+/* `compiler` is as for setup_choose(). */
+int wrapper_run(struct setup *setup, enum dialect dialect, const char *compiler,
+                const struct strings *arguments);
+
+/* For a program that may be called through a link with a compiler's name. */
+int wrapper_main(enum dialect dialect, int argc, char **argv);

@@ -1,0 +1,207 @@
+#include "client/core/external.h"
+
+#include "client/core/ending.h"
+#include "client/core/graph.h"
+#include "client/core/listing.h"
+#include "proto/base/mem.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { GLSLANG_COMPILE_FAILED = 2, GLSLANG_LINK_FAILED = 3 };
+
+static bool reads_stdin(const struct task *task)
+{
+    return task->source->path == NULL && text_equal(task->request.source_name, STDIN_NAME);
+}
+
+static const char *path_of_fd(struct arena *arena, int fd)
+{
+    return arena_printf(arena, "/proc/%d/fd/%d", (int)getpid(), fd);
+}
+
+static struct strings arguments_for(const struct external *external, struct task *task,
+                                    const char *program)
+{
+    const struct request *request = &task->request;
+    struct arena *arena = &task->arena;
+    struct strings arguments = {0};
+    VEC_PUSH(arena, &arguments, program);
+    strings_extend(arena, &arguments, &request->flags);
+    VEC_PUSH(arena, &arguments, "-o");
+    VEC_PUSH(arena, &arguments, path_of_fd(arena, external->output_fd));
+    if (request->dialect == DIALECT_GLSLC)
+        VEC_PUSH(arena, &arguments, "-MD");
+    VEC_PUSH(arena, &arguments, request->dialect == DIALECT_GLSLC ? "-MF" : "--depfile");
+    VEC_PUSH(arena, &arguments, path_of_fd(arena, external->depfile_fd));
+    if (request->product == PRODUCT_DISASSEMBLY || request->product == PRODUCT_PREPROCESSED)
+        VEC_PUSH(arena, &arguments, request->product == PRODUCT_DISASSEMBLY ? "-S" : "-E");
+    for (size_t i = 0; i < request->defines.count; i++)
+        VEC_PUSH(arena, &arguments, arena_printf(arena, "-D%s", request->defines.items[i]));
+    for (size_t i = 0; i < request->include_dirs.count; i++) {
+        const char *folder = mirror_path(&external->mirror, arena, request->include_dirs.items[i]);
+        VEC_PUSH(arena, &arguments, arena_printf(arena, "-I%s", folder));
+        if (folder[0] == '\0')
+            VEC_PUSH(arena, &arguments, folder);
+    }
+    VEC_PUSH(arena, &arguments,
+             reads_stdin(task) ? "-" : mirror_path(&external->mirror, arena, request->source_name));
+    return arguments;
+}
+
+static bool needs_mirror(const struct task *task)
+{
+    for (size_t i = reads_stdin(task); i < task->request.files.count; i++) {
+        if (graph_source(&task->request, i)->is_altered)
+            return true;
+    }
+    return false;
+}
+
+int external_start(struct external *external, struct task *task, const char *program,
+                   struct process *process)
+{
+    *external = (struct external){.output_fd = file_in_memory(SLICE("")),
+                                  .depfile_fd = file_in_memory(SLICE(""))};
+    if (external->output_fd < 0 || external->depfile_fd < 0)
+        return -MIN_OF(external->output_fd, external->depfile_fd);
+    const int error =
+        needs_mirror(task) ? mirror_make(&external->mirror, &task->arena, &task->request) : 0;
+    const struct process_spec spec = {
+        .arguments = arguments_for(external, task, program),
+        .environment = setup_compiler_environment(&task->arena, program),
+        .input = reads_stdin(task) ? &task->source->content.bytes : &SLICE(""),
+        .folder = external->mirror.folder,
+    };
+    return error != 0 ? error : process_start(process, &spec);
+}
+
+void external_close(struct external *external)
+{
+    file_close(&external->output_fd);
+    file_close(&external->depfile_fd);
+    mirror_close(&external->mirror);
+}
+
+static struct slice read_capture(struct arena *arena, int fd)
+{
+    struct slice bytes = SLICE("");
+    file_read_fd(arena, fd, stamp_of_fd(fd), 2 * (size_t)LIMIT_OUTPUT_SIZE, &bytes);
+    return bytes;
+}
+
+/* Takes the counts from a closing "1 warning and 2 errors generated.", and drops that line. */
+static void take_glslc_summary(struct arena *arena, struct result *result)
+{
+    const struct slice text = slice_trim(result->diagnostics);
+    const char *newline = text.size > 0 ? memrchr(text.data, '\n', text.size) : NULL;
+    const struct slice last =
+        slice_after(text, newline != NULL ? (size_t)(newline + 1 - text.data) : 0);
+    const char *line = arena_copy(arena, last).data;
+    const char *ending = strrchr(line, ' ');
+    if (ending == NULL || !text_equal(ending, " generated.") || strtoul(line, NULL, 10) == 0)
+        return;
+    const char *second = strstr(line, " and ");
+    if (strstr(line, " warning") != NULL)
+        result->warnings = (uint32_t)strtoul(line, NULL, 10);
+    if (strstr(line, " error") != NULL)
+        result->errors =
+            (uint32_t)strtoul(second != NULL ? second + strlen(" and ") : line, NULL, 10);
+    result->diagnostics.size = (size_t)(last.data - result->diagnostics.data);
+}
+
+static void interpret_glslc(struct arena *arena, struct result *result)
+{
+    take_glslc_summary(arena, result);
+    const struct slice text = result->diagnostics;
+    if (result->outcome != OUTCOME_ERROR)
+        return;
+    if (result->exit_status != EXIT_FAILURE) {
+        result_fail(result, OUTCOME_CRASH,
+                    arena_printf(arena, "the compiler exited with status %u", result->exit_status));
+    } else if (slice_starts_with(text, SLICE("glslc: error: '")) &&
+               (slice_contains(text, SLICE(" -fshader-stage ")) ||
+                slice_contains(text, SLICE("file not recognized")))) {
+        result->diagnostics = SLICE("");
+        result_fail(result, OUTCOME_NO_STAGE, NULL);
+    } else if (slice_starts_with(text, SLICE("glslc: error: "))) {
+        result_fail(result, OUTCOME_UNSUPPORTED, "the compiler did not take the command");
+    }
+}
+
+static void interpret_glslang(struct arena *arena, const struct request *request,
+                              struct result *result)
+{
+    const struct slice echo = slice_of(arena_printf(arena, "%s\n", request->source_name));
+    if (slice_starts_with(result->printed, echo)) {
+        result->echo = ECHO_ON_STDOUT;
+        result->printed = slice_after(result->printed, echo.size);
+    } else if (slice_starts_with(result->diagnostics, echo)) {
+        result->echo = ECHO_ON_STDERR;
+        result->diagnostics = slice_after(result->diagnostics, echo.size);
+    }
+    if (result->outcome == OUTCOME_ERROR && result->exit_status != GLSLANG_COMPILE_FAILED &&
+        result->exit_status != GLSLANG_LINK_FAILED)
+        result_fail(result, OUTCOME_UNSUPPORTED, "the compiler did not take the command");
+}
+
+/* The compiler read the disk, not the request. The bytes are compared too: clocks are coarse. */
+static bool inputs_are_unchanged(const struct task *task)
+{
+    for (size_t i = 0; i < task->request.files.count; i++) {
+        const struct source *source = graph_source(&task->request, i);
+        if (!source->is_altered && !file_holds(source->path, source->content.bytes))
+            return false;
+    }
+    return sources_are_current(task->sources);
+}
+
+static bool scan_is_doubtful(const struct request *request)
+{
+    for (size_t i = 0; i < request->files.count; i++) {
+        if (graph_source(request, i)->scan.is_doubtful)
+            return true;
+    }
+    return false;
+}
+
+/* Sets the trace, and returns why the result must not be stored, or null. */
+static const char *check_inputs(const struct external *external, struct task *task,
+                                struct result *result)
+{
+    struct arena *arena = &task->arena;
+    const struct request *request = &task->request;
+    const struct slice depfile =
+        mirror_unmap(&external->mirror, arena, read_capture(arena, external->depfile_fd));
+    struct slice listing;
+    if (!listing_read(arena, request, depfile, &listing)) {
+        if (result->outcome == OUTCOME_SUCCESS || scan_is_doubtful(request))
+            return "the compiler did not list its includes";
+    } else if (!listing_to_trace(arena, request, listing, &result->trace)) {
+        task->unscanned = listing_split(arena, listing);
+        return "an include could not be scanned";
+    }
+    if (external->mirror.root != NULL &&
+        slice_contains(result->artifact, slice_of(external->mirror.root)))
+        return "the module shows a temporary path";
+    return inputs_are_unchanged(task) ? NULL : "an input changed during the compile";
+}
+
+struct result external_finish(const struct external *external, struct task *task,
+                              const struct process_end *end)
+{
+    struct arena *arena = &task->arena;
+    struct result result = ending_judge(arena, end);
+    result.diagnostics = mirror_unmap(&external->mirror, arena, result.diagnostics);
+    result.printed = mirror_unmap(&external->mirror, arena, result.printed);
+    if (task->request.dialect == DIALECT_GLSLC)
+        interpret_glslc(arena, &result);
+    else
+        interpret_glslang(arena, &task->request, &result);
+    if (ending_is_clean(end))
+        result_succeed(&result, task->request.product, read_capture(arena, external->output_fd));
+    if (result_is_lasting(&result))
+        result.uncached = check_inputs(external, task, &result);
+    return result;
+}

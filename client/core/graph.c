@@ -1,0 +1,150 @@
+#include "client/core/graph.h"
+
+#include "proto/base/mem.h"
+#include "proto/trace.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { MAX_FILES = 50000 };
+
+#define TOO_LARGE "the source and its includes are larger than the request size limit of 64 MiB"
+
+struct folder {
+    uint32_t number;
+    const char *spelling;
+};
+
+/* Where a file's "includes" are looked for before the search path, nearest first. */
+struct folders {
+    VEC_FIELDS(struct folder);
+};
+
+struct builder {
+    struct request *request;
+    struct arena *arena;
+    struct sources *sources;
+    VEC(struct folders) folders_of_file;
+    struct table folder_numbers; /* of uint32_t */
+    struct table file_numbers;   /* of uint32_t */
+    size_t size;
+    const char *refusal;
+};
+
+struct source *graph_source(const struct request *request, size_t file)
+{
+    return CONTAINER_OF(request->files.items[file].content, struct source, content);
+}
+
+/* Numbers keys in the order they first come. */
+static uint32_t number_of(struct builder *builder, struct table *numbers, struct slice key)
+{
+    uint32_t *number = table_get(numbers, key);
+    if (number == NULL) {
+        number = ARENA_NEW(builder->arena, uint32_t, 1);
+        *number = (uint32_t)numbers->count;
+        table_put(numbers, key, number);
+    }
+    return *number;
+}
+
+static struct folder folder_of(struct builder *builder, const char *spelling)
+{
+    const char *folder = spelling_folder(builder->arena, builder->request->dialect, spelling);
+    const struct file_id id = sources_folder_id(builder->sources, folder);
+    /* An absolute name is found from "", and from no other spelling of that folder. */
+    const uint64_t key[] = {id.device, id.inode, folder[0] == '\0'};
+    return (struct folder){number_of(builder, &builder->folder_numbers, SLICE_OVER(key)), folder};
+}
+
+/* Two names give one file only if every include would resolve alike from both. */
+static uint32_t add_file(struct builder *builder, struct source *source, const char *spelling,
+                         struct folders above)
+{
+    struct request *request = builder->request;
+    struct folders folders = {0};
+    VEC_PUSH(builder->arena, &folders, folder_of(builder, spelling));
+    for (size_t i = 0; request->dialect == DIALECT_GLSLANG && i < above.count; i++) {
+        if (above.items[i].number != folders.items[0].number)
+            VEC_PUSH(builder->arena, &folders, above.items[i]);
+    }
+    uintptr_t *key = ARENA_NEW(builder->arena, uintptr_t, folders.count + 1);
+    for (size_t i = 0; i < folders.count; i++)
+        key[i] = folders.items[i].number;
+    key[folders.count] = (uintptr_t)source;
+    const uint32_t file =
+        number_of(builder, &builder->file_numbers,
+                  (struct slice){(const char *)key, (folders.count + 1) * sizeof *key});
+    if (file < request->files.count)
+        return file;
+
+    VEC_PUSH(builder->arena, &request->files,
+             (struct request_file){.content = &source->content, .folder = folders.items[0].number});
+    VEC_PUSH(builder->arena, &builder->folders_of_file, folders);
+    builder->size += source->content.bytes.size;
+    if (builder->size > LIMIT_REQUEST_SIZE)
+        builder->refusal = TOO_LARGE;
+    else if (request->files.count > MAX_FILES)
+        builder->refusal = "the source could include more than the limit of 50000 files";
+    return file;
+}
+
+enum attempt { ATTEMPT_NOTHING, ATTEMPT_FOUND, ATTEMPT_UNREAD };
+
+static enum attempt try_folder(struct builder *builder, uint32_t includer, const char *folder,
+                               const struct directive *directive, uint32_t *file)
+{
+    const char *path =
+        spelling_join(builder->arena, builder->request->dialect, folder, directive->name);
+    const struct sighting *sighting = sources_look(builder->sources, path, directive->was_missed);
+    if (sighting->error == EFBIG)
+        builder->refusal = arena_printf(builder->arena, TOO_LARGE ": %s", path);
+    if (sighting->source == NULL)
+        return sighting->error == 0 ? ATTEMPT_UNREAD : ATTEMPT_NOTHING;
+    *file = add_file(builder, sighting->source, path, builder->folders_of_file.items[includer]);
+    return ATTEMPT_FOUND;
+}
+
+static void resolve(struct builder *builder, uint32_t includer, const struct directive *directive)
+{
+    struct request *request = builder->request;
+    const struct folders folders = builder->folders_of_file.items[includer];
+    struct include include = {.name = directive->name, .is_angled = directive->is_angled};
+    enum attempt attempt = ATTEMPT_NOTHING;
+    for (size_t i = 0; !directive->is_angled && attempt == ATTEMPT_NOTHING && i < folders.count;
+         i++) {
+        attempt =
+            try_folder(builder, includer, folders.items[i].spelling, directive, &include.file);
+        include.origin = INCLUDE_FROM_FOLDER;
+        include.base = folders.items[i].number;
+    }
+    for (uint32_t i = 0; attempt == ATTEMPT_NOTHING && i < request->include_dirs.count; i++) {
+        attempt =
+            try_folder(builder, includer, request->include_dirs.items[i], directive, &include.file);
+        include.origin = INCLUDE_FROM_SEARCH_PATH;
+        include.base = i;
+    }
+    if (attempt == ATTEMPT_NOTHING)
+        include = (struct include){directive->name, directive->is_angled, INCLUDE_MISSING, 0, 0};
+    /* A pipe or a device is read only once the compiler has asked for it. */
+    if (attempt != ATTEMPT_UNREAD)
+        VEC_PUSH(builder->arena, &request->files.items[includer].includes, include);
+    if ((attempt == ATTEMPT_UNREAD || directive->was_missed) && request->uncached == NULL)
+        request->uncached = "an include could not be scanned";
+}
+
+const char *graph_build(struct request *request, struct arena *arena, struct sources *sources,
+                        struct source *source)
+{
+    struct builder builder = {.request = request, .arena = arena, .sources = sources};
+    request->files.count = 0;
+    add_file(&builder, source, request->source_name, (struct folders){0});
+    for (uint32_t file = 0; file < request->files.count && builder.refusal == NULL; file++) {
+        const struct scan *scan = &graph_source(request, file)->scan;
+        for (size_t i = 0; i < scan->directives.count && builder.refusal == NULL; i++)
+            resolve(&builder, file, &scan->directives.items[i]);
+    }
+    table_close(&builder.folder_numbers);
+    table_close(&builder.file_numbers);
+    return builder.refusal;
+}

@@ -1,0 +1,220 @@
+#include "client/core/link.h"
+
+#include "build_config.h"
+#include "proto/base/clock.h"
+#include "proto/base/mem.h"
+#include "proto/base/process.h"
+#include "proto/endpoint.h"
+#include "proto/programs.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum {
+    SILENCE_MS = 500,         /* after which the daemon's heartbeat is checked */
+    START_PATIENCE_MS = 1000, /* for another client to start it, or for an old one to end */
+    RETRY_MS = 2,
+    READ_SIZE = 256 << 10,
+};
+
+void link_init(struct link *link)
+{
+    *link = (struct link){.fd = -1};
+}
+
+void link_close(struct link *link)
+{
+    file_close(&link->fd);
+    arena_close(&link->arena);
+    buf_close(&link->input);
+    link_init(link);
+}
+
+static uint64_t given(const struct settings *settings, enum setting setting)
+{
+    return settings_is_given(settings, setting) ? settings_number(settings, setting) : 0;
+}
+
+/* `fd` is a descriptor, or a negative errno value. */
+static int greet(struct link *link, const struct setup *setup, const char *folder, int fd)
+{
+    if (fd < 0)
+        return -fd;
+    *link = (struct link){.fd = fd, .folder = folder, .heard_us = clock_now_us()};
+    const struct settings *settings = &setup->settings;
+    struct hello hello = {
+        .build = BUILD_NAME,
+        .jobs = given(settings, SETTING_JOBS),
+        .max_size = given(settings, SETTING_MAX_SIZE),
+        .idle_timeout_ms = given(settings, SETTING_IDLE_TIMEOUT),
+        .is_nested = setup->is_nested,
+    };
+    if (!settings_is_on(settings, SETTING_DISABLE))
+        hello.remote = remote_config_from(settings, &link->arena);
+    struct buf frames = {0};
+    message_put_hello(&frames, &hello);
+    link_queue(link, &frames);
+    return 0;
+}
+
+static int connect_patiently(const char *folder)
+{
+    int fd = endpoint_connect(folder);
+    for (; fd == -EAGAIN && endpoint_is_beating(folder); fd = endpoint_connect(folder))
+        clock_sleep_ms(RETRY_MS);
+    return fd;
+}
+
+int link_open_running(struct link *link, const struct setup *setup)
+{
+    return greet(link, setup, setup->folder,
+                 setup->folder != NULL ? connect_patiently(setup->folder) : -ENOENT);
+}
+
+static int start_daemon(const struct setup *setup, const char *mode, const int *fds,
+                        size_t fd_count)
+{
+    struct arena arena = {0};
+    struct strings arguments = {0};
+    VEC_PUSH(&arena, &arguments, programs_find(&arena, setup->bin_folder, PROGRAM_DAEMON));
+    VEC_PUSH(&arena, &arguments, mode);
+    if (setup->folder != NULL)
+        VEC_PUSH(&arena, &arguments,
+                 arena_printf(&arena, "%s=%s", setting_flag(SETTING_DIR), setup->folder));
+    const int error = process_detach(&arguments, fds, fd_count);
+    arena_close(&arena);
+    return error;
+}
+
+/* Returns a connection, or a negative errno value. */
+static int start_shared(const struct setup *setup)
+{
+    int lock_fd = endpoint_lock(setup->folder);
+    if (lock_fd < 0)
+        return lock_fd;
+    int socket_fd = endpoint_listen(setup->folder);
+    const int error = socket_fd < 0
+                          ? -socket_fd
+                          : start_daemon(setup, "--detached", (int[]){socket_fd, lock_fd}, 2);
+    file_close(&socket_fd);
+    file_close(&lock_fd);
+    return error != 0 ? -error : connect_patiently(setup->folder);
+}
+
+int link_open_shared(struct link *link, const struct setup *setup)
+{
+    if (setup->folder == NULL)
+        return ENOENT;
+    const uint64_t deadline_us = clock_now_us() + (uint64_t)START_PATIENCE_MS * 1000;
+    for (;;) {
+        int fd = connect_patiently(setup->folder);
+        if (fd == -ENOENT || fd == -ECONNREFUSED)
+            fd = start_shared(setup);
+        if (fd != -EWOULDBLOCK || clock_now_us() > deadline_us)
+            return greet(link, setup, setup->folder, fd);
+        clock_sleep_ms(RETRY_MS);
+    }
+}
+
+int link_open_private(struct link *link, const struct setup *setup)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) != 0)
+        return errno;
+    const int error = start_daemon(setup, "--private", &ends[1], 1);
+    close(ends[1]);
+    if (error != 0)
+        close(ends[0]);
+    return greet(link, setup, NULL, error != 0 ? -error : ends[0]);
+}
+
+static void queue_bytes(struct link *link, struct slice bytes)
+{
+    if (bytes.size > 0)
+        VEC_PUSH(&link->arena, &link->queue, (struct iovec){mem_unconst(bytes.data), bytes.size});
+}
+
+void link_queue(struct link *link, struct buf *frames)
+{
+    queue_bytes(link, arena_take(&link->arena, frames));
+}
+
+void link_queue_frame(struct link *link, enum message_type type, struct slice payload)
+{
+    struct buf header = {0};
+    frame_end(&header, frame_begin(&header, type), payload.size);
+    link_queue(link, &header);
+    queue_bytes(link, payload);
+}
+
+/* Sets `is_ready` if `events` came on the link. */
+static enum link_status await(struct link *link, short events, int other_fd, int timeout_ms,
+                              bool *is_ready)
+{
+    struct pollfd fds[] = {{link->fd, events, 0}, {other_fd, POLLIN, 0}};
+    poll(fds, COUNT_OF(fds), timeout_ms < 0 ? SILENCE_MS : MIN_OF(timeout_ms, SILENCE_MS));
+    *is_ready = fds[0].revents != 0;
+    const uint64_t now_us = clock_now_us();
+    if (!*is_ready && now_us - link->heard_us < (uint64_t)SILENCE_MS * 1000)
+        return LINK_SOUND;
+    link->heard_us = now_us;
+    if (*is_ready || link->folder == NULL)
+        return LINK_SOUND;
+    return endpoint_is_beating(link->folder) ? LINK_SOUND : LINK_HUNG;
+}
+
+static void skip_sent(struct msghdr *message, size_t sent)
+{
+    for (; message->msg_iovlen > 0 && sent >= message->msg_iov->iov_len; message->msg_iovlen--)
+        sent -= message->msg_iov++->iov_len;
+    if (sent > 0)
+        *message->msg_iov = (struct iovec){(char *)message->msg_iov->iov_base + sent,
+                                           message->msg_iov->iov_len - sent};
+}
+
+/* The daemon never waits for a client to read, so sending without reading cannot deadlock. */
+enum link_status link_flush(struct link *link)
+{
+    enum link_status status = LINK_SOUND;
+    struct msghdr rest = {.msg_iov = link->queue.items, .msg_iovlen = link->queue.count};
+    while (rest.msg_iovlen > 0 && status == LINK_SOUND) {
+        struct msghdr part = rest;
+        part.msg_iovlen = MIN_OF(rest.msg_iovlen, (size_t)IOV_MAX);
+        const ssize_t sent = sendmsg(link->fd, &part, MSG_NOSIGNAL);
+        bool is_ready = false;
+        if (sent >= 0)
+            skip_sent(&rest, (size_t)sent);
+        else
+            status = errno == EAGAIN || errno == EINTR ? await(link, POLLOUT, -1, -1, &is_ready)
+                                                       : LINK_LOST;
+    }
+    arena_close(&link->arena);
+    link->queue.count = link->queue.capacity = 0;
+    return status;
+}
+
+enum link_status link_wait(struct link *link, int other_fd, int timeout_ms)
+{
+    bool is_ready = false;
+    const enum link_status status = await(link, POLLIN, other_fd, timeout_ms, &is_ready);
+    if (!is_ready)
+        return status;
+    if (link->taken > 0)
+        buf_consume(&link->input, link->taken);
+    link->taken = 0;
+    const ssize_t count = read(link->fd, buf_reserve(&link->input, READ_SIZE), READ_SIZE);
+    link->input.size += count > 0 ? (size_t)count : 0;
+    return count > 0 || (count < 0 && (errno == EAGAIN || errno == EINTR)) ? LINK_SOUND : LINK_LOST;
+}
+
+bool link_next(struct link *link, struct frame *frame)
+{
+    struct slice rest = slice_after(buf_slice(&link->input), link->taken);
+    if (frame_take(&rest, frame) != FRAME_READY)
+        return false;
+    link->taken = link->input.size - rest.size;
+    return true;
+}

@@ -1,0 +1,16 @@
+/* Checks the includes that a real compiler listed in its depfile against those that were scanned.
+ */
+#pragma once
+
+#include "proto/trace.h"
+
+/* The prerequisites after the source, each with a space before it. False if it is no depfile. */
+bool listing_read(struct arena *arena, const struct request *request, struct slice depfile,
+                  struct slice *listing);
+
+/* Finds a trace whose headers are exactly those listed. */
+bool listing_to_trace(struct arena *arena, const struct request *request, struct slice listing,
+                      struct trace *trace);
+
+/* The names, as far as spaces tell them apart. */
+struct strings listing_split(struct arena *arena, struct slice listing);

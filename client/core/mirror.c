@@ -1,0 +1,73 @@
+#include "client/core/mirror.h"
+
+#include "proto/base/file.h"
+#include "proto/base/mem.h"
+#include "proto/base/path.h"
+#include "proto/trace.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int copy_file(const struct mirror *mirror, struct arena *arena, const char *spelling,
+                     struct slice bytes)
+{
+    const char *path = path_resolve(arena, mirror->folder, mirror_path(mirror, arena, spelling));
+    /* Too many ".." would leave the mirror, and a link can give one path to two files. */
+    if (text_after(path_normalize(arena, path), arena_printf(arena, "%s/", mirror->root)) == NULL)
+        return EXDEV;
+    const int error = file_make_folders(path_folder(arena, path), 0700);
+    if (error == 0 && stamp_kind(stamp_of_path(path)) != FILE_ABSENT)
+        return file_holds(path, bytes) ? 0 : EEXIST;
+    return error != 0 ? error : file_write(path, bytes, NULL);
+}
+
+int mirror_make(struct mirror *mirror, struct arena *arena, const struct request *request)
+{
+    const char *temporary = getenv("TMPDIR");
+    char *root = mem_unconst(path_normalize(
+        arena, path_resolve(arena, temporary != NULL && temporary[0] == '/' ? temporary : P_tmpdir,
+                            "shaderd-XXXXXX")));
+    mirror->root = mkdtemp(root);
+    if (mirror->root == NULL)
+        return errno;
+    mirror->folder = mirror_path(mirror, arena,
+                                 request->working_folder[0] == '/' ? request->working_folder : "/");
+    int error = file_make_folders(mirror->folder, 0700);
+
+    struct walk walk;
+    walk_init(&walk, arena, request);
+    walk_everything(&walk);
+    for (uint32_t i = 0; error == 0 && i < walk.visits.count; i++)
+        error = copy_file(mirror, arena, walk.visits.items[i].spelling,
+                          walk_file(&walk, i)->content->bytes);
+    return error;
+}
+
+void mirror_close(struct mirror *mirror)
+{
+    if (mirror->root != NULL)
+        file_remove_tree(mirror->root);
+}
+
+const char *mirror_path(const struct mirror *mirror, struct arena *arena, const char *path)
+{
+    return mirror->root != NULL && path[0] == '/' ? arena_printf(arena, "%s%s", mirror->root, path)
+                                                  : path;
+}
+
+struct slice mirror_unmap(const struct mirror *mirror, struct arena *arena, struct slice text)
+{
+    if (mirror->root == NULL)
+        return text;
+    const struct slice root = slice_of(mirror->root);
+    struct buf out = {0};
+    for (const char *found; (found = memmem(text.data, text.size, root.data, root.size)) != NULL;) {
+        const size_t before = (size_t)(found - text.data);
+        buf_append(&out, (struct slice){text.data, before});
+        text = slice_after(text, before + root.size);
+    }
+    buf_append(&out, text);
+    return arena_take(arena, &out);
+}

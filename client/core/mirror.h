@@ -1,0 +1,19 @@
+/* A temporary copy of a request's files, for a real compiler, when the disk does not hold them. */
+#pragma once
+
+#include "proto/request.h"
+
+struct mirror {
+    const char *root;   /* null if there is none */
+    const char *folder; /* stands for the working folder */
+};
+
+/* Returns 0 or an errno value. Close the mirror either way. */
+int mirror_make(struct mirror *mirror, struct arena *arena, const struct request *request);
+void mirror_close(struct mirror *mirror);
+
+/* Where a path of the request is, from the mirror's folder. */
+const char *mirror_path(const struct mirror *mirror, struct arena *arena, const char *path);
+
+/* The compiler's text, with such paths as the request spells them. */
+struct slice mirror_unmap(const struct mirror *mirror, struct arena *arena, struct slice text);

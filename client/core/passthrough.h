@@ -1,0 +1,15 @@
+/* Runs a command line as it was typed, and checks that a success really made its outputs. */
+#pragma once
+
+#include "client/core/task.h"
+#include "proto/base/process.h"
+
+struct passthrough {
+    struct stamp *before; /* of each output */
+};
+
+/* Returns 0 or an errno value. */
+int passthrough_start(struct passthrough *passthrough, struct task *task, struct process *process);
+
+struct result passthrough_finish(const struct passthrough *passthrough, struct task *task,
+                                 const struct setup *setup, const struct process_end *end);

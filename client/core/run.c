@@ -1,0 +1,97 @@
+#include "client/core/run.h"
+
+#include "client/core/external.h"
+#include "client/core/passthrough.h"
+#include "proto/base/clock.h"
+
+#include <string.h>
+
+struct run {
+    const struct setup *setup;
+    struct process process;
+    struct external external;
+    struct passthrough passthrough;
+    const char *launch_failure;
+    bool is_retry;
+};
+
+static void launch(struct task *task)
+{
+    struct run *run = task->run;
+    const char *program = task_is_passthrough(task) ? task->typed->program : run->setup->program;
+    run->external = (struct external){.output_fd = -1, .depfile_fd = -1};
+    if (program == NULL) {
+        run->launch_failure = "there is no compiler to run";
+        return;
+    }
+    const int error = task_is_passthrough(task)
+                          ? passthrough_start(&run->passthrough, task, &run->process)
+                          : external_start(&run->external, task, program, &run->process);
+    if (error != 0)
+        run->launch_failure =
+            arena_printf(&task->arena, "cannot run %s: %s", program, strerror(error));
+}
+
+void run_start(struct task *task, const struct setup *setup)
+{
+    task->run = ARENA_NEW(&task->arena, struct run, 1);
+    task->run->setup = setup;
+    task->unscanned = (struct strings){0};
+    launch(task);
+}
+
+int run_fd(const struct task *task)
+{
+    return task->run->launch_failure == NULL ? task->run->process.exit_fd : -1;
+}
+
+/* Returns false if the compiler has been started again. */
+static bool collect(struct task *task, const char *limit, struct result *result)
+{
+    struct run *run = task->run;
+    const struct process_end end = process_finish(&run->process, &task->arena);
+    if (task_is_passthrough(task))
+        *result = passthrough_finish(&run->passthrough, task, run->setup, &end);
+    else
+        *result = external_finish(&run->external, task, &end);
+    result->compile_us = clock_now_us() - run->process.started_us;
+    if (limit != NULL)
+        result_fail(result, OUTCOME_LIMIT, limit);
+    /* A typed command may have used up its standard input, and so is not run twice. */
+    if (end.signal == 0 || limit != NULL || run->is_retry || task_is_passthrough(task))
+        return true;
+    run->is_retry = true;
+    external_close(&run->external);
+    launch(task);
+    return false;
+}
+
+bool run_poll(struct task *task, struct result *result)
+{
+    struct run *run = task->run;
+    *result = (struct result){0};
+    if (run->launch_failure != NULL) {
+        result_fail(result, OUTCOME_FAULT, run->launch_failure);
+    } else {
+        const bool has_ended = process_wait(&run->process, 0);
+        const char *limit = has_ended ? NULL
+                                      : limits_check(&task->arena, task->request.limits,
+                                                     run->process.pid, run->process.started_us);
+        if ((!has_ended && limit == NULL) || !collect(task, limit, result))
+            return false;
+    }
+    external_close(&run->external);
+    task->run = NULL;
+    task->has_run = true;
+    return true;
+}
+
+void run_cancel(struct task *task)
+{
+    if (task->run == NULL)
+        return;
+    if (task->run->launch_failure == NULL)
+        process_finish(&task->run->process, &task->arena);
+    external_close(&task->run->external);
+    task->run = NULL;
+}

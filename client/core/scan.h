@@ -1,0 +1,20 @@
+/*
+ * Finds what a file could include. #include takes no macro, so a scan that ignores #if, and even
+ * comments, finds a superset.
+ */
+#pragma once
+
+#include "proto/base/arena.h"
+
+struct directive {
+    const char *name;
+    bool is_angled;
+    bool was_missed; /* the compiler asked for it, and the scan had not found it */
+};
+
+struct scan {
+    VEC(struct directive) directives; /* without repeats */
+    bool is_doubtful;                 /* there is an #include that it could not read */
+};
+
+struct scan scan_includes(struct arena *arena, struct slice text);

@@ -1,0 +1,44 @@
+/* What all of a client's requests have in common: the settings, and the compiler they lead to. */
+#pragma once
+
+#include "proto/request.h"
+#include "proto/settings.h"
+
+struct setup {
+    struct settings settings;
+    const char *bin_folder; /* where shaderd's programs are; null for beside this one */
+
+    /* Set by setup_choose(). */
+    enum dialect dialect;
+    struct toolchain_ref toolchain;
+    const char *program; /* the toolchain as a program that can be run, or null */
+    const char *command; /* the words that repeat a compile, before its arguments */
+    const char *working_folder;
+    const char *folder; /* of the cache; null if there is no home for it */
+    bool is_nested;     /* a compiler that a client ran has started this one */
+};
+
+/* Reads the settings. Flags may then change them. */
+void setup_init(struct setup *setup);
+void setup_close(struct setup *setup);
+
+/*
+ * Finds the compiler: `name`, or with null, what the settings ask for. It is never shaderd itself.
+ * Returns what is wrong with the settings or the name, or null.
+ */
+const char *setup_choose(struct setup *setup, enum dialect dialect, const char *name);
+
+/* Whether the working folder and the compiler's file are as they were when it was chosen. */
+bool setup_is_current(const struct setup *setup);
+
+/* The compiler of that name on PATH, or null. */
+const char *setup_find_on_path(struct setup *setup, const char *name);
+
+/* The dialect that a compiler's name suggests. */
+enum dialect setup_dialect_of(const char *name);
+
+/* The real compiler for what only a command line can answer, such as --help; or null. */
+const char *setup_command_line_program(const struct setup *setup);
+
+/* The variables that a real compiler is run with. */
+struct strings setup_compiler_environment(struct arena *arena, const char *program);

@@ -1,0 +1,130 @@
+/* shaderd-client: a command, or a compiler to wrap. */
+#include "build_config.h"
+#include "client/commands.h"
+#include "client/compilers/wrapper.h"
+#include "proto/base/log.h"
+#include "proto/base/mem.h"
+#include "proto/base/path.h"
+#include "proto/base/suggest.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct command *const commands[] = {
+    &command_build,     &command_stats,   &command_failures, &command_explain, &command_probe,
+    &command_toolchain, &command_inspect, &command_status,   &command_stop,    &command_gc,
+    &command_clear,     &command_verify,  &command_config,
+};
+
+static void print_overview(FILE *stream)
+{
+    fputs("Usage: shaderd-client [SETTINGS] COMMAND [ARGUMENTS]\n"
+          "       shaderd-client [SETTINGS] COMPILER [ARGUMENTS]\n\n"
+          "With glslc or glslang as COMPILER, gives exactly that compiler's results, cached.\n\n"
+          "Commands:\n",
+          stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(stream, "  %-11s %s\n", commands[i]->name, commands[i]->brief);
+    fputs("\nSettings, as flags or as variables:\n", stream);
+    for (enum setting setting = SETTING_DIR; setting < SETTING_COUNT; setting++)
+        fprintf(stream, "  %-19s %s\n", setting_flag(setting) != NULL ? setting_flag(setting) : "",
+                setting_variable(setting));
+    fputs("\nExamples:\n"
+          "  shaderd-client glslc -O blur.frag -o blur.spv\n"
+          "  shaderd-client build shaders.yaml -o spv\n"
+          "  shaderd-client stats\n\n"
+          "'shaderd-client COMMAND --help' says more, and --version gives the version.\n",
+          stream);
+}
+
+static int run_command(const struct command *command, struct setup *setup,
+                       const struct strings *arguments)
+{
+    struct settings *settings = &setup->settings;
+    struct cli cli;
+    const char *problem = cli_parse(&cli, &command->syntax, settings, arguments);
+    if (problem == NULL && cli.wants_help) {
+        cli_print_help(&command->syntax);
+        return EXIT_SUCCESS;
+    }
+    if (problem == NULL)
+        problem = setup_choose(setup, DIALECT_GLSLC, NULL);
+    if (problem != NULL)
+        return cli_fail(CLI_EXIT_USAGE, "%s", problem);
+    if (settings_is_on(settings, SETTING_VERBOSE))
+        log_to_stderr();
+    settings_check_environment(settings);
+    for (size_t i = 0; i < settings->mistyped.count; i++)
+        cli_fail(EXIT_SUCCESS, "%s", settings->mistyped.items[i]);
+    return command->run(&cli, setup);
+}
+
+/* A slip such as "stat" may well be a program on PATH, but would have no file to compile. */
+static int run_other(struct setup *setup, const char *word, const struct strings *rest)
+{
+    struct arena *arena = &setup->settings.arena;
+    struct strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        VEC_PUSH(arena, &names, commands[i]->name);
+    const char *suggestion = suggest_nearest(arena, word, &names);
+    const bool has_operands =
+        rest->count > 0 && text_after(rest->items[rest->count - 1], "--") == NULL;
+    if (strchr(word, '/') != NULL || strstr(word, "glsl") != NULL ||
+        ((suggestion[0] == '\0' || has_operands) && setup_find_on_path(setup, word) != NULL))
+        return wrapper_run(setup, setup_dialect_of(word), word, rest);
+    return cli_fail(CLI_EXIT_USAGE, "'%s' is neither a command nor a compiler on PATH%s", word,
+                    suggestion);
+}
+
+static const struct command *find_command(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (text_equal(name, commands[i]->name))
+            return commands[i];
+    }
+    return NULL;
+}
+
+static int run(struct setup *setup, const struct strings *arguments)
+{
+    size_t at = 0;
+    while (at < arguments->count && settings_take_flag(&setup->settings, arguments, &at))
+        at++;
+    if (at == arguments->count) {
+        print_overview(stderr);
+        return CLI_EXIT_USAGE;
+    }
+    const char *word = arguments->items[at];
+    const struct strings rest = strings_over(arguments->items + at + 1, arguments->count - at - 1);
+    if (find_command(word) != NULL)
+        return run_command(find_command(word), setup, &rest);
+    if (text_equal(word, "--version"))
+        puts("shaderd-client " VERSION);
+    else if (text_equal(word, "help") && rest.count > 0 && find_command(rest.items[0]) != NULL)
+        cli_print_help(&find_command(rest.items[0])->syntax);
+    else if (text_equal(word, "help") || text_equal(word, "--help") || text_equal(word, "-h"))
+        print_overview(stdout);
+    else if (word[0] == '-')
+        return cli_fail(CLI_EXIT_USAGE, "%s",
+                        cli_describe_unknown(NULL, &setup->settings.arena, word));
+    else
+        return run_other(setup, word, &rest);
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 0 && text_after(path_name(argv[0]), "glsl") != NULL)
+        return wrapper_main(setup_dialect_of(argv[0]), argc, argv);
+    wrapper_init_process();
+    struct setup setup;
+    setup_init(&setup);
+    const struct strings arguments = strings_of_arguments(argc, argv);
+    const int status = run(&setup, &arguments);
+    setup_close(&setup);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return cli_fail(EXIT_FAILURE, "cannot write to standard output: %s", strerror(errno));
+    return status;
+}

@@ -1,0 +1,31 @@
+/* Finds out whether the toolchain can really build a feature: by building a shader that uses it. */
+#pragma once
+
+#include "client/compilers/glslc_flags.h"
+#include "client/core/route.h"
+
+/* These are the command's exit statuses. */
+enum probe_answer { PROBE_YES, PROBE_NO, PROBE_UNKNOWN };
+
+enum probe_step { STEP_NONE, STEP_FRONT_END, STEP_OPTIMIZER, STEP_VALIDATOR };
+
+struct probe_result {
+    enum probe_answer answer;
+    enum probe_step failed_step;
+    const char *message;          /* why not; or, for a yes, why it was not validated; or null */
+    bool is_name_only;            /* no shader ships for the extension, so it was only enabled */
+    const char *vulkan_extension; /* the one that matches; null for a file */
+    struct strings headers;       /* that a file included */
+};
+
+/* Whether `subject` is an extension's name, and not a path. */
+bool probe_is_extension(const char *subject);
+
+/* `subject` is an extension, or the path of a shader. */
+struct probe_result probe_run(struct route *route, struct sources *sources, struct arena *arena,
+                              const char *subject, const struct glslc_flags *flags);
+
+const char *probe_step_name(enum probe_step step);
+
+/* Whether the compiler's front end passed, and its optimizer did not. */
+bool probe_failed_in_optimizer(const struct result *result);

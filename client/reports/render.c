@@ -1,0 +1,219 @@
+#include "client/reports/render.h"
+
+#include "proto/base/clock.h"
+#include "proto/base/mem.h"
+#include "proto/base/shell.h"
+#include "proto/base/units.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+void render_report(const json_t *report, render_fn *render, bool as_json)
+{
+    struct arena arena = {0};
+    if (as_json) {
+        struct buf text = {0};
+        json_write(&text, report);
+        fputs(arena_take(&arena, &text).data, stdout);
+    } else {
+        render(&arena, report);
+    }
+    arena_close(&arena);
+}
+
+void render_indented(int indent, const char *text)
+{
+    for (struct slice rest = slice_of(text), line; slice_split(&rest, '\n', &line);)
+        printf("%*s%.*s\n", indent, "", SLICE_FORMAT(line));
+}
+
+static const char *text_of(const json_t *report, const char *key)
+{
+    const char *text = json_get_text(report, key);
+    return text != NULL ? text : "";
+}
+
+static const char *size_of(struct arena *arena, const json_t *report, const char *key)
+{
+    return units_size(arena, json_get_count(report, key));
+}
+
+static const char *age_of(struct arena *arena, const json_t *report, const char *key)
+{
+    const uint64_t now_ms = clock_wall_ms();
+    return units_duration(arena, now_ms - MIN_OF(now_ms, json_get_count(report, key)));
+}
+
+static void print_count(const char *label, const json_t *report, const char *key)
+{
+    printf("%-22s %8" PRIu64 "\n", label, json_get_count(report, key));
+}
+
+static void print_count_if_any(const char *label, const json_t *report, const char *key)
+{
+    if (json_get_count(report, key) > 0)
+        print_count(label, report, key);
+}
+
+static void print_causes(const json_t *report, const char *key)
+{
+    json_t *causes = json_object_get(report, key);
+    for (void *at = json_object_iter(causes); at != NULL; at = json_object_iter_next(causes, at))
+        printf("%31" PRIu64 "  %s\n", json_get_count(causes, json_object_iter_key(at)),
+               json_object_iter_key(at));
+}
+
+static void print_store_problem(const json_t *report)
+{
+    if (json_get_text(report, "store_problem") != NULL)
+        printf("Nothing is being cached: %s\n", text_of(report, "store_problem"));
+}
+
+void render_stats(struct arena *arena, const json_t *report)
+{
+    print_count("Requests", report, "requests");
+    printf("%-22s %8" PRIu64 "  %.1f%%\n", "  Hits", json_get_count(report, "hits"),
+           100 * json_get_real(report, "hit_rate"));
+    print_count_if_any("    of failures", report, "failure_hits");
+    print_count_if_any("    from the team", report, "remote_hits");
+    print_count("  Joined in flight", report, "joined");
+    print_count("  Misses", report, "misses");
+    print_count_if_any("    optimizer skipped", report, "optimizer_skips");
+    print_count("  Not cacheable", report, "passthrough");
+    print_causes(report, "passthrough_reasons");
+    print_count_if_any("Failures", report, "failures");
+    print_count_if_any("Not validated", report, "not_validated");
+    print_count_if_any("Uploads", report, "remote_uploads");
+    print_count_if_any("Remote errors", report, "remote_errors");
+    print_causes(report, "remote_error_causes");
+    printf("Time saved: %s. Time compiling: %s. Counted over the last %s.\n",
+           units_duration(arena, json_get_count(report, "saved_microseconds") / 1000),
+           units_duration(arena, json_get_count(report, "compile_microseconds") / 1000),
+           age_of(arena, report, "since_ms"));
+    printf("Cache: %" PRIu64 " entries, %s of %s, in %s\n", json_get_count(report, "entries"),
+           size_of(arena, report, "bytes"), size_of(arena, report, "max_size"),
+           text_of(report, "dir"));
+    print_store_problem(report);
+}
+
+void render_failures(struct arena *arena, const json_t *report)
+{
+    const json_t *failures = json_object_get(report, "failures");
+    if (json_array_size(failures) == 0)
+        puts("No failure is on record.");
+    for (size_t i = 0; i < json_array_size(failures); i++) {
+        const json_t *failure = json_array_get(failures, i);
+        const uint64_t count = json_get_count(failure, "count");
+        const char *folder = text_of(failure, "folder");
+        printf("%s%s: %s, %" PRIu64 " time%s, last %s ago\n", i > 0 ? "\n" : "",
+               text_of(failure, "source"), text_of(failure, "kind"), count, text_plural(count),
+               age_of(arena, failure, "last_ms"));
+        render_indented(4, text_of(failure, "message"));
+        printf("  To repeat: cd %s && %s\n", shell_quote(arena, folder),
+               text_of(failure, "command"));
+    }
+}
+
+void render_explain(struct arena *arena, const json_t *report)
+{
+    const json_t *misses = json_object_get(report, "misses");
+    if (json_array_size(misses) == 0)
+        puts("No miss is on record.");
+    for (size_t i = 0; i < json_array_size(misses); i++) {
+        const json_t *miss = json_array_get(misses, i);
+        const json_t *changes = json_object_get(miss, "changes");
+        const char *output = text_of(miss, "output");
+        printf("%s%s%s, %s ago: %s\n", text_of(miss, "source"), output[0] != '\0' ? " -> " : "",
+               output, age_of(arena, miss, "time_ms"), text_of(miss, "reason"));
+        for (size_t j = 0; j < json_array_size(changes); j++)
+            render_indented(4, text_of(json_array_get(changes, j), "text"));
+    }
+}
+
+static void print_remote(const json_t *remote)
+{
+    printf("Remote %s%s: %" PRIu64 " hits, %" PRIu64 " uploads (%" PRIu64 " pending), %" PRIu64
+           " errors%s\n",
+           text_of(remote, "url"), json_get_flag(remote, "read_only") ? " (read-only)" : "",
+           json_get_count(remote, "hits"), json_get_count(remote, "uploads"),
+           json_get_count(remote, "uploads_pending"), json_get_count(remote, "errors"),
+           json_get_flag(remote, "backing_off") ? ", backing off" : "");
+    if (json_get_text(remote, "last_read_error") != NULL)
+        printf("    last read error: %s\n", text_of(remote, "last_read_error"));
+    if (json_get_text(remote, "last_upload_error") != NULL)
+        printf("    last upload error: %s\n", text_of(remote, "last_upload_error"));
+}
+
+void render_status(struct arena *arena, const json_t *report)
+{
+    if (!json_get_flag(report, "running")) {
+        printf("No daemon is running for %s.\n", text_of(report, "dir"));
+        return;
+    }
+    const json_t *jobs = json_object_get(report, "jobs");
+    const json_t *remotes = json_object_get(report, "remotes");
+    printf("shaderd %s, pid %" PRIu64 ", up for %s, using %s, serving %s\n",
+           text_of(report, "version"), json_get_count(report, "pid"),
+           units_duration(arena, json_get_count(report, "uptime_ms")),
+           size_of(arena, report, "resident_bytes"), text_of(report, "dir"));
+    printf("Jobs: %zu running of %" PRIu64 ", %" PRIu64 " waiting. Workers: %" PRIu64 ".\n",
+           json_array_size(jobs), json_get_count(report, "job_limit"),
+           json_get_count(report, "waiting"), json_get_count(report, "workers"));
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        const json_t *job = json_array_get(jobs, i);
+        printf("    %s -> %s, for %s\n", text_of(job, "source"), text_of(job, "output"),
+               units_duration(arena, json_get_count(job, "running_ms")));
+    }
+    for (size_t i = 0; i < json_array_size(remotes); i++)
+        print_remote(json_array_get(remotes, i));
+    print_store_problem(report);
+}
+
+void render_stop(struct arena *arena, const json_t *report)
+{
+    if (json_get_flag(report, "stopped"))
+        printf("Stopped the daemon with pid %" PRIu64 ".\n", json_get_count(report, "pid"));
+    else
+        render_status(arena, report);
+}
+
+void render_toolchain(struct arena *arena, const json_t *report)
+{
+    const json_t *files = json_object_get(report, "files");
+    const char *identity = json_get_text(report, "identity");
+    const char *mode = "no, the client runs it every time";
+    if (!json_get_flag(report, "usable"))
+        mode = "no, and it cannot be used";
+    else if (json_get_flag(report, "cached"))
+        mode = "no, the client runs it on a miss";
+    printf("Toolchain: %s\nWhy:       %s\nResident:  %s\nIdentity:  %s\nFiles:\n",
+           text_of(report, "toolchain"), text_of(report, "why"),
+           json_get_flag(report, "resident")
+               ? "yes"
+               : arena_printf(arena, "%s: %s", mode, text_of(report, "limitation")),
+           identity != NULL ? identity : "not known, so nothing is cached");
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const json_t *file = json_array_get(files, i);
+        printf("    %.16s  %s\n", text_of(file, "digest"), text_of(file, "path"));
+    }
+}
+
+void render_cleanup(struct arena *arena, const json_t *report)
+{
+    printf("Removed %" PRIu64 " entries; %" PRIu64 " are left. The cache went from %s to %s.\n",
+           json_get_count(report, "entries_before") - json_get_count(report, "entries"),
+           json_get_count(report, "entries"), size_of(arena, report, "bytes_before"),
+           size_of(arena, report, "bytes"));
+    print_store_problem(report);
+}
+
+void render_verify(struct arena *arena, const json_t *report)
+{
+    (void)arena;
+    if (json_get_flag(report, "database_damaged"))
+        puts("The database was damaged. It has been set aside, and a new one started.");
+    else
+        printf("Checked %" PRIu64 " records: %" PRIu64 " were damaged, and have been removed.\n",
+               json_get_count(report, "checked"), json_get_count(report, "damaged"));
+    print_store_problem(report);
+}

@@ -1,0 +1,21 @@
+/* The daemon's reports, for people. */
+#pragma once
+
+#include "proto/json.h"
+
+typedef void render_fn(struct arena *arena, const json_t *report);
+
+render_fn render_stats;
+render_fn render_failures;
+render_fn render_explain;
+render_fn render_status;
+render_fn render_stop;
+render_fn render_toolchain;
+render_fn render_cleanup;
+render_fn render_verify;
+
+/* Prints the report as JSON, or else through `render`. */
+void render_report(const json_t *report, render_fn *render, bool as_json);
+
+/* Prints each line of `text` after `indent` spaces. */
+void render_indented(int indent, const char *text);

@@ -1,0 +1,21 @@
+#include "client/reports/sdk.h"
+
+#include "build_config.h"
+#include "proto/base/file.h"
+#include "proto/base/mem.h"
+#include "proto/base/path.h"
+
+#include <stdlib.h>
+
+const char *sdk_find(struct arena *arena, const char *name)
+{
+    const char *const prefixes[] = {getenv("VULKAN_SDK"), SHADERC_PREFIX, "/usr/local", "/usr"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (prefixes[i] == NULL || prefixes[i][0] == '\0')
+            continue;
+        const char *path = path_resolve(arena, prefixes[i], name);
+        if (stamp_kind(stamp_of_path(path)) == FILE_REGULAR)
+            return path;
+    }
+    return NULL;
+}

@@ -1,0 +1,33 @@
+/* One run of `shaderd-client build`, from a manifest or from a file of commands. */
+#pragma once
+
+#include "client/variants/features.h"
+#include "client/variants/tally.h"
+
+/* Paths that are not given are null. */
+struct build_options {
+    const char *input;
+    const char *output_folder;
+    const char *embed_name;
+    const char *depfile;
+    const char *depfile_target;
+    struct feature_rules features;
+    size_t width;
+    bool lists;
+    bool keeps_going;
+    bool is_portable;
+};
+
+struct build {
+    const struct build_options *options;
+    struct route *route;
+    struct sources sources;
+    struct arena arena;
+    struct tally tally;
+    bool has_used_stdout; /* so a summary there would be taken for part of an output */
+    json_t *report;       /* for what the tally does not know */
+};
+
+/* Each returns the line that says why it could not start or finish, or null. */
+const char *build_manifest(struct build *build);
+const char *build_commands(struct build *build);

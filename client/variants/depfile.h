@@ -1,0 +1,24 @@
+/* One rule for a whole build, escaped for Make and Ninja. */
+#pragma once
+
+#include "client/core/setup.h"
+#include "proto/base/table.h"
+
+/* A zero-filled struct is empty. */
+struct depfile {
+    struct arena arena;
+    struct table seen;
+    struct strings targets;
+    struct strings prerequisites;
+};
+
+void depfile_close(struct depfile *depfile);
+
+void depfile_add_target(struct depfile *depfile, const char *path);
+void depfile_add(struct depfile *depfile, const char *path);
+
+/* Adds the files that hold the compiler, and their folders: an upgrade may set old file times. */
+void depfile_add_toolchain(struct depfile *depfile, const struct setup *setup);
+
+/* Leaves a file that is right as it is. Returns 0 or an errno value. */
+int depfile_write(struct depfile *depfile, const char *path);

@@ -1,0 +1,146 @@
+#include "client/variants/outputs.h"
+
+#include "proto/base/file.h"
+#include "proto/base/path.h"
+#include "proto/limits.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum { MAX_RECORD_SIZE = 1 << 30, ID_DIGITS = 16 };
+
+static void check(struct outputs *outputs, int error, const char *verb, const char *path)
+{
+    if (error != 0 && outputs->error == NULL)
+        outputs->error =
+            arena_printf(&outputs->arena, "cannot %s %s: %s", verb, path, strerror(error));
+}
+
+/* By the way from the folder to the manifest, so that the two can be moved together. */
+static const char *record_name_for(struct arena *arena, const char *folder,
+                                   const char *manifest_path)
+{
+    const char *from = file_real_path(arena, folder);
+    const char *to = file_real_path(arena, manifest_path);
+    const struct hash id = hash_of(
+        slice_of(from != NULL && to != NULL ? path_relative(arena, from, to) : manifest_path));
+    return arena_printf(arena, ".shaderd-%.*s", ID_DIGITS, hash_hex(arena, SLICE_OVER(id)));
+}
+
+void outputs_open(struct outputs *outputs, const char *folder, const char *manifest_path)
+{
+    *outputs = (struct outputs){.folder = folder};
+    check(outputs, file_make_folders(folder, 0777), "make the folder", folder);
+    outputs->lock_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    check(outputs, outputs->lock_fd < 0 ? errno : 0, "open", folder);
+    if (outputs->error != NULL)
+        return;
+    flock(outputs->lock_fd, LOCK_EX);
+    outputs->record_name = record_name_for(&outputs->arena, folder, manifest_path);
+    outputs->staging = path_resolve(&outputs->arena, folder, ".shaderd-staging");
+    file_remove_tree(outputs->staging);
+}
+
+static const char *staged_path(const struct outputs *outputs, struct arena *arena, size_t index)
+{
+    return arena_printf(arena, "%s/%zu", outputs->staging, index);
+}
+
+static bool stage(struct outputs *outputs, const char *name, struct slice bytes)
+{
+    struct arena arena = {0};
+    const char *path = path_resolve(&arena, outputs->folder, name);
+    const enum file_kind kind = stamp_kind(stamp_of_path(path));
+    const bool differs =
+        outputs->error == NULL && (kind != FILE_REGULAR || !file_holds(path, bytes));
+    if (differs) {
+        check(outputs, kind == FILE_FOLDER ? EISDIR : 0, "write", path);
+        if (outputs->staged.count == 0)
+            check(outputs, file_make_folders(outputs->staging, 0777), "write", path);
+        check(outputs, file_write(staged_path(outputs, &arena, outputs->staged.count), bytes, NULL),
+              "write", path);
+        VEC_PUSH(&outputs->arena, &outputs->staged, arena_text(&outputs->arena, name));
+    }
+    arena_close(&arena);
+    return differs;
+}
+
+void outputs_add_file(struct outputs *outputs, const char *name, struct slice bytes)
+{
+    stage(outputs, name, bytes);
+}
+
+static const char *digest_of(struct arena *arena, struct slice bytes)
+{
+    const struct hash hash = hash_of(bytes);
+    return hash_hex(arena, SLICE_OVER(hash));
+}
+
+void outputs_add_module(struct outputs *outputs, const char *variant_name, struct slice module)
+{
+    struct arena arena = {0};
+    const char *name = arena_printf(&arena, "%s.spv", variant_name);
+    outputs->written += stage(outputs, name, module);
+    table_add(&outputs->modules, slice_of(name));
+    buf_printf(&outputs->record, "%s %s\n", digest_of(&arena, module), name);
+    arena_close(&arena);
+}
+
+/* Only a file that still holds what we wrote is ours to remove. */
+static void remove_if_stale(struct outputs *outputs, struct slice line)
+{
+    struct slice digest;
+    if (!slice_split(&line, ' ', &digest) || table_get(&outputs->modules, line) != NULL ||
+        slice_starts_with(line, SLICE("/")) || slice_starts_with(line, SLICE("..")) ||
+        slice_contains(line, SLICE("/..")))
+        return;
+    struct arena arena = {0};
+    const char *path = path_resolve(&arena, outputs->folder, arena_copy(&arena, line).data);
+    struct slice bytes;
+    if (stamp_kind(stamp_of_path(path)) == FILE_REGULAR &&
+        file_read(&arena, path, LIMIT_OUTPUT_SIZE, &bytes) == 0 &&
+        slice_equal(digest, slice_of(digest_of(&arena, bytes)))) {
+        check(outputs, unlink(path) != 0 ? errno : 0, "remove", path);
+        outputs->removed++;
+    }
+    arena_close(&arena);
+}
+
+void outputs_commit(struct outputs *outputs)
+{
+    struct arena *arena = &outputs->arena;
+    struct slice old_record = SLICE("");
+    if (outputs->error == NULL)
+        file_read(arena, path_resolve(arena, outputs->folder, outputs->record_name),
+                  MAX_RECORD_SIZE, &old_record);
+    stage(outputs, outputs->record_name, buf_slice(&outputs->record));
+    /* All that can be expected to fail comes before the first change. */
+    for (size_t i = 0; i < outputs->staged.count && outputs->error == NULL; i++) {
+        if (strchr(outputs->staged.items[i], '/') == NULL)
+            continue;
+        const char *folder =
+            path_folder(arena, path_resolve(arena, outputs->folder, outputs->staged.items[i]));
+        check(outputs, file_make_folders(folder, 0777), "make the folder", folder);
+    }
+    for (size_t i = 0; i < outputs->staged.count && outputs->error == NULL; i++) {
+        const char *path = path_resolve(arena, outputs->folder, outputs->staged.items[i]);
+        check(outputs, rename(staged_path(outputs, arena, i), path) != 0 ? errno : 0, "write",
+              path);
+    }
+    for (struct slice line; outputs->error == NULL && slice_split(&old_record, '\n', &line);)
+        remove_if_stale(outputs, line);
+}
+
+void outputs_close(struct outputs *outputs)
+{
+    if (outputs->staged.count > 0)
+        file_remove_tree(outputs->staging);
+    file_close(&outputs->lock_fd);
+    table_close(&outputs->modules);
+    buf_close(&outputs->record);
+    arena_close(&outputs->arena);
+}

@@ -1,0 +1,105 @@
+/*
+ * libshaderd: compiles shaders through the shaderd daemon, from files or from memory.
+ *
+ * Ownership. Whatever a _new or _open function returns, and every result, is the caller's, and is
+ * released by the matching _free or _close, which accepts null. Strings and bytes that are passed
+ * in are copied. Pointers that a result hands out last as long as that result.
+ *
+ * Threads. A session may be used by one thread at a time; give each thread its own. Requests and
+ * results that no thread is changing may be read, and compiled, by any number of threads. The
+ * environment must not change during a call.
+ *
+ * Failure. No function returns null unless it says so. A compile always gives a result: SPIR-V, or
+ * a failure with a message, and never an empty success. Running out of memory ends the process.
+ */
+#ifndef SHADERD_H
+#define SHADERD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SHADERD_API __attribute__((visibility("default")))
+
+typedef struct shaderd_session shaderd_session;
+typedef struct shaderd_request shaderd_request;
+typedef struct shaderd_result shaderd_result;
+
+/* Later releases may add values. Take any but SHADERD_OK for a failure. */
+typedef enum shaderd_status {
+    SHADERD_OK = 0,
+    SHADERD_COMPILE_ERROR = 1,  /* the compiler rejected the source */
+    SHADERD_INVALID_MODULE = 2, /* strict validation rejected the module */
+    SHADERD_BAD_REQUEST = 3,    /* a flag or a setting is not valid, or the stage is not known */
+    SHADERD_LIMIT = 4,          /* time, memory, include depth or size */
+    SHADERD_CRASH = 5,          /* the compiler died, twice */
+    SHADERD_SYSTEM_ERROR = 6    /* the source cannot be read, or no compiler can be started */
+} shaderd_status;
+
+SHADERD_API const char *shaderd_version(void);
+
+/* Reads the settings from the environment and the config file. It connects when it compiles. */
+SHADERD_API shaderd_session *shaderd_session_open(void);
+SHADERD_API void shaderd_session_close(shaderd_session *session);
+
+/*
+ * Overrides a setting, such as "SHADERD_VALIDATE". Returns null, or else what is wrong, and then
+ * changes nothing. That text lasts as long as the session.
+ */
+SHADERD_API const char *shaderd_session_set(shaderd_session *session, const char *name,
+                                            const char *value);
+
+/* A request for a file, which is read afresh by each compile. Its extension gives the stage. */
+SHADERD_API shaderd_request *shaderd_request_new_file(const char *path);
+
+/* A request for text. `name` gives the stage, and the folder in which includes are looked for. */
+SHADERD_API shaderd_request *shaderd_request_new_text(const char *name, const char *text,
+                                                      size_t size);
+
+SHADERD_API void shaderd_request_free(shaderd_request *request);
+
+/* Adds one argument of glslc's, such as "-O" or "-Ishaders". Output options are not taken. */
+SHADERD_API void shaderd_request_add_flag(shaderd_request *request, const char *flag);
+
+/* With null `value`, the macro is defined as empty. */
+SHADERD_API void shaderd_request_define(shaderd_request *request, const char *name,
+                                        const char *value);
+
+/* Supplies a header from memory. `path` is spelled as the compiler would: FOLDER/NAME, or NAME. */
+SHADERD_API void shaderd_request_add_header(shaderd_request *request, const char *path,
+                                            const char *text, size_t size);
+
+/* Blocks until the result is there. */
+SHADERD_API shaderd_result *shaderd_compile(shaderd_session *session,
+                                            const shaderd_request *request);
+
+/* Compiles `count` requests in parallel, and sets as many results. Returns how many failed. */
+SHADERD_API size_t shaderd_compile_batch(shaderd_session *session, shaderd_request *const *requests,
+                                         size_t count, shaderd_result **results);
+
+SHADERD_API void shaderd_result_free(shaderd_result *result);
+SHADERD_API shaderd_status shaderd_result_status(const shaderd_result *result);
+
+/* The module, and its size in bytes, as vkCreateShaderModule() takes them. Null and 0 on failure.
+ */
+SHADERD_API const uint32_t *shaderd_result_code(const shaderd_result *result);
+SHADERD_API size_t shaderd_result_size(const shaderd_result *result);
+
+/* Warnings, or why it failed. It is empty only for a success. */
+SHADERD_API const char *shaderd_result_messages(const shaderd_result *result);
+
+SHADERD_API bool shaderd_result_was_cached(const shaderd_result *result);
+
+/* The files to watch for a reload: the source, then each header that was read. Null past the end.
+ */
+SHADERD_API const char *shaderd_result_input(const shaderd_result *result, size_t index);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
