@@ -1,0 +1,14 @@
+# Writes build_config.h.
+
+set(OPTIMIZER_RUN_SYMBOL
+  _ZNK8spvtools9Optimizer3RunEPKjmPSt6vectorIjSaIjEEP23spv_optimizer_options_t)
+file(RELATIVE_PATH BIN_TO_LIBEXEC "/${SHADERD_BINDIR}" "/${SHADERD_LIBEXECDIR}")
+file(RELATIVE_PATH LIB_TO_BIN "/${SHADERD_LIBDIR}" "/${SHADERD_BINDIR}")
+
+# Two builds talk to each other only if their messages and their toolchains are the same.
+file(GLOB protocol_sources "${PROJECT_SOURCE_DIR}/proto/*.[ch]")
+hash_files(protocol_digests ${protocol_sources})
+string(SHA256 build_id "${protocol_digests}${BUILTIN_ID}${BUILTIN_LIBRARY}${VALIDATOR_ID}")
+string(SUBSTRING "${build_id}" 0 12 build_id)
+
+configure_file("${CMAKE_CURRENT_LIST_DIR}/build_config.h.in" build_config.h @ONLY ESCAPE_QUOTES)
