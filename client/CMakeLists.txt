@@ -39,7 +39,7 @@ endforeach()
 add_library(libshaderd SHARED api.c)
 target_link_libraries(libshaderd PRIVATE client ${CMAKE_DL_LIBS})
 target_include_directories(libshaderd INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
-  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+  "$<INSTALL_INTERFACE:${SHADERD_INCLUDEDIR}>")
 set_target_properties(libshaderd PROPERTIES
   OUTPUT_NAME shaderd EXPORT_NAME shaderd VERSION ${PROJECT_VERSION} SOVERSION 0)
 set_target_properties(shaderd-client PROPERTIES EXPORT_NAME client)

@@ -28,7 +28,7 @@ if(SHADERD_SANITIZE)
 endif()
 
 # The build tree is laid out as an installation, so the programs find each other alike in both.
-foreach(folder BINDIR LIBDIR LIBEXECDIR)
+foreach(folder BINDIR INCLUDEDIR LIBDIR LIBEXECDIR)
   if(IS_ABSOLUTE "${CMAKE_INSTALL_${folder}}")
     file(RELATIVE_PATH SHADERD_${folder} "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_${folder}}")
   else()

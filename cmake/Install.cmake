@@ -1,0 +1,47 @@
+# What is installed besides the programs, and the Debian package.
+
+set(package_folder "${SHADERD_LIBDIR}/cmake/shaderd")
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file("${PROJECT_BINARY_DIR}/${package_folder}/shaderdConfigVersion.cmake"
+  COMPATIBILITY AnyNewerVersion)
+configure_file(cmake/shaderdConfig.cmake "${package_folder}/shaderdConfig.cmake" COPYONLY)
+export(EXPORT shaderd NAMESPACE shaderd:: FILE "${package_folder}/shaderdTargets.cmake")
+install(EXPORT shaderd NAMESPACE shaderd:: FILE shaderdTargets.cmake DESTINATION "${package_folder}")
+install(FILES cmake/shaderdConfig.cmake
+  "${PROJECT_BINARY_DIR}/${package_folder}/shaderdConfigVersion.cmake" DESTINATION "${package_folder}")
+
+file(RELATIVE_PATH PKGCONFIG_TO_PREFIX "/prefix/${SHADERD_LIBDIR}/pkgconfig" /prefix)
+string(REGEX REPLACE "/$" "" PKGCONFIG_TO_PREFIX "${PKGCONFIG_TO_PREFIX}")
+configure_file(cmake/shaderd.pc.in shaderd.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/shaderd.pc" DESTINATION "${SHADERD_LIBDIR}/pkgconfig")
+install(FILES include/shaderd.h DESTINATION "${SHADERD_INCLUDEDIR}")
+
+install(DIRECTORY docs/man/ DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+install(DIRECTORY docs/ DESTINATION "${CMAKE_INSTALL_DOCDIR}/docs" PATTERN man EXCLUDE)
+install(FILES README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
+foreach(program shaderd shaderd-client)
+  install(FILES contrib/completions/shaderd.bash RENAME ${program}
+    DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+endforeach()
+install(FILES contrib/completions/shaderd.zsh RENAME _shaderd
+  DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions")
+install(FILES contrib/systemd/shaderd.socket contrib/systemd/shaderd.service
+  DESTINATION lib/systemd/user)
+install(FILES contrib/systemd/shaderd-server.service DESTINATION lib/systemd/system)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The shaderd authors")
+set(CPACK_PACKAGE_DESCRIPTION "A stand-in for glslc that keeps its compilers resident and caches
+their results, builds sets of shader variants, and shares a cache within a team.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "glslc, glslang-tools, libvulkan-dev, spirv-headers")
+if(BUILTIN_LIBRARY MATCHES "^/usr/lib/")
+  # It is loaded at run time, where dpkg-shlibdeps cannot see it.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS libshaderc1)
+endif()
+include(CPack)

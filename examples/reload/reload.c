@@ -1,0 +1,31 @@
+/* reload SHADER [FLAG...]: compiles a shader as an engine would when it reloads one. */
+#include <shaderd.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        fputs("Usage: reload SHADER [FLAG...]\n", stderr);
+        return EXIT_FAILURE;
+    }
+    shaderd_session *session = shaderd_session_open();
+    shaderd_request *request = shaderd_request_new_file(argv[1]);
+    for (int i = 2; i < argc; i++)
+        shaderd_request_add_flag(request, argv[i]);
+
+    shaderd_result *result = shaderd_compile(session, request);
+    const bool is_ok = shaderd_result_status(result) == SHADERD_OK;
+    fputs(shaderd_result_messages(result), stderr);
+    if (is_ok)
+        printf("%zu bytes of SPIR-V, %s\n", shaderd_result_size(result),
+               shaderd_result_was_cached(result) ? "cached" : "compiled");
+    for (size_t i = 0; shaderd_result_input(result, i) != NULL; i++)
+        printf("watch %s\n", shaderd_result_input(result, i));
+
+    shaderd_result_free(result);
+    shaderd_request_free(request);
+    shaderd_session_close(session);
+    return is_ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
