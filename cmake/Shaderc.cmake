@@ -57,6 +57,15 @@ else()
   message(STATUS "The builtin toolchain links ${SHADERC_COMBINED}")
 endif()
 
+add_library(builtin_shaderc INTERFACE)
+target_include_directories(builtin_shaderc SYSTEM INTERFACE "${SHADERC_INCLUDE_DIR}")
+if(BUILTIN_ARCHIVES)
+  target_link_libraries(builtin_shaderc INTERFACE
+    -Wl,--start-group ${BUILTIN_ARCHIVES} -Wl,--end-group stdc++ m Threads::Threads)
+else()
+  target_link_libraries(builtin_shaderc INTERFACE "${SHADERC_SHARED}")
+endif()
+
 set(COMPANION_GLSLC "${SHADERC_PREFIX}/bin/glslc")
 hash_files(COMPANION_SHA256S "${COMPANION_GLSLC}" "${SHADERC_SHARED}")
 

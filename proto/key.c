@@ -103,6 +103,7 @@ void key_put_spellings(struct buf *out, const struct request *request)
 {
     buf_putc(out, 'S');
     wire_put_text(out, request->source_name);
+    wire_put_text(out, request->command_line);
     wire_put_strings(out, &request->include_dirs);
     wire_put_strings(out, &request->defines);
     for (size_t i = 0; i < request->files.count; i++) {

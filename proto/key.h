@@ -5,8 +5,8 @@
  *   plain     ::= 'E' epoch options 'D' strings(defines) ('C' digest ('I' include)*)*
  *   options   ::= 'T' toolchain 'O' dialect product strings(flags) suffix
  *   include   ::= name is_angled number(0 if missing, or 1 + file)
- *   spelled   ::= plain 'S' source_name strings(include_dirs) strings(defines as given)
- *                 (folder (origin base)*)*
+ *   spelled   ::= plain 'S' source_name command_line strings(include_dirs)
+ *                 strings(defines as given) (folder (origin base)*)*
  *   optimizer ::= 'E' epoch options 'F' bytes(hash of the front end's output)
  *   verdict   ::= 'E' epoch 'V' validator strings(target flags) bytes(hash of the module)
  *

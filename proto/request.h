@@ -2,8 +2,8 @@
  * A request: all that one compile can depend on, with the bytes of every file it could read.
  *
  *   request   ::= toolchain dialect product flags defines include_dirs source_name suffix
- *                 uncached is_debug validates recaches is_typed timeout_ms max_memory
- *                 working_folder output_name command number(count) file*
+ *                 command_line uncached is_debug validates recaches is_typed timeout_ms
+ *                 max_memory working_folder output_name command number(count) file*
  *   toolchain ::= choice path library_path bytes(stamp)
  *   file      ::= (number(content id) | bytes) folder number(count) include*
  *   include   ::= name is_angled origin base file
@@ -75,8 +75,9 @@ struct request {
     const char *suffix;             /* as much of that name as implies a stage or a language */
     VEC(struct request_file) files; /* the source first; none if the command passes through */
 
-    const char *uncached; /* why the cache must stay out of it, or null */
-    bool is_debug;        /* the result will show paths */
+    const char *command_line; /* as typed, if the compiler may embed it; otherwise null */
+    const char *uncached;     /* why the cache must stay out of it, or null */
+    bool is_debug;            /* the result will show paths */
     bool validates;
     bool recaches;
     bool is_typed; /* it came as a command line, which the client can run as it stands */

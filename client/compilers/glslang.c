@@ -1,5 +1,7 @@
 #include "client/compilers/glslang.h"
 
+#include "proto/base/shell.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,6 +35,8 @@ void glslang_prepare(struct invocation *invocation, struct sources *sources)
     request->suffix = command->suffix;
     request->output_name = command->output;
     request->is_debug = command->is_debug;
+    if (command->may_embed_command)
+        request->command_line = shell_join(&invocation->arena, &invocation->typed.arguments);
     task_load_file(&invocation->tasks[0], sources);
 }
 

@@ -10,6 +10,7 @@ enum role {
     ROLE_PLAIN,
     ROLE_SPIRV, /* asks for a module */
     ROLE_DEBUG,
+    ROLE_SOURCE_DEBUG,
     ROLE_HEX,
     ROLE_STAGE,
     ROLE_OUTPUT,
@@ -28,8 +29,8 @@ static const struct rule {
     {"-G100", false, ROLE_SPIRV},
     {"--target-env", true, ROLE_SPIRV},
     {"-g", false, ROLE_DEBUG},
-    {"-gV", false, ROLE_DEBUG},
-    {"-gVS", false, ROLE_DEBUG},
+    {"-gV", false, ROLE_SOURCE_DEBUG},
+    {"-gVS", false, ROLE_SOURCE_DEBUG},
     {"-x", false, ROLE_HEX},
     {"--vn", true, ROLE_HEX},
     {"--variable-name", true, ROLE_HEX},
@@ -77,7 +78,8 @@ static void take_by_rule(struct parser *parser, const struct rule *rule, const c
     if (value != NULL)
         VEC_PUSH(parser->arena, &command->flags, value);
     parser->makes_spirv |= rule->role == ROLE_SPIRV;
-    command->is_debug |= rule->role == ROLE_DEBUG;
+    command->is_debug |= rule->role == ROLE_DEBUG || rule->role == ROLE_SOURCE_DEBUG;
+    command->may_embed_command |= rule->role == ROLE_SOURCE_DEBUG;
     command->is_hex |= rule->role == ROLE_HEX;
     if (rule->role == ROLE_STAGE)
         parser->stage = value;

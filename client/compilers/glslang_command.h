@@ -14,6 +14,7 @@ struct glslang_command {
     const char *depfile;
     bool is_hex;
     bool is_debug;
+    bool may_embed_command; /* newer versions put it in their source-level debug information */
 };
 
 /* Borrows the arguments. */

@@ -128,10 +128,8 @@ void glslc_flags_apply(const struct glslc_flags *flags, struct task *task, const
     request->is_debug = options_find(&options, OPTION_DEBUG) != NULL;
 }
 
-void glslc_flags_describe(struct task *task, const struct setup *setup)
+const char *glslc_flags_line(struct arena *arena, const struct request *request, const char *output)
 {
-    struct arena *arena = &task->arena;
-    struct request *request = &task->request;
     struct strings words = {0};
     strings_extend(arena, &words, &request->flags);
     for (size_t i = 0; i < request->defines.count; i++)
@@ -139,9 +137,16 @@ void glslc_flags_describe(struct task *task, const struct setup *setup)
     for (size_t i = 0; i < request->include_dirs.count; i++)
         VEC_PUSH(arena, &words, arena_printf(arena, "-I%s", request->include_dirs.items[i]));
     VEC_PUSH(arena, &words, "-o");
-    VEC_PUSH(arena, &words, "/dev/null");
+    VEC_PUSH(arena, &words, output);
     VEC_PUSH(arena, &words, request->source_name);
+    return shell_join(arena, &words);
+}
+
+void glslc_flags_describe(struct task *task, const struct setup *setup)
+{
+    struct arena *arena = &task->arena;
+    struct request *request = &task->request;
     request->command =
         arena_printf(arena, "%s%s %s", request->validates ? "SHADERD_VALIDATE=strict " : "",
-                     setup->command, shell_join(arena, &words));
+                     setup->command, glslc_flags_line(arena, request, "/dev/null"));
 }

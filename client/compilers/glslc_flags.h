@@ -38,6 +38,10 @@ void glslc_flags_extend(struct glslc_flags *flags, struct arena *arena,
 /* Sets the task's request up to compile `source_name` to a module. Borrows the flags. */
 void glslc_flags_apply(const struct glslc_flags *flags, struct task *task, const char *source_name);
 
+/* The arguments that make glslc compile a request, quoted as in a shell. */
+const char *glslc_flags_line(struct arena *arena, const struct request *request,
+                             const char *output);
+
 /* Sets the command that repeats a task which came from no command line. */
 void glslc_flags_describe(struct task *task, const struct setup *setup);
 

@@ -90,7 +90,8 @@ static const char *take_frame(struct batch *batch, struct frame frame)
     struct task *task = id < COUNT_OF(batch->flying) ? batch->flying[id] : NULL;
     if (frame.type == MESSAGE_RETIRING)
         return "the daemon is of another build, and is being replaced";
-    if (task != NULL && frame.type == MESSAGE_RUN && task->run == NULL) {
+    if (task != NULL && frame.type == MESSAGE_RUN && task->run == NULL &&
+        (task_is_passthrough(task) || batch->route->setup->program != NULL)) {
         run_start(task, batch->route->setup);
         return NULL;
     }

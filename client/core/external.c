@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define INPUT_CHANGED "an input changed during the compile"
+
 enum { GLSLANG_COMPILE_FAILED = 2, GLSLANG_LINK_FAILED = 3 };
 
 static bool reads_stdin(const struct task *task)
@@ -113,6 +115,10 @@ static void take_glslc_summary(struct arena *arena, struct result *result)
 
 static void interpret_glslc(struct arena *arena, struct result *result)
 {
+    /* These are about the command line, and are made afresh for each caller. */
+    for (struct slice line;
+         slice_starts_with(result->diagnostics, SLICE("glslc: warning: names containing"));)
+        slice_split(&result->diagnostics, '\n', &line);
     take_glslc_summary(arena, result);
     const struct slice text = result->diagnostics;
     if (result->outcome != OUTCOME_ERROR)
@@ -185,7 +191,7 @@ static const char *check_inputs(const struct external *external, struct task *ta
     if (external->mirror.root != NULL &&
         slice_contains(result->artifact, slice_of(external->mirror.root)))
         return "the module shows a temporary path";
-    return inputs_are_unchanged(task) ? NULL : "an input changed during the compile";
+    return inputs_are_unchanged(task) ? NULL : INPUT_CHANGED;
 }
 
 struct result external_finish(const struct external *external, struct task *task,
@@ -204,4 +210,29 @@ struct result external_finish(const struct external *external, struct task *task
     if (result_is_lasting(&result))
         result.uncached = check_inputs(external, task, &result);
     return result;
+}
+
+bool external_shows_own_command(const struct external *external, struct task *task,
+                                const struct result *result)
+{
+    return slice_contains(result_module(result, &task->arena),
+                          slice_of(path_of_fd(&task->arena, external->output_fd)));
+}
+
+void external_adopt_output(struct task *task, struct result *result)
+{
+    struct arena *arena = &task->arena;
+    struct slice bytes = SLICE("");
+    if (stamp_kind(stamp_of_path(task->request.output_name)) == FILE_REGULAR)
+        file_read(arena, task->request.output_name, LIMIT_OUTPUT_SIZE, &bytes);
+    result_succeed(result, task->request.product, bytes);
+
+    /* Anyone can write to that file. Only this very command leaves its own words there. */
+    struct buf words = {0};
+    for (size_t i = 0; i < task->typed->arguments.count; i++)
+        buf_printf(&words, "%s%s", i > 0 ? " " : "", task->typed->arguments.items[i]);
+    if (!slice_contains(result_module(result, arena), arena_take(arena, &words)))
+        result_fail(result, OUTCOME_UNSUPPORTED, EXTERNAL_SHOWS_COMMAND);
+    else if (!inputs_are_unchanged(task))
+        result->uncached = INPUT_CHANGED;
 }

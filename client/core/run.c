@@ -8,9 +8,11 @@
 
 struct run {
     const struct setup *setup;
+    bool is_as_typed;
     struct process process;
     struct external external;
     struct passthrough passthrough;
+    struct result first; /* of a request that is being run a second time, as typed */
     const char *launch_failure;
     bool is_retry;
 };
@@ -18,13 +20,9 @@ struct run {
 static void launch(struct task *task)
 {
     struct run *run = task->run;
-    const char *program = task_is_passthrough(task) ? task->typed->program : run->setup->program;
+    const char *program = run->is_as_typed ? task->typed->program : run->setup->program;
     run->external = (struct external){.output_fd = -1, .depfile_fd = -1};
-    if (program == NULL) {
-        run->launch_failure = "there is no compiler to run";
-        return;
-    }
-    const int error = task_is_passthrough(task)
+    const int error = run->is_as_typed
                           ? passthrough_start(&run->passthrough, task, &run->process)
                           : external_start(&run->external, task, program, &run->process);
     if (error != 0)
@@ -36,6 +34,7 @@ void run_start(struct task *task, const struct setup *setup)
 {
     task->run = ARENA_NEW(&task->arena, struct run, 1);
     task->run->setup = setup;
+    task->run->is_as_typed = task_is_passthrough(task);
     task->unscanned = (struct strings){0};
     launch(task);
 }
@@ -45,22 +44,46 @@ int run_fd(const struct task *task)
     return task->run->launch_failure == NULL ? task->run->process.exit_fd : -1;
 }
 
+static struct result judge(struct task *task, const struct process_end *end)
+{
+    struct run *run = task->run;
+    if (!run->is_as_typed)
+        return external_finish(&run->external, task, end);
+    struct result result = passthrough_finish(&run->passthrough, task, run->setup, end);
+    if (task_is_passthrough(task))
+        return result;
+    if (result.outcome == OUTCOME_SUCCESS) {
+        result = run->first;
+        external_adopt_output(task, &result);
+    } else {
+        result.uncached = EXTERNAL_SHOWS_COMMAND;
+    }
+    return result;
+}
+
 /* Returns false if the compiler has been started again. */
 static bool collect(struct task *task, const char *limit, struct result *result)
 {
     struct run *run = task->run;
     const struct process_end end = process_finish(&run->process, &task->arena);
-    if (task_is_passthrough(task))
-        *result = passthrough_finish(&run->passthrough, task, run->setup, &end);
-    else
-        *result = external_finish(&run->external, task, &end);
+    *result = judge(task, &end);
     result->compile_us = clock_now_us() - run->process.started_us;
     if (limit != NULL)
         result_fail(result, OUTCOME_LIMIT, limit);
     /* A typed command may have used up its standard input, and so is not run twice. */
-    if (end.signal == 0 || limit != NULL || run->is_retry || task_is_passthrough(task))
+    if (limit != NULL || run->is_as_typed)
         return true;
-    run->is_retry = true;
+    const bool shows_own_command = external_shows_own_command(&run->external, task, result);
+    if (shows_own_command && task->request.command_line != NULL) {
+        run->first = *result;
+        run->is_as_typed = true;
+    } else if (end.signal != 0 && !run->is_retry) {
+        run->is_retry = true;
+    } else {
+        if (shows_own_command)
+            result_fail(result, OUTCOME_UNSUPPORTED, EXTERNAL_SHOWS_COMMAND);
+        return true;
+    }
     external_close(&run->external);
     launch(task);
     return false;

@@ -14,6 +14,7 @@ struct build_options {
     struct feature_rules features;
     size_t width;
     bool lists;
+    bool lists_commands; /* in place of names */
     bool keeps_going;
     bool is_portable;
 };

@@ -122,6 +122,14 @@ static void finish_variant(struct feed *feed, struct task *task)
     free(job);
 }
 
+static const char *module_path(const struct set *set, struct arena *arena,
+                               const struct variant *variant)
+{
+    const char *folder = set->build->options->output_folder;
+    return path_resolve(arena, folder != NULL ? folder : "",
+                        arena_printf(arena, "%s.spv", variant->name));
+}
+
 static void add_targets(struct set *set)
 {
     const struct build_options *options = set->build->options;
@@ -138,10 +146,7 @@ static void add_targets(struct set *set)
             path_resolve(arena, folder, arena_printf(arena, "%s.h", options->embed_name)));
     } else {
         for (size_t i = 0; i < set->variants.count; i++)
-            depfile_add_target(
-                &set->depfile,
-                path_resolve(arena, folder,
-                             arena_printf(arena, "%s.spv", set->variants.items[i].name)));
+            depfile_add_target(&set->depfile, module_path(set, arena, &set->variants.items[i]));
     }
     if (set->depfile.targets.count == 0)
         depfile_add_target(&set->depfile, folder);
@@ -188,6 +193,20 @@ static const char *compile_and_commit(struct set *set)
     return error;
 }
 
+static json_t *listed(const struct set *set, const struct variant *variant)
+{
+    const struct build_options *options = set->build->options;
+    if (!options->lists_commands)
+        return json_from_bytes(slice_of(variant->name));
+    struct task task = {0};
+    const struct layer layer = variant_layer(variant, &task.arena, &set->manifest);
+    glslc_flags_apply(&layer.flags, &task, variant->shader->source);
+    json_t *line = json_from_bytes(slice_of(
+        glslc_flags_line(&task.arena, &task.request, module_path(set, &task.arena, variant))));
+    task_close(&task);
+    return line;
+}
+
 static void report_plan(const struct set *set)
 {
     json_t *report = set->build->report;
@@ -204,7 +223,7 @@ static void report_plan(const struct set *set)
         return;
     json_t *names = json_put_array(report, "variants");
     for (size_t i = 0; i < set->variants.count; i++)
-        json_array_append_new(names, json_from_bytes(slice_of(set->variants.items[i].name)));
+        json_array_append_new(names, listed(set, &set->variants.items[i]));
 }
 
 static const char *plan(struct set *set)

@@ -153,8 +153,9 @@ static void put_data(struct writer *writer)
     if (!embed->is_portable) {
         put_template(writer, pack_start);
         buf_printf(&writer->text,
+                   "#ifndef __clang__ /* whose assembler cannot tell yet */\n"
                    "__asm__(\".if %s_pack_end - %s_pack != %zu\\n.error \\\"%s.c.pack is "
-                   "stale\\\"\\n.endif\");\n\n",
+                   "stale\\\"\\n.endif\");\n#endif\n\n",
                    embed->name, embed->name, embed->pack.size, embed->name);
     }
     for (const struct embedded *module = embed->modules; module < embed->modules + embed->count;

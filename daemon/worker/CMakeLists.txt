@@ -24,8 +24,7 @@ target_link_libraries(shaderd-validator PRIVATE worker "${VALIDATOR_LIBRARY}" st
 set(WORKERS shaderd-loader shaderd-validator)
 if(BUILTIN_ARCHIVES)
   add_executable(shaderd-builtin builtin.c)
-  target_link_libraries(shaderd-builtin PRIVATE worker compiler
-    -Wl,--start-group ${BUILTIN_ARCHIVES} -Wl,--end-group stdc++ m Threads::Threads)
+  target_link_libraries(shaderd-builtin PRIVATE worker compiler builtin_shaderc)
   target_link_options(shaderd-builtin PRIVATE "LINKER:--wrap=${OPTIMIZER_RUN_SYMBOL}"
     "LINKER:--defsym=__wrap_${OPTIMIZER_RUN_SYMBOL}=optimizer_run")
   list(APPEND WORKERS shaderd-builtin)

@@ -1,5 +1,6 @@
 #include "daemon/worker/configure.h"
 
+#include "proto/base/mem.h"
 #include "proto/resource_limits.h"
 #include "proto/spirv.h"
 
@@ -51,26 +52,42 @@ static const shaderc_uniform_kind uniform_kinds[] = {
     [RESOURCE_UAV] = shaderc_uniform_kind_unordered_access_view,
 };
 
+static void set_vulkan(const struct shaderc_api *api, shaderc_compile_options_t target,
+                       enum target_env env)
+{
+    api->compile_options_set_target_env(target, shaderc_target_env_vulkan,
+                                        VULKAN_1_0 | (uint32_t)env << VULKAN_MINOR_SHIFT);
+}
+
+/* A library that does not know this version silently takes 1.0. A module's header shows which. */
+static bool try_vulkan_1_4(const struct shaderc_api *api)
+{
+    const struct slice source = SLICE("#version 450\nvoid main() {}\n");
+    shaderc_compile_options_t options = mem_check(api->compile_options_initialize());
+    set_vulkan(api, options, TARGET_VULKAN_1_4);
+    shaderc_compilation_result_t trial = mem_check(api->compile_into_spv(
+        api->compiler, source.data, source.size, shaderc_compute_shader, "trial", "main", options));
+    const bool is_known =
+        api->result_get_compilation_status(trial) == shaderc_compilation_status_success &&
+        spirv_version((struct slice){api->result_get_bytes(trial),
+                                     api->result_get_length(trial)}) >= SPIRV_1_6;
+    api->result_release(trial);
+    api->compile_options_release(options);
+    return is_known;
+}
+
 static bool set_target_env(const struct shaderc_api *api, shaderc_compile_options_t target,
                            enum target_env env)
 {
-    if (env == TARGET_OPENGL) {
+    static bool knows_vulkan_1_4;
+    if (env == TARGET_OPENGL)
         api->compile_options_set_target_env(target, shaderc_target_env_opengl,
                                             shaderc_env_version_opengl_4_5);
-        return true;
-    }
-    api->compile_options_set_target_env(target, shaderc_target_env_vulkan,
-                                        VULKAN_1_0 | (uint32_t)env << VULKAN_MINOR_SHIFT);
-    if (env < TARGET_VULKAN_1_4)
-        return true;
-    /* A library that does not know this version silently takes 1.0. An empty module shows it. */
-    shaderc_compilation_result_t empty = api->assemble_into_spv(api->compiler, "", 0, target);
-    const bool is_known =
-        api->result_get_compilation_status(empty) == shaderc_compilation_status_success &&
-        spirv_version((struct slice){api->result_get_bytes(empty),
-                                     api->result_get_length(empty)}) >= SPIRV_1_6;
-    api->result_release(empty);
-    return is_known;
+    else
+        set_vulkan(api, target, env);
+    if (env == TARGET_VULKAN_1_4 && !knows_vulkan_1_4)
+        knows_vulkan_1_4 = try_vulkan_1_4(api);
+    return env != TARGET_VULKAN_1_4 || knows_vulkan_1_4;
 }
 
 static bool set_standard(const struct shaderc_api *api, shaderc_compile_options_t target,
