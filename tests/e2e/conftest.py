@@ -1,0 +1,46 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("world")
+
+from world import CASES, ROOT, World, need  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--build", default=ROOT / "build", help="the CMake build folder")
+    parser.addoption("--seed", type=int, default=1, help="for the random tests")
+    parser.addoption("--fault-requests", type=int, default=400, help="the fault run's length")
+
+
+@pytest.fixture
+def w(tmp_path_factory, request):
+    world = World(tmp_path_factory.mktemp("w"), Path(request.config.option.build).resolve())
+    yield world
+    world.close()
+
+
+@pytest.fixture
+def cases(w):
+    shutil.copytree(CASES, w.dir, dirs_exist_ok=True)
+
+
+@pytest.fixture
+def new_glslc():
+    return need("glslc", newer=True)
+
+
+@pytest.fixture(params=["resident", "external"])
+def wrapper(request):
+    """Debian's glslc, stood in for by the builtin toolchain, or run by the client."""
+    return ["shaderd-glslc"] if request.param == "resident" else ["shaderd-client", "glslc"]
+
+
+@pytest.fixture
+def faults(w):
+    """Sets the percentage of the daemon's forks or writes that fail."""
+    folder = w.base / "faults"
+    folder.mkdir()
+    w.env.update(FAULTS=folder, LD_PRELOAD=w.build / "tests/libfaults.so")
+    return lambda kind, percent: (folder / kind).write_text(str(percent))

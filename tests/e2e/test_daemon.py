@@ -1,0 +1,240 @@
+"""The daemon's life: starting, sharing, limits and stopping."""
+
+import os
+import resource
+import shutil
+import signal
+import socket
+import struct
+from pathlib import Path
+
+import pytest
+from world import holds, is_alive, shader, wait_until
+
+
+@pytest.fixture(autouse=True)
+def source(w, cases):
+    w.write("a.comp", shader("V"))
+
+
+def running_jobs(w, count):
+    return wait_until(lambda: len(jobs := w.report("status")["jobs"]) == count and (jobs or True))
+
+
+def start_slow(w, *flags, wrapper=("shaderd-glslc",)):
+    return w.start(*wrapper, "slow-optimizer.comp", "-O", *flags)
+
+
+def daemons_of(w):
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        try:
+            if f"--dir={w.cache}\0".encode() in path.read_bytes():
+                found.append(int(path.parent.name))
+        except OSError:
+            pass
+    return found
+
+
+def connect(w):
+    client = socket.socket(socket.AF_UNIX)
+    client.settimeout(60)
+    client.connect(str(w.cache / "socket"))
+    return client
+
+
+def crowd(w, count, **options):
+    """Starts clients together. Each must succeed in silence, and let go of its pipes."""
+    line = "read go; exec shaderd-glslc a.comp -DV=$0 -o $0-$1.spv"
+    gate, opener = os.pipe()
+    with open(w.base / "said", "wb") as said:
+        streams = {"stdout": said, "stderr": said} if count > 100 else {}
+        clients = [
+            w.start("sh", "-c", line, 70000 + i % 50, i, stdin=gate, **streams, **options)
+            for i in range(count)
+        ]
+    os.close(opener)
+    os.close(gate)
+    for i, client in enumerate(clients):
+        assert not any(client.communicate(timeout=120)) and client.returncode == 0
+        assert holds(w.read(f"{70000 + i % 50}-{i}.spv"), 70000 + i % 50)
+    assert (w.base / "said").read_bytes() == b""
+
+
+def test_64_clients_at_once_leave_one_daemon(w):
+    crowd(w, 64)
+    wait_until(lambda: daemons_of(w) == [w.report("status")["pid"]])
+
+
+def test_500_clients_fit_in_256_descriptors(w):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
+
+    w.compile("a.comp", "-DV=1", preexec_fn=limit)
+    crowd(w, 500, preexec_fn=limit)
+    assert w.counts("requests", "misses") == (501, 51)
+
+
+def test_the_daemon_inherits_no_descriptor(w):
+    reader, writer = os.pipe()
+    w.compile("a.comp", "-DV=1", pass_fds=[writer])
+    os.close(writer)
+    os.set_blocking(reader, False)
+    assert os.read(reader, 1) == b""
+
+
+def test_only_its_user_can_reach_the_socket(w):
+    w.compile("a.comp", "-DV=1", umask=0)
+    assert w.cache.stat().st_mode & 0o777 == 0o700
+    assert (w.cache / "socket").stat().st_mode & 0o777 == 0o600
+
+
+def test_identical_requests_share_one_compile_under_one_job_limit(w):
+    w.env["SHADERD_JOBS"] = 1
+    slow = start_slow(w)
+    running_jobs(w, 1)
+    w.write("commands", "".join(f"a.comp -DV=1 -o {i}.spv\n" for i in range(5)))
+    batch = w.start("shaderd-client", "build", "--commands", "commands")
+    wait_until(lambda: w.report("status")["waiting"] == 1)
+    slow.kill()
+    assert batch.wait() == 0
+    assert w.counts("misses", "joined") == (1, 4)
+
+
+def test_diagnostics_are_shared_in_flight_only_between_equal_spellings(w):
+    for folder in ("one", "two"):
+        w.write(f"{folder}/bad.comp", shader("nothing"))
+    w.write("commands", "one/bad.comp\ntwo/bad.comp\n")
+    errors = w.fails("shaderd-client", "build", "--commands", "commands", "--keep-going")
+    assert "one/bad.comp:4: error" in errors and "two/bad.comp:4: error" in errors
+
+
+def test_a_job_stops_when_its_last_client_goes(w):
+    first, second = start_slow(w), start_slow(w)
+    worker = running_jobs(w, 1)[0]["worker_pid"]
+    wait_until(lambda: "poll" in Path(f"/proc/{second.pid}/wchan").read_text())
+    wait_until(lambda: "poll" in Path(f"/proc/{first.pid}/wchan").read_text())
+    first.send_signal(signal.SIGINT)
+    first.wait()
+    assert running_jobs(w, 1)[0]["worker_pid"] == worker
+    second.send_signal(signal.SIGINT)
+    running_jobs(w, 0)
+    wait_until(lambda: not is_alive(worker))
+
+
+def test_a_real_compiler_dies_with_its_client(w):
+    w.compile("a.comp", "-DV=1")
+    client = start_slow(w, wrapper=["shaderd-client", "glslc"])
+    children = Path(f"/proc/{client.pid}/task/{client.pid}/children")
+    compiler = int(wait_until(children.read_text))
+    client.kill()
+    wait_until(lambda: not is_alive(compiler))
+
+
+def test_a_killed_worker_is_retried_once(w):
+    client = start_slow(w)
+    first = running_jobs(w, 1)[0]["worker_pid"]
+    os.kill(first, signal.SIGKILL)
+    second = wait_until(lambda: {j["worker_pid"] for j in w.report("status")["jobs"]} - {first})
+    os.kill(second.pop(), signal.SIGKILL)
+    assert b"SIGKILL" in client.communicate()[1] and client.returncode == 1
+
+
+def test_it_exits_when_idle_but_not_with_work(w):
+    w.env.update(SHADERD_IDLE_TIMEOUT="0.1", SHADERD_TIMEOUT=3)
+    client = start_slow(w)
+    running_jobs(w, 1)
+    pid = w.report("status")["pid"]
+    assert b"time limit" in client.communicate()[1]
+    wait_until(lambda: not is_alive(pid))
+    assert (w.cache / "log").read_text().count("is serving") == 1
+
+
+def test_a_daemon_of_another_build_finishes_its_work_and_is_replaced(w):
+    w.env["SHADERD_TIMEOUT"] = 3
+    client = start_slow(w)
+    running_jobs(w, 1)
+    old = w.report("status")["pid"]
+    with connect(w) as other:
+        other.sendall(struct.pack("<IB", 7, 1) + b"\x059.9.9\0")
+        assert other.recv(100) == struct.pack("<IB", 0, 2)
+    assert holds(w.compile("a.comp", "-DV=70001"), 70001)
+    assert b"time limit" in client.communicate()[1]
+    wait_until(lambda: not is_alive(old))
+    assert w.report("failures")["failures"][0]["kind"] == "limit"
+
+
+def test_a_killed_daemon_is_replaced_in_silence(w):
+    w.env["SHADERD_JOBS"] = 1
+    slow = start_slow(w)
+    running_jobs(w, 1)
+    client = w.start("shaderd-glslc", "a.comp", "-DV=70001", "-o", "-")
+    wait_until(lambda: w.report("status")["waiting"] == 1)
+    pid = w.report("status")["pid"]
+    os.kill(pid, signal.SIGSTOP)
+    slow.kill()
+    os.kill(pid, signal.SIGKILL)
+    module, errors = client.communicate()
+    assert holds(module, 70001) and errors == b""
+
+
+def test_a_hung_daemon_is_gone_around(w):
+    w.compile("a.comp", "-DV=1")
+    pid = w.report("status")["pid"]
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        assert holds(w.compile("a.comp", "-DV=70001"), 70001)
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+
+def test_bad_and_stalled_connections_are_closed(w):
+    w.compile("a.comp", "-DV=1")
+    for nonsense in (b"\xff" * 64, struct.pack("<IB", 1, 5) + b"x", b"\x10\0\0\0\x01 and no more"):
+        with connect(w) as client:
+            client.sendall(nonsense)
+            assert client.recv(1) == b""
+    assert "stall limit of 10 s" in (w.cache / "log").read_text()
+    assert w.counts("requests") == (1,)
+
+
+@pytest.mark.parametrize("folder", ["/proc/no/such/place", "a.comp/cache", None])
+def test_a_cache_folder_that_cannot_be_made_does_not_stop_a_build(w, folder):
+    assert holds(w.compile("a.comp", "-DV=70001", env={"SHADERD_DIR": folder, "HOME": None}), 70001)
+
+
+def test_a_very_long_folder_is_cached_in(w):
+    w.env["SHADERD_DIR"] = w.base / ("long" * 50) / "é ;x"
+    assert w.compile("a.comp", "-DV=1") == w.compile("a.comp", "-DV=1")
+    assert w.counts("hits") == (1,)
+
+
+def test_without_its_daemon_the_client_runs_the_real_compiler(w):
+    alone = shutil.copy(w.build / "bin/shaderd-glslc", w.base)
+    done = w.run(alone, "a.comp", "-DV=1", "-o", "-")
+    assert (done.stdout, done.stderr) == (w.reference("a.comp", "-DV=1"), b"")
+    assert "cannot start the daemon" in w.fails(alone, "a.comp", env={"PATH": w.base})
+
+
+def test_a_failed_spawn_is_retried(w, faults):
+    w.report("stats")
+    faults("fork", 100)
+    client = w.start(
+        "shaderd-glslc", "a.comp", "-DV=70001", "-o", "-", env={"SHADERD_TOOLCHAIN": "builtin"}
+    )
+    wait_until(lambda: (w.cache / "log").read_text().count("cannot start a worker") >= 2)
+    faults("fork", 0)
+    assert holds(client.communicate()[0], 70001)
+
+
+def test_sigterm_drains_a_daemon_in_the_foreground(w):
+    daemon = w.start("shaderd")
+    assert b"is serving" in daemon.stderr.readline()
+    assert "already serves" in w.fails("shaderd")
+    w.env["SHADERD_TIMEOUT"] = 2
+    client = start_slow(w)
+    running_jobs(w, 1)
+    daemon.terminate()
+    assert b"time limit" in client.communicate()[1]
+    assert daemon.wait() == 0
+    assert w.counts("misses") == (1,)

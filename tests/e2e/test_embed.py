@@ -1,0 +1,148 @@
+"""Embedded sets, the CMake package, installation and the C API."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from world import ROOT, need, shader
+
+MANIFEST = r"""
+features: {subgroups: GL_KHR_shader_subgroup_basic}
+flags: [--target-env=vulkan1.2]
+shaders:
+  - {source: a.comp, name: 'k{V}', axes: {V: [1, 2]}}
+  - {source: a.comp, name: 'same "é" ??- */x', defines: {V: 1}}
+  - {source: a.comp, name: wide, defines: {V: 3}, requires: subgroups}
+"""
+PROGRAM = r"""
+#include <set.h>
+#include <stdio.h>
+int main(void)
+{
+    const struct set_shader *same = set_find("same \"é\" ?\?- */x");
+    if (same == NULL || same->code != set_k1_spv || set_find("k3") != NULL)
+        return 1;
+#ifdef SET_HAS_SUBGROUPS
+    fwrite(set_wide_spv, sizeof set_wide_spv, 1, stdout);
+#endif
+    fwrite(set_find("k2")->code, set_find("k2")->size, 1, stdout);
+    return (size_t)set_k2_spv % 4 != 0;
+}
+"""
+BUILD = ["shaderd-client", "build", "m.yaml", "-o", "o ut", "--embed", "set"]
+STRICT = [
+    "-Wall",
+    "-Wextra",
+    "-Wpedantic",
+    "-Werror",
+    "-O2",
+    "-fdata-sections",
+    "-Wl,--gc-sections",
+]
+
+
+@pytest.fixture
+def project(w):
+    w.write("m.yaml", MANIFEST)
+    w.write("a.comp", shader("V"))
+    w.write("main.c", PROGRAM)
+
+
+@pytest.mark.parametrize("form", [[], ["--portable"]])
+@pytest.mark.parametrize("compiler", ["cc -std=c99", "c++ -xc++", "clang"])
+def test_a_set_embeds_in_c_and_cxx(w, project, compiler, form):
+    name, *flags = compiler.split()
+    w.ok(*BUILD, *form)
+    w.ok(need(name), *flags, *STRICT, "-Io ut", "main.c", "o ut/set.c")
+    assert w.ok("./a.out") == w.read("o ut/wide.spv") + w.read("o ut/k2.spv")
+
+
+def test_disabling_a_feature_removes_its_variants_and_its_macro(w, project):
+    w.ok(*BUILD)
+    w.ok(*BUILD, "--disable", "subgroups")
+    w.ok("cc", "-Io ut", "main.c", "o ut/set.c")
+    assert w.ok("./a.out") == w.read("o ut/k2.spv")
+    assert not (w.dir / "o ut/wide.spv").exists()
+
+
+def test_a_stale_header_or_pack_fails_the_build(w, project):
+    w.ok(*BUILD)
+    shutil.copytree(w.dir / "o ut", w.dir / "old")
+    w.write("a.comp", shader("V * b"))
+    w.ok(*BUILD)
+    assert "set_h_is_stale" in w.fails("cc", *STRICT, "-Iold", "-Io ut", "main.c", "o ut/set.c")
+    shutil.copy(w.dir / "old/set.c.pack", w.dir / "o ut")
+    assert "set.c.pack is stale" in w.fails("cc", "-c", "o ut/set.c")
+
+
+@pytest.fixture
+def installed(w):
+    """An installation that has been moved, and is all that is on PATH."""
+    w.ok("cmake", "--install", w.build, "--prefix", w.base / "first")
+    prefix = (w.base / "first").rename(w.base / "moved")
+    w.env["PATH"] = f"{prefix}/bin:/usr/bin:/bin"
+    return prefix
+
+
+@pytest.fixture
+def example(w):
+    """The example project, outside the checkout."""
+    icd = sorted(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"))
+    w.env["VK_ICD_FILENAMES"] = icd[0] if icd else need("lavapipe")
+    for folder in ("shaders", "examples"):
+        shutil.copytree(ROOT / folder, w.dir / "my project" / folder)
+    return w.dir / "my project"
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_a_cmake_project_embeds_the_set_and_runs_it_on_lavapipe(w, installed, example, generator):
+    def build():
+        return w.ok("cmake", "--build", "b uild").decode()
+
+    w.ok(
+        "cmake",
+        "-G",
+        generator,
+        "-S",
+        example / "examples/embed",
+        "-B",
+        "b uild",
+        f"-DCMAKE_PREFIX_PATH={installed}",
+    )
+    build()
+    assert w.ok("b uild/embed").startswith(b"240 of 240 numbers are right")
+    assert "Building" not in build()
+
+    program = w.read("b uild/embed")
+    header = example / "shaders/include/heat.glsl"
+    header.write_text(header.read_text().replace("3.0", "3.5"))
+    assert "1 written" in build()
+    assert w.read("b uild/embed") != program
+    assert "Building" not in build()
+
+    # As a package manager does it: a new file, with an old time.
+    worker = installed / "libexec/shaderd/shaderd-builtin"
+    shutil.copy2(worker, worker.with_name("new"))
+    worker.with_name("new").rename(worker)
+    assert "Building the shaders" in build()
+
+
+def test_the_meson_recipe(w, installed, example):
+    w.ok(need("meson"), "setup", "build", example / "examples/embed")
+    w.ok("ninja", "-C", "build")
+    assert w.ok("build/embed").startswith(b"240 of 240")
+    assert b"no work to do" in w.ok("ninja", "-C", "build")
+
+
+def test_the_c_example_builds_with_pkg_config(w, installed):
+    w.env["PKG_CONFIG_PATH"] = next(installed.rglob("shaderd.pc")).parent
+    flags = w.ok("pkg-config", "--cflags", "--libs", "shaderd").decode().split()
+    compiler = ["clang", "-fsanitize=address,undefined"] if w.is_sanitized else ["cc"]
+    w.ok(*compiler, ROOT / "examples/reload/reload.c", *flags)
+    env = {"LD_LIBRARY_PATH": w.env["PKG_CONFIG_PATH"].parent, "PATH": "/nowhere"}
+    assert b"heat.glsl" in w.ok("./a.out", ROOT / "shaders/preview.frag", "-DHEAT", env=env)
+
+
+@pytest.mark.parametrize("toolchain", ["auto", "glslc"])
+def test_the_c_api(w, toolchain):
+    w.ok(w.build / "tests/api-test", env={"SHADERD_TOOLCHAIN": toolchain})

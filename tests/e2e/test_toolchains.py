@@ -1,0 +1,162 @@
+"""Which compiler answers, and what happens when it changes or misbehaves."""
+
+import os
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+from world import holds, shader, wait_until
+
+
+@pytest.fixture(autouse=True)
+def source(w):
+    w.write("a.comp", shader("70001"))
+
+
+def replace(path, old, new):
+    """Puts a patched copy in the file's place, as an upgrade would."""
+    data = path.read_bytes()
+    assert old in data and len(old) == len(new)
+    fresh = path.with_name("fresh")
+    fresh.write_bytes(data.replace(old, new))
+    fresh.chmod(0o755)
+    fresh.rename(path)
+
+
+def assert_upgrade_is_noticed(w, compiler, file):
+    w.write("bad.comp", shader("nothing"))
+    before = w.fails("shaderd-client", compiler, "bad.comp")
+    replace(file, b"undeclared identifier", b"UNDECLARED IDENTIFIER")
+    assert "UNDECLARED" in w.fails("shaderd-client", compiler, "bad.comp")
+    (change,) = w.report("explain")["misses"][0]["changes"]
+    assert (change["kind"], Path(change["name"]).name) == ("toolchain", file.name)
+    replace(file, b"UNDECLARED IDENTIFIER", b"undeclared identifier")
+    assert w.fails("shaderd-client", compiler, "bad.comp") == before
+    assert w.counts("hits", "misses") == (1, 2)
+
+
+def test_auto_takes_builtin_for_debians_glslc_only(w):
+    report = w.report("toolchain")
+    assert (report["toolchain"], report["resident"]) == ("builtin", True)
+    assert "/usr/bin/glslc" in report["why"]
+    w.write("bin/glslc", Path("/usr/bin/glslc").read_bytes() + b"\0", 0o755)
+    report = w.report("toolchain", env={"PATH": f"{w.dir}/bin:{w.env['PATH']}"})
+    assert (report["toolchain"], report["resident"], report["cached"]) == (
+        f"{w.dir}/bin/glslc",
+        False,
+        True,
+    )
+
+
+def test_a_replaced_program_is_noticed(w):
+    copy = Path(shutil.copy("/usr/bin/glslc", w.base))
+    assert_upgrade_is_noticed(w, copy, copy)
+
+
+@pytest.fixture
+def new_copy(w, new_glslc):
+    """A copy of the newer toolchain, which a test may change."""
+    for file in w.report("toolchain", new_glslc)["files"]:
+        path = Path(file["path"])
+        (w.base / "sdk" / path.parent.name).mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, w.base / "sdk" / path.parent.name)
+    return w.base / "sdk"
+
+
+def test_a_replaced_library_is_noticed(w, new_copy):
+    assert w.report("toolchain", new_copy / "bin/glslc")["resident"]
+    assert_upgrade_is_noticed(w, new_copy / "bin/glslc", next(new_copy.glob("lib/libglslang*")))
+
+
+def test_a_library_that_comes_to_shadow_another_is_noticed(w):
+    w.env["LD_LIBRARY_PATH"] = w.dir
+    before = w.report("toolchain", "glslc")
+    library = Path(before["files"][1]["path"])
+    w.write(library.name, library.read_bytes() + b"\0")
+    assert w.report("toolchain", "glslc")["identity"] != before["identity"]
+
+
+def test_a_library_can_be_the_toolchain(w, new_glslc):
+    library = Path(new_glslc).parents[1] / "lib/libshaderc.so.1"
+    flags = ["a.comp", "-O", "--target-env=vulkan1.4", "-fpreserve-bindings"]
+    assert w.compile(*flags, env={"SHADERD_TOOLCHAIN": library}) == w.reference(
+        *flags, compiler=new_glslc
+    )
+    assert w.counts("misses") == (1,)
+
+
+def test_a_library_that_cannot_be_loaded_says_why(w):
+    library = next(Path("/usr/lib").glob("*/libshaderc.so.1"))
+    assert "undefined symbol" in w.fails(
+        "shaderd-glslc", "a.comp", env={"SHADERD_TOOLCHAIN": library}
+    )
+
+
+@pytest.mark.parametrize("program", ["shaderd-glslc", "shaderd-client"])
+def test_a_link_named_glslc_does_not_call_itself(w, program):
+    (w.dir / "glslc").symlink_to(w.build / "bin" / program)
+    version = w.ok("glslc", "--version")
+    w.env["PATH"] = f"{w.dir}:{w.env['PATH']}"
+    assert w.ok("glslc", "--version") == version
+    for command in (["glslc"], ["shaderd-client", "glslc"], ["shaderd-client", "./glslc"]):
+        assert holds(w.ok(*command, "a.comp", "-o", "-"), 70001)
+    assert w.counts("hits", "misses") == (1, 2)
+
+
+def test_a_script_that_calls_shaderd_neither_loops_nor_waits_for_itself(w):
+    w.script("bin/glslc", 'exec shaderd-glslc "$@"')
+    w.env.update(PATH=f"{w.dir}/bin:{w.env['PATH']}", SHADERD_JOBS=1)
+    assert holds(w.ok("glslc", "a.comp", "-o", "-"), 70001)
+
+
+def test_a_script_is_run_every_time_as_typed(w):
+    script = w.script("wrapped", 'echo "$@" >> calls; exec glslc "$@"')
+    w.assert_same(["shaderd-client", script], script, "-c", "a.comp", "-O", "-MD")
+    assert w.report("stats")["passthrough_reasons"] == {"the compiler is a script or a shim": 2}
+
+
+@pytest.mark.parametrize("has_older_module", [False, True])
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("exit 3", "status 3, and gave no message"),
+        ("exit 0", "made no module"),
+        (": > a.spv", "made no module"),
+        ("glslc a.comp -o - | head -c 100 > a.spv", "cut short"),
+        ("kill -SEGV $$", "SIGSEGV"),
+    ],
+)
+def test_a_compiler_that_misbehaves_is_a_failure_with_its_cause(w, body, cause, has_older_module):
+    if has_older_module:
+        w.ok("glslc", "a.comp")
+    assert cause in w.fails("shaderd-client", w.script("stand-in", body), "a.comp", "-o", "a.spv")
+    assert not (w.dir / "a.spv").exists() or w.read("a.spv") == w.reference("a.comp")
+    assert cause in w.report("failures")["failures"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("mode", "text", "cause"),
+    [
+        (0o644, "", "Permission denied"),
+        (0o755, "#!/no/such\n", "No such file"),
+        (0o755, "\x7fELF", "Exec format"),
+    ],
+)
+def test_a_compiler_that_cannot_be_launched_says_why(w, mode, text, cause):
+    assert cause in w.fails("shaderd-client", w.write("stand-in", text, mode), "a.comp")
+
+
+def test_a_result_is_not_stored_if_an_input_changed_meanwhile(w):
+    w.write("slow.comp", shader("V + " + " + ".join(["b * b"] * 3000), '#include "v.h"'))
+    w.write("v.h", "#define V 70001\n")
+    w.report("stats")
+    client = w.start("shaderd-client", "glslc", "slow.comp", "-O")
+    children = Path(f"/proc/{client.pid}/task/{client.pid}/children")
+    compiler = int(wait_until(children.read_text))
+    os.kill(compiler, signal.SIGSTOP)
+    w.write("v.h", "#define V 70002\n")
+    os.kill(compiler, signal.SIGCONT)
+    assert client.wait() == 0
+    assert w.report("stats")["passthrough_reasons"] == {"an input changed during the compile": 1}
+    assert w.counts("entries") == (0,)

@@ -1,0 +1,170 @@
+"""A folder, a cache and an environment of one test's own."""
+
+import json
+import os
+import shutil
+import struct
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+CASES = ROOT / "tests" / "cases"
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin"
+
+
+def shader(value="1", before=""):
+    """A compute shader whose module holds `value`."""
+    return (
+        f"#version 450\n{before}\nlayout(binding = 0) buffer B {{ uint b; }};\n"
+        f"void main() {{ b = {value}; }}\n"
+    )
+
+
+def holds(module, value):
+    return value in struct.unpack(f"<{len(module) // 4}I", module)
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
+def need(name, newer=False):
+    """A program that not every machine has. $TEST_TOOLS is a prefix with the newer ones."""
+    extra = os.environ.get("TEST_TOOLS", "/nonexistent") + "/bin"
+    found = shutil.which(name, path=extra if newer else f"{SYSTEM_PATH}:{extra}")
+    if found is None:
+        what = f"needs {'a newer ' if newer else ''}{name}"
+        (pytest.fail if os.environ.get("TEST_SKIP_NOTHING") else pytest.skip)(what)
+    return found
+
+
+class World:
+    def __init__(self, folder, build):
+        self.base, self.build = folder, build
+        self.dir, self.cache = folder / "work", folder / "cache"
+        self.dir.mkdir()
+        self.children = []
+        self.prefix = []  # of every command
+        reports = f"log_path={folder}/sanitizer:handle_segv=0:handle_abort=0"
+        self.env = {
+            "PATH": f"{build}/bin:{SYSTEM_PATH}",
+            "HOME": str(folder / "home"),
+            "SHADERD_DIR": str(self.cache),
+            "ASAN_OPTIONS": f"{reports}:quarantine_size_mb=16:malloc_context_size=5",
+            "UBSAN_OPTIONS": reports,
+        }
+
+    @property
+    def is_sanitized(self):
+        return "SHADERD_SANITIZE:BOOL=ON" in (self.build / "CMakeCache.txt").read_text()
+
+    def write(self, name, content, mode=None):
+        path = self.dir / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        if mode is not None:
+            path.chmod(mode)
+        return path
+
+    def script(self, name, body):
+        return self.write(name, f"#!/bin/sh\n{body}\n", 0o755)
+
+    def read(self, name):
+        return (self.dir / name).read_bytes()
+
+    def files(self, name="."):
+        top = self.dir / name
+        return {str(p.relative_to(top)): p.read_bytes() for p in top.rglob("*") if p.is_file()}
+
+    def _options(self, env, cwd):
+        merged = {k: str(v) for k, v in {**self.env, **(env or {})}.items() if v is not None}
+        return {"env": merged, "cwd": self.dir / cwd}
+
+    def run(self, *command, env=None, cwd=".", input=b"", **options):
+        options = {**self._options(env, cwd), "timeout": 300, **options}
+        return subprocess.run(
+            [*self.prefix, *map(str, command)], input=input, capture_output=True, **options
+        )
+
+    def start(self, *command, env=None, cwd=".", **options):
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        options = {**self._options(env, cwd), **pipes, **options}
+        self.children.append(subprocess.Popen([*self.prefix, *map(str, command)], **options))
+        return self.children[-1]
+
+    def ok(self, *command, **options):
+        """Runs a command that must succeed, and returns its standard output."""
+        done = self.run(*command, **options)
+        assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")
+        return done.stdout
+
+    def fails(self, *command, **options):
+        """Runs a command that must fail, and returns its standard error."""
+        done = self.run(*command, **options)
+        assert done.returncode > 0, done
+        return done.stderr.decode(errors="replace")
+
+    def compile(self, *arguments, **options):
+        """Returns the module, which must come in silence."""
+        done = self.run("shaderd-glslc", *arguments, "-o", "-", **options)
+        assert (done.returncode, done.stderr) == (0, b"")
+        return done.stdout
+
+    def reference(self, *arguments, compiler="glslc", **options):
+        return self.ok(compiler, *arguments, "-o", "-", env={"MALLOC_PERTURB_": 255}, **options)
+
+    def report(self, *command, **options):
+        return json.loads(self.run("shaderd-client", *command, "--json", **options).stdout)
+
+    def counts(self, *names, **options):
+        stats = self.report("stats", **options)
+        return tuple(stats[name] for name in names)
+
+    def stop(self, **options):
+        self.ok("shaderd-client", "stop", **options)
+
+    def outcome(self, *command, cwd=".", **options):
+        """All that a compiler did. The files that it made are removed again."""
+        before = self.files(cwd)
+        done = self.run(*command, cwd=cwd, **options)
+        made = {name: data for name, data in self.files(cwd).items() if before.get(name) != data}
+        for name in made:
+            (self.dir / cwd / name).unlink()
+        # glslc lists prerequisites in a hash table's order.
+        made = {n: sorted(d.split()) if n.endswith(".d") else d for n, d in made.items()}
+        stdout = sorted(done.stdout.split()) if "-M" in command else done.stdout
+        return done.returncode, stdout, done.stderr, made
+
+    def assert_same(self, wrapper, compiler, *arguments, times=2, **options):
+        """The wrapper does what the real compiler does, cold and then warm."""
+        real = self.outcome(compiler, *arguments, env={"MALLOC_PERTURB_": 255}, **options)
+        for _ in range(times):
+            assert self.outcome(*wrapper, *arguments, **options) == real
+        return real
+
+    def close(self):
+        self.prefix = []
+        for child in self.children:
+            child.terminate()
+            try:
+                child.communicate(timeout=5)
+            except subprocess.TimeoutExpired:
+                child.kill()
+        for socket in self.base.rglob("socket"):
+            self.run(self.build / "bin/shaderd-client", "stop", "--dir", socket.parent)
+        reports = [path.read_text() for path in self.base.glob("sanitizer.*")]
+        assert not any("ERROR" in text or "runtime error" in text for text in reports), reports

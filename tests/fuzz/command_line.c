@@ -1,0 +1,56 @@
+/* A line of a commands file, and the command lines of glslc, glslang and shaderd. */
+#include "client/commands.h"
+#include "client/compilers/glslang_command.h"
+#include "client/compilers/glslc_command.h"
+#include "proto/base/shell.h"
+#include "tests/fuzz/fuzz.h"
+
+/* A worker must understand the canonical form of whatever a client has understood. */
+static void check_input(struct arena *arena, const struct glslc_command *command,
+                        const struct glslc_input *input)
+{
+    const struct glslc_flags flags = glslc_command_flags(command, arena, input);
+    const struct strings canonical = options_to_flags(&flags.options, arena);
+    struct options reparsed = {0};
+    assert(options_from_flags(&reparsed, arena, &canonical));
+    const struct strings again = options_to_flags(&reparsed, arena);
+    assert(text_equal(shell_join(arena, &canonical), shell_join(arena, &again)));
+    assert(glslc_command_output(command, arena, input->name)[0] != '\0');
+}
+
+static void parse_every_way(struct arena *arena, const struct strings *words)
+{
+    struct sources sources = {0};
+    struct glslc_command glslc;
+    /* A limits file could name any file at all, so the fuzzer is given one from memory only. */
+    for (size_t i = 0; i < words->count; i++) {
+        const char *path = text_after(words->items[i], "-flimit-file") != NULL
+                               ? glslc_option_value(words, &(size_t){i}, "-flimit-file")
+                               : NULL;
+        if (path != NULL)
+            sources_overlay(&sources, path, sources_add(&sources, slice_of(path)));
+    }
+    glslc_command_parse(&glslc, arena, &sources, words);
+    for (size_t i = 0; glslc.flags.problem == NULL && i < glslc.inputs.count; i++)
+        check_input(arena, &glslc, &glslc.inputs.items[i]);
+    sources_close(&sources);
+
+    struct glslang_command glslang;
+    glslang_command_parse(&glslang, arena, words);
+    assert(glslang.uncached != NULL || (glslang.input != NULL && glslang.output != NULL));
+
+    struct settings settings = {0};
+    cli_parse(&(struct cli){0}, &command_build.syntax, &settings, words);
+    settings_close(&settings);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct arena arena = {0};
+    struct shell_reader reader = {.rest = {(const char *)data, size}};
+    struct strings words = {0};
+    if (shell_read_line(&reader, &arena, &words) == NULL)
+        parse_every_way(&arena, &words);
+    arena_close(&arena);
+    return 0;
+}

@@ -1,0 +1,151 @@
+/* The C API against a real daemon. It is run in a folder, and with a cache, of its own. */
+#include "shaderd.h"
+#include "tests/unit/unit.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { BATCH_SIZE = 100, THREAD_COUNT = 4, SPIRV_MAGIC = 0x07230203 };
+
+static const char text[] =
+    "#version 450\n#include \"value.glsl\"\n"
+    "layout(binding = 0) buffer B { uint b; };\nvoid main() { b = VALUE; }\n";
+
+static shaderd_request *request_for(uint32_t value)
+{
+    char header[64];
+    const int size = snprintf(header, sizeof header, "#define VALUE %uu\n", value);
+    shaderd_request *request = shaderd_request_new_text("memory/a.comp", text, sizeof text - 1);
+    shaderd_request_add_header(request, "memory/value.glsl", header, (size_t)size);
+    shaderd_request_add_flag(request, "-O");
+    return request;
+}
+
+static bool holds_word(const shaderd_result *result, uint32_t word)
+{
+    for (size_t i = 0; i < shaderd_result_size(result) / sizeof word; i++) {
+        if (shaderd_result_code(result)[i] == word)
+            return true;
+    }
+    return false;
+}
+
+static shaderd_result *compile_once(shaderd_request *request)
+{
+    shaderd_session *session = shaderd_session_open();
+    shaderd_result *result = shaderd_compile(session, request);
+    shaderd_request_free(request);
+    shaderd_session_close(session);
+    return result;
+}
+
+static void assert_fails(shaderd_request *request, shaderd_status status, const char *words)
+{
+    shaderd_result *result = compile_once(request);
+    assert_int_equal(shaderd_result_status(result), status);
+    assert_null(shaderd_result_code(result));
+    assert_non_null(strstr(shaderd_result_messages(result), words));
+    shaderd_result_free(result);
+}
+
+TEST(text_compiles_and_then_is_cached)
+{
+    for (int round = 0; round < 2; round++) {
+        shaderd_result *result = compile_once(request_for(123456));
+        assert_string_equal(shaderd_result_messages(result), "");
+        assert_true(holds_word(result, SPIRV_MAGIC) && holds_word(result, 123456));
+        assert_int_equal(shaderd_result_was_cached(result), round);
+        assert_string_equal(shaderd_result_input(result, 1), "memory/value.glsl");
+        assert_null(shaderd_result_input(result, 2));
+        shaderd_result_free(result);
+    }
+}
+
+TEST(a_file_is_read_afresh_by_each_compile)
+{
+    shaderd_session *session = shaderd_session_open();
+    shaderd_request *request = shaderd_request_new_file("reloaded.comp");
+    shaderd_request_define(request, "TEN", "10");
+    for (uint32_t value = 70001; value < 70004; value++) {
+        FILE *file = fopen("reloaded.comp", "w");
+        fprintf(file, "#version 450\nbuffer B { uint b; };\nvoid main() { b = %u * TEN; }\n",
+                value);
+        fclose(file);
+        shaderd_request_add_flag(request, "-fauto-bind-uniforms");
+        shaderd_result *result = shaderd_compile(session, request);
+        assert_true(holds_word(result, value * 10));
+        shaderd_result_free(result);
+    }
+    shaderd_request_free(request);
+    shaderd_session_close(session);
+}
+
+TEST(each_failure_has_its_status_and_its_cause)
+{
+    assert_fails(shaderd_request_new_file("absent.comp"), SHADERD_SYSTEM_ERROR, "No such file");
+    assert_fails(shaderd_request_new_text("a.comp", text, sizeof text - 1), SHADERD_COMPILE_ERROR,
+                 "value.glsl");
+    assert_fails(shaderd_request_new_text("a.glsl", "#version 450\n", 13), SHADERD_BAD_REQUEST,
+                 "stage");
+    shaderd_request *request = request_for(1);
+    shaderd_request_add_flag(request, "--fast");
+    assert_fails(request, SHADERD_BAD_REQUEST, "--fast");
+}
+
+TEST(a_bad_setting_changes_nothing)
+{
+    shaderd_session *session = shaderd_session_open();
+    assert_non_null(shaderd_session_set(session, "SHADERD_TIMEOUT", "soon"));
+    assert_non_null(shaderd_session_set(session, "SHADERD_NOTHING", "1"));
+    assert_null(shaderd_session_set(session, "SHADERD_RECACHE", "1"));
+    shaderd_request *request = request_for(123456);
+    shaderd_result *result = shaderd_compile(session, request);
+    assert_int_equal(shaderd_result_status(result), SHADERD_OK);
+    assert_false(shaderd_result_was_cached(result));
+    shaderd_result_free(result);
+    shaderd_request_free(request);
+    shaderd_session_close(session);
+}
+
+/* Sets `*right` to the number of results that hold their own request's value. */
+static void *run_batch(void *right)
+{
+    shaderd_request *requests[BATCH_SIZE];
+    shaderd_result *results[BATCH_SIZE];
+    for (uint32_t i = 0; i < BATCH_SIZE; i++)
+        requests[i] = request_for(500000 + i % 8);
+    shaderd_session *session = shaderd_session_open();
+    const size_t failures = shaderd_compile_batch(session, requests, BATCH_SIZE, results);
+    for (uint32_t i = 0; i < BATCH_SIZE; i++) {
+        *(size_t *)right += failures == 0 && holds_word(results[i], 500000 + i % 8);
+        shaderd_result_free(results[i]);
+        shaderd_request_free(requests[i]);
+    }
+    shaderd_session_close(session);
+    return NULL;
+}
+
+TEST(threads_run_batches_in_sessions_of_their_own)
+{
+    pthread_t threads[THREAD_COUNT];
+    size_t right[THREAD_COUNT] = {0};
+    for (size_t i = 0; i < THREAD_COUNT; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, run_batch, &right[i]), 0);
+    for (size_t i = 0; i < THREAD_COUNT; i++) {
+        pthread_join(threads[i], NULL);
+        assert_int_equal(right[i], BATCH_SIZE);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(text_compiles_and_then_is_cached),
+        cmocka_unit_test(a_file_is_read_afresh_by_each_compile),
+        cmocka_unit_test(each_failure_has_its_status_and_its_cause),
+        cmocka_unit_test(a_bad_setting_changes_nothing),
+        cmocka_unit_test(threads_run_batches_in_sessions_of_their_own),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
