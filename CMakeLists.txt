@@ -5,7 +5,7 @@ project(shaderd VERSION 0.1.0 LANGUAGES C CXX
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
-option(SHADERD_TESTS "Build the tests, if cmocka and Vulkan are there" ON)
+option(SHADERD_TESTS "Build the tests, if cmocka and pytest are there" ON)
 option(SHADERD_WERROR "Treat warnings as errors" OFF)
 option(SHADERD_SANITIZE "Build with ASan and UBSan" OFF)
 option(SHADERD_FUZZ "Build the libFuzzer targets; needs clang and SHADERD_SANITIZE" OFF)

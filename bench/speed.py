@@ -1,0 +1,122 @@
+"""Builds and single hits, each against glslc or against its limit."""
+
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+from harness import JOBS, ROOT, Bench, Word, show
+
+UNUSED = """
+#ifndef UNUSED_{0}
+#define UNUSED_{0}
+struct Unused{0} {{ float a; }};
+float unused{0}(float a) {{ return a * 2.0; }}
+#endif
+"""
+
+
+def builds(bench: Bench) -> None:
+    calls = bench.checkout("first")
+    (cold,) = bench.medians(lambda: bench.cold(lambda: bench.one_by_one(bench.wrapper, calls)))
+    bench.show_speedup("empty cache, wrapper", cold)
+    stored = sum(path.stat().st_blocks * 512 for path in Path(bench.env["SHADERD_DIR"]).iterdir())
+    raw = sum(map(len, bench.expected.values()))
+    show(
+        "cache on disk",
+        f"{stored / 1e6:.1f} MB",
+        f"the modules, {raw / 1e6:.1f} MB",
+        f"{stored / raw:.2f} times",
+    )
+
+    moved = bench.checkout("second")
+    warm, batch = bench.medians(
+        lambda: bench.one_by_one(bench.wrapper, moved), lambda: bench.batch(moved)
+    )
+    if bench.report("stats")["misses"] > len(calls):
+        print("(some calls missed in the second checkout: their results show paths)")
+    bench.show_speedup("all hits, wrapper, other checkout", warm)
+    bench.show_speedup("all hits, batch, outputs deleted", batch)
+
+
+def cold_batch(bench: Bench) -> None:
+    calls = bench.checkout("first")
+    if bench.report("toolchain")["toolchain"] != "builtin":
+        bench.show_speedup("empty cache, batch", bench.cold(lambda: bench.batch(calls)))
+        return
+    batch, bare = bench.medians(
+        lambda: bench.cold(lambda: bench.batch(calls)),
+        lambda: bench.time_build(bench.build / "bench/bench-bare", JOBS, bench.write_lines(calls)),
+    )
+    bench.show_speedup("empty cache, batch", batch)
+    show("", "", f"a bare loop, {bare:.2f} s", f"{batch / bare:.2f} times its time")
+
+
+def header_edit(bench: Bench, header: Path) -> None:
+    calls = bench.checkout("edited")
+    path = bench.work / "edited" / header.relative_to(bench.root)
+
+    def edit_and_build() -> float:
+        path.write_text(path.read_text() + UNUSED.format(path.stat().st_size))
+        return bench.one_by_one(bench.wrapper, calls)
+
+    bench.show_speedup(f"unused code added to {header.name}", *bench.medians(edit_and_build))
+
+
+def typical_hit(bench: Bench) -> tuple[list[Word], Path]:
+    """The call whose module has the median size, and a copy of that module."""
+    name = sorted(bench.expected, key=lambda name: len(bench.expected[name]))[
+        len(bench.expected) // 2
+    ]
+    module = bench.work / "typical.spv"
+    module.write_bytes(bench.expected[name])
+    return [bench.wrapper, *bench.checkout("first")[int(Path(name).stem)]], module
+
+
+def single_hits(bench: Bench) -> None:
+    hit, module = typical_hit(bench)
+    peers: dict[str, list[Word]] = {"cp": ["/bin/cp", module, bench.work / "out/copy"]}
+    if ccache := shutil.which("ccache"):
+        (bench.work / "small.c").write_text("int twice(int a) { return 2 * a; }\n")
+        peers["a ccache hit"] = [
+            ccache,
+            "cc",
+            "-c",
+            bench.work / "small.c",
+            "-o",
+            bench.work / "small.o",
+        ]
+    idle, *others = bench.latencies(hit, *peers.values())
+    for name, other in zip(peers, others, strict=True):
+        show(
+            "one hit, whole process",
+            f"{idle:.2f} ms",
+            f"{name}, {other:.2f} ms",
+            f"{idle / other:.2f} times",
+        )
+
+    (idle,) = bench.latencies(hit)
+    slow = [str(bench.wrapper), "-O", str(ROOT / "tests/cases/slow-optimizer.comp"), "-o/dev/null"]
+    holders = [subprocess.Popen([*slow, f"-DN={i}"], env=bench.env) for i in range(JOBS)]
+    while len(bench.report("status")["jobs"]) < JOBS:
+        time.sleep(0.05)
+    (busy,) = bench.latencies(hit)
+    if len(bench.report("status")["jobs"]) < JOBS:
+        print("(the workers did not stay busy)")
+    for holder in holders:
+        holder.kill()
+        holder.wait()
+    show(
+        "one hit, all workers busy",
+        f"{busy:.2f} ms",
+        f"idle, {idle:.2f} ms",
+        f"{busy / idle:.2f} times",
+    )
+
+
+def run(bench: Bench, header: Path | None) -> None:
+    builds(bench)
+    cold_batch(bench)
+    if header is not None:
+        header_edit(bench, header)
+    single_hits(bench)
