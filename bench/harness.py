@@ -87,7 +87,9 @@ class Bench:
         (self.work / "out").mkdir()
         self.client("stop")
         os.sync()
-        seconds = timed(lambda: (self.run(*command), self.client("stop")))
+        seconds = timed(lambda: self.run(*command))
+        if not self.env.get("SHADERD_REMOTE"):  # a build does not wait for its uploads
+            seconds += timed(lambda: self.client("stop"))
         if self.expected and self.modules() != self.expected:
             raise SystemExit(f"{command[0]} did not give glslc's bytes")
         return seconds
@@ -111,8 +113,18 @@ class Bench:
         return [statistics.median(column) for column in zip(*rounds, strict=True)]
 
     def latencies(self, *commands: Sequence[Word], count: int = 1000) -> list[float]:
-        """The median milliseconds of each command, run in turn as whole processes."""
-        printed = self.run(self.build / "bench/bench-spawn", 1, self.write_lines(commands * count))
+        """The median milliseconds of each command, run in turn as whole processes.
+
+        NEW in a word becomes a fresh name: replacing a file costs more than all the rest.
+        """
+        shutil.rmtree(self.work / "out", ignore_errors=True)
+        (self.work / "out").mkdir()
+        os.sync()
+        lines = [
+            [str(word).replace("NEW", f"{self.work}/out/{number}") for word in command]
+            for number, command in enumerate(commands * count)
+        ]
+        printed = self.run(self.build / "bench/bench-spawn", 1, self.write_lines(lines))
         times = [int(line) / 1000 for line in printed.split()]
         return [statistics.median(times[i :: len(commands)]) for i in range(len(commands))]
 

@@ -53,7 +53,7 @@ def large_cache(bench: Bench) -> None:
             bench.wrapper,
             bench.work / "tiny.comp",
         ]
-        hits.append([*wrapper, "-o", bench.work / "hit.spv"])
+        hits.append([*wrapper, "-o", "NEW.spv"])
     # Each hit is of another entry, spread over the whole store.
     turns = [
         [*hit, f"-DV={i * step}"]

@@ -70,13 +70,15 @@ def typical_hit(bench: Bench) -> tuple[list[Word], Path]:
     ]
     module = bench.work / "typical.spv"
     module.write_bytes(bench.expected[name])
-    return [bench.wrapper, *bench.checkout("first")[int(Path(name).stem)]], module
+    stem = str(bench.work / "out" / Path(name).stem)
+    call = bench.checkout("first")[int(Path(name).stem)]
+    return [bench.wrapper, *(word.replace(stem, "NEW") for word in call)], module
 
 
 def single_hits(bench: Bench) -> None:
     hit, module = typical_hit(bench)
-    peers: dict[str, list[Word]] = {"cp": ["/bin/cp", module, bench.work / "out/copy"]}
-    if ccache := shutil.which("ccache"):
+    peers: dict[str, list[Word]] = {"cp": ["/bin/cp", module, "NEW.spv"]}
+    if ccache := shutil.which("ccache", path=bench.env["PATH"]):
         (bench.work / "small.c").write_text("int twice(int a) { return 2 * a; }\n")
         peers["a ccache hit"] = [
             ccache,
@@ -84,7 +86,7 @@ def single_hits(bench: Bench) -> None:
             "-c",
             bench.work / "small.c",
             "-o",
-            bench.work / "small.o",
+            "NEW.o",
         ]
     idle, *others = bench.latencies(hit, *peers.values())
     for name, other in zip(peers, others, strict=True):

@@ -1,7 +1,9 @@
 """The team cache: builds through a sound and through a sick remote, and the server's rate."""
 
+import os
 import re
 import shutil
+import signal
 import socket
 import sqlite3
 import subprocess
@@ -79,6 +81,7 @@ def sound_remote(bench: Bench) -> dict[str, bytes]:
     url = f"http://127.0.0.1:{port}"
     with serving(*shaderd_server(bench, port)):
         through(bench, url, "first", as_batch=True)
+        bench.client("stop")
         for name, as_batch in (("wrapper", False), ("batch", True)):
             bench.show_speedup(
                 f"from the server, {name}",
@@ -90,13 +93,20 @@ def sound_remote(bench: Bench) -> dict[str, bytes]:
         return {key.hex(): record for key, record in db.execute("SELECT key, record FROM entries")}
 
 
+def through_sick(bench: Bench, url: str) -> float:
+    seconds = through(bench, url, "first")
+    if pid := bench.report("status")["pid"]:
+        os.kill(pid, signal.SIGKILL)  # rather than wait for uploads that cannot end
+    return seconds
+
+
 def sick_remotes(bench: Bench, sound_entry: bytes) -> None:
     Sick.sound_entry = sound_entry
     server = ThreadingHTTPServer(("127.0.0.1", 0), Sick)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     ports = [free_port() if fault == "refusing" else server.server_port for fault in FAULTS]
     urls = ["", *(f"http://127.0.0.1:{port}/{number}" for number, port in enumerate(ports))]
-    alone, *times = bench.medians(*(partial(through, bench, url, "first") for url in urls))
+    alone, *times = bench.medians(*(partial(through_sick, bench, url) for url in urls))
     for fault, seconds in zip(FAULTS, times, strict=True):
         show(
             f"empty cache, remote: {fault}",

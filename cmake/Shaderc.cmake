@@ -61,7 +61,7 @@ add_library(builtin_shaderc INTERFACE)
 target_include_directories(builtin_shaderc SYSTEM INTERFACE "${SHADERC_INCLUDE_DIR}")
 if(BUILTIN_ARCHIVES)
   target_link_libraries(builtin_shaderc INTERFACE
-    -Wl,--start-group ${BUILTIN_ARCHIVES} -Wl,--end-group stdc++ m Threads::Threads)
+    -Wl,--start-group ${BUILTIN_ARCHIVES} -Wl,--end-group -l:libstdc++.a m Threads::Threads)
 else()
   target_link_libraries(builtin_shaderc INTERFACE "${SHADERC_SHARED}")
 endif()

@@ -79,8 +79,6 @@ static int spawn_process(struct worker *worker, const struct worker_kind *kind, 
         .exit_cb = on_exited,
         .file = arguments.items[0],
         .args = mem_unconst(arguments.items),
-        /* A Ctrl-C for a daemon in the foreground drains it, and must not kill its compiles. */
-        .flags = UV_PROCESS_DETACHED,
         .stdio_count = COUNT_OF(streams),
         .stdio = streams,
     };

@@ -35,14 +35,16 @@ static void record(const struct setup *setup, const struct strings *arguments)
 
 static int compile(const struct setup *setup, const struct strings *arguments)
 {
-    struct sources sources = {0};
-    struct invocation invocation;
-    invocation_init(&invocation, setup, &sources, arguments);
-
     struct route route;
     route_init(&route, setup);
     if (settings_is_on(&setup->settings, SETTING_DISABLE) && setup->program != NULL)
         route.kind = ROUTE_DIRECT;
+    /* The daemon wakes, and accepts us, while we read the files. */
+    route_open(&route);
+
+    struct sources sources = {0};
+    struct invocation invocation;
+    invocation_init(&invocation, setup, &sources, arguments);
     batch_run_all(&route, invocation.tasks, invocation.task_count);
     route_close(&route);
 

@@ -6,17 +6,38 @@
 #include "proto/base/mem.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-enum { STACK_SIZE = 64 << 20, READ_SIZE = 256 << 10 };
+enum { STACK_SIZE = 64 << 20, READ_SIZE = 256 << 10, SLICE_NS = 100000000 };
 
 static int reply_fd = -1;
 static struct buf input;
+
+/*
+ * A hit must not wait for a compile's time slice to end. Since Linux 6.12, a process that wakes can
+ * take the CPU from one that has asked for longer slices. A higher nice value would do that too,
+ * but would starve the shaders beside a C++ build.
+ */
+static void yield_to_short_work(void)
+{
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime_ns, deadline_ns, period_ns;
+    } attributes = {sizeof attributes, SCHED_BATCH, .nice = getpriority(PRIO_PROCESS, 0),
+                    .runtime_ns = SLICE_NS};
+    if (sched_getscheduler(0) == SCHED_OTHER)
+        syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
 
 void serve_start(int argc, char **argv)
 {
@@ -26,6 +47,8 @@ void serve_start(int argc, char **argv)
     }
     /* A compile that hangs must not outlive a daemon that was killed. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* Ctrl-C only drains a daemon in the foreground. (A new session would be scheduled apart.) */
+    setpgid(0, 0);
 
     /* glslang recurses on the depth of an expression. The main stack grows up to this limit. */
     struct rlimit stack;
@@ -34,6 +57,7 @@ void serve_start(int argc, char **argv)
         setrlimit(RLIMIT_STACK, &stack);
     }
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    yield_to_short_work();
 
     /* Keep whatever the compiler prints out of the answers. */
     reply_fd = dup(STDOUT_FILENO);

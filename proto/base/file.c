@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_CHUNK = 64 << 10, WALK_DESCRIPTORS = 16 };
+enum { READ_CHUNK = 64 << 10, WALK_DESCRIPTORS = 16, PAGE = 4096, PREFAULT_SIZE = 4 * PAGE };
 
 static uint64_t nanoseconds(struct timespec time)
 {
@@ -74,6 +74,14 @@ static int read_to_end(int fd, size_t limit, struct buf *bytes)
     return EFBIG;
 }
 
+/* One call is cheaper than a fault for each page. */
+static void prefault(char *data, size_t size)
+{
+    const size_t skipped = PAGE - (uintptr_t)data % PAGE;
+    if (size >= PREFAULT_SIZE)
+        madvise(data + skipped, size - skipped, MADV_POPULATE_WRITE);
+}
+
 int file_read_fd(struct arena *arena, int fd, struct stamp stamp, size_t limit, struct slice *bytes)
 {
     struct buf whole = {0};
@@ -82,6 +90,7 @@ int file_read_fd(struct arena *arena, int fd, struct stamp stamp, size_t limit, 
             return EFBIG;
         /* Asking for a byte too many finds the end without a second call. */
         char *data = arena_alloc(arena, stamp.size + 1);
+        prefault(data, stamp.size);
         const ssize_t count = read(fd, data, stamp.size + 1);
         if (count == (ssize_t)stamp.size) {
             data[count] = '\0';
