@@ -88,7 +88,7 @@ class Bench:
         self.client("stop")
         os.sync()
         seconds = timed(lambda: self.run(*command))
-        if not self.env.get("SHADERD_REMOTE"):  # a build does not wait for its uploads
+        if "SHADERD_REMOTE" not in self.env:  # a build does not wait for its uploads
             seconds += timed(lambda: self.client("stop"))
         if self.expected and self.modules() != self.expected:
             raise SystemExit(f"{command[0]} did not give glslc's bytes")

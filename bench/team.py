@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 from harness import Bench, Word, show
 
@@ -44,6 +45,13 @@ class Sick(BaseHTTPRequestHandler):
         pass
 
 
+class QuietServer(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def handle_error(self, request: object, client_address: object) -> None:
+        """The daemon hangs up on transfers that it no longer needs."""
+
+
 def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -71,7 +79,7 @@ def through(bench: Bench, url: str, checkout: str, as_batch: bool = False) -> fl
     bench.env.update(SHADERD_REMOTE=url, SHADERD_REMOTE_TOKEN="token")
     calls = bench.checkout(checkout)
     seconds = bench.batch(calls) if as_batch else bench.one_by_one(bench.wrapper, calls)
-    bench.env["SHADERD_REMOTE"] = ""
+    del bench.env["SHADERD_REMOTE"]
     return seconds
 
 
@@ -94,15 +102,22 @@ def sound_remote(bench: Bench) -> dict[str, bytes]:
 
 
 def through_sick(bench: Bench, url: str) -> float:
+    """The build's time for each second of the compilers' CPU time.
+
+    The compiles are the same every time, so this cancels the drift in a shared machine's speed,
+    which is larger than what is being measured.
+    """
     seconds = through(bench, url, "first")
-    if pid := bench.report("status")["pid"]:
-        os.kill(pid, signal.SIGKILL)  # rather than wait for uploads that cannot end
-    return seconds
+    pid = bench.report("status")["pid"]
+    workers = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    nanoseconds = sum(int(Path(f"/proc/{w}/schedstat").read_text().split()[0]) for w in workers)
+    os.kill(pid, signal.SIGKILL)  # rather than wait for uploads that cannot end
+    return seconds / (nanoseconds / 1e9)
 
 
 def sick_remotes(bench: Bench, sound_entry: bytes) -> None:
     Sick.sound_entry = sound_entry
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Sick)
+    server = QuietServer(("127.0.0.1", 0), Sick)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     ports = [free_port() if fault == "refusing" else server.server_port for fault in FAULTS]
     urls = ["", *(f"http://127.0.0.1:{port}/{number}" for number, port in enumerate(ports))]
@@ -110,8 +125,8 @@ def sick_remotes(bench: Bench, sound_entry: bytes) -> None:
     for fault, seconds in zip(FAULTS, times, strict=True):
         show(
             f"empty cache, remote: {fault}",
-            f"{seconds:.2f} s",
-            f"no remote, {alone:.2f} s",
+            f"{seconds:.3f} s/s",
+            f"no remote, {alone:.3f} s/s",
             f"{seconds / alone:.2f} times",
         )
 

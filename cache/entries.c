@@ -61,8 +61,9 @@ static int64_t put_module(struct tables *tables, struct slice hash, struct slice
         return id;
     struct arena arena = {0};
     const struct slice packed = packer_pack(&tables->packer, &arena, module);
-    if (db_run(db, "INSERT INTO modules (hash, packed) VALUES (?, ?)",
-               DB_VALUES(DB_BLOB(hash), DB_BLOB(packed))))
+    if (db_run(db, "INSERT OR IGNORE INTO modules (hash, packed) VALUES (?, ?)",
+               DB_VALUES(DB_BLOB(hash), DB_BLOB(packed))) &&
+        sqlite3_changes(db->handle) > 0)
         id = sqlite3_last_insert_rowid(db->handle);
     arena_close(&arena);
     return id;

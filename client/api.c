@@ -189,6 +189,9 @@ static void refresh(shaderd_session *session)
     if (!session->is_chosen || !setup_is_current(&session->setup))
         session->problem = setup_choose(&session->setup, DIALECT_GLSLC, NULL);
     session->is_chosen = true;
+    if (session->route.kind != ROUTE_SHARED &&
+        !settings_is_on(&session->setup.settings, SETTING_DISABLE))
+        route_close(&session->route);
     if (session->route.link.fd < 0)
         route_init(&session->route, &session->setup);
 }

@@ -4,6 +4,7 @@
 #include "daemon/inquiry.h"
 #include "daemon/ticket.h"
 #include "proto/base/log.h"
+#include "proto/endpoint.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@ struct connection {
     struct channel channel;
     struct connections *connections;
     struct list link;
+    pid_t pid;
     bool is_greeted;
     bool is_nested;
     struct remote *remote;
@@ -49,6 +51,7 @@ static void on_closed(struct channel *channel)
     struct connection *connection = CONTAINER_OF(channel, struct connection, channel);
     struct connections *connections = connection->connections;
     forget_contents(connection);
+    remote_release(connection->remote);
     free(connection);
     connections->count--;
     connections->on_closed(connections);
@@ -79,9 +82,10 @@ static bool take_hello(struct connection *connection, struct slice payload)
         return false;
     connection->is_greeted = true;
     connection->is_nested = hello.is_nested;
-    connection->remote =
-        remotes_get(&connections->services->remotes,
-                    hello.remote.url != NULL ? &hello.remote : &connections->default_remote);
+    struct remote_config remote =
+        hello.remote.url != NULL ? hello.remote : connections->default_remote;
+    remote.is_read_only |= hello.remote.is_read_only;
+    connection->remote = remote_retain(remotes_get(&connections->services->remotes, &remote));
     apply_settings(connections->services, &hello);
     return true;
 }
@@ -105,7 +109,8 @@ static bool take_compile(struct connection *connection, struct slice payload)
         order_new(connection->connections->services, payload, &connection->contents, &id);
     if (order == NULL)
         return false;
-    order->remote = connection->remote;
+    order->remote = remote_retain(connection->remote);
+    order->client_pid = connection->pid;
     order->is_nested = connection->is_nested;
     caller_request(&connection->caller, id, order);
     return true;
@@ -176,6 +181,7 @@ void connections_add(struct connections *connections, uv_loop_t *loop, int fd)
 {
     struct connection *connection = MEM_NEW(struct connection);
     connection->connections = connections;
+    connection->pid = endpoint_peer_pid(fd);
     list_append(&connections->all, &connection->link);
     connections->count++;
     channel_init(&connection->channel, loop, fd, &handlers);

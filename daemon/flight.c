@@ -29,11 +29,6 @@ static struct flight *flight_of(struct job *job)
     return CONTAINER_OF(job, struct flight, job);
 }
 
-static bool uses_cache(const struct request *request)
-{
-    return request->uncached == NULL && !request->recaches;
-}
-
 static struct flight_key key_of(const struct order *order)
 {
     const struct request_keys *keys = &order->keys;
@@ -117,7 +112,7 @@ static struct slice on_optimizing(struct job *job, struct arena *arena, struct h
     flight->has_optimizer_key = true;
     struct entry entry;
     flight->has_skipped_optimizer =
-        uses_cache(&order->request) &&
+        order_uses_cache(order) &&
         store_get(&order->services->store, arena, SLICE_OVER(flight->optimizer_key), &entry);
     return flight->has_skipped_optimizer ? entry.module : SLICE("");
 }
@@ -176,7 +171,7 @@ bool flight_join(struct passenger *passenger)
     const struct flight_key key = key_of(order);
     struct flight *flight = table_get(&order->services->flights, SLICE_OVER(key));
     /* A nested request that waited in the queue would wait for the slot of its own caller. */
-    if (flight == NULL || !uses_cache(&order->request) || order->is_nested)
+    if (flight == NULL || !order_uses_cache(order) || order->is_nested)
         return false;
     board(flight, passenger);
     return true;
@@ -190,11 +185,12 @@ void flight_start(struct passenger *passenger)
     *flight = (struct flight){
         .job = {.handlers = &handlers,
                 .request = &order->request,
+                .client_pid = order->client_pid,
                 .needs_no_slot = order->is_nested},
         .order = order_retain(order),
         .pilot = passenger,
         .key = key_of(order),
-        .is_listed = uses_cache(&order->request) && !order->is_nested,
+        .is_listed = order_uses_cache(order) && !order->is_nested,
         /* A real compiler follows an include cycle until memory runs out. Ours finds it first. */
         .is_checking_depth = order->mode != MODE_RESIDENT && request_has_cycle(&order->request),
     };

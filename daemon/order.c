@@ -32,6 +32,7 @@ void order_release(struct order *order)
         return;
     for (size_t i = 0; i < order->request.files.count; i++)
         blob_release(order->request.files.items[i].content);
+    remote_release(order->remote);
     toolchain_release(order->toolchain);
     arena_close(&order->arena);
     free(order);
@@ -41,20 +42,26 @@ void order_settle(struct order *order)
 {
     struct request *request = &order->request;
     const struct identity *identity = &order->toolchain->identity;
-    const bool names_program = request->toolchain.choice != TOOLCHAIN_BUILTIN &&
-                               request->toolchain.path != NULL &&
-                               !toolchain_ref_is_library(&request->toolchain);
+    const bool names_file =
+        request->toolchain.choice != TOOLCHAIN_BUILTIN && request->toolchain.path != NULL;
     const char *opacity = NULL;
     if (identity->mode == MODE_OPAQUE || identity->dialect != request->dialect)
         opacity = "the compiler is a script or a shim";
-    else if (names_program && !hash_equal(identity->stamp, request->toolchain.stamp))
+    else if (names_file && !hash_equal(identity->stamp, request->toolchain.stamp))
         opacity = "the daemon sees another compiler at that path";
 
     order->mode =
         opacity != NULL || request->product == PRODUCT_NONE ? MODE_OPAQUE : identity->mode;
+    if (order->mode == MODE_OPAQUE && toolchain_ref_is_library(&request->toolchain))
+        order->mode = MODE_UNUSABLE;
     if (request->uncached == NULL)
         request->uncached = opacity;
     order->keys = key_for_request(request, identity->id);
+}
+
+bool order_uses_cache(const struct order *order)
+{
+    return order->request.uncached == NULL && !order->request.recaches;
 }
 
 struct remote_keys order_remote_keys(const struct order *order)

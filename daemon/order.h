@@ -12,6 +12,7 @@ struct order {
     struct request request;
     struct toolchain *toolchain;
     struct remote *remote; /* the client's team cache, or null */
+    pid_t client_pid;
     bool is_nested;
 
     /* Set by order_settle(). */
@@ -31,6 +32,9 @@ void order_release(struct order *order);
 
 /* Once the toolchain is ready: decides how it runs, whether it is cached, and under what keys. */
 void order_settle(struct order *order);
+
+/* Whether it may be answered by anything but a compile of its own. */
+bool order_uses_cache(const struct order *order);
 
 struct remote_keys order_remote_keys(const struct order *order);
 

@@ -18,6 +18,24 @@ enum {
 
 static void pump(struct scheduler *scheduler);
 
+/* Jobs that need no slot stay in front, where no full scheduler holds them up. */
+static void enqueue(struct scheduler *scheduler, struct job *job)
+{
+    struct list *before =
+        job->goes_first || job->needs_no_slot ? scheduler->waiting.next : &scheduler->waiting;
+    while (before != &scheduler->waiting && CONTAINER_OF(before, struct job, link)->needs_no_slot)
+        before = before->next;
+    list_append(before, &job->link);
+}
+
+static size_t slots_taken(const struct scheduler *scheduler)
+{
+    size_t taken = 0;
+    LIST_EACH (link, &scheduler->running)
+        taken += !CONTAINER_OF(link, struct job, link)->is_suspended;
+    return taken;
+}
+
 static void move(struct job *job, enum job_state state)
 {
     struct scheduler *scheduler = job->scheduler;
@@ -28,10 +46,8 @@ static void move(struct job *job, enum job_state state)
         list_remove(&job->link);
     if (state == JOB_RUNNING)
         list_append(&scheduler->running, &job->link);
-    else if (state == JOB_WAITING && (job->goes_first || job->needs_no_slot))
-        list_prepend(&scheduler->waiting, &job->link);
     else if (state == JOB_WAITING)
-        list_append(&scheduler->waiting, &job->link);
+        enqueue(scheduler, job);
     job->state = state;
 }
 
@@ -117,6 +133,9 @@ static bool stop_one_overdue(struct scheduler *scheduler, struct arena *arena)
 {
     LIST_EACH (link, &scheduler->running) {
         struct job *job = CONTAINER_OF(link, struct job, link);
+        job->is_suspended = job->worker == NULL && process_is_stopped(job->client_pid);
+        if (job->is_suspended)
+            job->started_us = clock_now_us();
         struct limits limits = job->request->limits;
         limits.timeout_ms += job->worker == NULL ? CLIENT_GRACE_MS : 0;
         const char *cause = limits_check(arena, limits, (pid_t)job->worker_pid, job->started_us);
@@ -136,6 +155,7 @@ static void check_limits(uv_timer_t *timer)
     struct arena arena = {0};
     while (stop_one_overdue(scheduler, &arena))
         arena_close(&arena);
+    pump(scheduler);
     if (scheduler->running_count == 0)
         uv_timer_stop(timer);
 }
@@ -203,7 +223,7 @@ static void start(struct job *job)
 static void pump(struct scheduler *scheduler)
 {
     for (struct job *job; (job = first_waiting(scheduler)) != NULL; start(job)) {
-        if (scheduler->running_count >= scheduler->limit && !job->needs_no_slot)
+        if (slots_taken(scheduler) >= scheduler->limit && !job->needs_no_slot)
             return;
         if (job->kind != NULL && !find_worker(scheduler, job))
             return;

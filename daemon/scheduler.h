@@ -29,6 +29,7 @@ struct job {
     const struct job_handlers *handlers;
     const struct worker_kind *kind; /* null if the client runs the compiler */
     const struct request *request;  /* for its limits, and for reports */
+    pid_t client_pid;
     bool goes_first;
     bool needs_no_slot; /* its caller's caller holds one, and waits for it */
 
@@ -39,6 +40,7 @@ struct job {
     struct worker *worker;
     uint64_t started_us;
     uint32_t worker_pid;
+    bool is_suspended;     /* its client is stopped, as by Ctrl-Z, so its slot is lent out */
     char first_crash[128]; /* empty unless it had to be retried */
 };
 

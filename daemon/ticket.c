@@ -73,11 +73,10 @@ static void conclude_without_compile(struct ticket *ticket, const struct result 
 
 static bool answer_from_store(struct ticket *ticket)
 {
-    const struct request *request = &ticket->order->request;
     struct arena arena = {0};
     struct result result;
-    const bool is_hit = request->uncached == NULL && !request->recaches &&
-                        order_find(ticket->order, &arena, &result);
+    const bool is_hit =
+        order_uses_cache(ticket->order) && order_find(ticket->order, &arena, &result);
     if (is_hit)
         conclude_without_compile(ticket, &result, REPLY_HIT);
     arena_close(&arena);
@@ -115,7 +114,7 @@ static void on_search_end(struct search *search, const struct entry *entry)
 static bool start_search(struct ticket *ticket)
 {
     const struct order *order = ticket->order;
-    if (order->remote == NULL || order->request.uncached != NULL || order->request.recaches)
+    if (order->remote == NULL || !order_uses_cache(order))
         return false;
     const struct remote_keys keys = order_remote_keys(order);
     return finder_start(&order->remote->finder, &ticket->search, &keys, order->request.is_debug);
@@ -155,7 +154,8 @@ static void on_toolchain_ready(struct toolchain_waiter *waiter)
     if (order->mode == MODE_UNUSABLE)
         refuse(ticket, OUTCOME_FAULT,
                arena_printf(&order->arena, "cannot use the toolchain %s: %s", identity->name,
-                            identity->limitation));
+                            identity->limitation != NULL ? identity->limitation
+                                                         : order->request.uncached));
     else if (order->mode == MODE_OPAQUE && order->request.is_typed &&
              order->request.product != PRODUCT_NONE)
         refuse(ticket, OUTCOME_UNSUPPORTED, order->request.uncached);

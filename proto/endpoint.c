@@ -86,11 +86,21 @@ int endpoint_lock(const char *folder)
     return fd;
 }
 
+static struct ucred peer_of(int fd)
+{
+    struct ucred peer = {.uid = (uid_t)-1};
+    getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
+    return peer;
+}
+
 bool endpoint_peer_is_us(int fd)
 {
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+    return peer_of(fd).uid == geteuid();
+}
+
+pid_t endpoint_peer_pid(int fd)
+{
+    return peer_of(fd).pid;
 }
 
 void endpoint_beat(int lock_fd)

@@ -15,6 +15,8 @@
 
 #include "proto/base/file.h"
 
+#include <sys/types.h>
+
 /* The descriptors that a client hands to the daemon it starts. */
 enum { ENDPOINT_SOCKET_FD = 3, ENDPOINT_LOCK_FD = 4 };
 
@@ -28,6 +30,7 @@ int endpoint_lock(const char *folder);
 int endpoint_listen(const char *folder);
 
 bool endpoint_peer_is_us(int fd);
+pid_t endpoint_peer_pid(int fd); /* 0 if it cannot be seen from here */
 
 void endpoint_beat(int lock_fd);
 bool endpoint_is_beating(const char *folder);

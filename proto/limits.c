@@ -10,7 +10,7 @@ const char *limits_check(struct arena *arena, struct limits limits, pid_t pid, u
         return arena_printf(arena, "the compile was stopped at the time limit of %s (%s)",
                             units_duration(arena, limits.timeout_ms), "SHADERD_TIMEOUT");
     /* Resident size, unlike an rlimit, tells this cause from any other crash. */
-    if (pid != 0 && process_resident_bytes(pid) > limits.max_memory)
+    if (pid != 0 && process_family_resident_bytes(pid) > limits.max_memory)
         return arena_printf(arena, "the compile was stopped at the memory limit of %s (%s)",
                             units_size(arena, limits.max_memory), "SHADERD_MAX_MEMORY");
     return NULL;

@@ -16,10 +16,10 @@ static const char *first_set(const char *variable, const char *alternative)
 struct remote_config remote_config_from(const struct settings *settings, struct arena *arena)
 {
     struct remote_config config = {.url = settings_text(settings, SETTING_REMOTE)};
+    config.is_read_only = settings_is_on(settings, SETTING_REMOTE_READONLY);
     if (config.url == NULL)
         return config;
     config.token = settings_text(settings, SETTING_REMOTE_TOKEN);
-    config.is_read_only = settings_is_on(settings, SETTING_REMOTE_READONLY);
     config.ca_file = settings_text(settings, SETTING_REMOTE_CA_FILE);
     if (config.ca_file != NULL)
         config.ca_file = path_resolve(arena, file_working_folder(arena), config.ca_file);

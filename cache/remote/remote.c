@@ -3,7 +3,7 @@
 #include <curl/curl.h>
 #include <stdlib.h>
 
-enum { MAX_REMOTES = 32 };
+enum { REMOTES_KEPT = 8, CLOSING_MS = 1000 };
 
 static struct remote *remote_of(struct list *link)
 {
@@ -14,23 +14,54 @@ void remotes_init(struct remotes *remotes, uv_loop_t *loop, struct remote_observ
 {
     *remotes = (struct remotes){.loop = loop, .observer = observer};
     list_init(&remotes->all);
+    list_init(&remotes->retired);
+}
+
+static void retire(struct remotes *remotes, struct remote *remote)
+{
+    finder_close(&remote->finder);
+    uploader_close(&remote->uploader);
+    remote->retired_ms = uv_now(remotes->loop);
+    list_remove(&remote->link);
+    list_append(&remotes->retired, &remote->link);
+}
+
+static void free_retired(struct remotes *remotes, uint64_t now_ms)
+{
+    LIST_EACH (link, &remotes->retired) {
+        struct remote *remote = remote_of(link);
+        if (remote->retired_ms + CLOSING_MS > now_ms)
+            return;
+        list_remove(link);
+        arena_close(&remote->arena);
+        free(remote);
+    }
+}
+
+static void make_room(struct remotes *remotes)
+{
+    size_t seen = 0;
+    free_retired(remotes, uv_now(remotes->loop));
+    LIST_EACH (link, &remotes->all) {
+        struct remote *remote = remote_of(link);
+        if (++seen >= REMOTES_KEPT && remote->user_count == 0 &&
+            remote->finder.lane.errand_count + uploader_pending(&remote->uploader) == 0)
+            retire(remotes, remote);
+    }
 }
 
 static struct remote *add(struct remotes *remotes, struct slice identity)
 {
-    if (remotes->count == MAX_REMOTES) {
-        remotes->observer->on_error(remotes->observer,
-                                    "one daemon takes 32 different remote settings; stop it");
-        return NULL;
-    }
-    if (remotes->count++ == 0)
+    make_room(remotes);
+    if (!remotes->has_started_curl)
         curl_global_init(CURL_GLOBAL_DEFAULT);
+    remotes->has_started_curl = true;
     struct remote *remote = MEM_NEW(struct remote);
     remote->identity = arena_copy(&remote->arena, identity);
     remote->config = remote_config_decode(&(struct wire_reader){.rest = remote->identity});
     finder_init(&remote->finder, remotes->loop, &remote->config, remotes->observer);
     uploader_init(&remote->uploader, remotes->loop, &remote->config, remotes->observer);
-    list_append(&remotes->all, &remote->link);
+    list_prepend(&remotes->all, &remote->link);
     return remote;
 }
 
@@ -61,21 +92,28 @@ bool remotes_flush(struct remotes *remotes)
     return pending == 0;
 }
 
+struct remote *remote_retain(struct remote *remote)
+{
+    if (remote != NULL)
+        remote->user_count++;
+    return remote;
+}
+
+void remote_release(struct remote *remote)
+{
+    if (remote != NULL)
+        remote->user_count--;
+}
+
 void remotes_close(struct remotes *remotes)
 {
-    LIST_EACH (link, &remotes->all) {
-        finder_close(&remote_of(link)->finder);
-        uploader_close(&remote_of(link)->uploader);
-    }
+    LIST_EACH (link, &remotes->all)
+        retire(remotes, remote_of(link));
 }
 
 void remotes_free(struct remotes *remotes)
 {
-    while (!list_is_empty(&remotes->all)) {
-        struct remote *remote = remote_of(list_shift(&remotes->all));
-        arena_close(&remote->arena);
-        free(remote);
-    }
-    if (remotes->count > 0)
+    free_retired(remotes, UINT64_MAX);
+    if (remotes->has_started_curl)
         curl_global_cleanup();
 }

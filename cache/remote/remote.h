@@ -10,6 +10,8 @@ struct remote {
     struct remote_config config;
     struct finder finder;
     struct uploader uploader;
+    size_t user_count;
+    uint64_t retired_ms;
     struct list link;
 };
 
@@ -17,13 +19,18 @@ struct remotes {
     uv_loop_t *loop;
     struct remote_observer *observer;
     struct list all;
-    size_t count;
+    struct list retired; /* whose handles may still be closing */
+    bool has_started_curl;
 };
 
 void remotes_init(struct remotes *remotes, uv_loop_t *loop, struct remote_observer *observer);
 
-/* Null if `config` names none, or if there are too many, which is reported as an error. */
+/* Null if `config` names none. Retain it to keep it: credentials rotate, so old remotes go. */
 struct remote *remotes_get(struct remotes *remotes, const struct remote_config *config);
+
+/* These accept null. */
+struct remote *remote_retain(struct remote *remote);
+void remote_release(struct remote *remote);
 
 /* Hurries the uploads along, and says whether they have all ended. Call it until they have. */
 bool remotes_flush(struct remotes *remotes);

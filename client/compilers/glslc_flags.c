@@ -1,5 +1,6 @@
 #include "client/compilers/glslc_flags.h"
 
+#include "client/core/arguments.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/base/shell.h"
@@ -10,7 +11,7 @@ const char *glslc_option_value(const struct strings *arguments, size_t *index, c
 {
     const char *rest = arguments->items[*index] + strlen(option);
     if (rest[0] != '\0')
-        return rest + (rest[0] == '=');
+        return rest;
     return *index + 1 < arguments->count ? arguments->items[++*index] : NULL;
 }
 
@@ -130,15 +131,7 @@ void glslc_flags_apply(const struct glslc_flags *flags, struct task *task, const
 
 const char *glslc_flags_line(struct arena *arena, const struct request *request, const char *output)
 {
-    struct strings words = {0};
-    strings_extend(arena, &words, &request->flags);
-    for (size_t i = 0; i < request->defines.count; i++)
-        VEC_PUSH(arena, &words, arena_printf(arena, "-D%s", request->defines.items[i]));
-    for (size_t i = 0; i < request->include_dirs.count; i++)
-        VEC_PUSH(arena, &words, arena_printf(arena, "-I%s", request->include_dirs.items[i]));
-    VEC_PUSH(arena, &words, "-o");
-    VEC_PUSH(arena, &words, output);
-    VEC_PUSH(arena, &words, request->source_name);
+    const struct strings words = arguments_for_request(arena, request, output);
     return shell_join(arena, &words);
 }
 

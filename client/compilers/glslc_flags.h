@@ -45,5 +45,5 @@ const char *glslc_flags_line(struct arena *arena, const struct request *request,
 /* Sets the command that repeats a task which came from no command line. */
 void glslc_flags_describe(struct task *task, const struct setup *setup);
 
-/* The value of an option such as -oFILE, -o FILE or -o=FILE; null if it is missing. */
+/* The value of an option such as -oFILE or -o FILE; null if it is missing. */
 const char *glslc_option_value(const struct strings *arguments, size_t *index, const char *option);

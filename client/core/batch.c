@@ -1,6 +1,7 @@
 #include "client/core/batch.h"
 
 #include "client/core/graph.h"
+#include "client/core/passthrough.h"
 #include "client/core/run.h"
 #include "client/core/validate.h"
 #include "proto/base/clock.h"
@@ -38,7 +39,7 @@ static void reroute(struct batch *batch, enum link_status status, const char *pr
 {
     route_fail(batch->route, status, problem);
     for (size_t id = 0; id < COUNT_OF(batch->flying); id++) {
-        if (batch->flying[id] != NULL)
+        if (batch->flying[id] != NULL && !batch->flying[id]->is_offline)
             land(batch, batch->flying[id], TASK_UNSENT);
     }
 }
@@ -83,6 +84,36 @@ static void settle(struct batch *batch, struct task *task)
     }
 }
 
+static void report_run(struct batch *batch, struct task *task, struct result result)
+{
+    struct route *route = batch->route;
+    task->has_run = true;
+    if (route->kind != ROUTE_DIRECT) {
+        struct buf frames = {0};
+        message_put_ran(&frames, task->id, &result);
+        link_queue(&route->link, &frames);
+        return;
+    }
+    validate_result(&task->arena, route->setup, &task->request, &result);
+    const uint64_t now_us = clock_now_us();
+    task->reply = (struct reply){result, REPLY_UNCACHED, now_us - result.compile_us, now_us, 0};
+    settle(batch, task);
+}
+
+static void run_compiler(struct batch *batch, struct task *task)
+{
+    const struct route *route = batch->route;
+    if (task->typed_result != NULL) {
+        report_run(batch, task, *task->typed_result);
+    } else if (task_is_passthrough(task) || route->setup->program != NULL) {
+        run_start(task, route->setup);
+    } else {
+        struct result result = {0};
+        result_fail(&result, OUTCOME_FAULT, arena_text(&task->arena, route->problem));
+        report_run(batch, task, result);
+    }
+}
+
 /* Returns what is wrong with the frame, or null. */
 static const char *take_frame(struct batch *batch, struct frame frame)
 {
@@ -90,9 +121,8 @@ static const char *take_frame(struct batch *batch, struct frame frame)
     struct task *task = id < COUNT_OF(batch->flying) ? batch->flying[id] : NULL;
     if (frame.type == MESSAGE_RETIRING)
         return "the daemon is of another build, and is being replaced";
-    if (task != NULL && frame.type == MESSAGE_RUN && task->run == NULL &&
-        (task_is_passthrough(task) || batch->route->setup->program != NULL)) {
-        run_start(task, batch->route->setup);
+    if (task != NULL && frame.type == MESSAGE_RUN && task->run == NULL) {
+        run_compiler(batch, task);
         return NULL;
     }
     if (task == NULL || frame.type != MESSAGE_REPLY ||
@@ -110,20 +140,15 @@ static const char *take_frame(struct batch *batch, struct frame frame)
 
 static void poll_run(struct batch *batch, struct task *task)
 {
-    struct route *route = batch->route;
     struct result result;
     if (!run_poll(task, &result))
         return;
-    if (route->kind != ROUTE_DIRECT) {
-        struct buf frames = {0};
-        message_put_ran(&frames, task->id, &result);
-        link_queue(&route->link, &frames);
-        return;
-    }
-    validate_result(&task->arena, route->setup, &task->request, &result);
-    const uint64_t now_us = clock_now_us();
-    task->reply = (struct reply){result, REPLY_UNCACHED, now_us - result.compile_us, now_us, 0};
-    settle(batch, task);
+    if (task_is_passthrough(task))
+        *(task->typed_result = ARENA_NEW(&task->arena, struct result, 1)) = result;
+    if (task->is_offline)
+        land(batch, task, TASK_UNSENT);
+    else
+        report_run(batch, task, result);
 }
 
 static void wait_for_news(struct batch *batch)
@@ -156,17 +181,6 @@ static void wait_for_news(struct batch *batch)
     }
 }
 
-static void run_directly(struct batch *batch, struct task *task)
-{
-    const struct route *route = batch->route;
-    if (route->setup->program == NULL && !task_is_passthrough(task)) {
-        land(batch, task, TASK_DONE);
-        task_fail(task, OUTCOME_FAULT, arena_text(&task->arena, route->problem));
-    } else {
-        run_start(task, route->setup);
-    }
-}
-
 static void send_task(struct batch *batch, struct task *task)
 {
     struct route *route = batch->route;
@@ -180,8 +194,10 @@ static void send_task(struct batch *batch, struct task *task)
     batch->flying_count++;
     task->state = TASK_SENT;
     task->has_run = false;
-    if (route->kind == ROUTE_DIRECT)
-        run_directly(batch, task);
+    task->is_offline = task_is_passthrough(task) && task->typed_result == NULL &&
+                       passthrough_reads_stream(task->typed);
+    if (route->kind == ROUTE_DIRECT || task->is_offline)
+        run_compiler(batch, task);
     else
         route_send(route, task);
 }

@@ -1,5 +1,6 @@
 #include "client/core/external.h"
 
+#include "client/core/arguments.h"
 #include "client/core/ending.h"
 #include "client/core/graph.h"
 #include "client/core/listing.h"
@@ -26,29 +27,26 @@ static const char *path_of_fd(struct arena *arena, int fd)
 static struct strings arguments_for(const struct external *external, struct task *task,
                                     const char *program)
 {
-    const struct request *request = &task->request;
     struct arena *arena = &task->arena;
+    struct request request = task->request;
+    request.source_name =
+        reads_stdin(task) ? "-" : mirror_path(&external->mirror, arena, request.source_name);
+    request.include_dirs = (struct strings){0};
+    for (size_t i = 0; i < task->request.include_dirs.count; i++)
+        VEC_PUSH(arena, &request.include_dirs,
+                 mirror_path(&external->mirror, arena, task->request.include_dirs.items[i]));
+
     struct strings arguments = {0};
     VEC_PUSH(arena, &arguments, program);
-    strings_extend(arena, &arguments, &request->flags);
-    VEC_PUSH(arena, &arguments, "-o");
-    VEC_PUSH(arena, &arguments, path_of_fd(arena, external->output_fd));
-    if (request->dialect == DIALECT_GLSLC)
+    if (request.dialect == DIALECT_GLSLC)
         VEC_PUSH(arena, &arguments, "-MD");
-    VEC_PUSH(arena, &arguments, request->dialect == DIALECT_GLSLC ? "-MF" : "--depfile");
+    VEC_PUSH(arena, &arguments, request.dialect == DIALECT_GLSLC ? "-MF" : "--depfile");
     VEC_PUSH(arena, &arguments, path_of_fd(arena, external->depfile_fd));
-    if (request->product == PRODUCT_DISASSEMBLY || request->product == PRODUCT_PREPROCESSED)
-        VEC_PUSH(arena, &arguments, request->product == PRODUCT_DISASSEMBLY ? "-S" : "-E");
-    for (size_t i = 0; i < request->defines.count; i++)
-        VEC_PUSH(arena, &arguments, arena_printf(arena, "-D%s", request->defines.items[i]));
-    for (size_t i = 0; i < request->include_dirs.count; i++) {
-        const char *folder = mirror_path(&external->mirror, arena, request->include_dirs.items[i]);
-        VEC_PUSH(arena, &arguments, arena_printf(arena, "-I%s", folder));
-        if (folder[0] == '\0')
-            VEC_PUSH(arena, &arguments, folder);
-    }
-    VEC_PUSH(arena, &arguments,
-             reads_stdin(task) ? "-" : mirror_path(&external->mirror, arena, request->source_name));
+    if (request.product == PRODUCT_DISASSEMBLY || request.product == PRODUCT_PREPROCESSED)
+        VEC_PUSH(arena, &arguments, request.product == PRODUCT_DISASSEMBLY ? "-S" : "-E");
+    const struct strings rest =
+        arguments_for_request(arena, &request, path_of_fd(arena, external->output_fd));
+    strings_extend(arena, &arguments, &rest);
     return arguments;
 }
 
@@ -205,8 +203,13 @@ struct result external_finish(const struct external *external, struct task *task
         interpret_glslc(arena, &result);
     else
         interpret_glslang(arena, &task->request, &result);
-    if (ending_is_clean(end))
-        result_succeed(&result, task->request.product, read_capture(arena, external->output_fd));
+    const struct slice made =
+        mirror_unmap_module(&external->mirror, arena, read_capture(arena, external->output_fd));
+    /* Where /proc does not lead to us, the typed command may still work. It is checked too. */
+    if (ending_is_clean(end) && made.size == 0 && task->typed != NULL)
+        result_fail(&result, OUTCOME_UNSUPPORTED, "the compiler made no module in memory");
+    else if (ending_is_clean(end))
+        result_succeed(&result, task->request.product, made);
     if (result_is_lasting(&result))
         result.uncached = check_inputs(external, task, &result);
     return result;

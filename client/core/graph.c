@@ -27,6 +27,7 @@ struct builder {
     VEC(struct folders) folders_of_file;
     struct table folder_numbers; /* of uint32_t */
     struct table file_numbers;   /* of uint32_t */
+    struct table counted;        /* the sources in `size` */
     size_t size;
     const char *refusal;
 };
@@ -81,7 +82,8 @@ static uint32_t add_file(struct builder *builder, struct source *source, const c
     VEC_PUSH(builder->arena, &request->files,
              (struct request_file){.content = &source->content, .folder = folders.items[0].number});
     VEC_PUSH(builder->arena, &builder->folders_of_file, folders);
-    builder->size += source->content.bytes.size;
+    if (table_add(&builder->counted, SLICE_OVER(key[folders.count])))
+        builder->size += source->content.bytes.size;
     if (builder->size > LIMIT_REQUEST_SIZE)
         builder->refusal = TOO_LARGE;
     else if (request->files.count > MAX_FILES)
@@ -146,5 +148,6 @@ const char *graph_build(struct request *request, struct arena *arena, struct sou
     }
     table_close(&builder.folder_numbers);
     table_close(&builder.file_numbers);
+    table_close(&builder.counted);
     return builder.refusal;
 }

@@ -45,6 +45,8 @@ static int greet(struct link *link, const struct setup *setup, const char *folde
         return -fd;
     *link = (struct link){.fd = fd, .folder = folder, .heard_us = clock_now_us()};
     const struct settings *settings = &setup->settings;
+    /* A compile and its retry end within this, and a private daemon has no other work. */
+    link->patience_ms = 2 * settings_number(settings, SETTING_TIMEOUT) + LIMIT_STALL_MS;
     struct hello hello = {
         .build = BUILD_NAME,
         .jobs = given(settings, SETTING_JOBS),
@@ -160,9 +162,12 @@ static enum link_status await(struct link *link, short events, int other_fd, int
     const uint64_t now_us = clock_now_us();
     if (!*is_ready && now_us - link->heard_us < (uint64_t)SILENCE_MS * 1000)
         return LINK_SOUND;
+    link->silent_ms = *is_ready ? 0 : link->silent_ms + SILENCE_MS;
     link->heard_us = now_us;
-    if (*is_ready || link->folder == NULL)
+    if (*is_ready)
         return LINK_SOUND;
+    if (link->folder == NULL)
+        return link->silent_ms < link->patience_ms ? LINK_SOUND : LINK_HUNG;
     return endpoint_is_beating(link->folder) ? LINK_SOUND : LINK_HUNG;
 }
 

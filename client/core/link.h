@@ -11,8 +11,10 @@ enum link_status { LINK_SOUND, LINK_LOST, LINK_HUNG };
 struct link {
     int fd;             /* -1 while closed */
     const char *folder; /* null for a private daemon */
-    uint64_t heard_us;
-    struct arena arena; /* of the queue */
+    uint64_t heard_us;  /* or last checked */
+    uint64_t silent_ms;
+    uint64_t patience_ms; /* for a private daemon, which has no heartbeat */
+    struct arena arena;   /* of the queue */
     VEC(struct iovec) queue;
     struct buf input;
     size_t taken; /* of the input */

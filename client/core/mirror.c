@@ -3,6 +3,7 @@
 #include "proto/base/file.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
+#include "proto/spirv.h"
 #include "proto/trace.h"
 
 #include <errno.h>
@@ -69,5 +70,31 @@ struct slice mirror_unmap(const struct mirror *mirror, struct arena *arena, stru
         text = slice_after(text, before + root.size);
     }
     buf_append(&out, text);
+    return arena_take(arena, &out);
+}
+
+struct slice mirror_unmap_module(const struct mirror *mirror, struct arena *arena,
+                                 struct slice module)
+{
+    enum { OP_STRING = 7, WORD = sizeof(uint32_t) };
+    if (mirror->root == NULL || !spirv_is_well_formed(module))
+        return module;
+    struct buf out = {0};
+    struct slice rest = spirv_body(module);
+    buf_append(&out, (struct slice){module.data, module.size - rest.size});
+    for (struct spirv_instruction instruction; spirv_next(&rest, &instruction);) {
+        struct buf operands = {0};
+        buf_append(&operands, instruction.operands);
+        if (instruction.opcode == OP_STRING && operands.size > WORD) {
+            operands.size = WORD;
+            buf_append(&operands,
+                       mirror_unmap(mirror, arena, spirv_string(instruction.operands, 1)));
+            buf_append(&operands, (struct slice){"\0\0\0", WORD - operands.size % WORD});
+        }
+        const uint32_t first_word = (uint32_t)(operands.size / WORD + 1) << 16 | instruction.opcode;
+        buf_append(&out, SLICE_OVER(first_word));
+        buf_append(&out, buf_slice(&operands));
+        buf_close(&operands);
+    }
     return arena_take(arena, &out);
 }

@@ -17,3 +17,7 @@ const char *mirror_path(const struct mirror *mirror, struct arena *arena, const 
 
 /* The compiler's text, with such paths as the request spells them. */
 struct slice mirror_unmap(const struct mirror *mirror, struct arena *arena, struct slice text);
+
+/* The same for the file names in a module. Anything that is no module is left as it is. */
+struct slice mirror_unmap_module(const struct mirror *mirror, struct arena *arena,
+                                 struct slice module);

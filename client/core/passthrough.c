@@ -2,6 +2,21 @@
 
 #include "client/core/ending.h"
 #include "client/core/validate.h"
+#include "proto/spirv.h"
+
+bool passthrough_reads_stream(const struct typed_command *typed)
+{
+    for (size_t i = 0; i < typed->arguments.count; i++) {
+        const char *argument = typed->arguments.items[i];
+        if (text_equal(argument, "-o"))
+            i++;
+        else if (text_equal(argument, "-") || text_equal(argument, "--stdin")
+                     ? typed->input == NULL
+                     : stamp_kind(stamp_of_path(argument)) == FILE_SPECIAL)
+            return true;
+    }
+    return false;
+}
 
 int passthrough_start(struct passthrough *passthrough, struct task *task, struct process *process)
 {
@@ -22,9 +37,13 @@ static struct result check_bytes(struct task *task, const struct setup *setup,
 {
     struct result checked = {0};
     /* An option that we do not know may have changed the form, but hardly to nothing. */
-    if (!output->is_certain && bytes.size > 0)
+    const bool is_binary = spirv_word(bytes, 0) == SPIRV_MAGIC;
+    const enum product product =
+        is_binary && !output->is_certain && output->product != PRODUCT_MODULE ? PRODUCT_ASSEMBLED
+                                                                              : output->product;
+    if (!output->is_certain && !is_binary && bytes.size > 0)
         result_succeed(&checked, PRODUCT_NONE, SLICE(""));
-    else if (result_succeed(&checked, output->product, bytes))
+    else if (result_succeed(&checked, product, bytes))
         validate_result(&task->arena, setup, &task->request, &checked);
     return checked;
 }

@@ -8,6 +8,9 @@ struct passthrough {
     struct stamp *before; /* of each output */
 };
 
+/* Whether it may read a pipe: then it may wait for another compile, and cannot be run twice. */
+bool passthrough_reads_stream(const struct typed_command *typed);
+
 /* Returns 0 or an errno value. */
 int passthrough_start(struct passthrough *passthrough, struct task *task, struct process *process);
 

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { SUSPENDED_US = 2000000 };
+
 struct run {
     const struct setup *setup;
     bool is_as_typed;
@@ -14,6 +16,7 @@ struct run {
     struct passthrough passthrough;
     struct result first; /* of a request that is being run a second time, as typed */
     const char *launch_failure;
+    uint64_t polled_us;
     bool is_retry;
 };
 
@@ -96,6 +99,11 @@ bool run_poll(struct task *task, struct result *result)
     if (run->launch_failure != NULL) {
         result_fail(result, OUTCOME_FAULT, run->launch_failure);
     } else {
+        /* A long gap means that we were suspended, and the compiler with us. */
+        const uint64_t now_us = clock_now_us();
+        if (run->polled_us != 0 && now_us - run->polled_us > SUSPENDED_US)
+            run->process.started_us += now_us - run->polled_us;
+        run->polled_us = now_us;
         const bool has_ended = process_wait(&run->process, 0);
         const char *limit = has_ended ? NULL
                                       : limits_check(&task->arena, task->request.limits,
@@ -105,7 +113,6 @@ bool run_poll(struct task *task, struct result *result)
     }
     external_close(&run->external);
     task->run = NULL;
-    task->has_run = true;
     return true;
 }
 

@@ -37,7 +37,7 @@ static int read_source(struct sources *sources, struct sighting *sighting)
     source->path = sighting->path;
     source->is_altered =
         source->content.bytes.size != bytes.size || stamp_kind(sighting->stamp) != FILE_REGULAR;
-    table_put(&sources->by_file, SLICE_OVER(sighting->stamp.id), source);
+    table_put(&sources->by_file, SLICE_OVER(sighting->stamp), source);
     sighting->source = source;
     return 0;
 }
@@ -56,7 +56,7 @@ static struct sighting *sight(struct sources *sources, const char *path)
     else if (stamp_kind(sighting->stamp) == FILE_FOLDER)
         sighting->error = EISDIR;
     else
-        sighting->source = table_get(&sources->by_file, SLICE_OVER(sighting->stamp.id));
+        sighting->source = table_get(&sources->by_file, SLICE_OVER(sighting->stamp));
     table_put(&sources->by_path, slice_of(path), sighting);
     VEC_PUSH(&sources->arena, &sources->sightings, sighting);
     return sighting;

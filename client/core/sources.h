@@ -26,7 +26,7 @@ struct sources {
     bool strips_bom;
     struct arena arena;
     struct table by_path;    /* of struct sighting */
-    struct table by_file;    /* of struct source */
+    struct table by_file;    /* of struct source, by the whole stamp: inodes are reused */
     struct table folder_ids; /* of struct file_id, by path */
     VEC(struct sighting *) sightings;
 };

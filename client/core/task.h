@@ -41,7 +41,9 @@ struct task {
     uint32_t id;
     unsigned retries;
     struct run *run;
-    bool has_run; /* the reply is that of a compiler that this client ran */
+    struct result *typed_result; /* kept, so that a typed command runs only once */
+    bool is_offline; /* it runs before the daemon hears of it, and so holds no job slot */
+    bool has_run;    /* the reply is that of a compiler that this client ran */
 };
 
 /* Fills in what the setup decides. The caller adds the flags and the names. */

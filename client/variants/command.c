@@ -160,8 +160,12 @@ static void wait_for_edit(const struct sources *sources, struct setup *setup)
     while (sources_are_current(sources) && setup_is_current(setup))
         clock_sleep_ms(WATCH_INTERVAL_MS);
     clock_sleep_ms(SETTLE_MS);
-    if (!setup_is_current(setup))
-        setup_choose(setup, DIALECT_GLSLC, NULL);
+    for (bool has_said = false; !setup_is_current(setup); has_said = true) {
+        const char *problem = setup_choose(setup, DIALECT_GLSLC, NULL);
+        if (problem != NULL && !has_said)
+            cli_fail(EXIT_FAILURE, "%s; waiting for it", problem);
+        clock_sleep_ms(WATCH_INTERVAL_MS);
+    }
 }
 
 static int run(const struct cli *cli, struct setup *setup)

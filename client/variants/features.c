@@ -48,7 +48,9 @@ static void probe(struct decider *decider, size_t index, struct glslc_flags *fla
     const char *spelled = shell_join(scratch, &words);
     decider->is_used[index] = true;
     if (state->is_decided ||
-        !table_add(&decider->tried, slice_of(arena_printf(scratch, "%zu %s", index, spelled))))
+        !table_add(&decider->tried,
+                   slice_of(arena_printf(scratch, "%zu %s %s", index, spelled,
+                                         shell_join(scratch, &flags->include_dirs)))))
         return;
     struct probe_result result =
         probe_run(decider->route, decider->sources, scratch, feature->probe, flags);

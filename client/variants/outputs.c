@@ -4,12 +4,15 @@
 #include "proto/base/path.h"
 #include "proto/limits.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
+
+#define RECORD_PREFIX ".shaderd-"
 
 enum { MAX_RECORD_SIZE = 1 << 30, ID_DIGITS = 16 };
 
@@ -28,7 +31,7 @@ static const char *record_name_for(struct arena *arena, const char *folder,
     const char *to = file_real_path(arena, manifest_path);
     const struct hash id = hash_of(
         slice_of(from != NULL && to != NULL ? path_relative(arena, from, to) : manifest_path));
-    return arena_printf(arena, ".shaderd-%.*s", ID_DIGITS, hash_hex(arena, SLICE_OVER(id)));
+    return arena_printf(arena, RECORD_PREFIX "%.*s", ID_DIGITS, hash_hex(arena, SLICE_OVER(id)));
 }
 
 void outputs_open(struct outputs *outputs, const char *folder, const char *manifest_path)
@@ -110,6 +113,26 @@ static void remove_if_stale(struct outputs *outputs, struct slice line)
     arena_close(&arena);
 }
 
+/* A variant may have moved to another manifest that builds into this folder. */
+static void spare_others_modules(struct outputs *outputs)
+{
+    struct arena *arena = &outputs->arena;
+    DIR *folder = opendir(outputs->folder);
+    for (const struct dirent *entry; folder != NULL && (entry = readdir(folder)) != NULL;) {
+        struct slice record = {0};
+        if (text_after(entry->d_name, RECORD_PREFIX) != NULL &&
+            !text_equal(entry->d_name, outputs->record_name))
+            file_read(arena, path_resolve(arena, outputs->folder, entry->d_name), MAX_RECORD_SIZE,
+                      &record);
+        for (struct slice line, digest; slice_split(&record, '\n', &line);) {
+            slice_split(&line, ' ', &digest);
+            table_add(&outputs->modules, line);
+        }
+    }
+    if (folder != NULL)
+        closedir(folder);
+}
+
 void outputs_commit(struct outputs *outputs)
 {
     struct arena *arena = &outputs->arena;
@@ -131,6 +154,8 @@ void outputs_commit(struct outputs *outputs)
         check(outputs, rename(staged_path(outputs, arena, i), path) != 0 ? errno : 0, "write",
               path);
     }
+    if (outputs->error == NULL)
+        spare_others_modules(outputs);
     for (struct slice line; outputs->error == NULL && slice_split(&old_record, '\n', &line);)
         remove_if_stale(outputs, line);
 }

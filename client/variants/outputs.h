@@ -18,7 +18,7 @@ struct outputs {
     const char *record_name;
     int lock_fd;
     struct strings staged; /* file names; each waits under its index */
-    struct table modules;  /* file names */
+    struct table modules;  /* file names that are not to be removed */
     struct buf record;
     size_t written; /* modules */
     size_t removed;

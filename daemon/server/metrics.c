@@ -20,7 +20,7 @@ static const struct {
     [METRIC_UNAUTHORIZED] = {"unauthorized", "unauthorized_total",
                              "Requests without the right token."},
     [METRIC_REFUSED] = {"refused", "refused_total",
-                        "Uploads refused for their size, or for lack of room."},
+                        "Transfers refused for their size, or for lack of room."},
     [METRIC_TIMEOUTS] = {"timeouts", "timeouts_total",
                          "Connections closed for being slow or idle."},
     [METRIC_ENTRIES] = {"entries", "entries", "Entries in the store."},

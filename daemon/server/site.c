@@ -10,7 +10,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_UPLOADS_SIZE = 256 << 20 };
+enum { MAX_HELD_SIZE = 256 << 20 };
 
 enum page { PAGE_NONE, PAGE_HEALTH, PAGE_ENTRY, PAGE_STATUS, PAGE_STATS, PAGE_METRICS };
 enum phase { PHASE_HEADERS, PHASE_BODY, PHASE_MEASURING, PHASE_MEASURED };
@@ -42,6 +42,7 @@ static enum MHD_Result respond(struct exchange *exchange, unsigned status, const
         MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW,
                                 exchange->page == PAGE_ENTRY ? "GET, HEAD, PUT" : "GET, HEAD");
     exchange->sent_size = body.size;
+    exchange->site->held_size += body.size;
     const enum MHD_Result result = MHD_queue_response(exchange->connection, status, response);
     MHD_destroy_response(response);
     return result;
@@ -129,9 +130,9 @@ static enum MHD_Result take_headers(struct exchange *exchange, const char *metho
     if (length > max_entry_size(exchange->site))
         return refuse(exchange, METRIC_REFUSED, MHD_HTTP_CONTENT_TOO_LARGE,
                       "an entry may have 64 MiB, and half of the store's size\n");
-    if (length > MAX_UPLOADS_SIZE - exchange->site->upload_size)
+    if (exchange->page == PAGE_ENTRY && length + exchange->site->held_size > MAX_HELD_SIZE)
         return refuse(exchange, METRIC_REFUSED, MHD_HTTP_SERVICE_UNAVAILABLE,
-                      "too many uploads are under way\n");
+                      "too many transfers are under way\n");
     return MHD_YES;
 }
 
@@ -141,12 +142,12 @@ static enum MHD_Result take_part(struct exchange *exchange, const char *method, 
     struct site *site = exchange->site;
     if (!text_equal(method, MHD_HTTP_METHOD_PUT) ||
         exchange->body.size + part.size > max_entry_size(site) ||
-        site->upload_size + part.size > MAX_UPLOADS_SIZE) {
+        site->held_size + part.size > MAX_HELD_SIZE) {
         site->metrics.values[METRIC_REFUSED]++;
         return MHD_NO;
     }
     buf_append(&exchange->body, part);
-    site->upload_size += part.size;
+    site->held_size += part.size;
     return MHD_YES;
 }
 
@@ -258,7 +259,7 @@ size_t site_transferred(const struct exchange *exchange)
 void site_end(struct exchange *exchange)
 {
     exchange->site->request_count--;
-    exchange->site->upload_size -= exchange->body.size;
+    exchange->site->held_size -= site_transferred(exchange);
     buf_close(&exchange->body);
     arena_close(&exchange->arena);
     free(exchange);

@@ -14,7 +14,7 @@ struct site {
     struct metrics metrics;
     uint64_t started_ms;
     size_t request_count;                  /* under way */
-    size_t upload_size;                    /* held for those requests */
+    size_t held_size;                      /* held for those requests */
     void (*on_resumed)(struct site *site); /* a connection has more to do */
 };
 

@@ -66,7 +66,10 @@ static void watch_for_shadows(struct identity *identity, const struct strings *l
     struct slice rest = slice_of(library_path != NULL ? library_path : "");
     for (struct slice folder; slice_split(&rest, ':', &folder);)
         VEC_PUSH(arena, &folders, arena_copy(arena, folder).data);
-    VEC_PUSH(arena, &folders, path_resolve(arena, path_folder(arena, real_path), "../lib"));
+    static const char *const usual_run_paths[] = {".", "../lib", "../lib64"};
+    for (size_t i = 0; i < COUNT_OF(usual_run_paths); i++)
+        VEC_PUSH(arena, &folders,
+                 path_resolve(arena, path_folder(arena, real_path), usual_run_paths[i]));
     for (size_t i = 0; i < folders.count; i++) {
         for (size_t j = 0; j < libraries->count; j++)
             watch(identity, path_resolve(arena, folders.items[i], path_name(libraries->items[j])));

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_REMEMBERED = 64, PROVISIONAL_MS = 1000 };
+enum { MAX_REMEMBERED = 64, PROVISIONAL_MS = 1000, MAX_ATTEMPTS = 10 };
 
 void toolchains_init(struct toolchains *toolchains, uv_loop_t *loop)
 {
@@ -48,6 +48,12 @@ static void after_identify(uv_work_t *work, int status)
     (void)status;
     struct toolchain *toolchain = CONTAINER_OF(work, struct toolchain, work);
     const struct identity *identity = &toolchain->identity;
+    /* Requests that came after a change must not get the identity from before it. */
+    if (!identity_is_current(identity) && ++toolchain->attempts < MAX_ATTEMPTS) {
+        identity_close(&toolchain->identity);
+        uv_queue_work(work->loop, work, identify, after_identify);
+        return;
+    }
     log_printf("toolchain %s: %s", identity->name,
                identity->limitation != NULL ? identity->limitation : "resident");
     toolchain->is_ready = true;

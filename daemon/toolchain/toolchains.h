@@ -12,6 +12,7 @@ struct toolchain {
     struct slice key;
     struct toolchain_ref ref;
     size_t references;
+    unsigned attempts;
     uint64_t found_ms;
     struct list waiters;
     struct list link;

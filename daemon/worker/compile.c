@@ -4,7 +4,10 @@
 #include "daemon/worker/includer.h"
 #include "daemon/worker/optimizer.h"
 #include "daemon/worker/serve.h"
+#include "daemon/worker/zeroed_new.h"
 #include "proto/base/mem.h"
+
+#include <stdio.h>
 
 static struct shaderc_api api;
 
@@ -101,6 +104,11 @@ static struct result answer(struct arena *arena, struct frame frame)
 int compile_serve(const struct shaderc_api *functions)
 {
     api = *functions;
+    const size_t calls_before = zeroed_new_call_count();
     api.compiler = mem_check(api.compiler_initialize());
+    if (zeroed_new_call_count() == calls_before) {
+        fputs("it has an allocator of its own, so its results would not be repeatable\n", stderr);
+        return WORKER_EXIT_CANNOT_START;
+    }
     return serve_loop(answer);
 }

@@ -1,10 +1,10 @@
 /*
- * C++'s operator new, made to return zero-filled memory.
- *
  * glslang reads heap that it never wrote, so a resident compiler's answer would depend on what it
  * compiled before. Zero fill gives the bytes of glslc run with MALLOC_PERTURB_=255. The operators
  * are defined by their symbols, so that the loader needs no C++ runtime of its own.
  */
+#include "daemon/worker/zeroed_new.h"
+
 #include "proto/message.h"
 
 #include <stdlib.h>
@@ -40,8 +40,16 @@ void delete_array(void *pointer) SYMBOL("_ZdaPv");
 void delete_object_sized(void *pointer, size_t size) SYMBOL("_ZdlPv" SIZE_T);
 void delete_array_sized(void *pointer, size_t size) SYMBOL("_ZdaPv" SIZE_T);
 
+static size_t call_count;
+
+size_t zeroed_new_call_count(void)
+{
+    return call_count;
+}
+
 void *new_object(size_t size)
 {
+    call_count++;
     void *pointer = ALLOCATE(size);
     if (pointer == NULL)
         _exit(WORKER_EXIT_NO_MEMORY);

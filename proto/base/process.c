@@ -20,6 +20,7 @@ enum {
     LAST_BACKOFF_MS = 1280,
     BLIND_POLL_MS = 5,
     MAX_PASSED_FDS = 8,
+    MAX_PROC_SIZE = 1 << 16,
     MAX_CAPTURE = 1 << 30,
 };
 
@@ -186,10 +187,39 @@ static struct slice take_capture(struct arena *arena, int *fd)
     return bytes;
 }
 
+/* "" if the process is gone. */
+static const char *read_proc(struct arena *arena, pid_t pid, const char *name)
+{
+    struct slice text = SLICE("");
+    file_read(arena, arena_printf(arena, "/proc/%d/%s", (int)pid, name), MAX_PROC_SIZE, &text);
+    return text.data;
+}
+
+struct family {
+    VEC_FIELDS(pid_t);
+};
+
+/* The process and its descendants: a compiler may be behind a script. */
+static struct family family_of(struct arena *arena, pid_t pid)
+{
+    struct family family = {0};
+    VEC_PUSH(arena, &family, pid);
+    for (size_t i = 0; i < family.count; i++) {
+        const pid_t parent = family.items[i];
+        char *rest = mem_unconst(
+            read_proc(arena, parent, arena_printf(arena, "task/%d/children", (int)parent)));
+        for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
+            VEC_PUSH(arena, &family, child);
+    }
+    return family;
+}
+
 struct process_end process_finish(struct process *process, struct arena *arena)
 {
-    if (!process_wait(process, 0))
-        kill(process->pid, SIGKILL);
+    const struct family running =
+        process_wait(process, 0) ? (struct family){0} : family_of(arena, process->pid);
+    for (size_t i = 0; i < running.count; i++)
+        kill(running.items[i], SIGKILL);
     struct process_end end = reap(process->pid);
     end.output = take_capture(arena, &process->output_fd);
     end.errors = take_capture(arena, &process->error_fd);
@@ -239,12 +269,30 @@ bool process_error_is_passing(int error)
 uint64_t process_resident_bytes(pid_t pid)
 {
     struct arena arena = {0};
-    struct slice statm = SLICE("");
-    file_read(&arena, arena_printf(&arena, "/proc/%d/statm", (int)pid), 1024, &statm);
-    const char *second_field = strchr(statm.data, ' ');
+    const char *second_field = strchr(read_proc(&arena, pid, "statm"), ' ');
     const uint64_t pages = second_field != NULL ? strtoull(second_field, NULL, 10) : 0;
     arena_close(&arena);
     return pages * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+uint64_t process_family_resident_bytes(pid_t pid)
+{
+    struct arena arena = {0};
+    const struct family family = family_of(&arena, pid);
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < family.count; i++)
+        bytes += process_resident_bytes(family.items[i]);
+    arena_close(&arena);
+    return bytes;
+}
+
+bool process_is_stopped(pid_t pid)
+{
+    struct arena arena = {0};
+    const char *name_end = strrchr(read_proc(&arena, pid, "stat"), ')');
+    const bool is_stopped = name_end != NULL && text_after(name_end, ") T") != NULL;
+    arena_close(&arena);
+    return is_stopped;
 }
 
 const char *process_describe_signal(struct arena *arena, int signal)

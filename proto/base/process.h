@@ -34,7 +34,7 @@ int process_start(struct process *process, const struct process_spec *spec);
 /* Waits up to `timeout_ms`, and says whether the child has ended. */
 bool process_wait(const struct process *process, int timeout_ms);
 
-/* Kills the child if it still runs, reaps it, and releases the struct. */
+/* Kills the child and its descendants if it still runs, reaps it, and releases the struct. */
 struct process_end process_finish(struct process *process, struct arena *arena);
 
 /* Starts and finishes a child. ETIMEDOUT if it had to be killed after `timeout_ms`. */
@@ -52,6 +52,10 @@ bool process_error_is_passing(int error);
 
 /* 0 if the process is gone. */
 uint64_t process_resident_bytes(pid_t pid);
+uint64_t process_family_resident_bytes(pid_t pid); /* with its descendants */
+
+/* As by Ctrl-Z. */
+bool process_is_stopped(pid_t pid);
 
 /* For example "signal 11 (SIGSEGV, Segmentation fault)". */
 const char *process_describe_signal(struct arena *arena, int signal);

@@ -257,3 +257,18 @@ def test_a_bad_line_is_named(w):
     w.write("calls", "src/other.comp -o first.spv\n'unclosed\n")
     assert w.fails("shaderd-client", "build", "--commands", "calls").startswith("calls:2: ")
     assert not (w.dir / "first.spv").exists()
+
+
+def test_a_variant_that_moves_to_another_manifest_stays(w):
+    entry = "shaders: [{source: other.comp}]"
+    for name, text in (("a", entry), ("b", entry), ("a", "shaders: []")):
+        w.ok("shaderd-client", "build", w.write(f"src/{name}.yaml", text), "-o", "out")
+    assert list(modules(w)) == ["other"]
+
+
+def test_a_byte_order_mark_leaves_no_trace_in_a_real_compilers_debug_module(w):
+    expected = w.reference("-g", w.dir / "src/other.comp")
+    w.write("src/other.comp", b"\xef\xbb\xbf" + w.read("src/other.comp"))
+    manifest = w.write("src/m.yaml", "shaders: [{source: other.comp, flags: [-g]}]")
+    w.ok("shaderd-client", "build", manifest, "-o", "out", "--toolchain", "glslc")
+    assert modules(w) == {"other": expected}

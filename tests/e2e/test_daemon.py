@@ -9,6 +9,7 @@ import struct
 from pathlib import Path
 
 import pytest
+from servers import Server
 from world import holds, is_alive, shader, wait_until
 
 
@@ -238,3 +239,30 @@ def test_sigterm_drains_a_daemon_in_the_foreground(w):
     assert b"time limit" in client.communicate()[1]
     assert daemon.wait() == 0
     assert w.counts("misses") == (1,)
+
+
+def test_a_pipeline_of_compilers_does_not_wait_for_its_own_slot(w):
+    w.env["SHADERD_JOBS"] = 1
+    consumer = "shaderd-glslang --stdin -S comp -V -o piped.spv"
+    w.ok("sh", "-c", f"(sleep 0.3; shaderd-glslc -E a.comp -DV=70001) | {consumer}", timeout=60)
+    assert holds(w.read("piped.spv"), 70001)
+    assert w.counts("passthrough") == (2,)
+
+
+def test_a_suspended_client_holds_up_nobody(w):
+    w.env["SHADERD_JOBS"] = 1
+    client = start_slow(w, wrapper=["shaderd-client", "glslc"])
+    running_jobs(w, 1)
+    client.send_signal(signal.SIGSTOP)
+    assert holds(w.compile("a.comp", "-DV=70001", timeout=60), 70001)
+    client.kill()
+
+
+def test_a_client_may_keep_the_daemons_remote_from_its_uploads(w):
+    server = Server(w)
+    env = {"SHADERD_REMOTE": server.url, "SHADERD_REMOTE_TOKEN": "writer"}
+    assert b"is serving" in w.start("shaderd", env=env).stderr.readline()
+    w.compile("a.comp", "-DV=1", env={"SHADERD_REMOTE_READONLY": 1})
+    w.compile("a.comp", "-DV=2")
+    w.stop()
+    assert w.counts("remote_uploads") == (1,)

@@ -50,6 +50,7 @@ a.comp -mfmt=c -o -
 a.comp -mfmt=num
 angled.comp -I nowhere -Iinc/ -MD -MF rule.d -MT one -MT two
 angled.comp
+angled.comp -I=inc
 b.frag -MD -flimit-file limits.txt
 warns.comp -Werror
 warns.comp -Werror -w

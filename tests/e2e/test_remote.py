@@ -155,3 +155,13 @@ def test_tls_is_served_and_checked(w):
     assert (
         build(w, "trusts", {**env, "SHADERD_REMOTE_CA_FILE": "cert"})[1]["remote_uploads"] == COUNT
     )
+
+
+def test_rotating_tokens_keep_working_and_are_let_go(w, remote):
+    w.write("a.comp", shader("V"))
+    w.env["SHADERD_REMOTE"] = remote.url
+    for i in range(40):
+        w.compile("a.comp", f"-DV={i}", env={"SHADERD_REMOTE_TOKEN": f"job-{i}"})
+    assert len(w.report("status")["remotes"]) < 20
+    w.stop()
+    assert len(remote.entries) == 40

@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from world import holds, shader, wait_until
+from world import holds, is_alive, shader, wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -160,3 +160,15 @@ def test_a_result_is_not_stored_if_an_input_changed_meanwhile(w):
     assert client.wait() == 0
     assert w.report("stats")["passthrough_reasons"] == {"an input changed during the compile": 1}
     assert w.counts("entries") == (0,)
+
+
+def test_an_unknown_option_does_not_turn_the_check_off(w):
+    script = w.script("stand-in", "glslc a.comp -o - | head -c 100 > a.spv")
+    assert "cut short" in w.fails("shaderd-client", script, "a.comp", "--new", "-o", "a.spv")
+
+
+def test_limits_reach_the_compiler_behind_a_script(w, cases):
+    script = w.script("wrapped", 'glslc "$@" & echo $! > pid; wait')
+    limit = {"SHADERD_MAX_MEMORY": "100M"}
+    assert "memory limit" in w.fails("shaderd-client", script, "include-cycle/s.comp", env=limit)
+    wait_until(lambda: not is_alive(int(w.read("pid"))))

@@ -1,0 +1,7 @@
+/* C++'s operator new, made to return zero-filled memory. */
+#pragma once
+
+#include <stddef.h>
+
+/* A library with an operator new of its own leaves this as it is. */
+size_t zeroed_new_call_count(void);
