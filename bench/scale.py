@@ -13,7 +13,9 @@ STEP = 20_000
 
 def fill(bench: Bench, start: int, end: int) -> None:
     source = bench.work / "tiny.comp"
-    lines = [[source, f"-DV={value}", "-o/dev/null"] for value in range(start, end)]
+    lines: list[list[Word]] = [
+        [source, f"-DV={value}", "-o/dev/null"] for value in range(start, end)
+    ]
     bench.client("build", "--commands", bench.write_lines(lines))
 
 

@@ -153,7 +153,8 @@ def server_rate(bench: Bench, entries: dict[str, bytes]) -> None:
         (bench.work / "www/ac" / key).write_bytes(body)
     keys = ",".join(f'"/ac/{key}"' for key in entries)
     (bench.work / "keys.lua").write_text(
-        f"local keys = {{{keys}}}\nfunction request() return wrk.format(nil, keys[math.random(#keys)]) end"
+        f"local keys = {{{keys}}}\n"
+        "function request() return wrk.format(nil, keys[math.random(#keys)]) end"
     )
     ours, theirs = free_port(), free_port()
     (bench.work / "nginx.conf").write_text(

@@ -202,5 +202,5 @@ void caller_close(struct caller *caller)
 {
     /* Last first, so that stopping a job does not start the next, only to stop that too. */
     while (!list_is_empty(&caller->tickets))
-        free_ticket(CONTAINER_OF(caller->tickets.previous, struct ticket, link));
+        free_ticket(CONTAINER_OF(list_pop(&caller->tickets), struct ticket, link));
 }

@@ -5,7 +5,8 @@ add_library(proto STATIC
   result.c settings.c spirv.c trace.c verdict.c wire.c)
 # xxHash is compiled in from its header, so a client has one library fewer to load.
 target_compile_definitions(proto PRIVATE XXH_INLINE_ALL)
-target_include_directories(proto SYSTEM PRIVATE ${libxxhash_INCLUDE_DIRS})
+target_include_directories(proto SYSTEM PRIVATE ${libxxhash_INCLUDE_DIRS}
+  PUBLIC "${SPIRV_HEADERS_INCLUDE_DIR}")
 
 # Apart, so that the wrappers and the workers do not load Jansson.
 add_library(proto_json STATIC json.c)

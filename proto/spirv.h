@@ -3,7 +3,7 @@
 
 #include "proto/base/arena.h"
 
-enum { SPIRV_MAGIC = 0x07230203, SPIRV_HEADER_WORDS = 5 };
+enum { SPIRV_HEADER_WORDS = 5 };
 
 struct spirv_instruction {
     uint32_t opcode;

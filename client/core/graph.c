@@ -93,7 +93,7 @@ static uint32_t add_file(struct builder *builder, struct source *source, const c
 
 enum attempt { ATTEMPT_NOTHING, ATTEMPT_FOUND, ATTEMPT_UNREAD };
 
-static enum attempt try_folder(struct builder *builder, uint32_t includer, const char *folder,
+static enum attempt try_folder(struct builder *builder, struct folders above, const char *folder,
                                const struct directive *directive, uint32_t *file)
 {
     const char *path =
@@ -103,7 +103,7 @@ static enum attempt try_folder(struct builder *builder, uint32_t includer, const
         builder->refusal = arena_printf(builder->arena, TOO_LARGE ": %s", path);
     if (sighting->source == NULL)
         return sighting->error == 0 ? ATTEMPT_UNREAD : ATTEMPT_NOTHING;
-    *file = add_file(builder, sighting->source, path, builder->folders_of_file.items[includer]);
+    *file = add_file(builder, sighting->source, path, above);
     return ATTEMPT_FOUND;
 }
 
@@ -115,14 +115,13 @@ static void resolve(struct builder *builder, uint32_t includer, const struct dir
     enum attempt attempt = ATTEMPT_NOTHING;
     for (size_t i = 0; !directive->is_angled && attempt == ATTEMPT_NOTHING && i < folders.count;
          i++) {
-        attempt =
-            try_folder(builder, includer, folders.items[i].spelling, directive, &include.file);
+        attempt = try_folder(builder, folders, folders.items[i].spelling, directive, &include.file);
         include.origin = INCLUDE_FROM_FOLDER;
         include.base = folders.items[i].number;
     }
     for (uint32_t i = 0; attempt == ATTEMPT_NOTHING && i < request->include_dirs.count; i++) {
         attempt =
-            try_folder(builder, includer, request->include_dirs.items[i], directive, &include.file);
+            try_folder(builder, folders, request->include_dirs.items[i], directive, &include.file);
         include.origin = INCLUDE_FROM_SEARCH_PATH;
         include.base = i;
     }
@@ -141,7 +140,8 @@ const char *graph_build(struct request *request, struct arena *arena, struct sou
     struct builder builder = {.request = request, .arena = arena, .sources = sources};
     request->files.count = 0;
     add_file(&builder, source, request->source_name, (struct folders){0});
-    for (uint32_t file = 0; file < request->files.count && builder.refusal == NULL; file++) {
+    for (uint32_t file = 0; file < builder.folders_of_file.count && builder.refusal == NULL;
+         file++) {
         const struct scan *scan = &graph_source(request, file)->scan;
         for (size_t i = 0; i < scan->directives.count && builder.refusal == NULL; i++)
             resolve(&builder, file, &scan->directives.items[i]);

@@ -7,6 +7,7 @@
 #include "proto/trace.h"
 
 #include <errno.h>
+#include <spirv/unified1/spirv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,7 +77,7 @@ struct slice mirror_unmap(const struct mirror *mirror, struct arena *arena, stru
 struct slice mirror_unmap_module(const struct mirror *mirror, struct arena *arena,
                                  struct slice module)
 {
-    enum { OP_STRING = 7, WORD = sizeof(uint32_t) };
+    enum { WORD = sizeof(uint32_t) };
     if (mirror->root == NULL || !spirv_is_well_formed(module))
         return module;
     struct buf out = {0};
@@ -85,13 +86,14 @@ struct slice mirror_unmap_module(const struct mirror *mirror, struct arena *aren
     for (struct spirv_instruction instruction; spirv_next(&rest, &instruction);) {
         struct buf operands = {0};
         buf_append(&operands, instruction.operands);
-        if (instruction.opcode == OP_STRING && operands.size > WORD) {
+        if (instruction.opcode == SpvOpString && operands.size > WORD) {
             operands.size = WORD;
             buf_append(&operands,
                        mirror_unmap(mirror, arena, spirv_string(instruction.operands, 1)));
             buf_append(&operands, (struct slice){"\0\0\0", WORD - operands.size % WORD});
         }
-        const uint32_t first_word = (uint32_t)(operands.size / WORD + 1) << 16 | instruction.opcode;
+        const uint32_t first_word =
+            (uint32_t)(operands.size / WORD + 1) << SpvWordCountShift | instruction.opcode;
         buf_append(&out, SLICE_OVER(first_word));
         buf_append(&out, buf_slice(&operands));
         buf_close(&operands);

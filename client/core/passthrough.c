@@ -4,6 +4,8 @@
 #include "client/core/validate.h"
 #include "proto/spirv.h"
 
+#include <spirv/unified1/spirv.h>
+
 bool passthrough_reads_stream(const struct typed_command *typed)
 {
     for (size_t i = 0; i < typed->arguments.count; i++) {
@@ -37,7 +39,7 @@ static struct result check_bytes(struct task *task, const struct setup *setup,
 {
     struct result checked = {0};
     /* An option that we do not know may have changed the form, but hardly to nothing. */
-    const bool is_binary = spirv_word(bytes, 0) == SPIRV_MAGIC;
+    const bool is_binary = spirv_word(bytes, 0) == SpvMagicNumber;
     const enum product product =
         is_binary && !output->is_certain && output->product != PRODUCT_MODULE ? PRODUCT_ASSEMBLED
                                                                               : output->product;

@@ -7,11 +7,10 @@
 #include "proto/options.h"
 #include "proto/spirv.h"
 
+#include <spirv/unified1/spirv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { OP_EXTENSION = 10, OP_ENTRY_POINT = 15, OP_CAPABILITY = 17 };
 
 struct inspection {
     struct registry registry;
@@ -85,16 +84,16 @@ static void inspect_instruction(struct inspection *inspection, struct spirv_inst
 {
     struct arena *arena = inspection->arena;
     const uint32_t first_word = spirv_word(instruction.operands, 0);
-    if (instruction.opcode == OP_CAPABILITY) {
+    if (instruction.opcode == SpvOpCapability) {
         const struct strings names = names_or_number(inspection, "Capability", first_word);
         VEC_PUSH(arena, &inspection->capabilities, names.items[0]);
         add_requirement(inspection, &names);
-    } else if (instruction.opcode == OP_EXTENSION) {
+    } else if (instruction.opcode == SpvOpExtension) {
         const char *name = arena_copy(arena, spirv_string(instruction.operands, 0)).data;
         const struct strings names = strings_over(&name, 1);
         VEC_PUSH(arena, &inspection->spirv_extensions, name);
         add_requirement(inspection, &names);
-    } else if (instruction.opcode == OP_ENTRY_POINT) {
+    } else if (instruction.opcode == SpvOpEntryPoint) {
         json_t *entry = json_push_object(json_object_get(inspection->report, "entry_points"));
         json_put_bytes(entry, "name", spirv_string(instruction.operands, 2));
         json_put_text(entry, "stage",
@@ -177,7 +176,8 @@ static int run(const struct cli *cli, struct setup *setup)
         VEC_PUSH(arena, &flags,
                  arena_printf(arena, "--target-env=%s", cli_value(cli, "--target-env")));
     if (!options_from_flags(&(struct options){0}, arena, &flags))
-        return cli_fail(CLI_EXIT_USAGE, "invalid value in '%s'", flags.items[0]);
+        return cli_fail(CLI_EXIT_USAGE, "'%s' is no value of --target-env",
+                        cli_value(cli, "--target-env"));
     struct slice module;
     const int error = file_read(arena, path, LIMIT_OUTPUT_SIZE, &module);
     if (error != 0)

@@ -63,11 +63,11 @@ static void conclude(struct script *script, struct call *call)
 
 static void conclude_finished(struct script *script)
 {
-    LIST_EACH (link, &script->calls) {
-        struct call *call = CONTAINER_OF(link, struct call, link);
+    while (!list_is_empty(&script->calls)) {
+        struct call *call = CONTAINER_OF(script->calls.next, struct call, link);
         if (call->finished < call->invocation.task_count)
             return;
-        list_remove(link);
+        list_shift(&script->calls);
         conclude(script, call);
         invocation_close(&call->invocation);
         free(call);
@@ -78,10 +78,8 @@ static struct task *next_task(struct feed *feed)
 {
     struct script *script = CONTAINER_OF(feed, struct script, feed);
     for (;;) {
-        struct call *last = list_is_empty(&script->calls)
-                                ? NULL
-                                : CONTAINER_OF(script->calls.previous, struct call, link);
-        if (last != NULL && last->fed < last->invocation.task_count)
+        struct call *last = CONTAINER_OF(script->calls.previous, struct call, link);
+        if (!list_is_empty(&script->calls) && last->fed < last->invocation.task_count)
             return &last->invocation.tasks[last->fed++];
         if (script->next == script->lines.count || is_stopped(script))
             return NULL;

@@ -8,7 +8,7 @@ enum { MAX_REMEMBERED = 64, PROVISIONAL_MS = 1000, MAX_ATTEMPTS = 10 };
 
 void toolchains_init(struct toolchains *toolchains, uv_loop_t *loop)
 {
-    toolchains->loop = loop;
+    *toolchains = (struct toolchains){.loop = loop};
     list_init(&toolchains->all);
 }
 
@@ -23,13 +23,8 @@ void toolchain_release(struct toolchain *toolchain)
 
 static void keep_latest(struct toolchains *toolchains, size_t keep)
 {
-    size_t seen = 0;
-    LIST_EACH (link, &toolchains->all) {
-        if (++seen > keep) {
-            list_remove(link);
-            toolchain_release(CONTAINER_OF(link, struct toolchain, link));
-        }
-    }
+    for (; toolchains->count > keep; toolchains->count--)
+        toolchain_release(CONTAINER_OF(list_pop(&toolchains->all), struct toolchain, link));
 }
 
 void toolchains_close(struct toolchains *toolchains)
@@ -94,6 +89,7 @@ static struct toolchain *take_known(struct toolchains *toolchains, struct slice 
         if (!slice_equal(toolchain->key, key))
             continue;
         list_remove(link);
+        toolchains->count--;
         if (!is_stale(toolchain, uv_now(toolchains->loop)))
             return toolchain;
         toolchain_release(toolchain);
@@ -113,6 +109,7 @@ struct toolchain *toolchains_get(struct toolchains *toolchains, const struct too
     }
     buf_close(&key);
     list_prepend(&toolchains->all, &toolchain->link);
+    toolchains->count++;
     toolchain->references++;
     return toolchain;
 }

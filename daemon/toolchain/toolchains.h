@@ -28,6 +28,7 @@ struct toolchain_waiter {
 struct toolchains {
     uv_loop_t *loop;
     struct list all; /* the most recently used first */
+    size_t count;
 };
 
 void toolchains_init(struct toolchains *toolchains, uv_loop_t *loop);

@@ -135,11 +135,25 @@ static void set_register(const struct shaderc_api *api, shaderc_compile_options_
             target, kinds[option->stage].forced, triple[0], triple[1], triple[2]);
 }
 
-static bool turn_on(shaderc_switch_fn *set, shaderc_compile_options_t target)
+static bool turn_on(const struct shaderc_api *api, shaderc_compile_options_t target,
+                    enum option_id id)
 {
-    if (set != NULL)
-        set(target, true);
-    return set != NULL;
+    shaderc_switch_fn *const switches[] = {
+        [OPTION_AUTO_BIND_UNIFORMS] = api->compile_options_set_auto_bind_uniforms,
+        [OPTION_AUTO_COMBINED_IMAGE_SAMPLER] = api->compile_options_set_auto_combined_image_sampler,
+        [OPTION_AUTO_MAP_LOCATIONS] = api->compile_options_set_auto_map_locations,
+        [OPTION_HLSL_IOMAP] = api->compile_options_set_hlsl_io_mapping,
+        [OPTION_HLSL_OFFSETS] = api->compile_options_set_hlsl_offsets,
+        [OPTION_HLSL_FUNCTIONALITY1] = api->compile_options_set_hlsl_functionality1,
+        [OPTION_HLSL_16BIT_TYPES] = api->compile_options_set_hlsl_16bit_types,
+        [OPTION_INVERT_Y] = api->compile_options_set_invert_y,
+        [OPTION_NAN_CLAMP] = api->compile_options_set_nan_clamp,
+        [OPTION_PRESERVE_BINDINGS] = api->compile_options_set_preserve_bindings,
+    };
+    if (id >= COUNT_OF(switches) || switches[id] == NULL)
+        return false;
+    switches[id](target, true);
+    return true;
 }
 
 static bool apply(const struct shaderc_api *api, shaderc_compile_options_t target,
@@ -176,26 +190,6 @@ static bool apply(const struct shaderc_api *api, shaderc_compile_options_t targe
     case OPTION_WARNINGS_AS_ERRORS:
         api->compile_options_set_warnings_as_errors(target);
         break;
-    case OPTION_AUTO_BIND_UNIFORMS:
-        return turn_on(api->compile_options_set_auto_bind_uniforms, target);
-    case OPTION_AUTO_COMBINED_IMAGE_SAMPLER:
-        return turn_on(api->compile_options_set_auto_combined_image_sampler, target);
-    case OPTION_AUTO_MAP_LOCATIONS:
-        return turn_on(api->compile_options_set_auto_map_locations, target);
-    case OPTION_HLSL_IOMAP:
-        return turn_on(api->compile_options_set_hlsl_io_mapping, target);
-    case OPTION_HLSL_OFFSETS:
-        return turn_on(api->compile_options_set_hlsl_offsets, target);
-    case OPTION_HLSL_FUNCTIONALITY1:
-        return turn_on(api->compile_options_set_hlsl_functionality1, target);
-    case OPTION_HLSL_16BIT_TYPES:
-        return turn_on(api->compile_options_set_hlsl_16bit_types, target);
-    case OPTION_INVERT_Y:
-        return turn_on(api->compile_options_set_invert_y, target);
-    case OPTION_NAN_CLAMP:
-        return turn_on(api->compile_options_set_nan_clamp, target);
-    case OPTION_PRESERVE_BINDINGS:
-        return turn_on(api->compile_options_set_preserve_bindings, target);
     case OPTION_STANDARD:
         return set_standard(api, target, option->text);
     case OPTION_LIMIT:
@@ -206,6 +200,8 @@ static bool apply(const struct shaderc_api *api, shaderc_compile_options_t targe
     case OPTION_REGISTER:
         set_register(api, target, option);
         break;
+    default:
+        return turn_on(api, target, option->id);
     }
     return true;
 }

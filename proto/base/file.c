@@ -191,17 +191,26 @@ int file_in_memory(struct slice bytes)
     return fd;
 }
 
+static int make_folder(const char *path, unsigned mode)
+{
+    if (stamp_kind(stamp_of_path(path)) == FILE_FOLDER || mkdir(path, mode) == 0)
+        return 0;
+    if (errno != EEXIST)
+        return errno;
+    return stamp_kind(stamp_of_path(path)) == FILE_FOLDER ? 0 : ENOTDIR;
+}
+
 int file_make_folders(const char *path, unsigned mode)
 {
-    if (path[0] == '\0' || stamp_kind(stamp_of_path(path)) == FILE_FOLDER)
+    if (stamp_kind(stamp_of_path(path)) == FILE_FOLDER)
         return 0;
     struct arena arena = {0};
-    int error = file_make_folders(path_folder(&arena, path), mode);
+    int error = 0;
+    for (size_t end = 0; error == 0 && path[end] != '\0'; end++) {
+        if (path[end + 1] == '/' || path[end + 1] == '\0')
+            error = make_folder(arena_copy(&arena, (struct slice){path, end + 1}).data, mode);
+    }
     arena_close(&arena);
-    if (error == 0 && mkdir(path, mode) != 0)
-        error = errno;
-    if (error == EEXIST)
-        return stamp_kind(stamp_of_path(path)) == FILE_FOLDER ? 0 : ENOTDIR;
     return error;
 }
 

@@ -57,6 +57,16 @@ static inline struct list *list_shift(struct list *head)
     return first;
 }
 
+/* The same for the last link. */
+static inline struct list *list_pop(struct list *head)
+{
+    struct list *last = head->previous;
+    head->previous = last->previous;
+    last->previous->next = head;
+    list_init(last);
+    return last;
+}
+
 /* Initialises `to` with the members of `from`, which is left empty. */
 static inline void list_move(struct list *to, struct list *from)
 {

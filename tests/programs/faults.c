@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static bool should_fail(const char *kind)
@@ -30,24 +31,18 @@ static bool should_fail(const char *kind)
 
 pid_t fork(void)
 {
-    const union {
-        void *object;
-        pid_t (*function)(void);
-    } real = {dlsym(RTLD_NEXT, "fork")};
+    pid_t (*real)(void) = NULL;
+    *(void **)&real = dlsym(RTLD_NEXT, "fork");
     if (!should_fail("fork"))
-        return real.function();
+        return real();
     errno = EAGAIN;
     return -1;
 }
 
-ssize_t pwrite64(int fd, const void *bytes, size_t size, off64_t offset)
+ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset)
 {
-    const union {
-        void *object;
-        ssize_t (*function)(int, const void *, size_t, off64_t);
-    } real = {dlsym(RTLD_NEXT, "pwrite64")};
     if (!should_fail("write"))
-        return real.function(fd, bytes, size, offset);
+        return syscall(SYS_pwrite64, fd, buf, n, offset);
     errno = ENOSPC;
     return -1;
 }
