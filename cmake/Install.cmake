@@ -39,7 +39,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "glslc, glslang-tools, libvulkan-dev, spirv-headers")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan-dev, spirv-headers") # for inspect and probe
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "glslc, glslang-tools")
 if(BUILTIN_LIBRARY MATCHES "^/usr/lib/")
   # It is loaded at run time, where dpkg-shlibdeps cannot see it.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS libshaderc1)

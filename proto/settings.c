@@ -169,7 +169,9 @@ static void read_config_file(struct settings *settings)
     const int error = file_read(&settings->arena, settings->config_path, MAX_CONFIG_SIZE, &text);
     if (error == 0) {
         size_t number = 0;
-        for (struct slice rest = slice_without_bom(text), line; slice_split(&rest, '\n', &line);)
+        const char line_end = slice_contains(text, SLICE("\n")) ? '\n' : '\r';
+        for (struct slice rest = slice_without_bom(text), line;
+             slice_split(&rest, line_end, &line);)
             read_config_line(settings, line, ++number);
     } else if (stamp_kind(stamp_of_path(settings->config_path)) != FILE_ABSENT) {
         fail(settings, arena_printf(&settings->arena, "cannot read %s: %s", settings->config_path,

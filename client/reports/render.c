@@ -90,9 +90,9 @@ void render_stats(struct arena *arena, const json_t *report)
            units_duration(arena, json_get_count(report, "saved_microseconds") / 1000),
            units_duration(arena, json_get_count(report, "compile_microseconds") / 1000),
            age_of(arena, report, "since_ms"));
-    printf("Cache: %" PRIu64 " entries, %s of %s, in %s\n", json_get_count(report, "entries"),
-           size_of(arena, report, "bytes"), size_of(arena, report, "max_size"),
-           text_of(report, "dir"));
+    printf("Cache: %" PRIu64 " result%s, %s of %s, in %s\n", json_get_count(report, "entries"),
+           text_plural(json_get_count(report, "entries")), size_of(arena, report, "bytes"),
+           size_of(arena, report, "max_size"), text_of(report, "dir"));
     print_store_problem(report);
 }
 
@@ -200,7 +200,7 @@ void render_toolchain(struct arena *arena, const json_t *report)
 
 void render_cleanup(struct arena *arena, const json_t *report)
 {
-    printf("Removed %" PRIu64 " entries; %" PRIu64 " are left. The cache went from %s to %s.\n",
+    printf("Results removed: %" PRIu64 ". Left: %" PRIu64 ". The cache went from %s to %s.\n",
            json_get_count(report, "entries_before") - json_get_count(report, "entries"),
            json_get_count(report, "entries"), size_of(arena, report, "bytes_before"),
            size_of(arena, report, "bytes"));
@@ -213,7 +213,7 @@ void render_verify(struct arena *arena, const json_t *report)
     if (json_get_flag(report, "database_damaged"))
         puts("The database was damaged. It has been set aside, and a new one started.");
     else
-        printf("Checked %" PRIu64 " records: %" PRIu64 " were damaged, and have been removed.\n",
+        printf("Records checked: %" PRIu64 ". Damaged, and removed: %" PRIu64 ".\n",
                json_get_count(report, "checked"), json_get_count(report, "damaged"));
     print_store_problem(report);
 }

@@ -81,19 +81,13 @@ static bool is_stale(const struct toolchain *toolchain, uint64_t now_ms)
            !identity_is_current(&toolchain->identity);
 }
 
-/* Removes the toolchain from the list, and returns it if it is still good. */
-static struct toolchain *take_known(struct toolchains *toolchains, struct slice key)
+/* A stale one stays behind its successor, and so is never found again. */
+static struct toolchain *find(const struct toolchains *toolchains, struct slice key)
 {
     LIST_EACH (link, &toolchains->all) {
         struct toolchain *toolchain = CONTAINER_OF(link, struct toolchain, link);
-        if (!slice_equal(toolchain->key, key))
-            continue;
-        list_remove(link);
-        toolchains->count--;
-        if (!is_stale(toolchain, uv_now(toolchains->loop)))
-            return toolchain;
-        toolchain_release(toolchain);
-        break;
+        if (slice_equal(toolchain->key, key))
+            return is_stale(toolchain, uv_now(toolchains->loop)) ? NULL : toolchain;
     }
     return NULL;
 }
@@ -102,14 +96,16 @@ struct toolchain *toolchains_get(struct toolchains *toolchains, const struct too
 {
     struct buf key = {0};
     toolchain_ref_encode(&key, ref);
-    struct toolchain *toolchain = take_known(toolchains, buf_slice(&key));
-    if (toolchain == NULL) {
+    struct toolchain *toolchain = find(toolchains, buf_slice(&key));
+    if (toolchain != NULL) {
+        list_remove(&toolchain->link);
+    } else {
         keep_latest(toolchains, MAX_REMEMBERED);
         toolchain = start_identifying(toolchains, buf_slice(&key));
+        toolchains->count++;
     }
     buf_close(&key);
     list_prepend(&toolchains->all, &toolchain->link);
-    toolchains->count++;
     toolchain->references++;
     return toolchain;
 }

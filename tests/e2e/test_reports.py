@@ -76,10 +76,11 @@ def test_reports_survive_names_that_are_not_utf8(w):
     assert w.report("failures")["failures"][0]["source"] == "caf.comp"
 
 
-def test_a_flag_beats_the_environment_which_beats_the_file(w):
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_a_flag_beats_the_environment_which_beats_the_file(w, end):
     w.write(
         "../home/.config/shaderd/config",
-        "\ufeff# mine\r\nmax_size = 1G\r\njobs=3\r\ntimeout = 5\r\n",
+        end.join(["\ufeff# mine", "max_size = 1G", "jobs=3", "timeout = 5"]),
     )
     w.env.update(SHADERD_JOBS=4, SHADERD_TIMEOUT=6, SHADERD_REMOTE_TOKEN="s3cret")
     settings = w.report("config", "--timeout=7")["settings"]
