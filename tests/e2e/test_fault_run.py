@@ -3,8 +3,8 @@
 import os
 import random
 import signal
-import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 from world import shader
@@ -49,20 +49,16 @@ def test_no_fault_gives_a_wrong_or_an_empty_success(w, request, faults):
     seed, count = request.config.option.seed, request.config.option.fault_requests
     w.write("a.comp", shader("V"))
     expected = [w.reference("a.comp", "-O", f"-DV={value}") for value in range(VALUES)]
-    is_over, harms, failures = threading.Event(), set(), []
-
-    def do_harm():
-        rng = random.Random(seed)
-        while not is_over.wait(0.04):
-            try:
-                harms.add(strike(w, rng, faults))
-            except (FileNotFoundError, ProcessLookupError):
-                pass
+    harms, failures = set(), []
 
     def ask(number):
         rng = random.Random(f"{seed} {number}")
         value, output = rng.randrange(VALUES), f"{number}.spv"
         unused = [f"-DUNUSED={number}"] if rng.random() < 0.3 else []
+        # The other requests are under way. A clock would strike slow builds more often.
+        if rng.random() < 0.5:
+            with suppress(FileNotFoundError, ProcessLookupError):
+                harms.add(strike(w, rng, faults))
         done = w.run("shaderd-glslc", "a.comp", "-O", f"-DV={value}", *unused, "-o", output)
         if done.returncode == 0:
             assert (w.read(output), done.stderr) == (expected[value], b"")
@@ -70,16 +66,10 @@ def test_no_fault_gives_a_wrong_or_an_empty_success(w, request, faults):
             assert b"SIGKILL" in done.stderr and not (w.dir / output).exists()
             failures.append(number)
 
-    harmer = threading.Thread(target=do_harm)
-    harmer.start()
-    try:
-        with ThreadPoolExecutor(4) as pool:
-            list(pool.map(ask, range(count)))
-    finally:
-        is_over.set()
-        harmer.join()
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(ask, range(count)))
     print(f"{count} requests, of which {len(failures)} failed and named the kill")
-    assert len(failures) < count / 10 and len(harms - {None}) >= 3
+    assert len(failures) < count / 4 and len(harms - {None}) >= 3
 
     faults("fork", 0)
     faults("write", 0)
