@@ -81,7 +81,7 @@ class Bench:
     def modules(self) -> dict[str, bytes]:
         return {path.name: path.read_bytes() for path in (self.work / "out").glob("*.spv")}
 
-    def time_build(self, *command: Word) -> float:
+    def time_build(self, *command: Word, is_checked: bool = True) -> float:
         """Times a build into an empty folder, from no daemon until the daemon has exited."""
         shutil.rmtree(self.work / "out", ignore_errors=True)
         (self.work / "out").mkdir()
@@ -90,13 +90,14 @@ class Bench:
         seconds = timed(lambda: self.run(*command))
         if "SHADERD_REMOTE" not in self.env:  # a build does not wait for its uploads
             seconds += timed(lambda: self.client("stop"))
-        if self.expected and self.modules() != self.expected:
+        if is_checked and self.expected and self.modules() != self.expected:
             raise SystemExit(f"{command[0]} did not give glslc's bytes")
         return seconds
 
     def one_by_one(self, program: Word, calls: list[list[str]]) -> float:
         lines = self.write_lines([[program, *call] for call in calls])
-        return self.time_build(self.build / "bench/bench-spawn", JOBS, lines)
+        spawn = self.build / "bench/bench-spawn"
+        return self.time_build(spawn, JOBS, lines, is_checked=program != self.glslc)
 
     def batch(self, calls: list[list[str]]) -> float:
         return self.time_build(

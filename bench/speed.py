@@ -3,6 +3,8 @@
 import shutil
 import subprocess
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from harness import JOBS, ROOT, Bench, Word, show
@@ -16,10 +18,39 @@ float unused{0}(float a) {{ return a * 2.0; }}
 """
 
 
-def builds(bench: Bench) -> None:
+def edit_and_build(bench: Bench, header: Path) -> float:
+    calls = bench.checkout("edited")
+    path = bench.work / "edited" / header.relative_to(bench.root)
+    path.write_text(path.read_text() + UNUSED.format(path.stat().st_size))
+    return bench.one_by_one(bench.wrapper, calls)
+
+
+def misses(bench: Bench, header: Path | None) -> None:
+    """Times glslc again in each round, or the machine's drift would fall on one side only."""
     calls = bench.checkout("first")
-    (cold,) = bench.medians(lambda: bench.cold(lambda: bench.one_by_one(bench.wrapper, calls)))
-    bench.show_speedup("empty cache, wrapper", cold)
+    builds: dict[str, Callable[[], float]] = {
+        "glslc": lambda: bench.one_by_one(bench.glslc, calls),
+        "empty cache, wrapper": lambda: bench.cold(lambda: bench.one_by_one(bench.wrapper, calls)),
+    }
+    if header is not None:
+        builds[f"unused code added to {header.name}"] = partial(edit_and_build, bench, header)
+    builds["empty cache, batch"] = lambda: bench.cold(lambda: bench.batch(calls))
+    if bench.report("toolchain")["toolchain"] == "builtin":
+        loop = bench.build / "bench/bench-bare"
+        builds["bare"] = lambda: bench.time_build(loop, JOBS, bench.write_lines(calls))
+
+    medians = dict(zip(builds, bench.medians(*builds.values()), strict=True))
+    bench.glslc_seconds = medians.pop("glslc")
+    bare = medians.pop("bare", None)
+    show("glslc, in turn with shaderd", f"{bench.glslc_seconds:.2f} s")
+    for scenario, seconds in medians.items():
+        bench.show_speedup(scenario, seconds)
+    if bare is not None:
+        ratio = medians["empty cache, batch"] / bare
+        show("", "", f"a bare loop, {bare:.2f} s", f"{ratio:.2f} times its time")
+
+
+def disk(bench: Bench) -> None:
     stored = sum(path.stat().st_blocks * 512 for path in Path(bench.env["SHADERD_DIR"]).iterdir())
     raw = sum(map(len, bench.expected.values()))
     show(
@@ -29,38 +60,16 @@ def builds(bench: Bench) -> None:
         f"{stored / raw:.2f} times",
     )
 
+
+def all_hits(bench: Bench) -> None:
     moved = bench.checkout("second")
     warm, batch = bench.medians(
         lambda: bench.one_by_one(bench.wrapper, moved), lambda: bench.batch(moved)
     )
-    if bench.report("stats")["misses"] > len(calls):
+    if bench.report("stats")["misses"] > len(moved):
         print("(some calls missed in the second checkout: their results show paths)")
     bench.show_speedup("all hits, wrapper, other checkout", warm)
     bench.show_speedup("all hits, batch, outputs deleted", batch)
-
-
-def cold_batch(bench: Bench) -> None:
-    calls = bench.checkout("first")
-    if bench.report("toolchain")["toolchain"] != "builtin":
-        bench.show_speedup("empty cache, batch", bench.cold(lambda: bench.batch(calls)))
-        return
-    batch, bare = bench.medians(
-        lambda: bench.cold(lambda: bench.batch(calls)),
-        lambda: bench.time_build(bench.build / "bench/bench-bare", JOBS, bench.write_lines(calls)),
-    )
-    bench.show_speedup("empty cache, batch", batch)
-    show("", "", f"a bare loop, {bare:.2f} s", f"{batch / bare:.2f} times its time")
-
-
-def header_edit(bench: Bench, header: Path) -> None:
-    calls = bench.checkout("edited")
-    path = bench.work / "edited" / header.relative_to(bench.root)
-
-    def edit_and_build() -> float:
-        path.write_text(path.read_text() + UNUSED.format(path.stat().st_size))
-        return bench.one_by_one(bench.wrapper, calls)
-
-    bench.show_speedup(f"unused code added to {header.name}", *bench.medians(edit_and_build))
 
 
 def typical_hit(bench: Bench) -> tuple[list[Word], Path]:
@@ -117,8 +126,8 @@ def single_hits(bench: Bench) -> None:
 
 
 def run(bench: Bench, header: Path | None) -> None:
-    builds(bench)
-    cold_batch(bench)
-    if header is not None:
-        header_edit(bench, header)
+    """The later steps use the cache that the last cold build leaves."""
+    misses(bench, header)
+    disk(bench)
+    all_hits(bench)
     single_hits(bench)
