@@ -18,12 +18,13 @@ endif()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-foreach(name base wire key scan store released)
+foreach(name base wire key scan store released zeroed_new)
   add_executable(unit-${name} unit/${name}.c)
   target_link_libraries(unit-${name} PRIVATE client daemon PkgConfig::cmocka)
   add_test(NAME unit-${name} COMMAND unit-${name}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 endforeach()
+target_link_libraries(unit-zeroed_new PRIVATE worker)
 
 # The end-to-end tests run these.
 add_executable(api-test programs/api_test.c)

@@ -8,11 +8,29 @@
 #include "proto/message.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #ifdef USE_MIMALLOC
 #include <mimalloc.h>
-#define ALLOCATE(size) mi_zalloc(size)
+
+/*
+ * Most of mimalloc's time goes in waiting for its next free block to reach the CPU's cache. A block
+ * comes with the address of that one in its first word, so fetch it early; a wrong hint does no
+ * harm. Large blocks are left to mimalloc, which knows when their pages are zero already.
+ */
+static void *allocate_zeroed(size_t size)
+{
+    if (size > MI_SMALL_SIZE_MAX)
+        return mi_zalloc(size);
+    void **block = mi_malloc_small(size < sizeof *block ? sizeof *block : size);
+    if (block == NULL)
+        return NULL;
+    __builtin_prefetch(*block, 1);
+    return memset(block, 0, size);
+}
+
+#define ALLOCATE(size) allocate_zeroed(size)
 #define RELEASE(pointer) mi_free(pointer)
 #else
 #define ALLOCATE(size) calloc(1, size)
