@@ -13,6 +13,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 CASES = ROOT / "tests" / "cases"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin"
+# glslang reads heap that it never wrote. With these, every block from malloc() holds zeros.
+ZEROED_HEAP = {"MALLOC_PERTURB_": "255", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
 
 
 def shader(value="1", before=""):
@@ -125,7 +127,7 @@ class World:
         return done.stdout
 
     def reference(self, *arguments, compiler="glslc", **options):
-        return self.ok(compiler, *arguments, "-o", "-", env={"MALLOC_PERTURB_": 255}, **options)
+        return self.ok(compiler, *arguments, "-o", "-", env=ZEROED_HEAP, **options)
 
     def report(self, *command, **options):
         return json.loads(self.run("shaderd-client", *command, "--json", **options).stdout)
@@ -151,7 +153,7 @@ class World:
 
     def assert_same(self, wrapper, compiler, *arguments, times=2, **options):
         """The wrapper does what the real compiler does, cold and then warm."""
-        real = self.outcome(compiler, *arguments, env={"MALLOC_PERTURB_": 255}, **options)
+        real = self.outcome(compiler, *arguments, env=ZEROED_HEAP, **options)
         for _ in range(times):
             assert self.outcome(*wrapper, *arguments, **options) == real
         return real
