@@ -8,6 +8,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import growth
 import scale
 import speed
 import team
@@ -17,7 +18,7 @@ from harness import ROOT, Bench
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("suites", nargs="*", default=["speed"], help="speed (the default), team or scale")
+    add("suites", nargs="*", default=["speed"], help="speed (the default), team, scale or growth")
     add("--commands", type=Path, help="calls that SHADERD_RECORD wrote; the example set by default")
     add("--root", type=Path, help="the folder of their sources; the one they share by default")
     add("--header", type=Path, help="a header there that most of them include")
@@ -25,8 +26,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--rounds", type=int, default=3, help="how many runs each median is taken from")
     add("--build", type=Path, default=ROOT / "build", help="the CMake build folder")
     arguments = parser.parse_args()
-    if not set(arguments.suites) <= {"speed", "team", "scale"}:
-        parser.error("the suites are speed, team and scale")
+    if not set(arguments.suites) <= {"speed", "team", "scale", "growth"}:
+        parser.error("the suites are speed, team, scale and growth")
     return arguments
 
 
@@ -81,6 +82,8 @@ def main() -> None:
                 team.run(bench)
             if "scale" in arguments.suites:
                 scale.run(bench)
+            if "growth" in arguments.suites:
+                growth.run(bench)
         finally:
             bench.client("stop")
 
