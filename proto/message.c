@@ -9,8 +9,19 @@ static const char *first_set(const char *variable, const char *alternative)
 {
     const char *value = getenv(variable);
     if ((value == NULL || value[0] == '\0') && alternative != NULL)
-        return getenv(alternative);
-    return value;
+        value = getenv(alternative);
+    return value != NULL && value[0] != '\0' ? value : NULL;
+}
+
+/* As curl reads them. It ignores HTTP_PROXY, which a request's header can set under CGI. */
+static void read_proxies(struct remote_config *config)
+{
+    const char *for_all = first_set("all_proxy", "ALL_PROXY");
+    const char *for_http = first_set("http_proxy", NULL);
+    const char *for_https = first_set("https_proxy", "HTTPS_PROXY");
+    config->http_proxy = for_http != NULL ? for_http : for_all;
+    config->https_proxy = for_https != NULL ? for_https : for_all;
+    config->no_proxy = first_set("no_proxy", "NO_PROXY");
 }
 
 struct remote_config remote_config_from(const struct settings *settings, struct arena *arena)
@@ -23,6 +34,7 @@ struct remote_config remote_config_from(const struct settings *settings, struct 
     config.ca_file = settings_text(settings, SETTING_REMOTE_CA_FILE);
     if (config.ca_file != NULL)
         config.ca_file = path_resolve(arena, file_working_folder(arena), config.ca_file);
+    read_proxies(&config);
     if (text_after(config.url, "s3://") != NULL) {
         config.aws_access_key = first_set("AWS_ACCESS_KEY_ID", NULL);
         config.aws_secret_key = first_set("AWS_SECRET_ACCESS_KEY", NULL);
@@ -43,6 +55,9 @@ void remote_config_encode(struct buf *out, const struct remote_config *config)
     wire_put_text(out, config->aws_session_token);
     wire_put_text(out, config->aws_region);
     wire_put_text(out, config->aws_endpoint);
+    wire_put_text(out, config->http_proxy);
+    wire_put_text(out, config->https_proxy);
+    wire_put_text(out, config->no_proxy);
     wire_put_number(out, config->is_read_only);
 }
 
@@ -57,6 +72,9 @@ struct remote_config remote_config_decode(struct wire_reader *reader)
     config.aws_session_token = wire_get_optional_text(reader);
     config.aws_region = wire_get_optional_text(reader);
     config.aws_endpoint = wire_get_optional_text(reader);
+    config.http_proxy = wire_get_optional_text(reader);
+    config.https_proxy = wire_get_optional_text(reader);
+    config.no_proxy = wire_get_optional_text(reader);
     config.is_read_only = wire_get_flag(reader);
     return config;
 }

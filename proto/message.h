@@ -47,6 +47,9 @@ struct remote_config {
     const char *aws_session_token;
     const char *aws_region;
     const char *aws_endpoint;
+    const char *http_proxy;
+    const char *https_proxy;
+    const char *no_proxy;
     bool is_read_only;
 };
 
