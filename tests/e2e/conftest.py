@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -9,9 +10,17 @@ from world import CASES, ROOT, World, need  # noqa: E402
 
 
 def pytest_addoption(parser):
-    parser.addoption("--build", default=ROOT / "build", help="the CMake build folder")
-    parser.addoption("--seed", type=int, default=1, help="for the random tests")
-    parser.addoption("--fault-requests", type=int, default=400, help="the fault run's length")
+    add = parser.addoption
+    add("--build", default=ROOT / "build", help="the CMake build folder")
+    add("--seed", type=int, default=os.environ.get("TEST_SEED", "1"), help="for the random tests")
+    add("--commands", type=int, default=200, help="how many random commands to compare")
+    add("--command", type=int, action="append", help="only the random command of this number")
+    add("--fault-requests", type=int, default=400, help="the fault run's length")
+    add("--fault-rate", type=float, default=0.4, help="the share of its requests that bring harm")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    terminalreporter.write_line(f"The random tests had --seed {config.option.seed}")
 
 
 @pytest.fixture
