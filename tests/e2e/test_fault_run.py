@@ -1,79 +1,201 @@
-"""Many requests, while workers and daemons are killed, bytes are damaged and calls fail."""
+"""Many requests, while compilers and daemons are killed, bytes are damaged and calls fail.
+
+A compile that crashes is tried once more. So a request may fail only if two processes that could
+have been compiling it were killed, and any other failure fails the test.
+"""
 
 import os
 import random
 import signal
+import subprocess
+import threading
+import time
+from collections import Counter, deque
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from world import shader
+from world import wait_until
 
-VALUES = 24
-
-
-def daemon_and_workers(w):
-    for path in Path("/proc").glob("[0-9]*/cmdline"):
-        if f"--dir={w.cache}\0".encode() in read_or_empty(path):
-            pid = path.parent.name
-            workers = read_or_empty(Path(f"/proc/{pid}/task/{pid}/children")).split()
-            return int(pid), [int(worker) for worker in workers]
-    return None, []
+SHADER = "#version 140\nvoid main() { gl_Position = vec4(V); }\n"
+RESIDENT, EXTERNAL = ("shaderd-glslc",), ("shaderd-client", "glslc")
+VALUES = {RESIDENT: 24, EXTERNAL: 3}
+THREADS = 4
+HARMS = ["worker"] * 4 + ["daemon", "bytes", "bytes", "bytes", "fork", "write", "compiler"]
+FAILING_CALLS_LAST = 12  # requests
 
 
-def read_or_empty(path):
+@dataclass(frozen=True)
+class Request:
+    wrapper: tuple
+    value: int
+    unused: int | None  # a define that makes it a miss
+
+
+@dataclass
+class Kill:
+    pid: int
+    request: Request | None  # whose compiler it was; a worker may have had any resident request
+    noticed: float = float("inf")  # by when its parent knew
+
+
+class Ledger:
+    """The kills, and since when each request has been asked for without a break."""
+
+    def __init__(self):
+        self.lock = threading.Lock()
+        self.kills = deque(maxlen=10_000)
+        self.askers, self.since = Counter(), {}
+
+    @contextmanager
+    def asking(self, request):
+        """A request that joins a compile under way shares the kills that this has suffered."""
+        with self.lock:
+            self.askers[request] += 1
+            self.since.setdefault(request, time.monotonic())
+        yield
+        with self.lock:
+            self.askers[request] -= 1
+            if self.askers[request] == 0:
+                del self.askers[request], self.since[request]
+
+    def kill(self, pid, parent, request=None):
+        kill = Kill(pid, request)
+        with self.lock:
+            os.kill(pid, signal.SIGKILL)
+            self.kills.append(kill)
+        wait_until(lambda: pid not in children(parent))
+        kill.noticed = time.monotonic()
+
+    def explains_failure(self, request):
+        owner = request if request.wrapper == EXTERNAL else None
+        with self.lock:
+            since = self.since[request]
+            return len({k.pid for k in self.kills if k.request == owner and k.noticed > since}) >= 2
+
+
+def read_process(pid, name):
     try:
-        return path.read_bytes()
+        return Path(f"/proc/{pid}/{name}").read_bytes()
     except OSError:
         return b""
 
 
-def strike(w, rng, faults):
-    """Does one kind of harm, and returns its name if there was something to harm."""
-    kind = rng.choice(["worker", "worker", "daemon", "bytes", "bytes", "fork", "write"])
-    daemon, workers = daemon_and_workers(w)
-    if kind in ("fork", "write"):
-        faults(kind, rng.choice([0, 0, 30, 100]))
-    elif kind == "bytes":
-        with open(w.cache / rng.choice(["cache.db", "cache.db-wal"]), "r+b") as file:
-            file.seek(rng.randrange(os.fstat(file.fileno()).st_size + 1))
-            file.write(rng.randbytes(rng.choice([1, 8, 300])))
-    elif daemon is None or (kind == "worker" and not workers):
-        return None
-    else:
-        os.kill(daemon if kind == "daemon" else rng.choice(workers), signal.SIGKILL)
-    return kind
+def children(pid):
+    return [int(child) for child in read_process(pid, f"task/{pid}/children").split()]
 
 
-def test_no_fault_gives_a_wrong_or_an_empty_success(w, request, faults):
-    seed, count = request.config.option.seed, request.config.option.fault_requests
-    w.write("a.comp", shader("V"))
-    expected = [w.reference("a.comp", "-O", f"-DV={value}") for value in range(VALUES)]
-    harms, failures = set(), []
+class FaultRun:
+    def __init__(self, w, faults, option):
+        self.w, self.faults, self.seed, self.rate = w, faults, option.seed, option.fault_rate
+        self.ledger, self.harms, self.endings = Ledger(), Counter(), Counter()
+        self.daemon = None
+        self.calls_fail_until = {}
+        self.has_failed = False
+        w.write("a.vert", SHADER)
+        count = VALUES[RESIDENT]
+        self.expected = [w.reference("a.vert", "-O", f"-DV={value}") for value in range(count)]
+        assert len(set(self.expected)) == count
 
-    def ask(number):
-        rng = random.Random(f"{seed} {number}")
-        value, output = rng.randrange(VALUES), f"{number}.spv"
-        unused = [f"-DUNUSED={number}"] if rng.random() < 0.3 else []
-        # The other requests are under way. A clock would strike slow builds more often.
-        if rng.random() < 0.5:
-            with suppress(FileNotFoundError, ProcessLookupError):
-                harms.add(strike(w, rng, faults))
-        done = w.run("shaderd-glslc", "a.comp", "-O", f"-DV={value}", *unused, "-o", output)
-        if done.returncode == 0:
-            assert (w.read(output), done.stderr) == (expected[value], b"")
+    def find_daemon(self):
+        def is_daemon(pid):
+            return f"--dir={self.w.cache}\0".encode() in read_process(pid, "cmdline")
+
+        if not is_daemon(daemon := self.daemon):
+            pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
+            self.daemon = daemon = next(filter(is_daemon, pids), None)
+        return daemon
+
+    def kill_compilers(self, client, request, count):
+        while count > 0 and client.poll() is None:
+            for pid in children(client.pid):
+                if read_process(pid, "comm") == b"glslc\n":
+                    self.ledger.kill(pid, client.pid, request)
+                    self.harms["compiler"] += 1
+                    count -= 1
+            time.sleep(0.01)
+
+    def strike(self, kind, rng, number):
+        """Does one kind of harm, and counts it if there was something to harm."""
+        if kind in ("fork", "write"):
+            self.faults(kind, rng.choice([30, 100]))
+            self.calls_fail_until[kind] = number + FAILING_CALLS_LAST
+        elif kind == "bytes":
+            with open(self.w.cache / rng.choice(["cache.db", "cache.db-wal"]), "r+b") as file:
+                file.seek(rng.randrange(os.fstat(file.fileno()).st_size + 1))
+                file.write(rng.randbytes(rng.choice([1, 8, 300])))
+        elif (daemon := self.find_daemon()) is None:
+            return
+        elif kind == "daemon":
+            os.kill(daemon, signal.SIGKILL)
+        elif workers := children(daemon):
+            self.ledger.kill(rng.choice(workers), daemon)
         else:
-            assert b"SIGKILL" in done.stderr and not (w.dir / output).exists()
-            failures.append(number)
+            return
+        self.harms[kind] += 1
 
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(ask, range(count)))
-    print(f"{count} requests, of which {len(failures)} failed and named the kill")
-    assert len(failures) < count / 4 and len(harms - {None}) >= 3
+    def let_calls_succeed(self, number):
+        for kind, last in self.calls_fail_until.copy().items():
+            if number > last and self.calls_fail_until.pop(kind, None):
+                self.faults(kind, 0)
+
+    def choose(self, rng, number, harm):
+        """An external compiler is slow, so it gets a miss only where it is to be killed."""
+        if harm == "compiler":
+            return Request(EXTERNAL, 0, number // THREADS)
+        wrapper = EXTERNAL if rng.random() < 0.1 else RESIDENT
+        is_miss = wrapper == RESIDENT and rng.random() < 0.3
+        return Request(wrapper, rng.randrange(VALUES[wrapper]), number if is_miss else None)
+
+    def ask(self, number):
+        rng = random.Random(f"{self.seed} {number}")
+        # Harm comes with a request. A clock would strike slow builds more often.
+        harm = rng.choice(HARMS) if rng.random() < self.rate else None
+        request, output = self.choose(rng, number, harm), self.w.dir / f"{number}.spv"
+        words = [*request.wrapper, "a.vert", "-O", f"-DV={request.value}", "-o", output]
+        words += [f"-DUNUSED={request.unused}"] * (request.unused is not None)
+        self.let_calls_succeed(number)
+        with self.ledger.asking(request):
+            client = self.w.start(*words, stdout=subprocess.DEVNULL)
+            with suppress(FileNotFoundError, ProcessLookupError):
+                if harm == "compiler":
+                    self.kill_compilers(client, request, rng.choice([1, 2]))
+                elif harm is not None:
+                    self.strike(harm, rng, number)
+            errors = client.communicate(timeout=300)[1]
+            self.w.children.remove(client)
+            context = f"request {number} of --seed {self.seed}: {words}"
+            if client.returncode == 0:
+                assert (output.read_bytes(), errors) == (self.expected[request.value], b""), context
+                output.unlink()
+            else:
+                assert b"SIGKILL" in errors and not output.exists(), context
+                assert self.ledger.explains_failure(request), context
+        self.endings["failed after two kills" if client.returncode else "right"] += 1
+
+    def ask_all(self, numbers):
+        """Takes from an iterator that the threads share. One failure stops them all."""
+        try:
+            while not self.has_failed and (number := next(numbers, None)) is not None:
+                self.ask(number)
+        except BaseException:
+            self.has_failed = True
+            raise
+
+
+def test_no_fault_gives_a_wrong_success_or_an_unexplained_failure(w, request, faults):
+    count = request.config.option.fault_requests
+    run = FaultRun(w, faults, request.config.option)
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(run.ask_all, [iter(range(count))] * THREADS))
+    print(f"{count} requests: {dict(run.endings)}; harm done: {dict(run.harms)}")
+    assert len(run.harms) >= 4
 
     faults("fork", 0)
     faults("write", 0)
     w.stop()
     w.run("shaderd-client", "verify")
     w.ok("shaderd-client", "verify")
-    assert [w.compile("a.comp", "-O", f"-DV={value}") for value in range(VALUES)] == expected
+    values = range(len(run.expected))
+    assert [w.compile("a.vert", "-O", f"-DV={value}") for value in values] == run.expected
