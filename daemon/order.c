@@ -1,5 +1,8 @@
 #include "daemon/order.h"
 
+#include "proto/base/path.h"
+#include "proto/spirv.h"
+
 #include <stdlib.h>
 
 struct order *order_new(struct services *services, struct slice payload,
@@ -38,6 +41,23 @@ void order_release(struct order *order)
     free(order);
 }
 
+/*
+ * Whether an include may be /dev/stdin or /dev/fd/0. Caches can hold modules for which a compiler
+ * that was not resident read that as empty, and nothing tells them from right ones.
+ */
+static bool may_include_stdin(const struct request *request)
+{
+    for (size_t i = 0; i < request->files.count; i++) {
+        const struct request_file *file = &request->files.items[i];
+        for (size_t j = 0; j < file->includes.count; j++) {
+            const char *name = path_name(file->includes.items[j].name);
+            if (text_equal(name, "stdin") || text_equal(name, "0"))
+                return true;
+        }
+    }
+    return false;
+}
+
 void order_settle(struct order *order)
 {
     struct request *request = &order->request;
@@ -56,7 +76,12 @@ void order_settle(struct order *order)
         order->mode = MODE_UNUSABLE;
     if (request->uncached == NULL)
         request->uncached = opacity;
+    if (request->uncached == NULL && order->mode == MODE_EXTERNAL && may_include_stdin(request))
+        request->uncached = "an include may be standard input";
     order->keys = key_for_request(request, identity->id);
+    order->spelled_anywhere = order->keys.spelled;
+    if (request->command_line != NULL)
+        order->keys.spelled = key_for_folder(order->keys.spelled, request->working_folder);
 }
 
 bool order_uses_cache(const struct order *order)
@@ -75,11 +100,28 @@ struct remote_keys order_remote_keys(const struct order *order)
     return keys;
 }
 
+enum shown_folder { SHOWS_NO_FOLDER, SHOWS_OWN_FOLDER, SHOWS_OTHER_FOLDER };
+
+static enum shown_folder shown_folder(const struct request *request, const struct result *result)
+{
+    struct arena arena = {0};
+    struct slice folder;
+    enum shown_folder shown = SHOWS_NO_FOLDER;
+    if (request->command_line != NULL &&
+        spirv_find_working_folder(result_module(result, &arena), &folder))
+        shown = slice_equal(folder, slice_of(request->working_folder)) ? SHOWS_OWN_FOLDER
+                                                                       : SHOWS_OTHER_FOLDER;
+    arena_close(&arena);
+    return shown;
+}
+
+/* Team caches and older local ones keep a module that shows a folder under its spelled key. */
 static bool decode(const struct order *order, struct arena *arena, const struct entry *entry,
                    struct result *result)
 {
     return result_decode_record(arena, entry->record, entry->module, result) &&
-           result_fits(result, &order->request);
+           result_fits(result, &order->request) &&
+           shown_folder(&order->request, result) != SHOWS_OTHER_FOLDER;
 }
 
 static bool find_under(const struct order *order, struct hash key, struct arena *arena,
@@ -93,12 +135,17 @@ static bool find_under(const struct order *order, struct hash key, struct arena 
 bool order_find(const struct order *order, struct arena *arena, struct result *result)
 {
     return (!order->request.is_debug && find_under(order, order->keys.plain, arena, result)) ||
-           find_under(order, order->keys.spelled, arena, result);
+           find_under(order, order->spelled_anywhere, arena, result) ||
+           (order->request.command_line != NULL &&
+            find_under(order, order->keys.spelled, arena, result));
 }
 
-static void keep_locally(const struct order *order, const struct entry *entry, bool is_spelled)
+static void keep_locally(const struct order *order, const struct entry *entry,
+                         const struct result *result, bool is_spelled)
 {
-    const struct hash key = is_spelled ? order->keys.spelled : order->keys.plain;
+    struct hash key = is_spelled ? order->spelled_anywhere : order->keys.plain;
+    if (shown_folder(&order->request, result) != SHOWS_NO_FOLDER)
+        key = order->keys.spelled;
     store_put(&order->services->store, SLICE_OVER(key), entry);
 }
 
@@ -107,7 +154,7 @@ bool order_adopt(const struct order *order, struct arena *arena, const struct en
 {
     if (!decode(order, arena, entry, result))
         return false;
-    keep_locally(order, &(struct entry){entry->record, entry->module, true},
+    keep_locally(order, &(struct entry){entry->record, entry->module, true}, result,
                  result_shows_path(result, &order->request));
     return true;
 }
@@ -129,7 +176,7 @@ void order_keep(const struct order *order, const struct result *result)
     result_encode_record(&record, result);
     const struct entry entry = {buf_slice(&record), result->artifact, true};
     const bool is_spelled = result_shows_path(result, &order->request);
-    keep_locally(order, &entry, is_spelled);
+    keep_locally(order, &entry, result, is_spelled);
     if (order->remote != NULL && !order->remote->config.is_read_only)
         upload(order, &entry, is_spelled);
     buf_close(&record);

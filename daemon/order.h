@@ -17,7 +17,8 @@ struct order {
 
     /* Set by order_settle(). */
     enum toolchain_mode mode;
-    struct request_keys keys;
+    struct request_keys keys;     /* `spelled` is the located key, if the folder may show */
+    struct hash spelled_anywhere; /* the spelled key, for results that do not show the folder */
 
     struct arena arena;
     size_t references;

@@ -137,6 +137,15 @@ struct request_keys key_for_request(const struct request *request, const char *t
     return (struct request_keys){plain, finish(&fields)};
 }
 
+struct hash key_for_folder(struct hash spelled, const char *working_folder)
+{
+    struct buf fields = {0};
+    buf_putc(&fields, 'W');
+    wire_put_bytes(&fields, SLICE_OVER(spelled));
+    wire_put_text(&fields, working_folder);
+    return finish(&fields);
+}
+
 struct hash key_for_optimizer(const struct request *request, const char *toolchain,
                               struct hash front_end_output)
 {

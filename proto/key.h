@@ -7,11 +7,12 @@
  *   include   ::= name is_angled number(0 if missing, or 1 + file)
  *   spelled   ::= plain 'S' source_name command_line strings(include_dirs)
  *                 strings(defines as given) (folder (origin base)*)*
+ *   located   ::= 'W' bytes(spelled key) working_folder
  *   optimizer ::= 'E' epoch options 'F' bytes(hash of the front end's output)
  *   verdict   ::= 'E' epoch 'V' validator strings(target flags) bytes(hash of the module)
  *
  * The plain fields hold no path, so checkouts share results. A result that shows a path is kept
- * under the spelled fields.
+ * under the spelled fields, and one that shows the working folder under the located ones.
  */
 #pragma once
 
@@ -33,6 +34,9 @@ struct request_keys {
 
 /* `toolchain` is its identity. Each content's hash must be set. */
 struct request_keys key_for_request(const struct request *request, const char *toolchain);
+
+/* The located key, by the spelled one. */
+struct hash key_for_folder(struct hash spelled, const char *working_folder);
 
 /* The key of an optimized module, by the unoptimized one. */
 struct hash key_for_optimizer(const struct request *request, const char *toolchain,

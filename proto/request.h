@@ -83,8 +83,9 @@ struct request {
     bool is_typed; /* it came as a command line, which the client can run as it stands */
     struct limits limits;
 
+    const char *working_folder; /* a compiler that embeds `command_line` may embed this too */
+
     /* Only for reports. */
-    const char *working_folder;
     const char *output_name;
     const char *command;
 };

@@ -3,6 +3,7 @@
 #include "proto/base/mem.h"
 
 #include <ctype.h>
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 #include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <string.h>
@@ -96,6 +97,54 @@ bool spirv_is_complete(struct slice module)
         complete = bsearch(&named.items[i], defined.items, defined.count, WORD_SIZE, compare_ids);
     arena_close(&arena);
     return complete;
+}
+
+bool spirv_is_library(struct slice module)
+{
+    if (!spirv_is_well_formed(module))
+        return false;
+    bool is_past_memory_model = false;
+    bool is_in_function = false;
+    uint32_t previous = SpvOpNop;
+    struct slice rest = spirv_body(module);
+    for (struct spirv_instruction at; spirv_next(&rest, &at); previous = at.opcode) {
+        if (at.opcode == SpvOpEntryPoint)
+            return false;
+        /* An entry point would come right after the memory model. */
+        is_past_memory_model |= previous == SpvOpMemoryModel;
+        if (at.opcode == SpvOpFunction || at.opcode == SpvOpFunctionEnd)
+            is_in_function = at.opcode == SpvOpFunction;
+    }
+    return is_past_memory_model && !is_in_function;
+}
+
+/* The text of the OpString or OpExtInstImport that defines `id`; empty if there is none. */
+static struct slice text_of_id(struct slice module, uint32_t id)
+{
+    struct slice rest = spirv_body(module);
+    for (struct spirv_instruction at; spirv_next(&rest, &at);) {
+        if ((at.opcode == SpvOpString || at.opcode == SpvOpExtInstImport) &&
+            spirv_word(at.operands, 0) == id)
+            return spirv_string(at.operands, 1);
+    }
+    return SLICE("");
+}
+
+bool spirv_find_working_folder(struct slice module, struct slice *folder)
+{
+    /* Operands of a DebugEntryPoint. Only newer versions of its set have the folder. */
+    enum { SET = 2, INSTRUCTION = 3, FOLDER = 8 };
+    struct slice rest = has_header(module) ? spirv_body(module) : SLICE("");
+    for (struct spirv_instruction at; spirv_next(&rest, &at);) {
+        if (at.opcode == SpvOpExtInst && spirv_word(at.operands, FOLDER) != 0 &&
+            spirv_word(at.operands, INSTRUCTION) == NonSemanticShaderDebugInfo100DebugEntryPoint &&
+            slice_starts_with(text_of_id(module, spirv_word(at.operands, SET)),
+                              SLICE("NonSemantic.Shader.DebugInfo."))) {
+            *folder = text_of_id(module, spirv_word(at.operands, FOLDER));
+            return true;
+        }
+    }
+    return false;
 }
 
 struct slice spirv_from_hex(struct arena *arena, struct slice text)

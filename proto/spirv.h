@@ -31,6 +31,13 @@ bool spirv_is_well_formed(struct slice module);
 /* Well formed, with an entry point and every function that it names: nothing was cut off. */
 bool spirv_is_complete(struct slice module);
 
+/* Well formed, with no entry point, as a module that is yet to be linked. No function is cut off.
+ */
+bool spirv_is_library(struct slice module);
+
+/* Finds the compiler's working folder in a module's source-level debug information. */
+bool spirv_find_working_folder(struct slice module, struct slice *folder);
+
 /* The words that `text` lists as 0x followed by eight digits. */
 struct slice spirv_from_hex(struct arena *arena, struct slice text);
 

@@ -33,6 +33,7 @@ def glslang(request, w):
         "-V src/a.comp -Iinc --vn code -o a.h --quiet",
         "--target-env vulkan1.2 src/a.comp -Iinc",
         "-V -S comp plain.txt",
+        "-V -S comp plain.txt -o - --depfile a.dep",
         "-V b.frag.glsl",
         "-V bad.comp --depfile a.dep",
         "-V --quiet unlinked.comp",
@@ -69,3 +70,14 @@ def test_a_module_may_hold_its_own_command_line(w, glslang):
         w.assert_same(
             ["shaderd-client", glslang], glslang, "-gV", "-V", "b.frag.glsl", "-o", output
         )
+
+
+@pytest.mark.parametrize("flags", ["-gV", "-gVS --vn code"])
+def test_a_module_may_hold_its_working_folder(w, glslang, flags):
+    modules = set()
+    for folder in ("one", "two", "one", "two"):
+        w.write(f"{folder}/a.comp", shader())
+        line = ["-V", *flags.split(), "a.comp", "-o", "out"]
+        real = w.assert_same(["shaderd-client", glslang], glslang, *line, times=1, cwd=folder)
+        modules.add(real[3]["out"])
+    assert w.counts("misses", "hits") == (len(modules), 4 - len(modules))
