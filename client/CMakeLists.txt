@@ -1,11 +1,11 @@
 add_library(client STATIC
   core/arguments.c
-  core/batch.c core/ending.c core/external.c core/graph.c core/link.c core/listing.c
+  core/batch.c core/ending.c core/external.c core/graph.c core/inputs.c core/link.c core/listing.c
   core/mirror.c core/passthrough.c core/route.c core/run.c core/scan.c core/setup.c
-  core/sources.c core/task.c core/validate.c
+  core/sources.c core/task.c core/temporary.c core/validate.c
   compilers/glslang.c compilers/glslang_command.c compilers/glslc_command.c
   compilers/glslc_emit.c compilers/glslc_flags.c compilers/glslc_help.c compilers/glslc_prepare.c
-  compilers/invocation.c compilers/wrapper.c)
+  compilers/invocation.c compilers/launcher.c compilers/wrapper.c)
 target_link_libraries(client PUBLIC proto)
 
 file(GLOB probes CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/shaders/probes/GL_*")

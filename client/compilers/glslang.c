@@ -1,9 +1,27 @@
 #include "client/compilers/glslang.h"
 
+#include "client/core/passthrough.h"
 #include "proto/base/shell.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+static const char *reason_to_pass_through(const struct invocation *invocation,
+                                          struct sources *sources)
+{
+    const struct glslang_command *command = &invocation->glslang;
+    if (settings_is_on(&invocation->setup->settings, SETTING_DISABLE))
+        return "shaderd is disabled";
+    if (command->uncached != NULL)
+        return command->uncached;
+    if (invocation->needs_own_streams)
+        return "an output is a standard stream";
+    if (command->may_embed_command && invocation->setup->working_folder[0] == '\0')
+        return "the working folder has no name";
+    if (sources_look(sources, command->input, false)->source == NULL)
+        return "an input is not a regular file";
+    return NULL;
+}
 
 void glslang_prepare(struct invocation *invocation, struct sources *sources)
 {
@@ -14,15 +32,16 @@ void glslang_prepare(struct invocation *invocation, struct sources *sources)
         VEC_PUSH(&invocation->arena, &invocation->typed.outputs,
                  (struct expected_output){command->output, product, command->uncached == NULL});
 
-    const char *reason = command->uncached;
-    if (settings_is_on(&invocation->setup->settings, SETTING_DISABLE))
-        reason = "shaderd is disabled";
-    else if (reason == NULL && sources_look(sources, command->input, false)->source == NULL)
-        reason = "an input is not a regular file";
+    /* How a file and the messages mix on one stream depends on the compiler's own buffers. */
+    invocation->needs_own_streams = passthrough_stream_named(command->output) >= 0 ||
+                                    passthrough_stream_named(command->depfile) >= 0;
+    const char *reason = reason_to_pass_through(invocation, sources);
     if (reason != NULL)
         invocation_pass_through(invocation, reason, command->input);
     else
         invocation_add_tasks(invocation, 1);
+    if (command->uncached != NULL)
+        invocation_lift_limits(invocation);
 
     struct request *request = &invocation->tasks[0].request;
     request->flags = command->flags;
@@ -38,6 +57,9 @@ void glslang_prepare(struct invocation *invocation, struct sources *sources)
     if (command->may_embed_command)
         request->command_line = shell_join(&invocation->arena, &invocation->typed.arguments);
     task_load_file(&invocation->tasks[0], sources);
+    /* Such a command may be run twice on a miss, and an include that is a pipe can be read once. */
+    if (command->may_embed_command && request->uncached != NULL)
+        task_pass_through(&invocation->tasks[0], request->uncached);
 }
 
 static void put_escaped(struct buf *out, const char *name)
@@ -55,7 +77,7 @@ static struct slice make_rule(const struct glslang_command *command, struct task
 {
     const struct strings headers = task_headers(task);
     struct buf rule = {0};
-    put_escaped(&rule, command->output);
+    put_escaped(&rule, command->target);
     buf_puts(&rule, ": ");
     put_escaped(&rule, command->input);
     for (size_t i = 0; i < headers.count; i++) {

@@ -145,6 +145,7 @@ void glslang_command_parse(struct glslang_command *command, struct arena *arena,
         decline(command, "glslang was not asked for SPIR-V");
     if (command->uncached == NULL)
         deduce_names(&parser);
+    command->target = command->output;
     /* To glslang, "-" is a file's name. */
     if (command->output != NULL && text_equal(command->output, "-"))
         command->output = "./-";

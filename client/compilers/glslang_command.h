@@ -11,6 +11,7 @@ struct glslang_command {
     const char *input;
     const char *suffix;
     const char *output; /* null if it cannot be told */
+    const char *target; /* the output, as the depfile spells it */
     const char *depfile;
     bool is_hex;
     bool is_debug;

@@ -1,5 +1,7 @@
 #include "client/compilers/glslc.h"
 
+#include "client/core/passthrough.h"
+
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -87,6 +89,9 @@ static const char *reason_to_pass_through(const struct invocation *invocation,
         return NULL;
     if (settings_is_on(&invocation->setup->settings, SETTING_DISABLE))
         return "shaderd is disabled";
+    if (passthrough_stream_named(command->output) == STDERR_FILENO ||
+        passthrough_stream_named(command->depfile) == STDERR_FILENO)
+        return "an output is a standard stream";
     /* A pipe can be read only once, and the real compiler may be the one that has to. */
     for (size_t i = 0; i < command->inputs.count; i++) {
         const char *name = command->inputs.items[i].name;
@@ -108,6 +113,11 @@ void glslc_prepare(struct invocation *invocation, struct sources *sources)
         invocation_pass_through(invocation, reason, NULL);
     else
         invocation_add_tasks(invocation, command->inputs.count);
+    if (reason != NULL && command->flags.problem != NULL)
+        invocation_lift_limits(invocation);
+    invocation->needs_own_streams =
+        reason != NULL && (passthrough_stream_named(command->output) >= 0 ||
+                           passthrough_stream_named(command->depfile) >= 0);
 
     for (size_t i = 0; command->goal == GOAL_COMPILE && i < command->inputs.count; i++) {
         const struct glslc_input *input = &command->inputs.items[i];

@@ -27,6 +27,11 @@ void invocation_pass_through(struct invocation *invocation, const char *reason,
     task_pass_through(&invocation->tasks[0], reason);
 }
 
+void invocation_lift_limits(struct invocation *invocation)
+{
+    invocation->tasks[0].request.limits = (struct limits){INT64_MAX, INT64_MAX};
+}
+
 void invocation_init(struct invocation *invocation, const struct setup *setup,
                      struct sources *sources, const struct strings *arguments)
 {
@@ -48,6 +53,23 @@ void invocation_init(struct invocation *invocation, const struct setup *setup,
             break;
         }
     }
+}
+
+bool invocation_review(struct invocation *invocation)
+{
+    bool has_unsent = false;
+    for (size_t i = 0; i < invocation->task_count; i++) {
+        struct task *task = &invocation->tasks[i];
+        /* Caches can hold the error of a compiler that read /dev/stdin as empty. */
+        if (task->reply.result.outcome == OUTCOME_ERROR && task_was_cached(task) &&
+            task->source != NULL && task->source->path != NULL &&
+            stamp_equal(stamp_of_path(task->request.source_name), stamp_of_fd(STDIN_FILENO))) {
+            task->request.recaches = true;
+            task->state = TASK_UNSENT;
+            has_unsent = true;
+        }
+    }
+    return has_unsent;
 }
 
 int invocation_write(const char *path, struct slice bytes, bool *opened)

@@ -15,11 +15,18 @@ struct invocation {
     const char *command; /* that repeats it */
     struct task *tasks;  /* none, if shaderd answers it alone */
     size_t task_count;
+    bool needs_own_streams; /* it passes through, and names a standard stream as a file to write */
 };
 
 /* Reads the inputs. Borrows all of its arguments, and must not be moved. */
 void invocation_init(struct invocation *invocation, const struct setup *setup,
                      struct sources *sources, const struct strings *arguments);
+
+/*
+ * Once its tasks are done: marks as unsent those whose stored error cannot be trusted, so that they
+ * are compiled and stored afresh. Returns whether there are any.
+ */
+bool invocation_review(struct invocation *invocation);
 
 /*
  * Once its tasks are done: writes its files and its standard output, appends its standard error
@@ -37,6 +44,9 @@ void invocation_add_tasks(struct invocation *invocation, size_t count);
 /* Makes its one task that of running the command as typed. */
 void invocation_pass_through(struct invocation *invocation, const char *reason,
                              const char *source_name);
+
+/* Lifts the time and memory limits of a command that passes through, and may not be a compile. */
+void invocation_lift_limits(struct invocation *invocation);
 
 /* Writes to a file, or to standard output for "-". Returns 0 or an errno value. */
 int invocation_write(const char *path, struct slice bytes, bool *opened);

@@ -3,21 +3,57 @@
 #include "client/compilers/invocation.h"
 #include "client/core/batch.h"
 #include "proto/base/log.h"
+#include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/base/shell.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+enum { EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
+
+static void (*callers_sigxfsz)(int);
+static void (*callers_sigchld)(int);
+
 void wrapper_init_process(void)
 {
     /* Past a file size limit, a write must fail, so that its short file can be removed. */
-    signal(SIGXFSZ, SIG_IGN);
+    callers_sigxfsz = signal(SIGXFSZ, SIG_IGN);
     /* If the caller ignored it, every compiler's exit status would be lost. */
-    signal(SIGCHLD, SIG_DFL);
+    callers_sigchld = signal(SIGCHLD, SIG_DFL);
+}
+
+int wrapper_become(const char *program, const char *name, const struct strings *arguments)
+{
+    struct arena arena = {0};
+    struct strings words = {0};
+    VEC_PUSH(&arena, &words, name);
+    strings_extend(&arena, &words, arguments);
+    VEC_PUSH(&arena, &words, NULL);
+    signal(SIGXFSZ, callers_sigxfsz);
+    signal(SIGCHLD, callers_sigchld);
+    execv(program, mem_unconst(words.items));
+    const int error = errno;
+    fprintf(stderr, "shaderd: cannot run %s: %s\n", program, strerror(error));
+    arena_close(&arena);
+    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
+}
+
+static int become_compiler(struct setup *setup, const char *program, const char *name,
+                           const struct strings *arguments)
+{
+    const struct strings variables = setup_compiler_environment(&setup->settings.arena, program);
+    for (size_t i = 0; i < variables.count; i++) {
+        struct slice value = slice_of(variables.items[i]);
+        struct slice variable;
+        slice_split(&value, '=', &variable);
+        setenv(arena_copy(&setup->settings.arena, variable).data, value.data, 1);
+    }
+    return wrapper_become(program, name != NULL ? name : path_name(program), arguments);
 }
 
 static void record(const struct setup *setup, const struct strings *arguments)
@@ -33,23 +69,27 @@ static void record(const struct setup *setup, const struct strings *arguments)
     arena_close(&arena);
 }
 
-static int compile(const struct setup *setup, const struct strings *arguments)
+static int compile(struct setup *setup, const char *compiler, const struct strings *arguments)
 {
     struct route route;
     route_init(&route, setup);
-    if (settings_is_on(&setup->settings, SETTING_DISABLE) && setup->program != NULL)
-        route.kind = ROUTE_DIRECT;
     /* The daemon wakes, and accepts us, while we read the files. */
     route_open(&route);
 
     struct sources sources = {0};
     struct invocation invocation;
     invocation_init(&invocation, setup, &sources, arguments);
-    batch_run_all(&route, invocation.tasks, invocation.task_count);
+    if (!invocation.needs_own_streams) {
+        batch_run_all(&route, invocation.tasks, invocation.task_count);
+        if (invocation_review(&invocation))
+            batch_run_all(&route, invocation.tasks, invocation.task_count);
+    }
     route_close(&route);
 
     struct buf errors = {0};
-    const int status = invocation_emit(&invocation, &errors);
+    const int status = invocation.needs_own_streams
+                           ? become_compiler(setup, invocation.typed.program, compiler, arguments)
+                           : invocation_emit(&invocation, &errors);
     file_write_fd(STDERR_FILENO, buf_slice(&errors));
     buf_close(&errors);
     invocation_close(&invocation);
@@ -70,7 +110,9 @@ int wrapper_run(struct setup *setup, enum dialect dialect, const char *compiler,
         return EXIT_FAILURE;
     }
     record(setup, arguments);
-    return compile(setup, arguments);
+    if (settings_is_on(&setup->settings, SETTING_DISABLE) && setup->program != NULL)
+        return become_compiler(setup, setup->program, compiler, arguments);
+    return compile(setup, compiler, arguments);
 }
 
 int wrapper_main(enum dialect dialect, int argc, char **argv)

@@ -3,34 +3,26 @@
 #include "client/core/arguments.h"
 #include "client/core/ending.h"
 #include "client/core/graph.h"
+#include "client/core/inputs.h"
 #include "client/core/listing.h"
-#include "proto/base/mem.h"
+#include "client/core/temporary.h"
+#include "proto/base/path.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define INPUT_CHANGED "an input changed during the compile"
 
 enum { GLSLANG_COMPILE_FAILED = 2, GLSLANG_LINK_FAILED = 3 };
-
-static bool reads_stdin(const struct task *task)
-{
-    return task->source->path == NULL && text_equal(task->request.source_name, STDIN_NAME);
-}
-
-static const char *path_of_fd(struct arena *arena, int fd)
-{
-    return arena_printf(arena, "/proc/%d/fd/%d", (int)getpid(), fd);
-}
 
 static struct strings arguments_for(const struct external *external, struct task *task,
                                     const char *program)
 {
     struct arena *arena = &task->arena;
     struct request request = task->request;
-    request.source_name =
-        reads_stdin(task) ? "-" : mirror_path(&external->mirror, arena, request.source_name);
+    request.source_name = inputs_start_at_stdin(task)
+                              ? "-"
+                              : mirror_path(&external->mirror, arena, request.source_name);
     request.include_dirs = (struct strings){0};
     for (size_t i = 0; i < task->request.include_dirs.count; i++)
         VEC_PUSH(arena, &request.include_dirs,
@@ -41,53 +33,55 @@ static struct strings arguments_for(const struct external *external, struct task
     if (request.dialect == DIALECT_GLSLC)
         VEC_PUSH(arena, &arguments, "-MD");
     VEC_PUSH(arena, &arguments, request.dialect == DIALECT_GLSLC ? "-MF" : "--depfile");
-    VEC_PUSH(arena, &arguments, path_of_fd(arena, external->depfile_fd));
+    VEC_PUSH(arena, &arguments, external->depfile);
     if (request.product == PRODUCT_DISASSEMBLY || request.product == PRODUCT_PREPROCESSED)
         VEC_PUSH(arena, &arguments, request.product == PRODUCT_DISASSEMBLY ? "-S" : "-E");
-    const struct strings rest =
-        arguments_for_request(arena, &request, path_of_fd(arena, external->output_fd));
+    const struct strings rest = arguments_for_request(arena, &request, external->output);
     strings_extend(arena, &arguments, &rest);
     return arguments;
 }
 
-static bool needs_mirror(const struct task *task)
+int external_prepare(struct external *external, struct task *task, const struct setup *setup,
+                     bool uses_copy)
 {
-    for (size_t i = reads_stdin(task); i < task->request.files.count; i++) {
-        if (graph_source(&task->request, i)->is_altered)
-            return true;
-    }
-    return false;
+    struct arena *arena = &task->arena;
+    const int error = temporary_make(arena, setup, &external->folder);
+    if (error != 0)
+        return error;
+    external->output = path_resolve(arena, external->folder, "output");
+    external->depfile = path_resolve(arena, external->folder, "depfile");
+    /* All of a set is built from the files as first read. A command line reads what is there. */
+    if (uses_copy || inputs_are_altered(task) ||
+        (!task->request.is_typed && !inputs_are_unchanged(task)))
+        return mirror_make(&external->mirror, arena, &task->request,
+                           path_resolve(arena, external->folder, "inputs"));
+    return 0;
 }
 
-int external_start(struct external *external, struct task *task, const char *program,
+int external_start(const struct external *external, struct task *task, const char *program,
                    struct process *process)
 {
-    *external = (struct external){.output_fd = file_in_memory(SLICE("")),
-                                  .depfile_fd = file_in_memory(SLICE(""))};
-    if (external->output_fd < 0 || external->depfile_fd < 0)
-        return -MIN_OF(external->output_fd, external->depfile_fd);
-    const int error =
-        needs_mirror(task) ? mirror_make(&external->mirror, &task->arena, &task->request) : 0;
     const struct process_spec spec = {
         .arguments = arguments_for(external, task, program),
         .environment = setup_compiler_environment(&task->arena, program),
-        .input = reads_stdin(task) ? &task->source->content.bytes : &SLICE(""),
+        /* Otherwise it shares ours, so that /dev/stdin means to it what it meant to us. */
+        .input = inputs_start_at_stdin(task) ? &task->source->content.bytes : NULL,
         .folder = external->mirror.folder,
     };
-    return error != 0 ? error : process_start(process, &spec);
+    return process_start(process, &spec);
 }
 
 void external_close(struct external *external)
 {
-    file_close(&external->output_fd);
-    file_close(&external->depfile_fd);
-    mirror_close(&external->mirror);
+    if (external->folder != NULL)
+        file_remove_tree(external->folder);
+    *external = (struct external){0};
 }
 
-static struct slice read_capture(struct arena *arena, int fd)
+static struct slice read_capture(struct arena *arena, const char *path)
 {
     struct slice bytes = SLICE("");
-    file_read_fd(arena, fd, stamp_of_fd(fd), 2 * (size_t)LIMIT_OUTPUT_SIZE, &bytes);
+    file_read(arena, path, 2 * (size_t)LIMIT_OUTPUT_SIZE, &bytes);
     return bytes;
 }
 
@@ -150,17 +144,6 @@ static void interpret_glslang(struct arena *arena, const struct request *request
         result_fail(result, OUTCOME_UNSUPPORTED, "the compiler did not take the command");
 }
 
-/* The compiler read the disk, not the request. The bytes are compared too: clocks are coarse. */
-static bool inputs_are_unchanged(const struct task *task)
-{
-    for (size_t i = 0; i < task->request.files.count; i++) {
-        const struct source *source = graph_source(&task->request, i);
-        if (!source->is_altered && !file_holds(source->path, source->content.bytes))
-            return false;
-    }
-    return sources_are_current(task->sources);
-}
-
 static bool scan_is_doubtful(const struct request *request)
 {
     for (size_t i = 0; i < request->files.count; i++) {
@@ -177,7 +160,7 @@ static const char *check_inputs(const struct external *external, struct task *ta
     struct arena *arena = &task->arena;
     const struct request *request = &task->request;
     const struct slice depfile =
-        mirror_unmap(&external->mirror, arena, read_capture(arena, external->depfile_fd));
+        mirror_unmap(&external->mirror, arena, read_capture(arena, external->depfile));
     struct slice listing;
     if (!listing_read(arena, request, depfile, &listing)) {
         if (result->outcome == OUTCOME_SUCCESS || scan_is_doubtful(request))
@@ -189,10 +172,14 @@ static const char *check_inputs(const struct external *external, struct task *ta
     if (external->mirror.root != NULL &&
         slice_contains(result->artifact, slice_of(external->mirror.root)))
         return "the module shows a temporary path";
-    return inputs_are_unchanged(task) ? NULL : INPUT_CHANGED;
+    /* A copy has no links, so it may lack a file that the compiler would have found on disk. */
+    if (external->mirror.root != NULL && result->outcome != OUTCOME_SUCCESS &&
+        !inputs_are_altered(task))
+        return INPUT_CHANGED;
+    return external->has_read_changed_input ? INPUT_CHANGED : NULL;
 }
 
-struct result external_finish(const struct external *external, struct task *task,
+struct result external_finish(struct external *external, struct task *task,
                               const struct process_end *end)
 {
     struct arena *arena = &task->arena;
@@ -204,12 +191,16 @@ struct result external_finish(const struct external *external, struct task *task
     else
         interpret_glslang(arena, &task->request, &result);
     const struct slice made =
-        mirror_unmap_module(&external->mirror, arena, read_capture(arena, external->output_fd));
-    /* Where /proc does not lead to us, the typed command may still work. It is checked too. */
-    if (ending_is_clean(end) && made.size == 0 && task->typed != NULL)
-        result_fail(&result, OUTCOME_UNSUPPORTED, "the compiler made no module in memory");
-    else if (ending_is_clean(end))
+        mirror_unmap_module(&external->mirror, arena, read_capture(arena, external->output));
+    if (ending_is_clean(end))
         result_succeed(&result, task->request.product, made);
+    /* The typed command writes to another place, and may still work. It is checked too. */
+    if (!temporary_has_room(arena, external->folder))
+        result_fail(&result, task->typed != NULL ? OUTCOME_UNSUPPORTED : OUTCOME_FAULT,
+                    "the temporary folder is full");
+    else if (ending_is_clean(end) && result.outcome == OUTCOME_CRASH && task->typed != NULL)
+        result_fail(&result, OUTCOME_UNSUPPORTED, "the compiler made no complete module");
+    external->has_read_changed_input = external->mirror.root == NULL && !inputs_are_unchanged(task);
     if (result_is_lasting(&result))
         result.uncached = check_inputs(external, task, &result);
     return result;
@@ -218,8 +209,7 @@ struct result external_finish(const struct external *external, struct task *task
 bool external_shows_own_command(const struct external *external, struct task *task,
                                 const struct result *result)
 {
-    return slice_contains(result_module(result, &task->arena),
-                          slice_of(path_of_fd(&task->arena, external->output_fd)));
+    return slice_contains(result_module(result, &task->arena), slice_of(external->output));
 }
 
 void external_adopt_output(struct task *task, struct result *result)

@@ -2,6 +2,8 @@
 
 #include "proto/base/table.h"
 
+#include <string.h>
+
 static struct slice unescape_glslang(struct arena *arena, struct slice text)
 {
     struct buf plain = {0};
@@ -15,12 +17,16 @@ static struct slice unescape_glslang(struct arena *arena, struct slice text)
 bool listing_read(struct arena *arena, const struct request *request, struct slice depfile,
                   struct slice *listing)
 {
-    struct slice target;
     if (request->dialect == DIALECT_GLSLANG)
         depfile = unescape_glslang(arena, depfile);
-    const struct slice source = slice_of(arena_printf(arena, " %s", request->source_name));
-    if (!slice_split(&depfile, ':', &target) || !slice_starts_with(depfile, source) ||
-        depfile.data[depfile.size - 1] != '\n' || depfile.size == source.size)
+    /* The target's path may hold a colon too. */
+    const struct slice source = slice_of(arena_printf(arena, ": %s", request->source_name));
+    const char *found =
+        depfile.size > 0 ? memmem(depfile.data, depfile.size, source.data, source.size) : NULL;
+    if (found == NULL)
+        return false;
+    depfile = slice_after(depfile, (size_t)(found - depfile.data));
+    if (depfile.data[depfile.size - 1] != '\n' || depfile.size == source.size)
         return false;
     *listing = (struct slice){depfile.data + source.size, depfile.size - source.size - 1};
     return true;
@@ -31,6 +37,9 @@ bool listing_to_trace(struct arena *arena, const struct request *request, struct
                       struct trace *trace)
 {
     const struct slice padded = slice_of(arena_printf(arena, "%.*s ", SLICE_FORMAT(listing)));
+    struct table words = {0};
+    for (struct slice rest = listing, word; slice_split(&rest, ' ', &word);)
+        table_put(&words, word, &words);
     struct table seen = {0};
     struct walk walk;
     walk_init(&walk, arena, request);
@@ -41,12 +50,16 @@ bool listing_to_trace(struct arena *arena, const struct request *request, struct
                 continue;
             const char *spelling = walk.visits.items[walk.visits.count - 1].spelling;
             const struct slice word = slice_of(arena_printf(arena, " %s ", spelling));
-            if (slice_contains(padded, word) && table_add(&seen, word))
+            const bool is_listed = strchr(spelling, ' ') != NULL
+                                       ? slice_contains(padded, word)
+                                       : table_get(&words, slice_of(spelling)) != NULL;
+            if (is_listed && table_add(&seen, word))
                 explained += word.size - 1;
             else
                 walk.visits.count--;
         }
     }
+    table_close(&words);
     table_close(&seen);
     *trace = walk_trace(&walk);
     return explained == listing.size;

@@ -1,15 +1,12 @@
 #include "client/core/mirror.h"
 
 #include "proto/base/file.h"
-#include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/spirv.h"
 #include "proto/trace.h"
 
 #include <errno.h>
 #include <spirv/unified1/spirv.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static int copy_file(const struct mirror *mirror, struct arena *arena, const char *spelling,
@@ -25,15 +22,10 @@ static int copy_file(const struct mirror *mirror, struct arena *arena, const cha
     return error != 0 ? error : file_write(path, bytes, NULL);
 }
 
-int mirror_make(struct mirror *mirror, struct arena *arena, const struct request *request)
+int mirror_make(struct mirror *mirror, struct arena *arena, const struct request *request,
+                const char *root)
 {
-    const char *temporary = getenv("TMPDIR");
-    char *root = mem_unconst(path_normalize(
-        arena, path_resolve(arena, temporary != NULL && temporary[0] == '/' ? temporary : P_tmpdir,
-                            "shaderd-XXXXXX")));
-    mirror->root = mkdtemp(root);
-    if (mirror->root == NULL)
-        return errno;
+    mirror->root = root;
     mirror->folder = mirror_path(mirror, arena,
                                  request->working_folder[0] == '/' ? request->working_folder : "/");
     int error = file_make_folders(mirror->folder, 0700);
@@ -45,12 +37,6 @@ int mirror_make(struct mirror *mirror, struct arena *arena, const struct request
         error = copy_file(mirror, arena, walk.visits.items[i].spelling,
                           walk_file(&walk, i)->content->bytes);
     return error;
-}
-
-void mirror_close(struct mirror *mirror)
-{
-    if (mirror->root != NULL)
-        file_remove_tree(mirror->root);
 }
 
 const char *mirror_path(const struct mirror *mirror, struct arena *arena, const char *path)

@@ -8,9 +8,9 @@ struct mirror {
     const char *folder; /* stands for the working folder */
 };
 
-/* Returns 0 or an errno value. Close the mirror either way. */
-int mirror_make(struct mirror *mirror, struct arena *arena, const struct request *request);
-void mirror_close(struct mirror *mirror);
+/* Fills `root`, a normalized path that the caller removes later. Returns 0 or an errno value. */
+int mirror_make(struct mirror *mirror, struct arena *arena, const struct request *request,
+                const char *root);
 
 /* Where a path of the request is, from the mirror's folder. */
 const char *mirror_path(const struct mirror *mirror, struct arena *arena, const char *path);

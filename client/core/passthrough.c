@@ -2,9 +2,11 @@
 
 #include "client/core/ending.h"
 #include "client/core/validate.h"
+#include "proto/base/mem.h"
 #include "proto/spirv.h"
 
 #include <spirv/unified1/spirv.h>
+#include <unistd.h>
 
 bool passthrough_reads_stream(const struct typed_command *typed)
 {
@@ -18,6 +20,23 @@ bool passthrough_reads_stream(const struct typed_command *typed)
             return true;
     }
     return false;
+}
+
+int passthrough_stream_named(const char *path)
+{
+    static const struct {
+        const char *path;
+        int fd;
+    } names[] = {
+        {"/dev/stdout", STDOUT_FILENO},     {"/dev/fd/1", STDOUT_FILENO},
+        {"/proc/self/fd/1", STDOUT_FILENO}, {"/dev/stderr", STDERR_FILENO},
+        {"/dev/fd/2", STDERR_FILENO},       {"/proc/self/fd/2", STDERR_FILENO},
+    };
+    for (size_t i = 0; path != NULL && i < COUNT_OF(names); i++) {
+        if (text_equal(path, names[i].path))
+            return names[i].fd;
+    }
+    return -1;
 }
 
 int passthrough_start(struct passthrough *passthrough, struct task *task, struct process *process)
@@ -40,9 +59,10 @@ static struct result check_bytes(struct task *task, const struct setup *setup,
     struct result checked = {0};
     /* An option that we do not know may have changed the form, but hardly to nothing. */
     const bool is_binary = spirv_word(bytes, 0) == SpvMagicNumber;
-    const enum product product =
-        is_binary && !output->is_certain && output->product != PRODUCT_MODULE ? PRODUCT_ASSEMBLED
-                                                                              : output->product;
+    const bool may_lack_entry_point =
+        (is_binary && !output->is_certain && output->product != PRODUCT_MODULE) ||
+        spirv_is_library(bytes);
+    const enum product product = may_lack_entry_point ? PRODUCT_ASSEMBLED : output->product;
     if (!output->is_certain && !is_binary && bytes.size > 0)
         result_succeed(&checked, PRODUCT_NONE, SLICE(""));
     else if (result_succeed(&checked, product, bytes))
@@ -50,18 +70,26 @@ static struct result check_bytes(struct task *task, const struct setup *setup,
     return checked;
 }
 
+/* A path that leads to one of our streams led the compiler to its own, which were captured. */
+static bool is_our_stream(struct stamp stamp)
+{
+    return stamp.mode != 0 && (stamp_equal(stamp, stamp_of_fd(STDOUT_FILENO)) ||
+                               stamp_equal(stamp, stamp_of_fd(STDERR_FILENO)));
+}
+
 /* Returns a failure, or a success that says nothing more. */
 static struct result check_output(struct task *task, const struct setup *setup,
                                   const struct expected_output *output, struct stamp before,
                                   const struct process_end *end)
 {
-    if (text_equal(output->path, "-") || text_equal(output->path, "/dev/stdout"))
+    if (text_equal(output->path, "-") || passthrough_stream_named(output->path) == STDOUT_FILENO)
         return check_bytes(task, setup, output, end->output);
     const struct stamp after = stamp_of_path(output->path);
     const bool is_written = !stamp_equal(before, after);
     struct result checked = {0};
     struct slice bytes = SLICE("");
-    if (stamp_kind(after) == FILE_SPECIAL || (!is_written && !output->is_certain)) {
+    if (stamp_kind(after) == FILE_SPECIAL ||
+        (!is_written && (!output->is_certain || is_our_stream(after)))) {
         result_succeed(&checked, PRODUCT_NONE, SLICE(""));
         return checked;
     }

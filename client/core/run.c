@@ -14,23 +14,32 @@ struct run {
     struct process process;
     struct external external;
     struct passthrough passthrough;
-    struct result first; /* of a request that is being run a second time, as typed */
-    const char *launch_failure;
+    struct result first;          /* of a request that is being run a second time, as typed */
+    struct result launch_failure; /* its cause is null if the compiler started */
     uint64_t polled_us;
     bool is_retry;
+    bool uses_copy; /* of the inputs, because one changed under the compiler */
 };
 
 static void launch(struct task *task)
 {
     struct run *run = task->run;
     const char *program = run->is_as_typed ? task->typed->program : run->setup->program;
-    run->external = (struct external){.output_fd = -1, .depfile_fd = -1};
-    const int error = run->is_as_typed
-                          ? passthrough_start(&run->passthrough, task, &run->process)
-                          : external_start(&run->external, task, program, &run->process);
+    int error =
+        run->is_as_typed ? 0 : external_prepare(&run->external, task, run->setup, run->uses_copy);
+    if (error != 0) {
+        /* The typed command needs no temporary files. */
+        result_fail(&run->launch_failure, task->typed != NULL ? OUTCOME_UNSUPPORTED : OUTCOME_FAULT,
+                    arena_printf(&task->arena,
+                                 "cannot make temporary files for the compiler (TMPDIR): %s",
+                                 strerror(error)));
+        return;
+    }
+    error = run->is_as_typed ? passthrough_start(&run->passthrough, task, &run->process)
+                             : external_start(&run->external, task, program, &run->process);
     if (error != 0)
-        run->launch_failure =
-            arena_printf(&task->arena, "cannot run %s: %s", program, strerror(error));
+        result_fail(&run->launch_failure, OUTCOME_FAULT,
+                    arena_printf(&task->arena, "cannot run %s: %s", program, strerror(error)));
 }
 
 void run_start(struct task *task, const struct setup *setup)
@@ -44,7 +53,7 @@ void run_start(struct task *task, const struct setup *setup)
 
 int run_fd(const struct task *task)
 {
-    return task->run->launch_failure == NULL ? task->run->process.exit_fd : -1;
+    return task->run->launch_failure.cause == NULL ? task->run->process.exit_fd : -1;
 }
 
 static struct result judge(struct task *task, const struct process_end *end)
@@ -64,6 +73,14 @@ static struct result judge(struct task *task, const struct process_end *end)
     return result;
 }
 
+/* Whether the typed command's files can be read back, and then written again as on a hit. */
+static bool can_adopt_output(const struct task *task)
+{
+    return task->request.command_line != NULL && task->typed != NULL &&
+           !passthrough_reads_stream(task->typed) &&
+           stamp_kind(stamp_of_path(task->request.output_name)) != FILE_SPECIAL;
+}
+
 /* Returns false if the compiler has been started again. */
 static bool collect(struct task *task, const char *limit, struct result *result)
 {
@@ -77,7 +94,10 @@ static bool collect(struct task *task, const char *limit, struct result *result)
     if (limit != NULL || run->is_as_typed)
         return true;
     const bool shows_own_command = external_shows_own_command(&run->external, task, result);
-    if (shows_own_command && task->request.command_line != NULL) {
+    if (run->external.has_read_changed_input && !task->request.is_typed) {
+        run->uses_copy = true;
+        task->unscanned = (struct strings){0};
+    } else if (shows_own_command && can_adopt_output(task)) {
         run->first = *result;
         run->is_as_typed = true;
     } else if (end.signal != 0 && !run->is_retry) {
@@ -96,8 +116,8 @@ bool run_poll(struct task *task, struct result *result)
 {
     struct run *run = task->run;
     *result = (struct result){0};
-    if (run->launch_failure != NULL) {
-        result_fail(result, OUTCOME_FAULT, run->launch_failure);
+    if (run->launch_failure.cause != NULL) {
+        *result = run->launch_failure;
     } else {
         /* A long gap means that we were suspended, and the compiler with us. */
         const uint64_t now_us = clock_now_us();
@@ -120,7 +140,7 @@ void run_cancel(struct task *task)
 {
     if (task->run == NULL)
         return;
-    if (task->run->launch_failure == NULL)
+    if (task->run->launch_failure.cause == NULL)
         process_finish(&task->run->process, &task->arena);
     external_close(&task->run->external);
     task->run = NULL;

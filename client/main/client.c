@@ -1,6 +1,7 @@
 /* shaderd-client: a command, or a compiler to wrap. */
 #include "build_config.h"
 #include "client/commands.h"
+#include "client/compilers/launcher.h"
 #include "client/compilers/wrapper.h"
 #include "proto/base/log.h"
 #include "proto/base/mem.h"
@@ -22,7 +23,8 @@ static void print_overview(FILE *stream)
 {
     fputs("Usage: shaderd-client [SETTINGS] COMMAND [ARGUMENTS]\n"
           "       shaderd-client [SETTINGS] COMPILER [ARGUMENTS]\n\n"
-          "With glslc or glslang as COMPILER, gives exactly that compiler's results, cached.\n\n"
+          "With glslc or glslang as COMPILER, gives exactly that compiler's results, cached.\n"
+          "Any other program is run untouched.\n\n"
           "Commands:\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
@@ -71,9 +73,14 @@ static int run_other(struct setup *setup, const char *word, const struct strings
     const char *suggestion = suggest_nearest(arena, word, &names);
     const bool has_operands =
         rest->count > 0 && text_after(rest->items[rest->count - 1], "--") == NULL;
-    if (strchr(word, '/') != NULL || strstr(word, "glsl") != NULL ||
-        ((suggestion[0] == '\0' || has_operands) && setup_find_on_path(setup, word) != NULL))
+    /* A compiler's name is enough, and a hit must not pay for a second search. */
+    const char *path = word;
+    if (strchr(word, '/') == NULL && !launcher_has_compiler_name(word))
+        path = suggestion[0] == '\0' || has_operands ? setup_find_on_path(setup, word) : NULL;
+    if (path != NULL && launcher_is_compile(path, rest))
         return wrapper_run(setup, setup_dialect_of(word), word, rest);
+    if (path != NULL)
+        return wrapper_become(path, word, rest);
     return cli_fail(CLI_EXIT_USAGE, "'%s' is neither a command nor a compiler on PATH%s", word,
                     suggestion);
 }
