@@ -6,6 +6,7 @@
 #include "proto/base/suggest.h"
 #include "proto/base/units.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -139,6 +140,32 @@ static void note_mistyped(struct settings *settings, const char *place, const ch
                           suggest_nearest(arena, name, &names)));
 }
 
+/* Whether the # at `mark` opens a comment. In "my #2 disk" and "my #dir/cache" it does not. */
+static bool opens_comment(const char *value, const char *mark, bool is_free_text)
+{
+    if (!is_free_text)
+        return true;
+    const size_t word_size = strcspn(mark, " \t");
+    if (mark == value)
+        return word_size == strspn(mark, "#");
+    return isblank((unsigned char)mark[-1]) && !isdigit((unsigned char)mark[1]) &&
+           memchr(mark, '/', word_size) == NULL;
+}
+
+/* The value that `text` holds, without its quotes and its comment. */
+static const char *config_value(struct arena *arena, enum value_type type, const char *text)
+{
+    for (const char *quote = text; text[0] == '"' && (quote = strchr(quote + 1, '"')) != NULL;) {
+        const char next = quote[1 + strspn(quote + 1, " \t")];
+        if (next == '\0' || next == '#')
+            return arena_copy(arena, (struct slice){text + 1, (size_t)(quote - text - 1)}).data;
+    }
+    const char *end = strchrnul(text, '#');
+    while (*end != '\0' && !opens_comment(text, end, type == TYPE_TEXT || type == TYPE_URL))
+        end = strchrnul(end + 1, '#');
+    return arena_copy(arena, slice_trim((struct slice){text, (size_t)(end - text)})).data;
+}
+
 static void read_config_line(struct settings *settings, struct slice line, size_t number)
 {
     struct arena *arena = &settings->arena;
@@ -148,9 +175,7 @@ static void read_config_line(struct settings *settings, struct slice line, size_
         return;
     const char *place = arena_printf(arena, "%s:%zu", settings->config_path, number);
     const char *name = arena_copy(arena, slice_trim(key)).data;
-    value = slice_trim(value);
-    if (value.size >= 2 && value.data[0] == '"' && value.data[value.size - 1] == '"')
-        value = (struct slice){value.data + 1, value.size - 2};
+    const char *text = arena_copy(arena, slice_trim(value)).data;
 
     enum setting setting;
     if (slice_contains(line, SLICE("\0")))
@@ -160,7 +185,8 @@ static void read_config_line(struct settings *settings, struct slice line, size_
     else if (!setting_find(name, &setting))
         note_mistyped(settings, place, name);
     else
-        assign(settings, setting, arena_copy(arena, value).data, SOURCE_CONFIG_FILE, place);
+        assign(settings, setting, config_value(arena, specs[setting].type, text),
+               SOURCE_CONFIG_FILE, place);
 }
 
 static void read_config_file(struct settings *settings)
