@@ -1,5 +1,5 @@
 add_library(client STATIC
-  core/arguments.c
+  core/arguments.c core/dial.c
   core/batch.c core/ending.c core/external.c core/graph.c core/inputs.c core/link.c core/listing.c
   core/mirror.c core/passthrough.c core/route.c core/run.c core/scan.c core/setup.c
   core/sources.c core/task.c core/temporary.c core/validate.c

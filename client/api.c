@@ -8,12 +8,19 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 struct shaderd_session {
     struct setup setup;
     struct route route;
     bool is_chosen;
     const char *problem; /* with the settings */
+    /*
+     * The process that the link belongs to. It is in a page that a fork wipes, because a child in
+     * a new PID namespace may have its parent's number.
+     */
+    pid_t *owner;
 };
 
 struct header {
@@ -53,9 +60,38 @@ static const char *find_bin_folder(struct arena *arena)
                            : INSTALLED_BIN_FOLDER;
 }
 
+static pid_t *map_owner(void)
+{
+    pid_t *owner =
+        mmap(NULL, sizeof *owner, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mem_check(owner != MAP_FAILED ? owner : NULL);
+    madvise(owner, sizeof *owner, MADV_WIPEONFORK);
+    return owner;
+}
+
+/* Between calls, the program may have forked, or closed the descriptor and reused its number. */
+static void drop_link_unless_ours(shaderd_session *session)
+{
+    struct link *link = &session->route.link;
+    const struct file_id found = stamp_of_fd(link->fd).id;
+    if (!slice_equal(SLICE_OVER(found), SLICE_OVER(link->socket)))
+        link->fd = -1;
+    const pid_t self = getpid();
+    if (link->fd < 0 || *session->owner != self)
+        route_close(&session->route);
+    *session->owner = self;
+}
+
+static void close_route(shaderd_session *session)
+{
+    drop_link_unless_ours(session);
+    route_close(&session->route);
+}
+
 shaderd_session *shaderd_session_open(void)
 {
     shaderd_session *session = MEM_NEW(shaderd_session);
+    session->owner = map_owner();
     setup_init(&session->setup);
     session->setup.bin_folder = find_bin_folder(&session->setup.settings.arena);
     route_init(&session->route, &session->setup);
@@ -66,7 +102,8 @@ void shaderd_session_close(shaderd_session *session)
 {
     if (session == NULL)
         return;
-    route_close(&session->route);
+    close_route(session);
+    munmap(session->owner, sizeof *session->owner);
     setup_close(&session->setup);
     free(session);
 }
@@ -83,7 +120,7 @@ const char *shaderd_session_set(shaderd_session *session, const char *name, cons
     settings->arena = changed.arena;
     if (changed.error == NULL) {
         settings->values[setting] = changed.values[setting];
-        route_close(&session->route);
+        close_route(session);
         session->is_chosen = false;
     }
     return changed.error;
@@ -186,8 +223,12 @@ static shaderd_result *make_result(struct task *task)
 /* A session may last for days: over that time compilers are upgraded, and daemons come back. */
 static void refresh(shaderd_session *session)
 {
-    if (!session->is_chosen || !setup_is_current(&session->setup))
+    drop_link_unless_ours(session);
+    if (!session->is_chosen || !setup_is_current(&session->setup)) {
         session->problem = setup_choose(&session->setup, DIALECT_GLSLC, NULL);
+        if (session->problem == NULL)
+            session->problem = setup_require_glslc(&session->setup, "libshaderd");
+    }
     session->is_chosen = true;
     if (session->route.kind != ROUTE_SHARED &&
         !settings_is_on(&session->setup.settings, SETTING_DISABLE))
@@ -207,6 +248,9 @@ size_t shaderd_compile_batch(shaderd_session *session, shaderd_request *const *r
         prepare(&tasks[i], session, requests[i],
                 &sources[requests[i]->headers.count > 0 ? i : count]);
     batch_run_all(&session->route, tasks, count);
+    struct link *link = &session->route.link;
+    if (link->fd >= 0 && link->socket.inode == 0)
+        link->socket = stamp_of_fd(link->fd).id;
 
     size_t failures = 0;
     for (size_t i = 0; i < count; i++) {

@@ -116,9 +116,14 @@ static struct stamp stamp_of_lock(const char *folder)
     return stamp;
 }
 
+uint64_t endpoint_last_beat_ns(const char *folder)
+{
+    return stamp_of_lock(folder).modified_ns;
+}
+
 bool endpoint_is_beating(const char *folder)
 {
-    const int64_t beat_ms = (int64_t)(stamp_of_lock(folder).modified_ns / 1000000);
+    const int64_t beat_ms = (int64_t)(endpoint_last_beat_ns(folder) / 1000000);
     return llabs((int64_t)clock_wall_ms() - beat_ms) < HUNG_AFTER_MS;
 }
 

@@ -33,6 +33,7 @@ bool endpoint_peer_is_us(int fd);
 pid_t endpoint_peer_pid(int fd); /* 0 if it cannot be seen from here */
 
 void endpoint_beat(int lock_fd);
+uint64_t endpoint_last_beat_ns(const char *folder);
 bool endpoint_is_beating(const char *folder);
 
 /* False once the folder has been removed or replaced. */

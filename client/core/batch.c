@@ -7,16 +7,25 @@
 #include "proto/base/clock.h"
 #include "proto/base/cpus.h"
 #include "proto/base/log.h"
+#include "proto/base/process.h"
 
 enum {
     MAX_HELD = 1024, /* tasks that may wait for a slow one before them */
     MAX_MISSED_INCLUDES = 1000,
     RUN_POLL_MS = 5,
+    MAX_FAULTS_IN_A_ROW = 3, /* at which the daemon is at fault, and not the request */
+    RUN_DESCRIPTORS = 6,     /* for each compiler that the client runs */
+    OTHER_DESCRIPTORS = 8,
 };
 
 struct batch {
-    struct route *route;
+    struct route *route; /* in use: the caller's, or the spare one */
+    struct route *callers_route;
+    struct route spare; /* for the tasks that the shared daemon has failed */
+    size_t aside_count; /* of those tasks, which stay TASK_SENT until the others have landed */
+    unsigned faults_in_a_row;
     struct feed *feed;
+    size_t max_width;
     size_t width;
     struct list held; /* in the feed's order */
     size_t held_count;
@@ -42,6 +51,45 @@ static void reroute(struct batch *batch, enum link_status status, const char *pr
         if (batch->flying[id] != NULL && !batch->flying[id]->is_offline)
             land(batch, batch->flying[id], TASK_UNSENT);
     }
+}
+
+/* The daemon could not serve the task. The others stay with it, so that they are cached. */
+static void take_fault(struct batch *batch, struct task *task, const char *problem)
+{
+    if (batch->route->kind != ROUTE_SHARED || ++batch->faults_in_a_row >= MAX_FAULTS_IN_A_ROW) {
+        reroute(batch, LINK_HUNG, problem);
+        return;
+    }
+    log_printf("%s", problem);
+    land(batch, task, TASK_SENT);
+    batch->aside_count++;
+}
+
+static void use_route(struct batch *batch, struct route *route)
+{
+    batch->route = route;
+    batch->width = batch->max_width;
+    if (route->kind == ROUTE_DIRECT)
+        batch->width = MIN_OF(batch->width, cpus_available());
+}
+
+/* With nothing in flight, turns to the tasks that were set aside, or back from them. */
+static void switch_route(struct batch *batch)
+{
+    if (batch->aside_count == 0) {
+        if (batch->route == &batch->spare)
+            use_route(batch, batch->callers_route);
+        return;
+    }
+    LIST_EACH (link, &batch->held) {
+        struct task *task = CONTAINER_OF(link, struct task, link);
+        if (task->state == TASK_SENT)
+            task->state = TASK_UNSENT;
+    }
+    batch->aside_count = 0;
+    batch->has_unsent = true;
+    if (batch->route->kind == ROUTE_SHARED)
+        use_route(batch, &batch->spare);
 }
 
 static void add_missed_include(struct task *task)
@@ -130,11 +178,16 @@ static const char *take_frame(struct batch *batch, struct frame frame)
         !result_fits(&task->reply.result, &task->request))
         return "the daemon sent a damaged reply";
     const struct result *result = &task->reply.result;
-    batch->route->losses = 0;
-    if (result->outcome == OUTCOME_FAULT && !task->has_run)
-        reroute(batch, LINK_HUNG, result->cause != NULL ? result->cause : "the daemon failed");
-    else
-        settle(batch, task);
+    struct route *route = batch->route;
+    route->losses = route->deaths = 0;
+    if (result->outcome == OUTCOME_FAULT && !task->has_run) {
+        take_fault(batch, task, result->cause != NULL ? result->cause : "the daemon failed");
+        return NULL;
+    }
+    if (route->kind == ROUTE_SHARED)
+        batch->faults_in_a_row = 0;
+    route->has_news |= task->reply.origin != REPLY_HIT;
+    settle(batch, task);
     return NULL;
 }
 
@@ -143,6 +196,9 @@ static void poll_run(struct batch *batch, struct task *task)
     struct result result;
     if (!run_poll(task, &result))
         return;
+    /* Only a compiler that never started has taken no time. */
+    batch->callers_route->lacks_process |=
+        result.outcome == OUTCOME_FAULT && result.compile_us == 0;
     if (task_is_passthrough(task))
         *(task->typed_result = ARENA_NEW(&task->arena, struct result, 1)) = result;
     if (task->is_offline)
@@ -187,7 +243,7 @@ static void send_task(struct batch *batch, struct task *task)
     const enum route_kind before = route->kind;
     route_open(route);
     if (route->kind == ROUTE_DIRECT && before != ROUTE_DIRECT)
-        batch->width = MIN_OF(batch->width, cpus_available());
+        use_route(batch, route);
     for (task->id = 0; batch->flying[task->id] != NULL;)
         task->id++;
     batch->flying[task->id] = task;
@@ -212,8 +268,8 @@ static void send_what_fits(struct batch *batch)
         else if (task->state == TASK_UNSENT)
             send_task(batch, task);
     }
-    while (!batch->is_exhausted && batch->flying_count < batch->width &&
-           batch->held_count < MAX_HELD) {
+    while (!batch->is_exhausted && batch->route != &batch->spare &&
+           batch->flying_count < batch->width && batch->held_count < MAX_HELD) {
         struct task *task = batch->feed->next(batch->feed);
         batch->is_exhausted = task == NULL;
         if (task == NULL)
@@ -248,24 +304,38 @@ static void hand_back(struct batch *batch)
     }
 }
 
+/* A client that runs the compilers itself must have descriptors for all of them. */
+static size_t max_width_for(size_t wanted)
+{
+    if (wanted == 1)
+        return 1;
+    const uint64_t limit = process_descriptor_limit().soft;
+    const uint64_t runs = (MAX_OF(limit, OTHER_DESCRIPTORS) - OTHER_DESCRIPTORS) / RUN_DESCRIPTORS;
+    const size_t width = (size_t)MIN_OF(MAX_OF(runs, 1), LIMIT_REQUESTS_IN_FLIGHT);
+    return wanted > 0 ? MIN_OF(wanted, width) : width;
+}
+
 void batch_run(struct route *route, struct feed *feed, size_t width)
 {
-    struct batch batch = {.route = route, .feed = feed, .width = LIMIT_REQUESTS_IN_FLIGHT};
+    struct batch batch = {.callers_route = route, .feed = feed, .max_width = max_width_for(width)};
     list_init(&batch.held);
-    if (width > 0)
-        batch.width = MIN_OF(width, batch.width);
-    if (route->kind == ROUTE_DIRECT)
-        batch.width = MIN_OF(batch.width, cpus_available());
+    route_init(&batch.spare, route->setup);
+    batch.spare.kind = ROUTE_PRIVATE;
+    use_route(&batch, route);
     while (!batch.is_exhausted || batch.held_count > 0) {
         send_what_fits(&batch);
         /* The daemon gets on with these while the feed writes files. */
-        const enum link_status status = link_flush(&route->link);
+        const enum link_status status = link_flush(&batch.route->link);
         if (status != LINK_SOUND)
             reroute(&batch, status, "the daemon cannot be reached");
         hand_back(&batch);
         if (batch.flying_count > 0)
             wait_for_news(&batch);
+        else if (!batch.has_unsent)
+            switch_route(&batch);
     }
+    route_close(&batch.spare);
+    route_commit(route);
     route_forget(route);
 }
 
@@ -293,5 +363,5 @@ static void leave_in_array(struct feed *feed, struct task *task)
 void batch_run_all(struct route *route, struct task *tasks, size_t count)
 {
     struct array_feed array = {{next_in_array, NULL, leave_in_array}, tasks, count};
-    batch_run(route, &array.feed, 0);
+    batch_run(route, &array.feed, count);
 }

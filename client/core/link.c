@@ -1,11 +1,10 @@
 #include "client/core/link.h"
 
 #include "build_config.h"
+#include "client/core/dial.h"
 #include "proto/base/clock.h"
+#include "proto/base/file.h"
 #include "proto/base/mem.h"
-#include "proto/base/process.h"
-#include "proto/endpoint.h"
-#include "proto/programs.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -14,9 +13,7 @@
 #include <unistd.h>
 
 enum {
-    SILENCE_MS = 500,         /* after which the daemon's heartbeat is checked */
-    START_PATIENCE_MS = 1000, /* for another client to start it, or for an old one to end */
-    RETRY_MS = 2,
+    SILENCE_MS = 500, /* after which the daemon's heartbeat is checked */
     READ_SIZE = 256 << 10,
 };
 
@@ -38,12 +35,18 @@ static uint64_t given(const struct settings *settings, enum setting setting)
     return settings_is_given(settings, setting) ? settings_number(settings, setting) : 0;
 }
 
-/* `fd` is a descriptor, or a negative errno value. */
-static int greet(struct link *link, const struct setup *setup, const char *folder, int fd)
+static int greet(struct link *link, const struct setup *setup, struct dialed dialed)
 {
+    const int fd = file_lift(dialed.fd);
     if (fd < 0)
         return -fd;
-    *link = (struct link){.fd = fd, .folder = folder, .heard_us = clock_now_us()};
+    *link = (struct link){
+        .fd = fd,
+        .folder = setup->folder,
+        .machine = dialed.machine,
+        .has_started_daemon = dialed.has_started,
+        .heard_us = clock_now_us(),
+    };
     const struct settings *settings = &setup->settings;
     /* A compile and its retry end within this, and a private daemon has no other work. */
     link->patience_ms = 2 * settings_number(settings, SETTING_TIMEOUT) + LIMIT_STALL_MS;
@@ -62,75 +65,19 @@ static int greet(struct link *link, const struct setup *setup, const char *folde
     return 0;
 }
 
-static int connect_patiently(const char *folder)
-{
-    int fd = endpoint_connect(folder);
-    for (; fd == -EAGAIN && endpoint_is_beating(folder); fd = endpoint_connect(folder))
-        clock_sleep_ms(RETRY_MS);
-    return fd;
-}
-
 int link_open_running(struct link *link, const struct setup *setup)
 {
-    return greet(link, setup, setup->folder,
-                 setup->folder != NULL ? connect_patiently(setup->folder) : -ENOENT);
-}
-
-static int start_daemon(const struct setup *setup, const char *mode, const int *fds,
-                        size_t fd_count)
-{
-    struct arena arena = {0};
-    struct strings arguments = {0};
-    VEC_PUSH(&arena, &arguments, programs_find(&arena, setup->bin_folder, PROGRAM_DAEMON));
-    VEC_PUSH(&arena, &arguments, mode);
-    if (setup->folder != NULL)
-        VEC_PUSH(&arena, &arguments,
-                 arena_printf(&arena, "%s=%s", setting_flag(SETTING_DIR), setup->folder));
-    const int error = process_detach(&arguments, fds, fd_count);
-    arena_close(&arena);
-    return error;
-}
-
-/* Returns a connection, or a negative errno value. */
-static int start_shared(const struct setup *setup)
-{
-    int lock_fd = endpoint_lock(setup->folder);
-    if (lock_fd < 0)
-        return lock_fd;
-    int socket_fd = endpoint_listen(setup->folder);
-    const int error = socket_fd < 0
-                          ? -socket_fd
-                          : start_daemon(setup, "--detached", (int[]){socket_fd, lock_fd}, 2);
-    file_close(&socket_fd);
-    file_close(&lock_fd);
-    return error != 0 ? -error : connect_patiently(setup->folder);
+    return greet(link, setup, dial_running(setup));
 }
 
 int link_open_shared(struct link *link, const struct setup *setup)
 {
-    if (setup->folder == NULL)
-        return ENOENT;
-    const uint64_t deadline_us = clock_now_us() + (uint64_t)START_PATIENCE_MS * 1000;
-    for (;;) {
-        int fd = connect_patiently(setup->folder);
-        if (fd == -ENOENT || fd == -ECONNREFUSED)
-            fd = start_shared(setup);
-        if (fd != -EWOULDBLOCK || clock_now_us() > deadline_us)
-            return greet(link, setup, setup->folder, fd);
-        clock_sleep_ms(RETRY_MS);
-    }
+    return greet(link, setup, dial_shared(setup));
 }
 
 int link_open_private(struct link *link, const struct setup *setup)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) != 0)
-        return errno;
-    const int error = start_daemon(setup, "--private", &ends[1], 1);
-    close(ends[1]);
-    if (error != 0)
-        close(ends[0]);
-    return greet(link, setup, NULL, error != 0 ? -error : ends[0]);
+    return greet(link, setup, dial_private(setup));
 }
 
 static void queue_bytes(struct link *link, struct slice bytes)
@@ -166,9 +113,9 @@ static enum link_status await(struct link *link, short events, int other_fd, int
     link->heard_us = now_us;
     if (*is_ready)
         return LINK_SOUND;
-    if (link->folder == NULL)
+    if (link->machine == 0)
         return link->silent_ms < link->patience_ms ? LINK_SOUND : LINK_HUNG;
-    return endpoint_is_beating(link->folder) ? LINK_SOUND : LINK_HUNG;
+    return dial_is_beating(link->folder, link->machine) ? LINK_SOUND : LINK_HUNG;
 }
 
 static void skip_sent(struct msghdr *message, size_t sent)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/core/setup.h"
+#include "proto/base/file.h"
 #include "proto/message.h"
 
 #include <sys/uio.h>
@@ -10,8 +11,11 @@ enum link_status { LINK_SOUND, LINK_LOST, LINK_HUNG };
 
 struct link {
     int fd;             /* -1 while closed */
-    const char *folder; /* null for a private daemon */
-    uint64_t heard_us;  /* or last checked */
+    const char *folder; /* of the cache */
+    unsigned machine;   /* as in struct dialed */
+    bool has_started_daemon;
+    struct file_id socket; /* zero, until a user that must recognize `fd` later sets it */
+    uint64_t heard_us;     /* or last checked */
     uint64_t silent_ms;
     uint64_t patience_ms; /* for a private daemon, which has no heartbeat */
     struct arena arena;   /* of the queue */

@@ -1,11 +1,17 @@
 #include "client/core/route.h"
 
 #include "proto/base/log.h"
+#include "proto/base/process.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { MAX_LOSSES = 3 };
+enum {
+    MAX_DEATHS = 3,
+    MAX_LOSSES = 16,           /* daemons that others started may end with their PID namespaces */
+    LAST_PID_OF_A_SANDBOX = 2, /* its command is its first process, or the child of a reaper */
+};
 
 void route_init(struct route *route, const struct setup *setup)
 {
@@ -31,11 +37,12 @@ void route_fail(struct route *route, enum link_status status, const char *proble
 {
     log_printf("%s", problem);
     snprintf(route->problem, sizeof route->problem, "%s", problem);
+    route->deaths += route->link.has_started_daemon;
     route_close(route);
-    if (status == LINK_LOST && ++route->losses < MAX_LOSSES)
+    if (status == LINK_LOST && ++route->losses < MAX_LOSSES && route->deaths < MAX_DEATHS)
         return;
     route->kind = route->kind == ROUTE_SHARED ? ROUTE_PRIVATE : ROUTE_DIRECT;
-    route->losses = 0;
+    route->losses = route->deaths = 0;
 }
 
 void route_open(struct route *route)
@@ -44,12 +51,41 @@ void route_open(struct route *route)
         const int error = route->kind == ROUTE_SHARED
                               ? link_open_shared(&route->link, route->setup)
                               : link_open_private(&route->link, route->setup);
+        route->has_news |= route->link.has_started_daemon;
         if (error != 0) {
             char problem[sizeof route->problem];
             snprintf(problem, sizeof problem, "cannot start the daemon: %s", strerror(error));
             route_fail(route, LINK_HUNG, problem);
         }
     }
+}
+
+/* Only a daemon that is told to stop finishes its uploads first. */
+static bool must_stop_daemon(const struct route *route)
+{
+    return route->link.has_started_daemon && route->setup->ends_soon &&
+           settings_text(&route->setup->settings, SETTING_REMOTE) != NULL &&
+           getpid() <= LAST_PID_OF_A_SANDBOX;
+}
+
+void route_commit(struct route *route)
+{
+    struct link *link = &route->link;
+    const bool has_news = route->has_news && route->kind == ROUTE_SHARED && link->fd >= 0;
+    route->has_news = false;
+    if (!has_news || !process_may_be_in_pid_namespace())
+        return;
+    const bool stops = must_stop_daemon(route);
+    struct buf frames = {0};
+    message_put_query(&frames, &(struct query){.kind = stops ? QUERY_STOP : QUERY_STATS,
+                                               .toolchain = route->setup->toolchain});
+    link_queue(link, &frames);
+    enum link_status status = link_flush(link);
+    /* A daemon that stops closes the link once it is done. */
+    for (struct frame frame; status == LINK_SOUND && (!link_next(link, &frame) || stops);)
+        status = link_wait(link, -1, -1);
+    if (status != LINK_SOUND)
+        route_close(route);
 }
 
 void route_forget(struct route *route)

@@ -14,9 +14,12 @@ struct route {
     const struct setup *setup;
     enum route_kind kind;
     struct link link;
-    unsigned losses;   /* of the link, since the last reply */
-    char problem[512]; /* why it left the last way */
-    struct table sent; /* of uint32_t: the daemon's id for each content, by its address */
+    unsigned losses;    /* of the link, since the last reply */
+    unsigned deaths;    /* those of them in which this client had started the daemon */
+    bool has_news;      /* the daemon has results to store that this client asked for */
+    bool lacks_process; /* a compiler could not be started */
+    char problem[512];  /* why it left the last way */
+    struct table sent;  /* of uint32_t: the daemon's id for each content, by its address */
     struct arena sent_arena;
     size_t sent_size;
 };
@@ -33,6 +36,9 @@ void route_fail(struct route *route, enum link_status status, const char *proble
 
 /* Queues the task's request, with those of its files that the daemon does not have. */
 void route_send(struct route *route, const struct task *task);
+
+/* Waits for the daemon to store what it has, where it might be killed when this client ends. */
+void route_commit(struct route *route);
 
 /* The files that were sent are about to be freed. */
 void route_forget(struct route *route);

@@ -2,9 +2,12 @@
 
 #include "build_config.h"
 #include "proto/base/file.h"
+#include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/base/shell.h"
+#include "proto/programs.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -46,8 +49,18 @@ static bool leads_to_shaderd(struct arena *arena, const char *path, struct stamp
     if (text_equal(name, "shaderd-glslc") || text_equal(name, "shaderd-glslang") ||
         text_equal(name, "shaderd-client"))
         return true;
-    const struct file_id self = stamp_of_path("/proc/self/exe").id;
-    return stamp.mode != 0 && slice_equal(SLICE_OVER(self), SLICE_OVER(stamp.id));
+    struct stamp self = stamp_of_path("/proc/self/exe");
+    const char *self_path = self.mode == 0 ? programs_self(arena) : NULL;
+    if (self_path != NULL)
+        self = stamp_of_path(self_path);
+    return stamp.mode != 0 && slice_equal(SLICE_OVER(self.id), SLICE_OVER(stamp.id));
+}
+
+static bool is_real_compiler(struct arena *arena, const char *path)
+{
+    const struct stamp stamp = stamp_of_path(path);
+    return stamp_kind(stamp) == FILE_REGULAR && access(path, X_OK) == 0 &&
+           !leads_to_shaderd(arena, path, stamp);
 }
 
 const char *setup_find_on_path(struct setup *setup, const char *name)
@@ -56,9 +69,7 @@ const char *setup_find_on_path(struct setup *setup, const char *name)
     struct slice rest = slice_of(variable_or("PATH", "/usr/bin:/bin"));
     for (struct slice folder; slice_split(&rest, ':', &folder);) {
         const char *path = path_resolve(arena, arena_copy(arena, folder).data, name);
-        const struct stamp stamp = stamp_of_path(path);
-        if (stamp_kind(stamp) == FILE_REGULAR && access(path, X_OK) == 0 &&
-            !leads_to_shaderd(arena, path, stamp))
+        if (is_real_compiler(arena, path))
             return path;
     }
     return NULL;
@@ -97,17 +108,42 @@ static void use(struct setup *setup, enum toolchain_choice choice, const char *p
     setup->program = toolchain_ref_is_library(&setup->toolchain) ? NULL : setup->toolchain.path;
 }
 
+/*
+ * CMake's FindVulkan looks in the SDK before PATH. But a link that has a compiler's name stands in
+ * for the next one on PATH.
+ */
+static const char *find_in_sdk(struct setup *setup, const char *name)
+{
+    const char *sdk = variable_or("VULKAN_SDK", "");
+    if (sdk[0] == '\0' || text_after(program_invocation_short_name, "glsl") != NULL)
+        return NULL;
+    struct arena *arena = &setup->settings.arena;
+    const char *path = path_resolve(arena, path_resolve(arena, sdk, "bin"), name);
+    return is_real_compiler(arena, path) ? path : NULL;
+}
+
 static const char *use_default(struct setup *setup)
 {
-    if (setup->dialect == DIALECT_GLSLC) {
-        use(setup, TOOLCHAIN_AUTO, setup_find_on_path(setup, "glslc"));
-        return NULL;
+    static const struct {
+        enum dialect dialect;
+        const char *(*find)(struct setup *setup, const char *name);
+        const char *name;
+    } places[] = {
+        {DIALECT_GLSLC, find_in_sdk, "glslc"},
+        {DIALECT_GLSLC, setup_find_on_path, "glslc"},
+        {DIALECT_GLSLANG, find_in_sdk, "glslangValidator"},
+        {DIALECT_GLSLANG, find_in_sdk, "glslang"},
+        {DIALECT_GLSLANG, setup_find_on_path, "glslang"},
+        {DIALECT_GLSLANG, setup_find_on_path, "glslangValidator"},
+    };
+    const char *path = NULL;
+    for (size_t i = 0; path == NULL && i < COUNT_OF(places); i++) {
+        if (places[i].dialect == setup->dialect)
+            path = places[i].find(setup, places[i].name);
     }
-    const char *path = setup_find_on_path(setup, "glslang");
-    if (path == NULL)
-        path = setup_find_on_path(setup, "glslangValidator");
-    use(setup, TOOLCHAIN_NAMED, path);
-    return path != NULL ? NULL : "there is no glslang or glslangValidator on PATH";
+    const bool has_builtin = setup->dialect == DIALECT_GLSLC;
+    use(setup, has_builtin ? TOOLCHAIN_AUTO : TOOLCHAIN_NAMED, path);
+    return path != NULL || has_builtin ? NULL : "there is no glslang or glslangValidator on PATH";
 }
 
 static const char *use_named(struct setup *setup, const char *name)
@@ -137,6 +173,10 @@ const char *setup_choose(struct setup *setup, enum dialect dialect, const char *
 
     const char *setting = settings_text(settings, SETTING_TOOLCHAIN);
     if (name != NULL) {
+        if (settings->values[SETTING_TOOLCHAIN].source == SOURCE_FLAG &&
+            !text_equal(setting, "auto") && !text_equal(setting, name))
+            return arena_printf(arena, "%s names '%s', but the command names '%s'; leave one out",
+                                setting_flag(SETTING_TOOLCHAIN), setting, name);
         setup->command = arena_printf(arena, "shaderd-client %s", shell_quote(arena, name));
         return use_named(setup, name);
     }
@@ -148,6 +188,17 @@ const char *setup_choose(struct setup *setup, enum dialect dialect, const char *
         return use_named(setup, setting);
     use(setup, TOOLCHAIN_BUILTIN, NULL);
     return NULL;
+}
+
+const char *setup_require_glslc(struct setup *setup, const char *user)
+{
+    const char *setting = settings_text(&setup->settings, SETTING_TOOLCHAIN);
+    if (setup_dialect_of(setting) == DIALECT_GLSLC)
+        return NULL;
+    return arena_printf(&setup->settings.arena,
+                        "the toolchain '%s' is a glslang, which %s cannot use; set %s to auto, "
+                        "builtin, a glslc or a libshaderc",
+                        setting, user, setting_variable(SETTING_TOOLCHAIN));
 }
 
 bool setup_is_current(const struct setup *setup)

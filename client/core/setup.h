@@ -7,6 +7,7 @@
 struct setup {
     struct settings settings;
     const char *bin_folder; /* where shaderd's programs are; null for beside this one */
+    bool ends_soon;         /* the process runs one batch, and exits */
 
     /* Set by setup_choose(). */
     enum dialect dialect;
@@ -27,6 +28,12 @@ void setup_close(struct setup *setup);
  * Returns what is wrong with the settings or the name, or null.
  */
 const char *setup_choose(struct setup *setup, enum dialect dialect, const char *name);
+
+/*
+ * The two wrappers share the toolchain setting, so setup_choose() passes over one of the other
+ * dialect. For `user`, which has no such twin, this returns that as an error; otherwise null.
+ */
+const char *setup_require_glslc(struct setup *setup, const char *user);
 
 /* Whether the working folder and the compiler's file are as they were when it was chosen. */
 bool setup_is_current(const struct setup *setup);

@@ -188,7 +188,7 @@ int file_in_memory(struct slice bytes)
         return -error;
     }
     lseek(fd, 0, SEEK_SET);
-    return fd;
+    return file_lift(fd);
 }
 
 static int make_folder(const char *path, unsigned mode)
@@ -236,6 +236,15 @@ const char *file_working_folder(struct arena *arena)
 {
     char folder[PATH_MAX];
     return getcwd(folder, sizeof folder) != NULL ? arena_text(arena, folder) : "";
+}
+
+int file_lift(int fd)
+{
+    if (fd < 0 || fd > STDERR_FILENO)
+        return fd;
+    const int lifted = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(fd);
+    return lifted >= 0 ? lifted : -EMFILE;
 }
 
 void file_close(int *fd)

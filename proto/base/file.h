@@ -61,5 +61,11 @@ const char *file_real_path(struct arena *arena, const char *path);
 /* "" if the working folder has been removed. */
 const char *file_working_folder(struct arena *arena);
 
+/*
+ * Moves a descriptor that took the place of a closed standard stream, where it would get what is
+ * meant for that stream. Returns it, or a negative errno value. A negative `fd` is returned as is.
+ */
+int file_lift(int fd);
+
 /* Closes `*fd` unless it is negative, and sets it to -1. */
 void file_close(int *fd);

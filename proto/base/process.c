@@ -8,9 +8,11 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -23,6 +25,12 @@ enum {
     MAX_PROC_SIZE = 1 << 16,
     MAX_CAPTURE = 1 << 30,
 };
+
+/* The kernel gives the machine's own PID namespace this inode number. */
+#define INITIAL_PID_NAMESPACE 0xEFFFFFFCU
+
+static atomic_bool forgoes_retries;
+static atomic_bool has_retried_in_vain;
 
 /* The descriptors that a child gets, by their numbers in the child. */
 struct fd_map {
@@ -63,6 +71,13 @@ struct launch {
     pid_t parent;
 };
 
+/* A parent outside the child's PID namespace shows as 0. */
+static bool is_orphan(pid_t parent)
+{
+    const pid_t current = getppid();
+    return current != parent && current != 0;
+}
+
 /* Returns only on failure. */
 static void become_child(const struct launch *launch, int *report_fd)
 {
@@ -75,15 +90,18 @@ static void become_child(const struct launch *launch, int *report_fd)
     /* A compiler must not run on for a client that has gone. posix_spawn() cannot ask for that. */
     if (map->is_detached)
         setsid();
-    else if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != launch->parent)
+    else if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || is_orphan(launch->parent))
         return;
 
     /* Lift each source above the targets first, so that no dup2() overwrites a later source. */
     int lifted[MAX_PASSED_FDS];
     if (*report_fd < map->count)
         *report_fd = fcntl(*report_fd, F_DUPFD_CLOEXEC, map->count);
-    for (int fd = 0; fd < map->count; fd++)
-        lifted[fd] = map->from[fd] < 0 ? fd : fcntl(map->from[fd], F_DUPFD_CLOEXEC, map->count);
+    for (int fd = 0; fd < map->count; fd++) {
+        lifted[fd] = map->from[fd] < 0 ? fd : map->from[fd];
+        if (map->from[fd] >= 0 && map->from[fd] < map->count)
+            lifted[fd] = fcntl(map->from[fd], F_DUPFD_CLOEXEC, map->count);
+    }
     for (int fd = 0; fd < map->count; fd++) {
         if (lifted[fd] != fd && dup2(lifted[fd], fd) < 0)
             return;
@@ -124,13 +142,33 @@ static int spawn(pid_t *pid, const struct process_spec *spec, const struct fd_ma
                                   merge_environment(&arena, &spec->environment), spec->folder, map,
                                   getpid()};
     int error = try_launch(pid, &launch);
+    const bool retries = !forgoes_retries && !has_retried_in_vain;
     for (uint64_t backoff = FIRST_BACKOFF_MS;
-         process_error_is_passing(error) && backoff <= LAST_BACKOFF_MS; backoff *= 2) {
+         retries && process_error_is_passing(error) && backoff <= LAST_BACKOFF_MS; backoff *= 2) {
         clock_sleep_ms(backoff);
         error = try_launch(pid, &launch);
     }
+    has_retried_in_vain = process_error_is_passing(error);
     arena_close(&arena);
     return error;
+}
+
+void process_forgo_retries(void)
+{
+    forgoes_retries = true;
+}
+
+void process_replace(const struct process_spec *spec)
+{
+    const int input_fd = spec->input != NULL ? file_in_memory(*spec->input) : STDIN_FILENO;
+    if (spec->input != NULL && (input_fd < 0 || dup2(input_fd, STDIN_FILENO) < 0))
+        return;
+    struct arena arena = {0};
+    char **arguments = terminated(&arena, spec->arguments);
+    const sighandler_t handler = signal(SIGXFSZ, SIG_DFL);
+    execve(arguments[0], arguments, merge_environment(&arena, &spec->environment));
+    signal(SIGXFSZ, handler);
+    arena_close(&arena);
 }
 
 int process_start(struct process *process, const struct process_spec *spec)
@@ -187,11 +225,25 @@ static struct slice take_capture(struct arena *arena, int *fd)
     return bytes;
 }
 
-/* "" if the process is gone. */
+/* A PID namespace may have kept the outer /proc, where our numbers stand for other processes. */
+static bool proc_has_our_numbers(struct arena *arena)
+{
+    struct slice status;
+    if (file_read(arena, "/proc/self/status", MAX_PROC_SIZE, &status) != 0)
+        return false;
+    /* That line has our number in each namespace, from that of /proc inwards. */
+    static const char label[] = "\nNSpid:\t";
+    const char *line = strstr(status.data, label);
+    const char *numbers = line != NULL ? line + strlen(label) : "";
+    return numbers[strcspn(numbers, "\t\n")] != '\t';
+}
+
+/* "" if the process is gone, or /proc does not show it. */
 static const char *read_proc(struct arena *arena, pid_t pid, const char *name)
 {
     struct slice text = SLICE("");
-    file_read(arena, arena_printf(arena, "/proc/%d/%s", (int)pid, name), MAX_PROC_SIZE, &text);
+    if (proc_has_our_numbers(arena))
+        file_read(arena, arena_printf(arena, "/proc/%d/%s", (int)pid, name), MAX_PROC_SIZE, &text);
     return text.data;
 }
 
@@ -264,6 +316,26 @@ bool process_error_is_passing(int error)
 {
     return error == EAGAIN || error == ENOMEM || error == EMFILE || error == ENFILE ||
            error == ETXTBSY;
+}
+
+struct descriptor_limit process_descriptor_limit(void)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return (struct descriptor_limit){limit.rlim_cur, limit.rlim_max};
+}
+
+bool process_has_size_limit(void)
+{
+    struct rlimit limit;
+    return (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) ||
+           (getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) ||
+           (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY);
+}
+
+bool process_may_be_in_pid_namespace(void)
+{
+    return stamp_of_path("/proc/self/ns/pid").id.inode != INITIAL_PID_NAMESPACE;
 }
 
 uint64_t process_resident_bytes(pid_t pid)

@@ -28,8 +28,17 @@ struct process_end {
     struct slice errors;
 };
 
-/* Retries, with backoff, while the system is short of processes or memory. */
+/*
+ * Retries, with backoff, while the system is short of processes or memory. Once that has been in
+ * vain, it tries only once until a start succeeds.
+ */
 int process_start(struct process *process, const struct process_spec *spec);
+
+/* From now on, every start is tried once: the program has something better to do than wait. */
+void process_forgo_retries(void);
+
+/* Runs the program in place of this one, with our output streams. Returns only on failure. */
+void process_replace(const struct process_spec *spec);
 
 /* Waits up to `timeout_ms`, and says whether the child has ended. */
 bool process_wait(const struct process *process, int timeout_ms);
@@ -50,7 +59,20 @@ int process_detach(const struct strings *arguments, const int *fds, size_t fd_co
 /* Whether a start that failed with `error` may succeed later. */
 bool process_error_is_passing(int error);
 
-/* 0 if the process is gone. */
+struct descriptor_limit {
+    uint64_t soft;
+    uint64_t hard;
+};
+
+struct descriptor_limit process_descriptor_limit(void);
+
+/* Whether this process has a limit on its memory, or on the size of the files that it writes. */
+bool process_has_size_limit(void);
+
+/* Whether it may be in a PID namespace, whose end kills all that was started there. */
+bool process_may_be_in_pid_namespace(void);
+
+/* 0 if the process is gone, or /proc does not show it. */
 uint64_t process_resident_bytes(pid_t pid);
 uint64_t process_family_resident_bytes(pid_t pid); /* with its descendants */
 

@@ -2,11 +2,16 @@
 #include "shaderd.h"
 #include "tests/unit/unit.h"
 
+#include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-enum { BATCH_SIZE = 100, THREAD_COUNT = 4, SPIRV_MAGIC = 0x07230203 };
+enum { BATCH_SIZE = 100, THREAD_COUNT = 4, ROUNDS = 200, SPIRV_MAGIC = 0x07230203 };
 
 static const char text[] =
     "#version 450\n#include \"value.glsl\"\n"
@@ -138,14 +143,109 @@ TEST(threads_run_batches_in_sessions_of_their_own)
     }
 }
 
-int main(void)
+/* Whether the session answers each of several requests with that request's own module. */
+static bool answers_rightly(shaderd_session *session, uint32_t value)
 {
+    bool is_right = true;
+    for (int round = 0; round < ROUNDS; round++) {
+        shaderd_request *request = request_for(value);
+        shaderd_result *result = shaderd_compile(session, request);
+        is_right &= holds_word(result, value);
+        shaderd_result_free(result);
+        shaderd_request_free(request);
+    }
+    return is_right;
+}
+
+static bool has_succeeded(pid_t child)
+{
+    int status = -1;
+    return waitpid(child, &status, 0) == child && status == 0;
+}
+
+/* With `nests`, the child is the first process of a new PID namespace, and so has pid 1. */
+static bool works_across_fork(bool nests)
+{
+    shaderd_session *session = shaderd_session_open();
+    bool is_right = answers_rightly(session, 500001);
+    const pid_t child = fork();
+    if (child == 0 && nests) {
+        const pid_t inner = unshare(CLONE_NEWPID) == 0 ? fork() : -1;
+        if (inner != 0)
+            _exit(inner < 0 || !has_succeeded(inner));
+    }
+    if (child == 0)
+        _exit(!answers_rightly(session, 500002));
+    is_right &= answers_rightly(session, 500001);
+    is_right &= has_succeeded(child);
+    shaderd_session_close(session);
+    return is_right;
+}
+
+TEST(a_parent_and_its_child_get_their_own_modules)
+{
+    assert_true(works_across_fork(false));
+}
+
+TEST(a_child_that_closes_the_session_leaves_the_parents_alone)
+{
+    shaderd_session *session = shaderd_session_open();
+    assert_true(answers_rightly(session, 500001));
+    const pid_t child = fork();
+    if (child == 0) {
+        shaderd_session_close(session);
+        _exit(0);
+    }
+    assert_true(has_succeeded(child) && answers_rightly(session, 500002));
+    shaderd_session_close(session);
+}
+
+TEST(a_descriptor_that_the_program_reused_is_left_alone)
+{
+    for (int compiles_again = 0; compiles_again < 2; compiles_again++) {
+        int ends[2];
+        assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends), 0);
+        const int next_fd = dup(ends[0]);
+        close(next_fd);
+        shaderd_session *session = shaderd_session_open();
+        assert_true(answers_rightly(session, 500001));
+        assert_int_not_equal(fcntl(next_fd, F_GETFD), -1);
+        dup2(ends[0], next_fd);
+        shutdown(ends[1], SHUT_WR);
+        assert_true(!compiles_again || answers_rightly(session, 500002));
+        shaderd_session_close(session);
+        assert_int_equal(read(ends[1], (char[1]){0}, 1), -1);
+        assert_int_equal(close(next_fd) | close(ends[0]) | close(ends[1]), 0);
+    }
+}
+
+TEST(a_glslang_is_refused_as_the_toolchain)
+{
+    shaderd_session *session = shaderd_session_open();
+    assert_null(shaderd_session_set(session, "toolchain", "glslangValidator"));
+    shaderd_request *request = request_for(1);
+    shaderd_result *result = shaderd_compile(session, request);
+    assert_int_equal(shaderd_result_status(result), SHADERD_BAD_REQUEST);
+    assert_non_null(strstr(shaderd_result_messages(result), "is a glslang"));
+    shaderd_result_free(result);
+    shaderd_request_free(request);
+    shaderd_session_close(session);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1 && strcmp(argv[1], "--as-pid-1") == 0)
+        _exit(getpid() != 1 || !works_across_fork(true));
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_compiles_and_then_is_cached),
         cmocka_unit_test(a_file_is_read_afresh_by_each_compile),
         cmocka_unit_test(each_failure_has_its_status_and_its_cause),
         cmocka_unit_test(a_bad_setting_changes_nothing),
         cmocka_unit_test(threads_run_batches_in_sessions_of_their_own),
+        cmocka_unit_test(a_parent_and_its_child_get_their_own_modules),
+        cmocka_unit_test(a_child_that_closes_the_session_leaves_the_parents_alone),
+        cmocka_unit_test(a_descriptor_that_the_program_reused_is_left_alone),
+        cmocka_unit_test(a_glslang_is_refused_as_the_toolchain),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
