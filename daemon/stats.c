@@ -55,10 +55,16 @@ static void on_remote_upload(struct remote_observer *observer)
     stats_add(CONTAINER_OF(observer, struct stats, observer), STAT_REMOTE_UPLOADS, 1);
 }
 
+static void on_remote_denial(struct remote_observer *observer)
+{
+    stats_add(CONTAINER_OF(observer, struct stats, observer), STAT_REMOTE_DENIED, 1);
+}
+
 void stats_zero(struct stats *stats)
 {
     arena_close(&stats->arena);
-    *stats = (struct stats){.has_changed = true, .observer = {on_remote_error, on_remote_upload}};
+    *stats = (struct stats){.has_changed = true,
+                            .observer = {on_remote_error, on_remote_upload, on_remote_denial}};
     stats->values[STAT_SINCE_MS] = clock_wall_ms();
 }
 

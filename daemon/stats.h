@@ -17,6 +17,8 @@
     X(STAT_PASSTHROUGH, "passthrough")         \
     X(STAT_FAILURES, "failures")               \
     X(STAT_NOT_VALIDATED, "not_validated")     \
+    X(STAT_NOT_STORED, "not_stored")           \
+    X(STAT_REMOTE_DENIED, "remote_denied")     \
     X(STAT_REMOTE_UPLOADS, "remote_uploads")   \
     X(STAT_REMOTE_ERRORS, "remote_errors")     \
     X(STAT_COMPILE_US, "compile_microseconds") \

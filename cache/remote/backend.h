@@ -12,7 +12,12 @@ enum {
     BACKEND_PUT_TIMEOUT_MS = 20000,
 };
 
-enum backend_status { BACKEND_DONE, BACKEND_ABSENT, BACKEND_FAILED };
+enum backend_status {
+    BACKEND_DONE,
+    BACKEND_ABSENT,
+    BACKEND_DENIED, /* absent, or not ours to read: S3 does not say which */
+    BACKEND_FAILED,
+};
 
 /* One transfer. `name` is the key in hexadecimal. */
 struct transfer {

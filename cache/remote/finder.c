@@ -30,6 +30,7 @@ struct lookup {
     bool has_run;
     bool is_spelled;
     bool is_hit;
+    bool is_denied;
     struct entry entry;
     const char *cause;
     uint64_t duration_us;
@@ -45,7 +46,9 @@ static bool fetch(struct lookup *lookup, struct backend *backend)
     const struct sha256 *key = lookup->is_spelled ? &lookup->keys.spelled : &lookup->keys.plain;
     struct transfer transfer = {.arena = &lookup->arena};
     transfer.name = hash_hex(&lookup->arena, SLICE_OVER(*key));
-    if (backend->get(backend, &transfer) != BACKEND_DONE) {
+    const enum backend_status answer = backend->get(backend, &transfer);
+    if (answer != BACKEND_DONE) {
+        lookup->is_denied = answer == BACKEND_DENIED;
         lookup->cause = transfer.cause;
         return false;
     }
@@ -81,6 +84,10 @@ static void learn(struct finder *finder, const struct lookup *lookup)
     finder->latency_ms = blend(finder->latency_ms, (double)lookup->duration_us / 1000);
     if (lookup->is_hit && lookup->search != NULL)
         finder->last_useful_hit_ms = now_ms;
+    if (lookup->is_denied) {
+        finder->denials++;
+        finder->observer->on_denial(finder->observer);
+    }
     if (lookup->cause == NULL) {
         health_note_success(&finder->health);
         return;

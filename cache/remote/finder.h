@@ -30,6 +30,7 @@ struct finder {
     struct health health;
     struct remote_observer *observer;
     uint64_t hits;
+    uint64_t denials;  /* misses that may be a lack of rights */
     double hit_rate;   /* of late */
     double latency_ms; /* of late */
     uint64_t last_useful_hit_ms;

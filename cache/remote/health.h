@@ -13,10 +13,11 @@ struct health {
     char last_error[128];
 };
 
-/* Told of each transfer that failed, and of each upload that did not. */
+/* Told of each transfer that failed, each upload that did not, and each read that was denied. */
 struct remote_observer {
     void (*on_error)(struct remote_observer *observer, const char *cause);
     void (*on_upload)(struct remote_observer *observer);
+    void (*on_denial)(struct remote_observer *observer);
 };
 
 void health_note_success(struct health *health);

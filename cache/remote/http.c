@@ -2,23 +2,33 @@
 #include "cache/remote/backend.h"
 
 #include "build_config.h"
-#include "cache/sha256.h"
+#include "cache/remote/s3.h"
+#include "proto/base/clock.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
 
-#include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { HTTP_FORBIDDEN = 403, HTTP_NOT_FOUND = 404, HTTP_UNAUTHORIZED = 401 };
+enum { MAX_REDIRECTS = 5 };
 
 struct http {
     struct backend backend;
     const struct remote_config *config;
     const atomic_bool *is_stopping;
-    const char *bucket_and_prefix; /* null unless this is S3 */
     CURL *curl;
     struct buf response;
+};
+
+/* One request and its answer. A transfer that is redirected takes several. */
+struct hop {
+    const char *url;
+    struct strings headers;
+    long timeout_ms;
+    long status;          /* 0 if there was no answer */
+    const char *location; /* where the answer redirects to, or null */
 };
 
 static size_t on_data(char *data, size_t size, size_t count, void *context)
@@ -38,142 +48,172 @@ static int on_progress(void *context, curl_off_t to_get, curl_off_t got, curl_of
     return *http->is_stopping;
 }
 
-static const char *region_of(const struct remote_config *config)
+static bool is_https(const char *url)
 {
-    return config->aws_region != NULL ? config->aws_region : "us-east-1";
+    return strncasecmp(url, "https:", strlen("https:")) == 0;
 }
 
-/* AWS wants the bucket in the host's name; other servers want it in the path. */
-static const char *s3_base_url(struct http *http, struct arena *arena)
-{
-    const struct remote_config *config = http->config;
-    struct slice rest = slice_of(http->bucket_and_prefix);
-    struct slice part = {0};
-    struct buf url = {0};
-    if (config->aws_endpoint != NULL) {
-        buf_puts(&url, path_resolve(arena, config->aws_endpoint, ""));
-    } else {
-        slice_split(&rest, '/', &part);
-        buf_printf(&url, "https://%.*s.s3.%s.amazonaws.com/", SLICE_FORMAT(part),
-                   region_of(config));
-    }
-    while (slice_split(&rest, '/', &part)) {
-        if (part.size == 0)
-            continue;
-        char *escaped = mem_check(curl_easy_escape(http->curl, part.data, (int)part.size));
-        buf_printf(&url, "%s/", escaped);
-        curl_free(escaped);
-    }
-    return arena_take(arena, &url).data;
-}
-
-static void sign(struct http *http, struct transfer *transfer, struct strings *headers)
+/* The request that the settings describe. No other carries credentials. */
+static struct hop first_hop(struct http *http, struct transfer *transfer, long timeout_ms)
 {
     const struct remote_config *config = http->config;
     struct arena *arena = transfer->arena;
-    if (config->aws_access_key == NULL || config->aws_secret_key == NULL)
-        return; /* a public bucket */
-    curl_easy_setopt(http->curl, CURLOPT_AWS_SIGV4,
-                     arena_printf(arena, "aws:amz:%s:s3", region_of(config)));
-    curl_easy_setopt(http->curl, CURLOPT_USERNAME, config->aws_access_key);
-    curl_easy_setopt(http->curl, CURLOPT_PASSWORD, config->aws_secret_key);
-    /* AWS requires this header, and libcurl 7 does not add it. */
-    const struct sha256 digest = sha256_of(transfer->body);
-    VEC_PUSH(arena, headers,
-             arena_printf(arena, "x-amz-content-sha256: %s", hash_hex(arena, SLICE_OVER(digest))));
-    if (config->aws_session_token != NULL)
-        VEC_PUSH(arena, headers,
-                 arena_printf(arena, "x-amz-security-token: %s", config->aws_session_token));
+    struct hop hop = {.timeout_ms = timeout_ms};
+    const char *base = config->url;
+    if (s3_is_named(config)) {
+        base = s3_base_url(arena, config, http->curl);
+        s3_sign(arena, config, http->curl, transfer->body, &hop.headers);
+    } else if (config->token != NULL) {
+        VEC_PUSH(arena, &hop.headers,
+                 arena_printf(arena, "Authorization: Bearer %s", config->token));
+    }
+    hop.url = path_resolve(arena, base, arena_printf(arena, "ac/%s", transfer->name));
+    return hop;
 }
 
-static void set_options(struct http *http, struct transfer *transfer, struct strings *headers)
+static void set_route(CURL *curl, const struct remote_config *config, const char *url)
 {
-    const struct remote_config *config = http->config;
-    struct arena *arena = transfer->arena;
-    const char *base = http->bucket_and_prefix != NULL ? s3_base_url(http, arena) : config->url;
-    CURL *curl = http->curl;
-    curl_easy_setopt(curl, CURLOPT_URL,
-                     path_resolve(arena, base, arena_printf(arena, "ac/%s", transfer->name)));
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+#if CURL_AT_LEAST_VERSION(7, 85, 0)
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+#else
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
+#endif
+    /* An empty text keeps libcurl from reading the daemon's own environment. */
+    const char *proxy = is_https(url) ? config->https_proxy : config->http_proxy;
+    curl_easy_setopt(curl, CURLOPT_PROXY, proxy != NULL ? proxy : "");
+    curl_easy_setopt(curl, CURLOPT_NOPROXY, config->no_proxy != NULL ? config->no_proxy : "");
+    if (config->ca_file != NULL) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, config->ca_file);
+        /* libcurl has a default folder of authorities too, beside its default file. */
+        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    }
+}
+
+static void set_options(struct http *http, const struct hop *hop)
+{
+    CURL *curl = http->curl;
+    set_route(curl, http->config, hop->url);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "shaderd/" VERSION);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)BACKEND_CONNECT_TIMEOUT_MS);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, hop->timeout_ms);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_data);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, http);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, http);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    if (config->ca_file != NULL)
-        curl_easy_setopt(curl, CURLOPT_CAINFO, config->ca_file);
-    if (http->bucket_and_prefix != NULL)
-        sign(http, transfer, headers);
-    else if (config->token != NULL)
-        VEC_PUSH(arena, headers, arena_printf(arena, "Authorization: Bearer %s", config->token));
 }
 
-/* Returns the HTTP status, or 0 with the transfer's cause set. */
-static long perform(struct http *http, struct transfer *transfer, struct strings headers)
+/* Sets the hop's answer and the transfer's body, or else the transfer's cause. */
+static void perform(struct http *http, struct transfer *transfer, struct hop *hop)
 {
-    set_options(http, transfer, &headers);
+    set_options(http, hop);
     struct curl_slist *list = NULL;
-    for (size_t i = 0; i < headers.count; i++) {
-        if (strpbrk(headers.items[i], "\r\n") != NULL)
+    for (size_t i = 0; i < hop->headers.count; i++) {
+        if (strpbrk(hop->headers.items[i], "\r\n") != NULL)
             transfer->cause = "the token holds a line break";
-        list = mem_check(curl_slist_append(list, headers.items[i]));
+        list = mem_check(curl_slist_append(list, hop->headers.items[i]));
     }
     curl_easy_setopt(http->curl, CURLOPT_HTTPHEADER, list);
 
-    long status = 0;
+    char *location = NULL;
     if (transfer->cause == NULL) {
         const CURLcode code = curl_easy_perform(http->curl);
-        if (code == CURLE_OK)
-            curl_easy_getinfo(http->curl, CURLINFO_RESPONSE_CODE, &status);
-        else
+        if (code == CURLE_OK) {
+            curl_easy_getinfo(http->curl, CURLINFO_RESPONSE_CODE, &hop->status);
+            curl_easy_getinfo(http->curl, CURLINFO_REDIRECT_URL, &location);
+        } else {
             transfer->cause = curl_easy_strerror(code);
+        }
     }
+    hop->location = location != NULL ? arena_text(transfer->arena, location) : NULL;
     curl_easy_reset(http->curl); /* keeps the connection */
     curl_slist_free_all(list);
     transfer->body = arena_take(transfer->arena, &http->response);
-    return status;
+}
+
+/* A relative redirect inherits the user and password of the first URL. Null if it is malformed. */
+static const char *without_credentials(struct arena *arena, const char *location)
+{
+    CURLU *url = mem_check(curl_url());
+    char *text = NULL;
+    curl_url_set(url, CURLUPART_URL, location, 0);
+    curl_url_set(url, CURLUPART_USER, NULL, 0);
+    curl_url_set(url, CURLUPART_PASSWORD, NULL, 0);
+    curl_url_get(url, CURLUPART_URL, &text, 0);
+    const char *copy = text != NULL ? arena_text(arena, text) : NULL;
+    curl_free(text);
+    curl_url_cleanup(url);
+    return copy;
+}
+
+/* libcurl's own following would sign each request, and keep the proxy when the scheme changes. */
+static long get_following(struct http *http, struct transfer *transfer)
+{
+    const uint64_t started_us = clock_now_us();
+    struct hop hop = first_hop(http, transfer, BACKEND_GET_TIMEOUT_MS);
+    for (unsigned redirects = 0; transfer->cause == NULL; redirects++) {
+        perform(http, transfer, &hop);
+        if (hop.location == NULL)
+            return hop.status;
+        const char *url = without_credentials(transfer->arena, hop.location);
+        if (url == NULL)
+            transfer->cause = "a redirect is malformed";
+        else if (is_https(hop.url) && !is_https(url))
+            transfer->cause = "a redirect leaves HTTPS";
+        else if (redirects == MAX_REDIRECTS)
+            transfer->cause = "too many redirects";
+        const long left_ms = BACKEND_GET_TIMEOUT_MS - (long)((clock_now_us() - started_us) / 1000);
+        hop = (struct hop){.url = url, .timeout_ms = MAX_OF(left_ms, 1L)};
+    }
+    return 0;
 }
 
 static enum backend_status judge(struct transfer *transfer, long status)
 {
     if (status / 100 == 2)
         return BACKEND_DONE;
-    const bool is_refusal = status == HTTP_UNAUTHORIZED || status == HTTP_FORBIDDEN;
-    if (status != 0)
-        transfer->cause = arena_printf(transfer->arena, "HTTP status %ld%s", status,
-                                       is_refusal ? ": the token or key was refused" : "");
+    if (status == 0)
+        return BACKEND_FAILED;
+    const char *code = s3_error_code(transfer->arena, transfer->body);
+    const char *meaning = "";
+    if (status == HTTP_UNAUTHORIZED || status == HTTP_FORBIDDEN)
+        meaning = ": the token or key was refused";
+    else if (text_equal(code, "NoSuchBucket"))
+        meaning = ": the bucket does not exist";
+    transfer->cause = arena_printf(transfer->arena, "HTTP status %ld%s%s%s", status,
+                                   code[0] != '\0' ? " " : "", code, meaning);
     return BACKEND_FAILED;
 }
 
 static enum backend_status get(struct backend *backend, struct transfer *transfer)
 {
     struct http *http = CONTAINER_OF(backend, struct http, backend);
-    curl_easy_setopt(http->curl, CURLOPT_TIMEOUT_MS, (long)BACKEND_GET_TIMEOUT_MS);
-    const long status = perform(http, transfer, (struct strings){0});
-    if (slice_contains(transfer->body, SLICE("<Code>NoSuchBucket</Code>")) &&
-        status == HTTP_NOT_FOUND) {
-        transfer->cause = "the bucket does not exist";
-        return BACKEND_FAILED;
-    }
-    /* AWS says this of a missing key, to those who may not list the bucket. */
-    const bool is_hidden = status == HTTP_FORBIDDEN && http->config->aws_access_key != NULL &&
-                           slice_contains(transfer->body, SLICE("<Code>AccessDenied</Code>"));
-    return status == HTTP_NOT_FOUND || is_hidden ? BACKEND_ABSENT : judge(transfer, status);
+    const long status = get_following(http, transfer);
+    if (status != HTTP_NOT_FOUND && status != HTTP_FORBIDDEN)
+        return judge(transfer, status);
+    const char *code = s3_error_code(transfer->arena, transfer->body);
+    if (status == HTTP_NOT_FOUND)
+        return text_equal(code, "NoSuchBucket") ? judge(transfer, status) : BACKEND_ABSENT;
+    /* S3 says this of a missing key, to those who may not list the bucket. */
+    const bool may_be_absent =
+        text_equal(code, "AccessDenied") ||
+        (code[0] == '\0' && s3_is_named(http->config) && http->config->aws_access_key == NULL);
+    return may_be_absent ? BACKEND_DENIED : judge(transfer, status);
 }
 
 static enum backend_status put(struct backend *backend, struct transfer *transfer)
 {
     struct http *http = CONTAINER_OF(backend, struct http, backend);
-    curl_easy_setopt(http->curl, CURLOPT_TIMEOUT_MS, (long)BACKEND_PUT_TIMEOUT_MS);
+    struct hop hop = first_hop(http, transfer, BACKEND_PUT_TIMEOUT_MS);
+    VEC_PUSH(transfer->arena, &hop.headers, "Content-Type: application/octet-stream");
     /* libcurl 7 signs a body only if it is given as for a POST. */
     curl_easy_setopt(http->curl, CURLOPT_CUSTOMREQUEST, "PUT");
     curl_easy_setopt(http->curl, CURLOPT_POSTFIELDSIZE, (long)transfer->body.size);
     curl_easy_setopt(http->curl, CURLOPT_POSTFIELDS, transfer->body.data);
-    const char *type = "Content-Type: application/octet-stream";
-    return judge(transfer, perform(http, transfer, strings_over(&type, 1)));
+    perform(http, transfer, &hop);
+    return judge(transfer, hop.status);
 }
 
 static void close_http(struct backend *backend)
@@ -190,7 +230,6 @@ struct backend *backend_new_http(const struct remote_config *config, const atomi
         .backend = {get, put, close_http},
         .config = config,
         .is_stopping = is_stopping,
-        .bucket_and_prefix = text_after(config->url, "s3://"),
         .curl = mem_check(curl_easy_init()),
     };
     return &http->backend;

@@ -1,6 +1,7 @@
 /* The back end for redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]. Valkey speaks the same. */
 #include "cache/remote/backend.h"
 
+#include "proto/base/clock.h"
 #include "proto/base/mem.h"
 
 #include <curl/curl.h>
@@ -108,10 +109,8 @@ static bool log_in(struct redis *redis, struct transfer *transfer, const struct 
                BACKEND_FAILED;
 }
 
-static bool connect_once(struct redis *redis, struct transfer *transfer)
+static bool connect_anew(struct redis *redis, struct transfer *transfer)
 {
-    if (redis->context != NULL)
-        return true;
     struct address address;
     if (!parse_address(transfer->arena, redis->config, &address)) {
         transfer->cause = "the URL is malformed";
@@ -129,23 +128,45 @@ static bool connect_once(struct redis *redis, struct transfer *transfer)
     return false;
 }
 
+typedef redisReply *command_fn(redisContext *context, const struct transfer *transfer);
+
+static redisReply *send_get(redisContext *context, const struct transfer *transfer)
+{
+    return redisCommand(context, "GET " KEY_PREFIX "%s", transfer->name);
+}
+
+static redisReply *send_set(redisContext *context, const struct transfer *transfer)
+{
+    return redisCommand(context, "SET " KEY_PREFIX "%s %b", transfer->name, transfer->body.data,
+                        transfer->body.size);
+}
+
+/*
+ * Only using a connection shows that the server closed it while it was idle. So a command that
+ * breaks an old connection, other than by timing out, is sent again on a new one.
+ */
+static enum backend_status ask(struct redis *redis, struct transfer *transfer, command_fn *command)
+{
+    if (redis->context != NULL) {
+        const uint64_t started_us = clock_now_us();
+        redisReply *reply = command(redis->context, transfer);
+        if (reply != NULL || (clock_now_us() - started_us) / 1000 > BACKEND_GET_TIMEOUT_MS / 2)
+            return judge(redis, transfer, reply);
+        disconnect(redis);
+    }
+    if (!connect_anew(redis, transfer))
+        return BACKEND_FAILED;
+    return judge(redis, transfer, command(redis->context, transfer));
+}
+
 static enum backend_status get(struct backend *backend, struct transfer *transfer)
 {
-    struct redis *redis = CONTAINER_OF(backend, struct redis, backend);
-    if (!connect_once(redis, transfer))
-        return BACKEND_FAILED;
-    return judge(redis, transfer,
-                 redisCommand(redis->context, "GET " KEY_PREFIX "%s", transfer->name));
+    return ask(CONTAINER_OF(backend, struct redis, backend), transfer, send_get);
 }
 
 static enum backend_status put(struct backend *backend, struct transfer *transfer)
 {
-    struct redis *redis = CONTAINER_OF(backend, struct redis, backend);
-    if (!connect_once(redis, transfer))
-        return BACKEND_FAILED;
-    return judge(redis, transfer,
-                 redisCommand(redis->context, "SET " KEY_PREFIX "%s %b", transfer->name,
-                              transfer->body.data, transfer->body.size));
+    return ask(CONTAINER_OF(backend, struct redis, backend), transfer, send_set);
 }
 
 static void close_redis(struct backend *backend)

@@ -83,6 +83,8 @@ void render_stats(struct arena *arena, const json_t *report)
     print_causes(report, "passthrough_reasons");
     print_count_if_any("Failures", report, "failures");
     print_count_if_any("Not validated", report, "not_validated");
+    print_count_if_any("Not stored", report, "not_stored");
+    print_count_if_any("Reads denied (403)", report, "remote_denied");
     print_count_if_any("Uploads", report, "remote_uploads");
     print_count_if_any("Remote errors", report, "remote_errors");
     print_causes(report, "remote_error_causes");
@@ -138,6 +140,10 @@ static void print_remote(const json_t *remote)
            json_get_count(remote, "hits"), json_get_count(remote, "uploads"),
            json_get_count(remote, "uploads_pending"), json_get_count(remote, "errors"),
            json_get_flag(remote, "backing_off") ? ", backing off" : "");
+    if (json_get_count(remote, "denied") > 0)
+        printf("    reads denied with 403 AccessDenied: %" PRIu64
+               " (missing entries, or no right to read them)\n",
+               json_get_count(remote, "denied"));
     if (json_get_text(remote, "last_read_error") != NULL)
         printf("    last read error: %s\n", text_of(remote, "last_read_error"));
     if (json_get_text(remote, "last_upload_error") != NULL)

@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import socket
+import ssl
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -118,16 +119,40 @@ def start_s3(w):
     }
 
 
+def certify(w, name, *hosts):
+    """A self-signed certificate for loopback and `hosts`, and its key."""
+    names = ",".join(["IP:127.0.0.1", *(f"DNS:{host}" for host in hosts)])
+    certificate, key = w.dir / f"{name}.cert", w.dir / f"{name}.key"
+    w.ok(
+        *("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"),
+        *("-nodes", "-keyout", key, "-out", certificate),
+        *("-subj", f"/CN={name}", "-addext", f"subjectAltName={names}"),
+    )
+    return certificate, key
+
+
+def tls_context(certificate, key):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    return context
+
+
 class Unreliable(ThreadingHTTPServer):
-    """Keeps what is put. `mode` says how it answers."""
+    """Keeps what is put. `mode` says how it answers, unless `reply` gives a path's answer.
+
+    As a proxy it answers for every host itself, with `tunnel` for their TLS.
+    """
 
     request_queue_size = 128
 
-    def __init__(self):
+    def __init__(self, certificate=None, key=None):
         super().__init__(("127.0.0.1", 0), UnreliableHandler)
         self.mode, self.entries, self.seen, self.is_over = "sound", {}, [], threading.Event()
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        threading.Thread(target=self.serve_forever, daemon=True).start()
+        self.reads, self.reply, self.tunnel = [], None, None
+        if certificate is not None:
+            self.socket = tls_context(certificate, key).wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
     def handle_error(self, request, client_address):
         """The daemon hangs up on look-ups that it no longer needs."""
@@ -145,7 +170,12 @@ class UnreliableHandler(BaseHTTPRequestHandler):
     def answer(self, status, body=b""):
         if self.server.mode == "hanging":
             self.server.is_over.wait()
+        headers = {}
+        if self.server.reply is not None:
+            status, body, headers = self.server.reply(self.path)
         self.send_response(int(self.server.mode) if self.server.mode.isdigit() else status)
+        for name, value in headers.items():
+            self.send_header(name, value)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
@@ -157,7 +187,14 @@ class UnreliableHandler(BaseHTTPRequestHandler):
             self.server.entries[self.path] = body
         self.answer(201)
 
+    def do_CONNECT(self):
+        self.answer(200)
+        self.request = self.server.tunnel.wrap_socket(self.request, server_side=True)
+        self.setup()
+        self.close_connection = False
+
     def do_GET(self):
+        self.server.reads.append((self.path, self.headers))
         entries, mode = self.server.entries, self.server.mode
         body = entries.get(self.path)
         if body is not None and mode == "damaged":

@@ -135,25 +135,13 @@ def test_s3_requests_carry_what_aws_requires(w, remote):
 
 
 def test_tls_is_served_and_checked(w):
-    subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
-    w.ok(
-        "openssl",
-        "req",
-        "-x509",
-        "-newkey",
-        "rsa:2048",
-        "-nodes",
-        "-keyout",
-        "key",
-        "-out",
-        "cert",
-        *subject,
-    )
-    server = servers.Server(w, "--tls-cert", "cert", "--tls-key", "key")
+    certificate, key = servers.certify(w, "test")
+    server = servers.Server(w, "--tls-cert", certificate, "--tls-key", key)
     env = {"SHADERD_REMOTE": server.url, "SHADERD_REMOTE_TOKEN": "writer"}
     assert build(w, "distrusts", env)[1]["remote_uploads"] == 0
     assert (
-        build(w, "trusts", {**env, "SHADERD_REMOTE_CA_FILE": "cert"})[1]["remote_uploads"] == COUNT
+        build(w, "trusts", {**env, "SHADERD_REMOTE_CA_FILE": certificate.name})[1]["remote_uploads"]
+        == COUNT
     )
 
 

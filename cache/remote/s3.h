@@ -1,0 +1,18 @@
+/* What is particular to S3 and its kin: addresses, signatures and error codes. */
+#pragma once
+
+#include "proto/message.h"
+
+#include <curl/curl.h>
+
+bool s3_is_named(const struct remote_config *config);
+
+/* The URL of the bucket and prefix. It ends with a slash. */
+const char *s3_base_url(struct arena *arena, const struct remote_config *config, CURL *curl);
+
+/* Has the next request signed, unless there are no keys: a public bucket needs none. */
+void s3_sign(struct arena *arena, const struct remote_config *config, CURL *curl, struct slice body,
+             struct strings *headers);
+
+/* The code in an error's body, such as "AccessDenied", or "". */
+const char *s3_error_code(struct arena *arena, struct slice body);
