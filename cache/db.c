@@ -34,10 +34,26 @@ void db_close(struct db *db)
     *db = (struct db){0};
 }
 
+void db_abandon(struct db *db)
+{
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    db_close(db);
+}
+
+const char *db_path(const struct db *db)
+{
+    return sqlite3_db_filename(db->handle, "main");
+}
+
+const char *db_log_path(const struct db *db)
+{
+    return sqlite3_filename_wal(db_path(db));
+}
+
 bool db_is_damaged(const struct db *db)
 {
-    /* Our SQL is constant, so a plain error or a broken constraint means a damaged file. */
-    return db->error == SQLITE_CORRUPT || db->error == SQLITE_NOTADB || db->error == SQLITE_ERROR ||
+    /* Our SQL breaks no constraint, unless an index disagrees with its table. */
+    return db->error == SQLITE_CORRUPT || db->error == SQLITE_NOTADB ||
            db->error == SQLITE_CONSTRAINT;
 }
 

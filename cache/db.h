@@ -35,7 +35,14 @@ struct db_values {
 bool db_open(struct db *db, const char *path);
 void db_close(struct db *db);
 
-/* Whether `error` says that the file is not the database it should be. */
+/* Closes without writing to the database or removing its write-ahead log. */
+void db_abandon(struct db *db);
+
+/* Of the database and of its write-ahead log. Valid while it is open. */
+const char *db_path(const struct db *db);
+const char *db_log_path(const struct db *db);
+
+/* Whether `error` says that the file is not the database it should be. See schema_diagnose(). */
 bool db_is_damaged(const struct db *db);
 
 /* Runs statements that take no values. */

@@ -83,7 +83,7 @@ static void release_module(struct db *db, int64_t module)
                DB_VALUES(DB_INT(module)));
 }
 
-void entries_put(struct tables *tables, struct slice key, const struct entry *entry,
+bool entries_put(struct tables *tables, struct slice key, const struct entry *entry,
                  uint64_t now_ms)
 {
     const struct hash hash = hash_of(entry->module);
@@ -91,16 +91,18 @@ void entries_put(struct tables *tables, struct slice key, const struct entry *en
     const int64_t module =
         entry->module.size > 0 ? put_module(tables, module_hash, entry->module) : NO_MODULE;
     if (entry->module.size > 0 && module == NO_MODULE)
-        return;
+        return false;
 
     const int64_t replaced = module_of(&tables->db, key);
     const struct hash checksum = checksum_of(key, entry->record, module_hash);
-    db_run(&tables->db,
-           "INSERT OR REPLACE INTO entries (key, used, module, is_listed, checksum, record)"
-           " VALUES (?, ?, ?, ?, ?, ?)",
-           DB_VALUES(DB_BLOB(key), DB_INT(now_ms), DB_INT(module), DB_INT(entry->is_listed),
-                     DB_BLOB(SLICE_OVER(checksum)), DB_BLOB(entry->record)));
+    const bool is_put =
+        db_run(&tables->db,
+               "INSERT OR REPLACE INTO entries (key, used, module, is_listed, checksum, record)"
+               " VALUES (?, ?, ?, ?, ?, ?)",
+               DB_VALUES(DB_BLOB(key), DB_INT(now_ms), DB_INT(module), DB_INT(entry->is_listed),
+                         DB_BLOB(SLICE_OVER(checksum)), DB_BLOB(entry->record)));
     release_module(&tables->db, replaced);
+    return is_put;
 }
 
 void entries_touch(struct tables *tables, struct slice key, uint64_t now_ms)

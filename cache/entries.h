@@ -26,7 +26,8 @@ enum entry_status { ENTRY_ABSENT, ENTRY_FOUND, ENTRY_DAMAGED };
 enum entry_status entries_get(struct tables *tables, struct arena *arena, struct slice key,
                               struct entry *entry);
 
-void entries_put(struct tables *tables, struct slice key, const struct entry *entry,
+/* False if the database refused it. */
+bool entries_put(struct tables *tables, struct slice key, const struct entry *entry,
                  uint64_t now_ms);
 void entries_touch(struct tables *tables, struct slice key, uint64_t now_ms);
 

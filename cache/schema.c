@@ -40,6 +40,37 @@ static bool migrate(struct db *db, size_t from)
     return done;
 }
 
+static bool lacks(struct db *db, struct slice definition)
+{
+    db->error = SQLITE_OK;
+    const int64_t count =
+        db_integer(db, "SELECT count(*) FROM sqlite_master WHERE sql = CAST(? AS TEXT)",
+                   DB_VALUES(DB_BLOB(definition)));
+    /* This query gives a plain error only if the file's header is not understood. */
+    return count == 0 && (db->error == SQLITE_OK || db->error == SQLITE_ERROR || db_is_damaged(db));
+}
+
+void schema_check(struct db *db)
+{
+    const int error = db->error;
+    bool is_altered = false;
+    struct db model;
+    if (db_open(&model, ":memory:") && migrate(&model, 0)) {
+        sqlite3_stmt *row =
+            db_query(&model, "SELECT sql FROM sqlite_master WHERE sql NOT NULL", DB_NO_VALUES);
+        while (!is_altered && db_next(&model, row))
+            is_altered = lacks(db, db_column(row, 0));
+    }
+    db_close(&model);
+    db->error = is_altered ? SQLITE_CORRUPT : error;
+}
+
+void schema_diagnose(struct db *db)
+{
+    if (db->error == SQLITE_ERROR)
+        schema_check(db);
+}
+
 enum schema_status schema_prepare(struct db *db)
 {
     /* Until the format is known to be ours, not even closing may write to the file. */
@@ -55,5 +86,6 @@ enum schema_status schema_prepare(struct db *db)
         if (db_script(db, settings) && migrate(db, (size_t)format))
             return SCHEMA_READY;
     }
+    schema_diagnose(db);
     return db_is_damaged(db) ? SCHEMA_DAMAGED : SCHEMA_UNAVAILABLE;
 }

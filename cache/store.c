@@ -8,12 +8,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utime.h>
 
 enum {
     GATHER_MS = 100,
     COMPACT_WHEN_IDLE_MS = 1000,
     REOPEN_INTERVAL_MS = 5000,
-    EAGER_SIZE = 1 << 20, /* of unwritten entries, at which a batch starts early */
+    CHECK_INTERVAL_MS = 100,
+    TRANSACTION_SHARE = 16, /* of the limit, a transaction ends at one part in this many */
+    EAGER_SIZE = 1 << 20,   /* of unwritten entries, at which a batch starts early */
     MAX_UNWRITTEN_SIZE = 32 << 20,
 };
 
@@ -38,6 +41,12 @@ static void set_problem(struct store *store, const char *problem, const char *de
 
 static void close_database(struct store *store)
 {
+    if (store_is_open(store) &&
+        db_files_check(&store->files, &store->writer.db) == DB_FILES_REPLACED) {
+        db_files_remove_log(&store->files, &store->writer.db);
+        db_abandon(&store->reader.db);
+        db_abandon(&store->writer.db);
+    }
     db_close(&store->reader.db);
     db_close(&store->writer.db);
 }
@@ -47,8 +56,13 @@ static enum schema_status try_open(struct store *store)
     struct db *writer = &store->writer.db;
     enum schema_status status =
         db_open(writer, store->path) ? schema_prepare(writer) : SCHEMA_UNAVAILABLE;
-    if (status == SCHEMA_READY && !db_open(&store->reader.db, store->path))
-        status = SCHEMA_UNAVAILABLE;
+    if (status == SCHEMA_READY) {
+        store->files = db_files_of(writer);
+        if (!db_open(&store->reader.db, store->path)) {
+            db_close(&store->reader.db);
+            status = SCHEMA_UNAVAILABLE;
+        }
+    }
 
     if (status == SCHEMA_READY)
         store->problem[0] = '\0';
@@ -64,64 +78,112 @@ static enum schema_status try_open(struct store *store)
 static void set_aside(struct store *store)
 {
     struct arena arena = {0};
-    const char *aside = arena_printf(&arena, "%s.damaged", store->path);
+    const char *aside = arena_printf(&arena, "%s" UPKEEP_DAMAGED_SUFFIX, store->path);
     log_printf("%s is damaged, and is set aside as %s", store->path, aside);
     close_database(store);
     remove(arena_printf(&arena, "%s-wal", store->path));
     rename(store->path, aside);
+    utime(aside, NULL); /* its age counts from now */
     arena_close(&arena);
 }
 
 static void open_database(struct store *store)
 {
     store->reopen_at_ms = uv_now(store->timer.loop) + REOPEN_INTERVAL_MS;
-    if (try_open(store) != SCHEMA_DAMAGED)
+    if ((store->owns_path != NULL && !store->owns_path(store)) || try_open(store) != SCHEMA_DAMAGED)
         return;
     set_aside(store);
     if (try_open(store) == SCHEMA_DAMAGED)
         set_problem(store, "the database is damaged, and cannot be set aside", "");
 }
 
+/* Damage may be no more than a sign that the files have changed, so that is ruled out first. */
+static bool has_lost_files(struct store *store, bool is_damaged)
+{
+    const uint64_t now_ms = uv_now(store->timer.loop);
+    if (now_ms < store->check_at_ms && !is_damaged)
+        return false;
+    store->check_at_ms = now_ms + CHECK_INTERVAL_MS;
+    return db_files_check(&store->files, &store->writer.db) != DB_FILES_INTACT;
+}
+
 /* Only while the writing thread is idle. */
 static void repair(struct store *store)
 {
-    if (db_is_damaged(&store->reader.db) || db_is_damaged(&store->writer.db)) {
-        set_aside(store);
+    if (!store_is_open(store)) {
+        if (store->path != NULL && uv_now(store->timer.loop) >= store->reopen_at_ms)
+            open_database(store);
+        return;
+    }
+    struct db *reader = &store->reader.db;
+    schema_diagnose(reader);
+    const bool is_damaged = db_is_damaged(reader) || db_is_damaged(&store->writer.db);
+    reader->error = SQLITE_OK;
+    if (has_lost_files(store, is_damaged)) {
+        log_printf("%s or its write-ahead log was deleted or replaced", store->path);
+        close_database(store);
         open_database(store);
-    } else if (!store_is_open(store) && store->path != NULL &&
-               uv_now(store->timer.loop) >= store->reopen_at_ms) {
+    } else if (is_damaged) {
+        set_aside(store);
         open_database(store);
     }
 }
 
-static void run_tasks(struct list *tasks, struct tables *tables)
+static struct store_task *task_of(struct list *link)
 {
-    LIST_EACH (link, tasks) {
-        struct store_task *task = CONTAINER_OF(link, struct store_task, link);
-        task->run(task, tables);
+    return CONTAINER_OF(link, struct store_task, link);
+}
+
+/*
+ * Commits the writes from `first` on, and returns the first that it left. The files grow by all
+ * that a transaction writes, so it takes only a share of the limit, and room is made beforehand.
+ */
+static struct list *run_transaction(struct tables *tables, const struct store_batch *batch,
+                                    struct list *first)
+{
+    size_t record_size = 0;
+    size_t module_size = 0;
+    struct list *end = first;
+    while (end != &batch->writes &&
+           record_size + module_size <= batch->max_size / TRANSACTION_SHARE) {
+        record_size += task_of(end)->record_size;
+        module_size += task_of(end)->module_size;
+        end = end->next;
     }
+    /* For less, the headroom that eviction leaves is enough. */
+    if (record_size > batch->max_size / TRANSACTION_SHARE / 2)
+        upkeep_make_room(tables, batch->max_size, record_size);
+    if (!db_script(&tables->db, "BEGIN"))
+        return end;
+    for (struct list *link = first; link != end; link = link->next)
+        task_of(link)->run(task_of(link), tables);
+    const bool is_committed = db_commit(&tables->db);
+    for (struct list *link = first; link != end; link = link->next)
+        task_of(link)->is_committed = is_committed;
+    upkeep_trim(tables, batch->max_size);
+    return end;
 }
 
 static void run_batch(uv_work_t *work)
 {
     struct store *store = CONTAINER_OF(work, struct store, work);
+    struct store_batch *batch = &store->running;
     struct tables *tables = &store->writer;
     if (tables->db.handle == NULL)
         return;
-    if (!list_is_empty(&store->running.writes) && db_script(&tables->db, "BEGIN")) {
-        run_tasks(&store->running.writes, tables);
-        db_commit(&tables->db);
-        upkeep_trim(tables, store->running.max_size);
-    }
-    if (store->running.compacts)
+    for (struct list *link = batch->writes.next; link != &batch->writes;)
+        link = run_transaction(tables, batch, link);
+    if (batch->compacts)
         upkeep_compact(tables);
-    run_tasks(&store->running.queries, tables);
+    LIST_EACH (link, &batch->queries)
+        task_of(link)->run(task_of(link), tables);
+    db_files_note_write(&store->files, &tables->db);
 }
 
 static void finish_tasks(struct list *tasks)
 {
     while (!list_is_empty(tasks)) {
-        struct store_task *task = CONTAINER_OF(list_shift(tasks), struct store_task, link);
+        struct store_task *task = task_of(list_shift(tasks));
         task->done(task);
     }
 }
@@ -134,6 +196,7 @@ static void after_batch(uv_work_t *work, int status)
     struct store *store = CONTAINER_OF(work, struct store, work);
     struct db *writer = &store->writer.db;
     const bool has_written = !list_is_empty(&store->running.writes);
+    schema_diagnose(writer);
     if (writer->error != SQLITE_OK && !db_is_damaged(writer)) {
         set_problem(store, "cannot write the database: ", sqlite3_errstr(writer->error));
         writer->error = SQLITE_OK;
@@ -151,7 +214,9 @@ static void after_batch(uv_work_t *work, int status)
 static void start_batch(struct store *store)
 {
     uv_timer_stop(&store->timer);
+    store->check_at_ms = 0;
     repair(store);
+    store->next.is_awaited = false;
     store->running.compacts = store->next.compacts && list_is_empty(&store->next.writes);
     store->running.max_size = store->max_size;
     list_move(&store->running.writes, &store->next.writes);
@@ -181,7 +246,8 @@ static void schedule(struct store *store)
     if (store->is_writing)
         return;
     const bool has_writes = !list_is_empty(&store->next.writes);
-    const bool is_urgent = store->is_closing || store->unwritten_size >= EAGER_SIZE;
+    const bool is_urgent =
+        store->is_closing || store->next.is_awaited || store->unwritten_size >= EAGER_SIZE;
     const bool is_due_soon = uv_is_active((uv_handle_t *)&store->timer) &&
                              uv_timer_get_due_in(&store->timer) <= GATHER_MS;
     if (!list_is_empty(&store->next.queries) || (has_writes && is_urgent))
@@ -219,6 +285,12 @@ void store_write(struct store *store, struct store_task *task)
 {
     list_append(&store->next.writes, &task->link);
     schedule(store);
+}
+
+void store_write_now(struct store *store, struct store_task *task)
+{
+    store->next.is_awaited = true;
+    store_write(store, task);
 }
 
 void store_query(struct store *store, struct store_task *task)
@@ -296,6 +368,8 @@ bool store_put(struct store *store, struct slice key, const struct entry *entry)
         return false;
     struct put *put = new_put(store, key, run_put);
     put->entry = entry_copy(&put->arena, entry);
+    put->task.record_size = entry->record.size;
+    put->task.module_size = entry->module.size;
     table_put(&store->unwritten, key, put);
     store->unwritten_size += entry->record.size + entry->module.size;
     store_write(store, &put->task);

@@ -3,10 +3,12 @@
  * a thread compresses and commits them in batches, so no reply waits for the disk.
  *
  * A store that cannot use its file is still a store: it finds nothing, keeps nothing, and says why.
+ * If the file is deleted or replaced, the store moves on to whatever its path then names.
  */
 #pragma once
 
 #include "cache/entries.h"
+#include "cache/files.h"
 #include "proto/base/list.h"
 
 #include <uv.h>
@@ -19,23 +21,31 @@ struct store_task {
     void (*run)(struct store_task *task, struct tables *tables);
     /* Afterwards, on the loop. It may free the task. */
     void (*done)(struct store_task *task);
+    size_t record_size; /* that a write adds, if it is worth making room for */
+    size_t module_size; /* likewise, before compression */
+    bool is_committed;  /* set for a write, before `done` */
     struct list link;
 };
 
 struct store_batch {
-    struct list writes;  /* in one transaction */
-    struct list queries; /* after it */
+    struct list writes;  /* in transactions */
+    struct list queries; /* after them */
     uint64_t max_size;
     bool compacts;
+    bool is_awaited; /* someone waits for one of the writes */
 };
 
 struct store {
     const char *path; /* null for a store that never opens */
     uint64_t max_size;
     char problem[160]; /* why it is not open or not writing; empty if all is well */
+    /* Optional. While it says no, the path is another process's, and is not opened again. */
+    bool (*owns_path)(struct store *store);
 
     struct tables reader;
     struct tables writer;
+    struct db_files files;
+    uint64_t check_at_ms; /* when a read next looks at the files */
     uint64_t reopen_at_ms;
     struct table unwritten; /* of struct put, by key */
     size_t unwritten_size;
@@ -63,8 +73,11 @@ bool store_get(struct store *store, struct arena *arena, struct slice key, struc
 /* Copies its arguments. False if the store is closed, or too far behind to take more. */
 bool store_put(struct store *store, struct slice key, const struct entry *entry);
 
-/* Runs `task` in the next batch's transaction. */
+/* Runs `task` within a transaction of the next batch. */
 void store_write(struct store *store, struct store_task *task);
+
+/* The same, and the batch starts as soon as it can. */
+void store_write_now(struct store *store, struct store_task *task);
 
 /* Runs `task` as soon as all earlier writes are committed. */
 void store_query(struct store *store, struct store_task *task);

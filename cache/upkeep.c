@@ -1,18 +1,40 @@
 #include "cache/upkeep.h"
 
 #include "cache/history.h"
+#include "cache/schema.h"
+#include "proto/base/clock.h"
 #include "proto/base/file.h"
+
+#include <stdio.h>
 
 enum {
     MAX_LOG_SIZE = 1 << 20,
     LOG_SHARE = 32,      /* of the limit, the write-ahead log may take one part in this many */
     HEADROOM_SHARE = 32, /* and eviction frees this part more, so that it runs in rounds */
     EVICTIONS_PER_COMMIT = 2000,
+    DAMAGED_KEPT_MS = 7 * 24 * 3600 * 1000,
 };
 
 static uint64_t log_size(struct db *db)
 {
-    return stamp_of_path(sqlite3_filename_wal(sqlite3_db_filename(db->handle, "main"))).size;
+    return stamp_of_path(db_log_path(db)).size;
+}
+
+static const char *damaged_path(struct arena *arena, struct db *db)
+{
+    return arena_printf(arena, "%s" UPKEEP_DAMAGED_SUFFIX, db_path(db));
+}
+
+/* Removes the database that was set aside, if it is old or takes more than `room`. */
+static void trim_damaged(struct db *db, uint64_t room)
+{
+    struct arena arena = {0};
+    const char *path = damaged_path(&arena, db);
+    const struct stamp stamp = stamp_of_path(path);
+    const bool is_old = stamp.modified_ns / 1000000 + DAMAGED_KEPT_MS < clock_wall_ms();
+    if (stamp_kind(stamp) != FILE_ABSENT && (is_old || stamp.size > room))
+        remove(path);
+    arena_close(&arena);
 }
 
 static uint64_t allocated_size(struct db *db)
@@ -49,19 +71,42 @@ static bool evict_some(struct tables *tables, uint64_t target)
     return db_commit(db) && more;
 }
 
+static uint64_t log_room(uint64_t max_size)
+{
+    return MIN_OF(max_size / LOG_SHARE, (uint64_t)MAX_LOG_SIZE);
+}
+
+void upkeep_make_room(struct tables *tables, uint64_t max_size, uint64_t wanted)
+{
+    struct db *db = &tables->db;
+    const uint64_t room = max_size - log_room(max_size);
+    const uint64_t needed = used_size(db) + wanted;
+    trim_damaged(db, room - MIN_OF(room, needed));
+    if (needed <= room)
+        return;
+    while (evict_some(tables, room - MIN_OF(room, wanted + max_size / HEADROOM_SHARE)))
+        checkpoint(db);
+}
+
 void upkeep_trim(struct tables *tables, uint64_t max_size)
 {
     struct db *db = &tables->db;
-    const uint64_t log_room = MIN_OF(max_size / LOG_SHARE, (uint64_t)MAX_LOG_SIZE);
-    const uint64_t room = max_size - log_room;
-    if (used_size(db) > room) {
-        while (evict_some(tables, room - max_size / HEADROOM_SHARE))
-            checkpoint(db);
-    }
-    if (allocated_size(db) > room)
+    const uint64_t room = max_size - log_room(max_size);
+    const uint64_t allocated = allocated_size(db);
+    trim_damaged(db, room - MIN_OF(room, allocated));
+    if (allocated > room) {
+        upkeep_make_room(tables, max_size, 0);
         upkeep_compact(tables);
-    else if (log_size(db) > log_room)
+    } else if (log_size(db) > log_room(max_size)) {
         checkpoint(db);
+    }
+}
+
+void upkeep_collect(struct tables *tables, uint64_t max_size)
+{
+    trim_damaged(&tables->db, 0);
+    upkeep_make_room(tables, max_size, 0);
+    upkeep_compact(tables);
 }
 
 void upkeep_compact(struct tables *tables)
@@ -72,6 +117,7 @@ void upkeep_compact(struct tables *tables)
 
 void upkeep_clear(struct tables *tables)
 {
+    trim_damaged(&tables->db, 0);
     entries_clear(tables);
     history_forget(tables, INT64_MAX);
     upkeep_compact(tables);
@@ -85,11 +131,16 @@ bool upkeep_check_structure(struct tables *tables)
             tables->db.error = SQLITE_CORRUPT;
         db_finish(row);
     }
+    if (!db_is_damaged(&tables->db))
+        schema_check(&tables->db);
     return !db_is_damaged(&tables->db);
 }
 
 uint64_t upkeep_size(struct tables *tables)
 {
     struct db *db = &tables->db;
-    return stamp_of_path(sqlite3_db_filename(db->handle, "main")).size + log_size(db);
+    struct arena arena = {0};
+    const uint64_t damaged_size = stamp_of_path(damaged_path(&arena, db)).size;
+    arena_close(&arena);
+    return stamp_of_path(db_path(db)).size + log_size(db) + damaged_size;
 }

@@ -3,8 +3,20 @@
 
 #include "cache/entries.h"
 
-/* Evicts the least recently used entries until the files fit in `max_size`. */
+/* Ends the name of a database that was set aside. That file counts towards the size. */
+#define UPKEEP_DAMAGED_SUFFIX ".damaged"
+
+/*
+ * Frees pages until `wanted` bytes more would fit in `max_size`. A database that was set aside
+ * goes first, and then the least recently used entries.
+ */
+void upkeep_make_room(struct tables *tables, uint64_t max_size, uint64_t wanted);
+
+/* Evicts in the same order, and shrinks the files until they fit in `max_size`. */
 void upkeep_trim(struct tables *tables, uint64_t max_size);
+
+/* Trims, and returns to the file system all that holds no entry. */
+void upkeep_collect(struct tables *tables, uint64_t max_size);
 
 /* Returns free pages to the file system, and empties the write-ahead log. */
 void upkeep_compact(struct tables *tables);
@@ -12,8 +24,9 @@ void upkeep_compact(struct tables *tables);
 /* Removes all but the counters. */
 void upkeep_clear(struct tables *tables);
 
-/* Whether SQLite finds its own structures sound. If not, the connection is marked as damaged. */
+/* Whether the tables and SQLite's structures are sound. If not, the connection is marked as
+ * damaged. */
 bool upkeep_check_structure(struct tables *tables);
 
-/* Of the database and its write-ahead log, on disk. */
+/* Of the database, its write-ahead log and any that was set aside, on disk. */
 uint64_t upkeep_size(struct tables *tables);

@@ -146,7 +146,8 @@ static void keep_locally(const struct order *order, const struct entry *entry,
     struct hash key = is_spelled ? order->spelled_anywhere : order->keys.plain;
     if (shown_folder(&order->request, result) != SHOWS_NO_FOLDER)
         key = order->keys.spelled;
-    store_put(&order->services->store, SLICE_OVER(key), entry);
+    if (!store_put(&order->services->store, SLICE_OVER(key), entry))
+        stats_add(&order->services->stats, STAT_NOT_STORED, 1);
 }
 
 bool order_adopt(const struct order *order, struct arena *arena, const struct entry *entry,

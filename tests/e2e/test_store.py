@@ -1,6 +1,8 @@
 """The cache's life: damage, eviction, housekeeping and other releases' files."""
 
+import os
 import shutil
+import signal
 import sqlite3
 from contextlib import closing
 
@@ -73,12 +75,90 @@ def test_a_damaged_database_is_set_aside(w, start):
     assert (w.cache / "cache.db.damaged").exists()
 
 
+def set_aside(w, size):
+    w.write("../cache/cache.db", b"\xa5" * size)
+    compile_checked(w)
+    assert w.counts("bytes")[0] > size
+    return w.cache / "cache.db.damaged"
+
+
+@pytest.mark.parametrize("end", ["clear", "age", "size"])
+def test_what_was_set_aside_counts_and_goes(w, end):
+    damaged = set_aside(w, 1 << 20)
+    if end in ("gc", "clear"):
+        w.ok("shaderd-client", end)
+    else:
+        if end == "age":
+            os.utime(damaged, (0, 0))
+        else:
+            w.env["SHADERD_MAX_SIZE"] = "1M"
+        compile_checked(w, 70002)
+        assert w.counts("entries") == (2,)
+    assert not damaged.exists()
+
+
+def test_a_plain_sql_error_is_not_damage(w):
+    compile_checked(w)
+    overflow = "SELECT abs(-9223372036854775807 - 1)"
+    alter(w, f"CREATE TRIGGER failing BEFORE INSERT ON misses BEGIN {overflow}; END")
+    compile_checked(w, 70002)
+    assert w.counts("entries") == (2,)
+    assert not (w.cache / "cache.db.damaged").exists()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DROP TABLE modules",
+        "ALTER TABLE misses RENAME COLUMN name TO other",
+        "PRAGMA user_version = 0; PRAGMA application_id = 0; DROP TABLE counters",
+    ],
+)
+def test_altered_tables_are_damage(w, damage):
+    compile_checked(w)
+    alter(w, damage)
+    compile_checked(w, 70002)
+    w.report("stats")
+    compile_checked(w, 70003)
+    assert w.counts("store_problem") == (None,)
+    assert (w.cache / "cache.db.damaged").exists()
+
+
+@pytest.mark.parametrize("names", [["cache.db"], ["cache.db-wal"], ["cache.db", "cache.db-wal"]])
+def test_a_deleted_database_is_made_again(w, names):
+    compile_checked(w)
+    w.report("stats")
+    for name in names:
+        (w.cache / name).unlink()
+    compile_checked(w, 70002)
+    entries = 1 if "cache.db" in names else 2
+    assert w.counts("entries", "store_problem") == (entries, None)
+    pid = w.report("status")["pid"]
+    os.kill(pid, signal.SIGKILL)
+    wait_until(lambda: not is_alive(pid))
+    assert w.report("verify")["entries"] == entries
+
+
+@pytest.mark.parametrize("replace", [os.rename, shutil.copyfile])
+@pytest.mark.parametrize("stops_first", [False, True])
+def test_a_replaced_database_is_taken_up_whole(w, replace, stops_first):
+    compile_checked(w)
+    w.report("stats")
+    other = shutil.copyfile(ROOT / "tests/fixtures/format-1/cache.db", w.dir / "other.db")
+    replace(other, w.cache / "cache.db")
+    if stops_first:
+        w.stop()
+    report = w.report("verify")
+    assert (report["entries"], report["damaged"], report["database_damaged"]) == (11, 0, False)
+
+
 def test_a_newer_database_is_left_untouched(w):
     compile_checked(w)
     alter(w, "PRAGMA user_version = 99")
     before = (w.cache / "cache.db").read_bytes()
     compile_checked(w, 70002)
     assert "newer shaderd" in w.report("stats")["store_problem"]
+    assert w.counts("not_stored") == (1,)
     w.fails("shaderd-client", "clear")
     w.stop()
     assert (w.cache / "cache.db").read_bytes() == before
