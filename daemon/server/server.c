@@ -9,6 +9,8 @@
 #include "proto/base/path.h"
 
 #include <errno.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -20,6 +22,7 @@ enum {
     REQUEST_MS = 10000,    /* for a request, or for a new connection's first headers */
     KEEP_ALIVE_MS = 30000, /* from one request's end to the next one's last header */
     MIN_BYTES_PER_MS = 64, /* each such amount of body buys a millisecond more */
+    STALL_MS = 500, /* of silence, after which a transfer gives way to one that needs its memory */
     MAX_CONNECTIONS = 20000,
     SPARE_DESCRIPTORS = 32,
     MAX_PEM_SIZE = 1 << 20,
@@ -120,6 +123,35 @@ static void on_resumed(struct site *site)
     uv_idle_start(&CONTAINER_OF(site, struct server, site)->idle, on_idle);
 }
 
+/* Only the kernel knows when a response last moved. */
+static bool has_stalled(const struct peer *peer, uint32_t for_ms)
+{
+    struct tcp_info info = {0};
+    socklen_t size = sizeof info;
+    return peer->exchange != NULL && site_awaits_caller(peer->exchange) &&
+           getsockopt(peer->fd, IPPROTO_TCP, TCP_INFO, &info, &size) == 0 &&
+           MIN_OF(info.tcpi_last_data_sent, info.tcpi_last_data_recv) >= for_ms;
+}
+
+static void time_out(struct server *server, struct peer *peer)
+{
+    server->site.metrics.values[METRIC_TIMEOUTS]++;
+    peer->deadline_ms = INT64_MAX;
+    if (peer->exchange != NULL)
+        site_release(peer->exchange);
+    shutdown(peer->fd, SHUT_RDWR);
+}
+
+static void on_crowded(struct site *site, size_t target)
+{
+    struct server *server = CONTAINER_OF(site, struct server, site);
+    LIST_EACH (link, &server->peers) {
+        struct peer *peer = CONTAINER_OF(link, struct peer, link);
+        if (site->held_size > target && has_stalled(peer, STALL_MS))
+            time_out(server, peer);
+    }
+}
+
 static void close_overdue(uv_timer_t *timer)
 {
     struct server *server = CONTAINER_OF(timer, struct server, timer);
@@ -127,11 +159,8 @@ static void close_overdue(uv_timer_t *timer)
         struct peer *peer = CONTAINER_OF(link, struct peer, link);
         const size_t earned_ms =
             peer->exchange != NULL ? site_transferred(peer->exchange) / MIN_BYTES_PER_MS : 0;
-        if (uv_now(timer->loop) > peer->deadline_ms + earned_ms) {
-            server->site.metrics.values[METRIC_TIMEOUTS]++;
-            peer->deadline_ms = INT64_MAX;
-            shutdown(peer->fd, SHUT_RDWR);
-        }
+        if (uv_now(timer->loop) > peer->deadline_ms + earned_ms || has_stalled(peer, KEEP_ALIVE_MS))
+            time_out(server, peer);
     }
 }
 
@@ -253,8 +282,9 @@ static void serve(struct server *server)
 
 int server_run(const struct server_options *options, struct settings *settings)
 {
-    struct server server = {.site = {.started_ms = clock_wall_ms(), .on_resumed = on_resumed},
-                            .port.fd = -1};
+    struct server server = {
+        .site = {.started_ms = clock_wall_ms(), .on_resumed = on_resumed, .on_crowded = on_crowded},
+        .port.fd = -1};
     list_init(&server.peers);
     uv_loop_init(&server.loop);
     const char *problem = check_access(&server, options);

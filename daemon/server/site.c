@@ -10,10 +10,14 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_HELD_SIZE = 256 << 20 };
+enum {
+    MAX_HELD_SIZE = 320 << 20,
+    SMALL_SIZE = 1 << 20,    /* transfers up to this size, which is nearly all of them, */
+    RESERVE_SIZE = 32 << 20, /* have this much more, which large ones cannot take */
+};
 
 enum page { PAGE_NONE, PAGE_HEALTH, PAGE_ENTRY, PAGE_STATUS, PAGE_STATS, PAGE_METRICS };
-enum phase { PHASE_HEADERS, PHASE_BODY, PHASE_MEASURING, PHASE_MEASURED };
+enum phase { PHASE_HEADERS, PHASE_BODY, PHASE_IN_STORE, PHASE_STORE_DONE };
 
 struct exchange {
     struct site *site;
@@ -23,11 +27,28 @@ struct exchange {
     struct sha256 key;
     struct buf body;
     size_t sent_size;
+    size_t held_size;
     struct arena arena; /* of the response's body */
     struct store_task task;
+    bool is_put;
     uint64_t entry_count;
     uint64_t store_size;
 };
+
+static void hold(struct exchange *exchange, size_t size)
+{
+    exchange->held_size += size;
+    exchange->site->held_size += size;
+}
+
+/* Whether a transfer of `total` bytes may hold `more` of them. Stalled transfers give way. */
+static bool find_room(struct site *site, size_t total, size_t more)
+{
+    const size_t target = (size_t)MAX_HELD_SIZE + (total <= SMALL_SIZE ? RESERVE_SIZE : 0) - more;
+    if (site->held_size > target)
+        site->on_crowded(site, target);
+    return site->held_size <= target;
+}
 
 static enum MHD_Result respond(struct exchange *exchange, unsigned status, const char *type,
                                struct slice body)
@@ -42,7 +63,7 @@ static enum MHD_Result respond(struct exchange *exchange, unsigned status, const
         MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW,
                                 exchange->page == PAGE_ENTRY ? "GET, HEAD, PUT" : "GET, HEAD");
     exchange->sent_size = body.size;
-    exchange->site->held_size += body.size;
+    hold(exchange, body.size);
     const enum MHD_Result result = MHD_queue_response(exchange->connection, status, response);
     MHD_destroy_response(response);
     return result;
@@ -58,6 +79,12 @@ static enum MHD_Result refuse(struct exchange *exchange, enum metric metric, uns
 {
     exchange->site->metrics.values[metric]++;
     return respond_text(exchange, status, text);
+}
+
+static enum MHD_Result refuse_for_room(struct exchange *exchange)
+{
+    return refuse(exchange, METRIC_REFUSED, MHD_HTTP_SERVICE_UNAVAILABLE,
+                  "too many transfers are under way\n");
 }
 
 static enum page find_page(const char *url, struct sha256 *key)
@@ -130,9 +157,8 @@ static enum MHD_Result take_headers(struct exchange *exchange, const char *metho
     if (length > max_entry_size(exchange->site))
         return refuse(exchange, METRIC_REFUSED, MHD_HTTP_CONTENT_TOO_LARGE,
                       "an entry may have 64 MiB, and half of the store's size\n");
-    if (exchange->page == PAGE_ENTRY && length + exchange->site->held_size > MAX_HELD_SIZE)
-        return refuse(exchange, METRIC_REFUSED, MHD_HTTP_SERVICE_UNAVAILABLE,
-                      "too many transfers are under way\n");
+    if (is_put && !find_room(exchange->site, length, length))
+        return refuse_for_room(exchange);
     return MHD_YES;
 }
 
@@ -142,26 +168,55 @@ static enum MHD_Result take_part(struct exchange *exchange, const char *method, 
     struct site *site = exchange->site;
     if (!text_equal(method, MHD_HTTP_METHOD_PUT) ||
         exchange->body.size + part.size > max_entry_size(site) ||
-        site->held_size + part.size > MAX_HELD_SIZE) {
+        !find_room(site, exchange->body.size + part.size, part.size)) {
         site->metrics.values[METRIC_REFUSED]++;
         return MHD_NO;
     }
     buf_append(&exchange->body, part);
-    site->held_size += part.size;
+    hold(exchange, part.size);
     return MHD_YES;
 }
 
+static void resume(struct store_task *task)
+{
+    struct exchange *exchange = CONTAINER_OF(task, struct exchange, task);
+    exchange->phase = PHASE_STORE_DONE;
+    MHD_resume_connection(exchange->connection);
+    exchange->site->on_resumed(exchange->site);
+}
+
+/* Readies the exchange's task for the store. Once it is done, the route is called again. */
+static void suspend(struct exchange *exchange, void (*run)(struct store_task *, struct tables *))
+{
+    exchange->phase = PHASE_IN_STORE;
+    exchange->task =
+        (struct store_task){.run = run, .done = resume, .record_size = exchange->body.size};
+    MHD_suspend_connection(exchange->connection);
+}
+
+static void write_entry(struct store_task *task, struct tables *tables)
+{
+    struct exchange *exchange = CONTAINER_OF(task, struct exchange, task);
+    const struct entry entry = {.record = buf_slice(&exchange->body), .is_listed = true};
+    exchange->is_put = entries_put(tables, SLICE_OVER(exchange->key), &entry, clock_wall_ms());
+}
+
+/* The answer waits for the commit, so that an entry that was acknowledged outlives the process. */
 static enum MHD_Result put_entry(struct exchange *exchange)
 {
     struct site *site = exchange->site;
-    const struct entry entry = {.record = buf_slice(&exchange->body), .is_listed = true};
-    if (entry.record.size == 0)
+    if (exchange->body.size == 0)
         return respond_text(exchange, MHD_HTTP_BAD_REQUEST, "an entry cannot be empty\n");
-    if (!store_put(&site->store, SLICE_OVER(exchange->key), &entry))
+    if (exchange->phase == PHASE_BODY) {
+        suspend(exchange, write_entry);
+        store_write_now(&site->store, &exchange->task);
+        return MHD_YES;
+    }
+    if (!exchange->is_put || !exchange->task.is_committed)
         return refuse(exchange, METRIC_REFUSED, MHD_HTTP_SERVICE_UNAVAILABLE,
-                      "the store cannot take more just now\n");
+                      "the store cannot be written\n");
     site->metrics.values[METRIC_UPLOADS]++;
-    site->metrics.values[METRIC_RECEIVED_BYTES] += entry.record.size;
+    site->metrics.values[METRIC_RECEIVED_BYTES] += exchange->body.size;
     return respond_text(exchange, MHD_HTTP_CREATED, "");
 }
 
@@ -171,6 +226,10 @@ static enum MHD_Result get_entry(struct exchange *exchange, bool sends_body)
     struct entry entry;
     const bool is_hit =
         store_get(&site->store, &exchange->arena, SLICE_OVER(exchange->key), &entry);
+    if (is_hit && sends_body && !find_room(site, entry.record.size, entry.record.size)) {
+        arena_close(&exchange->arena);
+        return refuse_for_room(exchange);
+    }
     if (sends_body)
         metrics_count_lookup(&site->metrics, is_hit, clock_wall_ms());
     if (!is_hit)
@@ -186,21 +245,11 @@ static void measure(struct store_task *task, struct tables *tables)
     exchange->store_size = upkeep_size(tables);
 }
 
-static void after_measure(struct store_task *task)
-{
-    struct exchange *exchange = CONTAINER_OF(task, struct exchange, task);
-    exchange->phase = PHASE_MEASURED;
-    MHD_resume_connection(exchange->connection);
-    exchange->site->on_resumed(exchange->site);
-}
-
 static enum MHD_Result report(struct exchange *exchange)
 {
     struct site *site = exchange->site;
     if (exchange->phase == PHASE_BODY) {
-        exchange->phase = PHASE_MEASURING;
-        exchange->task = (struct store_task){.run = measure, .done = after_measure};
-        MHD_suspend_connection(exchange->connection);
+        suspend(exchange, measure);
         store_query(&site->store, &exchange->task);
         return MHD_YES;
     }
@@ -223,6 +272,15 @@ static enum MHD_Result report(struct exchange *exchange)
     return respond(exchange, MHD_HTTP_OK, type, arena_take(&exchange->arena, &text));
 }
 
+static enum MHD_Result report_health(struct exchange *exchange)
+{
+    if (exchange->site->store.problem[0] != '\0')
+        return respond_text(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "the store has a problem\n");
+    if (!find_room(exchange->site, SMALL_SIZE, SMALL_SIZE))
+        return refuse_for_room(exchange);
+    return respond_text(exchange, MHD_HTTP_OK, "ok\n");
+}
+
 struct exchange *site_begin(struct site *site, struct MHD_Connection *connection)
 {
     struct exchange *exchange = MEM_NEW(struct exchange);
@@ -239,11 +297,8 @@ enum MHD_Result site_continue(struct exchange *exchange, const char *method, con
         return take_headers(exchange, method, url);
     if (part.size > 0)
         return take_part(exchange, method, part);
-    if (exchange->page == PAGE_HEALTH) {
-        const bool is_well = exchange->site->store.problem[0] == '\0';
-        return respond_text(exchange, is_well ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE,
-                            is_well ? "ok\n" : "the store has a problem\n");
-    }
+    if (exchange->page == PAGE_HEALTH)
+        return report_health(exchange);
     if (exchange->page != PAGE_ENTRY)
         return report(exchange);
     if (text_equal(method, MHD_HTTP_METHOD_PUT))
@@ -256,10 +311,21 @@ size_t site_transferred(const struct exchange *exchange)
     return exchange->body.size + exchange->sent_size;
 }
 
+bool site_awaits_caller(const struct exchange *exchange)
+{
+    return exchange->held_size > 0 && exchange->phase == PHASE_BODY;
+}
+
+void site_release(struct exchange *exchange)
+{
+    exchange->site->held_size -= exchange->held_size;
+    exchange->held_size = 0;
+}
+
 void site_end(struct exchange *exchange)
 {
     exchange->site->request_count--;
-    exchange->site->held_size -= site_transferred(exchange);
+    site_release(exchange);
     buf_close(&exchange->body);
     arena_close(&exchange->arena);
     free(exchange);

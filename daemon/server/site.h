@@ -16,6 +16,8 @@ struct site {
     size_t request_count;                  /* under way */
     size_t held_size;                      /* held for those requests */
     void (*on_resumed)(struct site *site); /* a connection has more to do */
+    /* Closes connections that have stalled, until `held_size` is at most `target`, if it can. */
+    void (*on_crowded)(struct site *site, size_t target);
 };
 
 /* One request. It begins when its headers are in. */
@@ -29,5 +31,11 @@ enum MHD_Result site_continue(struct exchange *exchange, const char *method, con
 
 /* The bytes of body that have come, or that are to go. */
 size_t site_transferred(const struct exchange *exchange);
+
+/* Whether it holds memory, and only its caller keeps it from ending. */
+bool site_awaits_caller(const struct exchange *exchange);
+
+/* Its connection is being closed, so its memory no longer counts as held. */
+void site_release(struct exchange *exchange);
 
 void site_end(struct exchange *exchange);

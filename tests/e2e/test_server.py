@@ -5,6 +5,9 @@ import json
 import os
 import random
 import socket
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 
 import pytest
 from servers import Server
@@ -77,6 +80,61 @@ def test_it_evicts_and_keeps_the_rest_over_a_restart(w, server):
     again = Server(w)
     assert again.ask("GET", f"/ac/{199:064x}") == (200, random.Random(199).randbytes(10000))
     assert again.ask("GET", f"/ac/{0:064x}")[0] == 404
+
+
+def test_what_it_acknowledged_outlives_a_kill(w):
+    server = Server(w)
+    paths = [f"/ac/{i:064x}" for i in range(50)]
+    with ThreadPoolExecutor(4) as pool:
+        answers = set(pool.map(lambda path: server.ask("PUT", path, body=path.encode()), paths))
+    server.process.kill()
+    server.process.wait()
+    assert answers == {(201, b"")}
+    again = Server(w)
+    assert [again.ask("GET", path)[1].decode() for path in paths] == paths
+
+
+def test_what_it_cannot_write_is_not_acknowledged(w, faults):
+    server = Server(w)
+    faults("write", 100)
+    assert server.ask("PUT", KEY, body=b"lost")[0] == 503
+    assert server.ask("GET", "/healthz")[0] == 503
+    faults("write", 0)
+    assert server.ask("PUT", KEY, body=b"kept")[0] == 201
+    assert server.ask("GET", "/healthz")[0] == 200
+
+
+def test_it_writes_to_a_new_database_once_its_own_is_deleted(w, server):
+    (w.base / "server/team.db").unlink()
+    assert server.ask("PUT", KEY, body=b"kept")[0] == 201
+    server.process.kill()
+    server.process.wait()
+    with closing(sqlite3.connect(w.base / "server/team.db")) as db:
+        assert db.execute("SELECT record FROM entries").fetchall() == [(b"kept",)]
+
+
+def test_it_stays_near_its_size_under_many_writers(w):
+    server, body, peak = Server(w, "--max-size", "4M"), random.Random(1).randbytes(200000), 0
+    with ThreadPoolExecutor(32) as pool:
+        puts = [pool.submit(server.ask, "PUT", f"/ac/{i:064x}", body=body) for i in range(128)]
+        while not all(put.done() for put in puts):
+            peak = max(peak, sum(path.stat().st_size for path in (w.base / "server").iterdir()))
+    assert {put.result()[0] for put in puts} == {201}
+    assert 3 << 20 < peak < 5 << 20
+
+
+def test_stalled_readers_hold_up_nobody(w):
+    server, large, small = Server(w), bytes(60 << 20), "/ac/" + "cd" * 32
+    assert server.ask("PUT", KEY, body=large)[0] == 201
+    with ExitStack() as stalled:
+        for _ in range(5):
+            reader = stalled.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+            reader.sendall(f"GET {KEY} HTTP/1.1\r\nAuthorization: Bearer reader\r\n\r\n".encode())
+            assert reader.recv(12) == b"HTTP/1.1 200"
+        assert server.ask("PUT", small, body=b"small")[0] == 201
+        assert server.ask("GET", small) == (200, b"small")
+        wait_until(lambda: server.ask("GET", KEY) == (200, large), 20)
+        assert json.loads(server.ask("GET", "/stats")[1])["timeouts"] == 1
 
 
 def test_it_refuses_a_setup_that_is_open_or_wrong(w):
