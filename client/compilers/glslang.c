@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char *reason_to_pass_through(const struct invocation *invocation,
                                           struct sources *sources)
@@ -107,10 +108,9 @@ int glslang_emit(struct invocation *invocation, struct buf *errors)
     buf_append(errors, result->diagnostics);
     task_put_cause(task, errors);
 
-    bool opened = false;
-    bool is_done = complain_if(invocation_write("-", arena_take(&task->arena, &printed), &opened),
-                               "to standard output", errors);
-    is_done = is_done && result->outcome == OUTCOME_SUCCESS;
+    /* glslang does not care whether its messages can be written. */
+    file_write_fd(STDOUT_FILENO, arena_take(&task->arena, &printed));
+    bool is_done = result->outcome == OUTCOME_SUCCESS;
     if (is_done && command->depfile != NULL)
         is_done = complain_if(file_write(command->depfile, make_rule(command, task), NULL),
                               command->depfile, errors);

@@ -31,8 +31,13 @@ static void expect_output(struct invocation *invocation, const char *input, enum
 static int load_stdin(struct invocation *invocation, struct task *task, struct sources *sources)
 {
     struct slice *bytes = ARENA_NEW(&sources->arena, struct slice, 1);
-    const int error =
+    int error =
         file_read_fd(&sources->arena, STDIN_FILENO, (struct stamp){0}, LIMIT_REQUEST_SIZE, bytes);
+    /* glslc takes a closed stream for an empty one. */
+    if (error == EBADF) {
+        *bytes = SLICE("");
+        error = 0;
+    }
     if (error == EFBIG) {
         task_fail(task, OUTCOME_LIMIT,
                   "the source is larger than the request size limit of 64 MiB");

@@ -4,6 +4,7 @@
 #include "client/compilers/glslc.h"
 #include "proto/base/shell.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -82,7 +83,10 @@ int invocation_write(const char *path, struct slice bytes, bool *opened)
 static int emit_passthrough(const struct task *task, struct buf *errors)
 {
     const struct result *result = &task->reply.result;
-    const int error = file_write_fd(STDOUT_FILENO, result->printed);
+    int error = file_write_fd(STDOUT_FILENO, result->printed);
+    /* A caller that closed the stream does not want glslang's messages. */
+    if (error == EBADF && task->request.dialect == DIALECT_GLSLANG)
+        error = 0;
     buf_append(errors, result->diagnostics);
     task_put_cause(task, errors);
     if (error != 0)

@@ -2,9 +2,11 @@
 
 #include "client/compilers/invocation.h"
 #include "client/core/batch.h"
+#include "client/core/passthrough.h"
 #include "proto/base/log.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
+#include "proto/base/process.h"
 #include "proto/base/shell.h"
 
 #include <errno.h>
@@ -15,6 +17,9 @@
 #include <unistd.h>
 
 enum { EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
+
+/* With fewer, a file that the client cannot open may be one that the compiler could. */
+enum { AMPLE_DESCRIPTORS = 32 };
 
 static void (*callers_sigxfsz)(int);
 static void (*callers_sigchld)(int);
@@ -69,10 +74,39 @@ static void record(const struct setup *setup, const struct strings *arguments)
     arena_close(&arena);
 }
 
+/* shaderd needs more processes, descriptors and room than the compiler alone does. */
+static bool may_have_lacked_resources(const struct route *route, const struct task *task)
+{
+    const enum outcome outcome = task->reply.result.outcome;
+    if (outcome == OUTCOME_SUCCESS || outcome == OUTCOME_LIMIT || task->request.validates)
+        return false;
+    /* A compiler that has read a pipe has left nothing for another. */
+    if (task->typed != NULL && passthrough_reads_stream(task->typed))
+        return route->lacks_process;
+    return route->lacks_process || process_descriptor_limit().soft < AMPLE_DESCRIPTORS ||
+           ((outcome == OUTCOME_FAULT || outcome == OUTCOME_CRASH) && process_has_size_limit());
+}
+
+/* Whether to become the real compiler. If so, standard input holds again what was read from it. */
+static bool prepare_last_resort(const struct route *route, const struct invocation *invocation)
+{
+    bool is_needed = false;
+    for (size_t i = 0; i < invocation->task_count; i++)
+        is_needed |= may_have_lacked_resources(route, &invocation->tasks[i]);
+    if (!is_needed || invocation->typed.program == NULL)
+        return false;
+    log_printf("resources are short, so %s takes over", invocation->typed.program);
+    const struct slice *input = invocation->typed.input;
+    const int fd = input != NULL ? file_in_memory(*input) : -1;
+    return input == NULL || (fd >= 0 && dup2(fd, STDIN_FILENO) >= 0);
+}
+
 static int compile(struct setup *setup, const char *compiler, const struct strings *arguments)
 {
     struct route route;
     route_init(&route, setup);
+    if (setup->program != NULL && !settings_is_on(&setup->settings, SETTING_VALIDATE))
+        process_forgo_retries();
     /* The daemon wakes, and accepts us, while we read the files. */
     route_open(&route);
 
@@ -87,7 +121,7 @@ static int compile(struct setup *setup, const char *compiler, const struct strin
     route_close(&route);
 
     struct buf errors = {0};
-    const int status = invocation.needs_own_streams
+    const int status = invocation.needs_own_streams || prepare_last_resort(&route, &invocation)
                            ? become_compiler(setup, invocation.typed.program, compiler, arguments)
                            : invocation_emit(&invocation, &errors);
     file_write_fd(STDERR_FILENO, buf_slice(&errors));
@@ -109,6 +143,7 @@ int wrapper_run(struct setup *setup, enum dialect dialect, const char *compiler,
         fprintf(stderr, "shaderd: %s\n", problem);
         return EXIT_FAILURE;
     }
+    setup->ends_soon = true;
     record(setup, arguments);
     if (settings_is_on(&setup->settings, SETTING_DISABLE) && setup->program != NULL)
         return become_compiler(setup, setup->program, compiler, arguments);

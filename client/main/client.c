@@ -51,6 +51,8 @@ static int run_command(const struct command *command, struct setup *setup,
         cli_print_help(&command->syntax);
         return EXIT_SUCCESS;
     }
+    if (problem == NULL && (command == &command_build || command == &command_probe))
+        problem = setup_require_glslc(setup, command->name);
     if (problem == NULL)
         problem = setup_choose(setup, DIALECT_GLSLC, NULL);
     if (problem != NULL)

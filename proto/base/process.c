@@ -158,19 +158,6 @@ void process_forgo_retries(void)
     forgoes_retries = true;
 }
 
-void process_replace(const struct process_spec *spec)
-{
-    const int input_fd = spec->input != NULL ? file_in_memory(*spec->input) : STDIN_FILENO;
-    if (spec->input != NULL && (input_fd < 0 || dup2(input_fd, STDIN_FILENO) < 0))
-        return;
-    struct arena arena = {0};
-    char **arguments = terminated(&arena, spec->arguments);
-    const sighandler_t handler = signal(SIGXFSZ, SIG_DFL);
-    execve(arguments[0], arguments, merge_environment(&arena, &spec->environment));
-    signal(SIGXFSZ, handler);
-    arena_close(&arena);
-}
-
 int process_start(struct process *process, const struct process_spec *spec)
 {
     int input_fd = spec->input != NULL ? file_in_memory(*spec->input) : -1;

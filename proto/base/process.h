@@ -37,9 +37,6 @@ int process_start(struct process *process, const struct process_spec *spec);
 /* From now on, every start is tried once: the program has something better to do than wait. */
 void process_forgo_retries(void);
 
-/* Runs the program in place of this one, with our output streams. Returns only on failure. */
-void process_replace(const struct process_spec *spec);
-
 /* Waits up to `timeout_ms`, and says whether the child has ended. */
 bool process_wait(const struct process *process, int timeout_ms);
 
