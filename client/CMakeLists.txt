@@ -18,7 +18,7 @@ add_library(commands STATIC shipped.c
   probes/command.c probes/probe.c reports/config.c reports/daemon_commands.c reports/inspect.c
   reports/query.c reports/registry.c reports/render.c reports/sdk.c
   variants/build_commands.c variants/build_manifest.c variants/command.c variants/depfile.c
-  variants/document.c variants/embed.c variants/embed_text.c variants/features.c
+  variants/document.c variants/embed.c variants/embed_text.c variants/exclusions.c variants/features.c
   variants/manifest.c variants/outputs.c variants/tally.c variants/variants.c)
 target_link_libraries(commands PUBLIC client proto_json PkgConfig::yaml-0.1 PkgConfig::expat)
 

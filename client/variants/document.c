@@ -5,8 +5,23 @@
 #include "proto/base/table.h"
 
 #include <string.h>
+#include <yaml.h>
 
-enum { MAX_DEPTH = 32, MAX_READS = 8000000 };
+enum {
+    MAX_DEPTH = 32,
+    MAX_EXPANSION = 64 << 20, /* bytes, beyond those that the file's own size allows */
+    EXPANSION_PER_BYTE = 128,
+    VALUE_COST = 48, /* bytes that one value takes once it is read, without its text */
+};
+
+/* Builds nodes from libyaml's events. Its own loader takes time in the square of the anchors. */
+struct tree_builder {
+    struct document *document;
+    struct table anchors; /* of struct node */
+    struct node stream;   /* its children are the documents */
+    struct node *open[MAX_DEPTH + 1];
+    size_t depth;
+};
 
 static void fail_at(struct document *document, size_t line, const char *cause)
 {
@@ -14,7 +29,7 @@ static void fail_at(struct document *document, size_t line, const char *cause)
         document->error = arena_printf(document->arena, "%s:%zu: %s", document->path, line, cause);
 }
 
-void document_fail(struct document *document, const yaml_node_t *node, const char *format, ...)
+void document_fail(struct document *document, const struct node *node, const char *format, ...)
 {
     if (document->error != NULL)
         return;
@@ -24,9 +39,9 @@ void document_fail(struct document *document, const yaml_node_t *node, const cha
     va_end(arguments);
 }
 
-size_t document_line(const yaml_node_t *node)
+size_t document_line(const struct node *node)
 {
-    return node != NULL ? node->start_mark.line + 1 : 1;
+    return node != NULL ? node->line : 1;
 }
 
 static void fail_to_parse(struct document *document, const yaml_parser_t *parser, struct slice text)
@@ -44,136 +59,150 @@ static void fail_to_parse(struct document *document, const yaml_parser_t *parser
                          parser->context != NULL ? parser->context : ""));
 }
 
-static void init_parser(yaml_parser_t *parser, struct slice text)
+static struct node *add_node(struct tree_builder *builder, enum node_kind kind, size_t line,
+                             const yaml_char_t *anchor)
 {
-    mem_check(yaml_parser_initialize(parser) ? parser : NULL);
-    yaml_parser_set_input_string(parser, (const unsigned char *)text.data, text.size);
-}
-
-/* libyaml takes time in the square of the depth, and its loader stops at the first document. */
-static void check_outline(struct document *document, struct slice text)
-{
-    yaml_parser_t parser;
-    init_parser(&parser, text);
-    size_t depth = 0;
-    size_t document_count = 0;
-    for (yaml_event_type_t type = YAML_NO_EVENT;
-         type != YAML_STREAM_END_EVENT && document->error == NULL;) {
-        yaml_event_t event;
-        if (!yaml_parser_parse(&parser, &event)) {
-            fail_to_parse(document, &parser, text);
-            break;
-        }
-        type = event.type;
-        depth += type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT;
-        depth -= type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT;
-        document_count += type == YAML_DOCUMENT_START_EVENT;
-        if (depth > MAX_DEPTH)
-            fail_at(document, event.start_mark.line + 1,
-                    "lists and maps nest deeper than the limit of 32");
-        if (document_count > 1)
-            fail_at(document, event.start_mark.line + 1, "a manifest holds only one YAML document");
-        yaml_event_delete(&event);
+    struct document *document = builder->document;
+    struct node *node = ARENA_NEW(document->arena, struct node, 1);
+    *node = (struct node){.kind = kind, .line = line};
+    VEC_PUSH(document->arena, &builder->open[builder->depth]->children, node);
+    if (anchor != NULL) {
+        if (table_get(&builder->anchors, slice_of((const char *)anchor)) != NULL)
+            fail_at(document, line, "not valid YAML: found duplicate anchor");
+        table_put(&builder->anchors, slice_of((const char *)anchor), node);
     }
-    yaml_parser_delete(&parser);
-}
-
-const yaml_node_t *document_init(struct document *document, struct arena *arena, const char *path,
-                                 struct slice text)
-{
-    *document = (struct document){.arena = arena, .path = path, .reads_left = MAX_READS};
-    check_outline(document, text);
-    if (document->error != NULL)
-        return NULL;
-    yaml_parser_t parser;
-    init_parser(&parser, text);
-    document->is_loaded = yaml_parser_load(&parser, &document->yaml);
-    if (!document->is_loaded)
-        fail_to_parse(document, &parser, text);
-    yaml_parser_delete(&parser);
-    return document->is_loaded ? yaml_document_get_root_node(&document->yaml) : NULL;
-}
-
-void document_close(struct document *document)
-{
-    if (document->is_loaded)
-        yaml_document_delete(&document->yaml);
-}
-
-bool document_is_null(const yaml_node_t *node)
-{
-    static const char *const spellings[] = {"", "~", "null", "Null", "NULL"};
-    const struct strings nulls = strings_over(spellings, COUNT_OF(spellings));
-    return node == NULL ||
-           (node->type == YAML_SCALAR_NODE && node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
-            strings_contain(&nulls, (const char *)node->data.scalar.value));
-}
-
-static const yaml_node_t *node_at(struct document *document, int index)
-{
-    const yaml_node_t *node = yaml_document_get_node(&document->yaml, index);
-    const size_t cost = 1 + (node->type == YAML_SCALAR_NODE ? node->data.scalar.length / 64 : 0);
-    if (cost > document->reads_left)
-        document_fail(document, node, "the manifest expands to more than the limit of %d values",
-                      MAX_READS);
-    document->reads_left -= MIN_OF(cost, document->reads_left);
+    /* libyaml takes time in the square of the depth. */
+    if (kind != NODE_TEXT && builder->depth == MAX_DEPTH)
+        fail_at(document, line, "lists and maps nest deeper than the limit of 32");
+    else if (kind != NODE_TEXT)
+        builder->open[++builder->depth] = node;
     return node;
 }
 
-const char *document_text(struct document *document, const yaml_node_t *node, const char *what)
+static void add_scalar(struct tree_builder *builder, const yaml_event_t *event, size_t line)
 {
-    if (node == NULL || node->type != YAML_SCALAR_NODE) {
+    static const char *const spellings[] = {"", "~", "null", "Null", "NULL"};
+    const struct strings nulls = strings_over(spellings, COUNT_OF(spellings));
+    struct node *node = add_node(builder, NODE_TEXT, line, event->data.scalar.anchor);
+    node->text =
+        arena_copy(builder->document->arena, (struct slice){(const char *)event->data.scalar.value,
+                                                            event->data.scalar.length});
+    node->is_null = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+                    strings_contain(&nulls, node->text.data);
+}
+
+static void add_event(struct tree_builder *builder, const yaml_event_t *event)
+{
+    struct document *document = builder->document;
+    const size_t line = event->start_mark.line + 1;
+    if (event->type == YAML_SCALAR_EVENT) {
+        add_scalar(builder, event, line);
+    } else if (event->type == YAML_SEQUENCE_START_EVENT) {
+        add_node(builder, NODE_LIST, line, event->data.sequence_start.anchor);
+    } else if (event->type == YAML_MAPPING_START_EVENT) {
+        add_node(builder, NODE_MAP, line, event->data.mapping_start.anchor);
+    } else if (event->type == YAML_SEQUENCE_END_EVENT || event->type == YAML_MAPPING_END_EVENT) {
+        builder->depth--;
+    } else if (event->type == YAML_ALIAS_EVENT) {
+        const struct node *node =
+            table_get(&builder->anchors, slice_of((const char *)event->data.alias.anchor));
+        if (node == NULL)
+            fail_at(document, line, "not valid YAML: found undefined alias");
+        VEC_PUSH(document->arena, &builder->open[builder->depth]->children, node);
+    } else if (event->type == YAML_DOCUMENT_START_EVENT && builder->stream.children.count > 0) {
+        fail_at(document, line, "a manifest holds only one YAML document");
+    }
+}
+
+const struct node *document_init(struct document *document, struct arena *arena, const char *path,
+                                 struct slice text)
+{
+    *document =
+        (struct document){.arena = arena,
+                          .path = path,
+                          .bytes_left = MAX_EXPANSION + (uint64_t)text.size * EXPANSION_PER_BYTE};
+    struct tree_builder builder = {.document = document, .open = {&builder.stream}};
+    yaml_parser_t parser;
+    mem_check(yaml_parser_initialize(&parser) ? &parser : NULL);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text.data, text.size);
+    for (bool has_ended = false; !has_ended && document->error == NULL;) {
+        yaml_event_t event;
+        if (yaml_parser_parse(&parser, &event))
+            add_event(&builder, &event);
+        else
+            fail_to_parse(document, &parser, text);
+        has_ended = event.type == YAML_STREAM_END_EVENT;
+        yaml_event_delete(&event);
+    }
+    yaml_parser_delete(&parser);
+    table_close(&builder.anchors);
+    const struct nodes *roots = &builder.stream.children;
+    return document->error == NULL && roots->count > 0 ? roots->items[0] : NULL;
+}
+
+bool document_is_null(const struct node *node)
+{
+    return node == NULL || node->is_null;
+}
+
+bool document_charge(struct document *document, const struct node *node, size_t bytes)
+{
+    if (bytes > document->bytes_left)
+        document_fail(document, node,
+                      "the manifest expands to more than the limit of 64 MiB, through aliases or "
+                      "long names");
+    document->bytes_left -= MIN_OF(bytes, document->bytes_left);
+    return document->error == NULL;
+}
+
+const char *document_text(struct document *document, const struct node *node, const char *what)
+{
+    if (node == NULL || node->kind != NODE_TEXT) {
         document_fail(document, node, "%s must be text%s", what,
-                      node != NULL && node->type == YAML_MAPPING_NODE
-                          ? "; quote it if it starts with {"
-                          : "");
+                      node != NULL && node->kind == NODE_MAP ? "; quote it if it starts with {"
+                                                             : "");
         return "";
     }
-    const struct slice text = {(const char *)node->data.scalar.value, node->data.scalar.length};
-    if (strcspn(text.data, "\r\n") < text.size)
+    if (document_charge(document, node, node->text.size) &&
+        strcspn(node->text.data, "\r\n") < node->text.size)
         document_fail(document, node, "%s must be one line of text", what);
-    return document->error == NULL ? arena_copy(document->arena, text).data : "";
+    return document->error == NULL ? node->text.data : "";
 }
 
-struct nodes document_list(struct document *document, const yaml_node_t *node, const char *what)
+static struct nodes children_of(struct document *document, const struct node *node,
+                                enum node_kind kind, const char *what)
 {
-    struct nodes nodes = {0};
     if (document_is_null(node))
-        return nodes;
-    if (node->type != YAML_SEQUENCE_NODE) {
-        document_fail(document, node, "%s must be a list", what);
-        return nodes;
-    }
-    for (const yaml_node_item_t *item = node->data.sequence.items.start;
-         item < node->data.sequence.items.top && document->error == NULL; item++)
-        VEC_PUSH(document->arena, &nodes, node_at(document, *item));
-    return nodes;
+        return (struct nodes){0};
+    if (node->kind != kind)
+        document_fail(document, node, "%s must be a %s", what, kind == NODE_MAP ? "map" : "list");
+    return document_charge(document, node, node->children.count * VALUE_COST) ? node->children
+                                                                              : (struct nodes){0};
 }
 
-struct nodes document_one_or_more(struct document *document, const yaml_node_t *node,
+struct nodes document_list(struct document *document, const struct node *node, const char *what)
+{
+    return children_of(document, node, NODE_LIST, what);
+}
+
+struct nodes document_one_or_more(struct document *document, const struct node *node,
                                   const char *what)
 {
-    if (node == NULL || node->type != YAML_SCALAR_NODE)
+    if (node == NULL || node->kind != NODE_TEXT)
         return document_list(document, node, what);
     struct nodes nodes = {0};
     VEC_PUSH(document->arena, &nodes, node);
     return nodes;
 }
 
-struct members document_map(struct document *document, const yaml_node_t *node, const char *what)
+struct members document_map(struct document *document, const struct node *node, const char *what)
 {
-    struct members members = {0};
-    if (document_is_null(node))
-        return members;
-    if (node->type != YAML_MAPPING_NODE) {
-        document_fail(document, node, "%s must be a map", what);
-        return members;
-    }
+    const struct nodes nodes = children_of(document, node, NODE_MAP, what);
+    struct members members = {.items = ARENA_NEW(document->arena, struct member, nodes.count / 2),
+                              .capacity = nodes.count / 2};
     struct table seen = {0};
-    for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
-         pair < node->data.mapping.pairs.top && document->error == NULL; pair++) {
-        struct member member = {.key = node_at(document, pair->key),
-                                .value = node_at(document, pair->value)};
+    for (size_t i = 0; i < nodes.count && document->error == NULL; i += 2) {
+        struct member member = {.key = nodes.items[i], .value = nodes.items[i + 1]};
         member.name = document_text(document, member.key, "a key");
         if (!table_add(&seen, slice_of(member.name)))
             document_fail(document, member.key, "duplicate key '%s' in %s", member.name, what);
@@ -183,7 +212,7 @@ struct members document_map(struct document *document, const yaml_node_t *node, 
     return members;
 }
 
-struct members document_record(struct document *document, const yaml_node_t *node, const char *what,
+struct members document_record(struct document *document, const struct node *node, const char *what,
                                const char *const *allowed)
 {
     struct strings names = strings_over(allowed, 0);
@@ -199,7 +228,7 @@ struct members document_record(struct document *document, const yaml_node_t *nod
     return members;
 }
 
-const yaml_node_t *members_find(const struct members *members, const char *name)
+const struct node *members_find(const struct members *members, const char *name)
 {
     for (size_t i = 0; i < members->count; i++) {
         if (text_equal(members->items[i].name, name))

@@ -39,24 +39,32 @@ static struct glslc_flags probe_flags(struct arena *arena, const struct manifest
     return flags;
 }
 
-static void probe(struct decider *decider, size_t index, struct glslc_flags *flags,
-                  struct arena *scratch)
+static struct hash identify(struct arena *arena, const struct glslc_flags *flags)
+{
+    struct strings words = options_to_flags(&flags->options, arena);
+    strings_extend(arena, &words, &flags->include_dirs);
+    return hash_of(slice_of(shell_join(arena, &words)));
+}
+
+static void probe(struct decider *decider, size_t index, struct glslc_flags flags,
+                  struct hash flags_id, struct arena *scratch)
 {
     const struct feature *feature = &decider->features->manifest->features.items[index];
     struct feature_state *state = &decider->features->states[index];
-    const struct strings words = options_to_flags(&flags->options, scratch);
-    const char *spelled = shell_join(scratch, &words);
+    const struct {
+        struct hash flags;
+        size_t feature;
+    } key = {flags_id, index};
     decider->is_used[index] = true;
-    if (state->is_decided ||
-        !table_add(&decider->tried,
-                   slice_of(arena_printf(scratch, "%zu %s %s", index, spelled,
-                                         shell_join(scratch, &flags->include_dirs)))))
+    if (state->is_decided || !table_add(&decider->tried, SLICE_OVER(key)))
         return;
+    const struct strings words = options_to_flags(&flags.options, scratch);
+    const char *spelled = shell_join(scratch, &words);
     struct probe_result result =
-        probe_run(decider->route, decider->sources, scratch, feature->probe, flags);
+        probe_run(decider->route, decider->sources, scratch, feature->probe, &flags);
     if (result.failed_step == STEP_OPTIMIZER && decider->rules->allows_unoptimized) {
-        options_add(&flags->options, scratch, "-O0");
-        result = probe_run(decider->route, decider->sources, scratch, feature->probe, flags);
+        options_add(&flags.options, scratch, "-O0");
+        result = probe_run(decider->route, decider->sources, scratch, feature->probe, &flags);
     }
     if (!probe_is_extension(feature->probe))
         VEC_PUSH(scratch, &result.headers, feature->probe);
@@ -80,16 +88,16 @@ static void probe_all(struct decider *decider, const struct variants *variants)
     struct arena scratch = {0};
     for (size_t i = 0; i < variants->count && decider->error == NULL; i++) {
         const struct layer layer = variant_layer(&variants->items[i], &scratch, manifest);
-        for (size_t j = 0; j < layer.requires.count; j++) {
-            struct glslc_flags flags = probe_flags(&scratch, manifest, &layer);
-            probe(decider, layer.requires.items[j], &flags, &scratch);
-        }
+        const struct glslc_flags flags = probe_flags(&scratch, manifest, &layer);
+        const struct hash id = identify(&scratch, &flags);
+        for (size_t j = 0; j < layer.requires.count; j++)
+            probe(decider, layer.requires.items[j], flags, id, &scratch);
         arena_close(&scratch);
     }
+    const struct glslc_flags flags = probe_flags(&scratch, manifest, &manifest->layer);
     for (size_t i = 0; i < manifest->features.count && decider->error == NULL; i++) {
-        struct glslc_flags flags = probe_flags(&scratch, manifest, &manifest->layer);
         if (!decider->is_used[i])
-            probe(decider, i, &flags, &scratch);
+            probe(decider, i, flags, (struct hash){0}, &scratch);
     }
     arena_close(&scratch);
 }

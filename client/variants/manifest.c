@@ -8,6 +8,8 @@
 #include <ctype.h>
 #include <string.h>
 
+enum { OPTION_COST = 4 * sizeof(struct option) }; /* with its words, in a vector that doubles */
+
 struct loader {
     struct document document;
     struct manifest *manifest;
@@ -15,6 +17,10 @@ struct loader {
     struct sources *sources;
     const char *folder;
     size_t combination_count;
+    struct table features; /* of struct feature, by name */
+    /* Of the shader that is being read. */
+    struct table axes;    /* of struct axis, by name */
+    struct table choices; /* of struct choice, by choice_key() */
 };
 
 const char *manifest_find_feature(const struct manifest *manifest, struct arena *arena,
@@ -43,8 +49,12 @@ static bool is_macro_name(const char *name)
 }
 
 static void add_define(struct loader *loader, struct layer *layer, const struct member *define,
-                       const yaml_node_t *value)
+                       const struct node *value)
 {
+    const size_t size = define->key->text.size + value->text.size + 1;
+    layer->size += size;
+    if (!document_charge(&loader->document, value, size))
+        return;
     if (!is_macro_name(define->name) || text_after(define->name, "GL_") != NULL)
         document_fail(&loader->document, define->key, "'%s' cannot be the name of a define",
                       define->name);
@@ -56,25 +66,30 @@ static void add_define(struct loader *loader, struct layer *layer, const struct 
                               document_text(&loader->document, value, "a define's value")));
 }
 
-static void read_flags(struct loader *loader, const yaml_node_t *node, struct glslc_flags *flags)
+static void read_flags(struct loader *loader, const struct node *node, struct layer *layer)
 {
+    struct glslc_flags *flags = &layer->flags;
     const struct nodes nodes = document_list(&loader->document, node, "'flags'");
     struct strings words = {0};
     for (size_t i = 0; i < nodes.count; i++)
         VEC_PUSH(loader->arena, &words, document_text(&loader->document, nodes.items[i], "a flag"));
     for (size_t i = 0; i < words.count && loader->document.error == NULL; i++) {
-        const yaml_node_t *first = nodes.items[i];
+        const struct node *first = nodes.items[i];
         glslc_flags_take_only(flags, loader->arena, loader->sources, loader->folder, &words, &i);
         if (flags->problem != NULL)
             document_fail(&loader->document, first, "%s", flags->problem);
     }
+    for (size_t i = 0; i < words.count; i++)
+        layer->size += strlen(words.items[i]) + 1;
+    layer->size += flags->include_dirs.count * strlen(loader->folder);
+    document_charge(&loader->document, node, layer->size + flags->options.count * OPTION_COST);
 }
 
 static struct layer read_layer(struct loader *loader, const struct members *members)
 {
     struct document *document = &loader->document;
     struct layer layer = {0};
-    read_flags(loader, members_find(members, "flags"), &layer.flags);
+    read_flags(loader, members_find(members, "flags"), &layer);
     const struct members defines =
         document_map(document, members_find(members, "defines"), "'defines'");
     for (size_t i = 0; i < defines.count; i++)
@@ -83,56 +98,73 @@ static struct layer read_layer(struct loader *loader, const struct members *memb
     const struct nodes requires =
         document_one_or_more(document, members_find(members, "requires"), "'requires'");
     for (size_t i = 0; i < requires.count && document->error == NULL; i++) {
-        size_t feature = 0;
-        const char *problem = manifest_find_feature(
-            loader->manifest, loader->arena,
-            document_text(document, requires.items[i], "a feature"), &feature);
-        if (problem != NULL)
-            document_fail(document, requires.items[i], "%s", problem);
-        VEC_PUSH(loader->arena, &layer.requires, feature);
+        const char *name = document_text(document, requires.items[i], "a feature");
+        const struct feature *feature = table_get(&loader->features, slice_of(name));
+        size_t index = feature != NULL ? (size_t)(feature - loader->manifest->features.items) : 0;
+        if (feature == NULL)
+            document_fail(document, requires.items[i], "%s",
+                          manifest_find_feature(loader->manifest, loader->arena, name, &index));
+        VEC_PUSH(loader->arena, &layer.requires, index);
+        layer.size += strlen(name) + 1;
     }
     return layer;
 }
 
-static const char *label_of(struct loader *loader, const yaml_node_t *value)
+static const char *label_of(struct loader *loader, const struct node *value)
 {
     return document_is_null(value) ? "null"
                                    : document_text(&loader->document, value, "an axis's value");
 }
 
-static struct axis read_axis(struct loader *loader, const struct member *member)
+static struct choice read_choice(struct loader *loader, const struct member *member)
 {
     static const char *const keys[] = {"defines", "flags", "requires", NULL};
+    const struct members fields =
+        document_record(&loader->document, member->value, "a choice", keys);
+    return (struct choice){member->name, read_layer(loader, &fields)};
+}
+
+static struct axis read_axis(struct loader *loader, const struct member *member)
+{
     struct document *document = &loader->document;
     struct axis axis = {.name = member->name};
-    if (member->value->type == YAML_MAPPING_NODE) {
-        const struct members choices = document_map(document, member->value, "an axis");
-        for (size_t i = 0; i < choices.count; i++) {
-            const struct members fields =
-                document_record(document, choices.items[i].value, "a choice", keys);
-            VEC_PUSH(loader->arena, &axis.choices,
-                     (struct choice){choices.items[i].name, read_layer(loader, &fields)});
-        }
-    } else {
-        const struct nodes values =
-            document_list(document, member->value, "an axis that is no map");
-        for (size_t i = 0; i < values.count; i++) {
-            struct choice choice = {.label = label_of(loader, values.items[i])};
-            add_define(loader, &choice.layer, member, values.items[i]);
-            VEC_PUSH(loader->arena, &axis.choices, choice);
-        }
-    }
-    if (axis.choices.count == 0)
+    const bool is_map = member->value->kind == NODE_MAP;
+    const struct members choices = document_map(document, is_map ? member->value : NULL, "an axis");
+    const struct nodes values =
+        document_list(document, is_map ? NULL : member->value, "an axis that is no map");
+    const size_t count = choices.count + values.count;
+    if (count == 0)
         document_fail(document, member->key, "the axis '%s' has no values", axis.name);
+    if (!document_charge(document, member->key, 2 * sizeof axis + count * sizeof(struct choice)) ||
+        count == 0)
+        return axis;
+    axis.choices.items = ARENA_NEW(loader->arena, struct choice, count);
+    axis.choices.count = count;
+    for (size_t i = 0; i < count; i++) {
+        struct choice *choice = &axis.choices.items[i];
+        if (is_map) {
+            *choice = read_choice(loader, &choices.items[i]);
+        } else {
+            choice->label = label_of(loader, values.items[i]);
+            add_define(loader, &choice->layer, member, values.items[i]);
+        }
+        axis.mean_label_size += strlen(choice->label);
+        axis.mean_layer_size += choice->layer.size;
+    }
+    axis.mean_label_size /= count;
+    axis.mean_layer_size /= count;
     return axis;
 }
 
-static void read_axes(struct loader *loader, const yaml_node_t *node, const yaml_node_t *entry,
+static void read_axes(struct loader *loader, const struct node *node, const struct node *entry,
                       struct shader *shader)
 {
     const struct members axes = document_map(&loader->document, node, "'axes'");
     for (size_t i = 0; i < axes.count; i++)
         VEC_PUSH(loader->arena, &shader->axes, read_axis(loader, &axes.items[i]));
+    table_close(&loader->axes);
+    for (size_t i = 0; i < shader->axes.count; i++)
+        table_put(&loader->axes, slice_of(axes.items[i].name), &shader->axes.items[i]);
     /* The last axis varies fastest. */
     shader->combination_count = 1;
     for (size_t i = shader->axes.count; i > 0 && shader->combination_count <= MANIFEST_MAX_VARIANTS;
@@ -148,18 +180,39 @@ static void read_axes(struct loader *loader, const yaml_node_t *node, const yaml
 }
 
 static const struct axis *find_axis(struct loader *loader, const struct shader *shader,
-                                    const char *name, const yaml_node_t *node, const char *user)
+                                    const char *name, const struct node *node, const char *user)
 {
+    const struct axis *axis = table_get(&loader->axes, slice_of(name));
+    if (axis != NULL || loader->document.error != NULL)
+        return axis;
     struct strings names = {0};
-    for (size_t i = 0; i < shader->axes.count; i++) {
-        if (text_equal(shader->axes.items[i].name, name))
-            return &shader->axes.items[i];
-    }
     for (size_t i = 0; i < shader->axes.count; i++)
         VEC_PUSH(loader->arena, &names, shader->axes.items[i].name);
     document_fail(&loader->document, node, "%s has '%s', which is no axis of this shader%s", user,
                   name, suggest_nearest(loader->arena, name, &names));
     return NULL;
+}
+
+struct choice_key {
+    struct hash label;
+    const struct axis *axis;
+};
+
+static struct choice_key choice_key(const struct axis *axis, const char *label)
+{
+    return (struct choice_key){hash_of(slice_of(label)), axis};
+}
+
+static void index_choices(struct loader *loader, const struct shader *shader)
+{
+    table_close(&loader->choices);
+    for (size_t i = 0; i < shader->axes.count; i++) {
+        const struct axis *axis = &shader->axes.items[i];
+        for (size_t j = axis->choices.count; j > 0; j--) {
+            const struct choice_key key = choice_key(axis, axis->choices.items[j - 1].label);
+            table_put(&loader->choices, SLICE_OVER(key), &axis->choices.items[j - 1]);
+        }
+    }
 }
 
 static struct condition read_condition(struct loader *loader, const struct shader *shader,
@@ -171,26 +224,29 @@ static struct condition read_condition(struct loader *loader, const struct shade
     struct condition condition = {.axis = axis != NULL ? (size_t)(axis - shader->axes.items) : 0};
     for (size_t i = 0; axis != NULL && i < values.count; i++) {
         const char *label = label_of(loader, values.items[i]);
-        size_t choice = 0;
-        while (choice < axis->choices.count &&
-               !text_equal(axis->choices.items[choice].label, label))
-            choice++;
-        if (choice == axis->choices.count)
+        const struct choice_key key = choice_key(axis, label);
+        const struct choice *choice = table_get(&loader->choices, SLICE_OVER(key));
+        if (choice == NULL)
             document_fail(&loader->document, values.items[i],
                           "the exclusion has '%s', which is no value of the axis '%s'", label,
                           axis->name);
-        VEC_PUSH(loader->arena, &condition.choices, choice);
+        else
+            VEC_PUSH(loader->arena, &condition.choices, (size_t)(choice - axis->choices.items));
     }
     return condition;
 }
 
-static void read_exclusions(struct loader *loader, const yaml_node_t *node, struct shader *shader)
+static void read_exclusions(struct loader *loader, const struct node *node, struct shader *shader)
 {
     const struct nodes entries = document_list(&loader->document, node, "'exclude'");
+    if (entries.count > 0)
+        index_choices(loader, shader);
     for (size_t i = 0; i < entries.count; i++) {
         const struct members members =
             document_map(&loader->document, entries.items[i], "an exclusion");
         struct exclusion exclusion = {0};
+        document_charge(&loader->document, node,
+                        (members.count + 2) * 2 * sizeof(struct condition));
         for (size_t j = 0; j < members.count; j++)
             VEC_PUSH(loader->arena, &exclusion, read_condition(loader, shader, &members.items[j]));
         if (exclusion.count == 0)
@@ -199,13 +255,14 @@ static void read_exclusions(struct loader *loader, const yaml_node_t *node, stru
     }
 }
 
-static void read_name(struct loader *loader, const yaml_node_t *node, struct shader *shader)
+static void read_name(struct loader *loader, const struct node *node, struct shader *shader)
 {
     const char *rest = document_text(&loader->document, node, "'name'");
     shader->line = document_line(node);
     while (rest[0] != '\0' && loader->document.error == NULL) {
         struct name_part part = {{rest, strcspn(rest, "{}")}, NULL};
         rest += part.text.size;
+        document_charge(&loader->document, node, 4 * sizeof part);
         const char *closing = strchr(rest, '}');
         if (rest[0] == '{' && closing != NULL) {
             const char *name =
@@ -232,7 +289,7 @@ static void make_default_name(struct loader *loader, struct shader *shader)
                  (struct name_part){SLICE("_"), &shader->axes.items[i]});
 }
 
-static const char *read_path(struct loader *loader, const yaml_node_t *node, const char *what)
+static const char *read_path(struct loader *loader, const struct node *node, const char *what)
 {
     const char *path =
         path_resolve(loader->arena, loader->folder, document_text(&loader->document, node, what));
@@ -246,7 +303,7 @@ static const char *read_path(struct loader *loader, const yaml_node_t *node, con
     return path[0] == '-' ? arena_printf(loader->arena, "./%s", path) : path;
 }
 
-static struct shader read_shader(struct loader *loader, const yaml_node_t *entry)
+static struct shader read_shader(struct loader *loader, const struct node *entry)
 {
     static const char *const keys[] = {"source",   "name", "defines", "flags",
                                        "requires", "axes", "exclude", NULL};
@@ -254,6 +311,7 @@ static struct shader read_shader(struct loader *loader, const yaml_node_t *entry
     if (document_is_null(members_find(&members, "source")))
         document_fail(&loader->document, entry, "the shader has no 'source'");
     struct shader shader = {.line = document_line(entry)};
+    document_charge(&loader->document, entry, 2 * sizeof shader + strlen(loader->folder));
     shader.source = read_path(loader, members_find(&members, "source"), "the source");
     shader.layer = read_layer(loader, &members);
     read_axes(loader, members_find(&members, "axes"), entry, &shader);
@@ -265,7 +323,7 @@ static struct shader read_shader(struct loader *loader, const yaml_node_t *entry
     return shader;
 }
 
-static void read_root(struct loader *loader, const yaml_node_t *root)
+static void read_root(struct loader *loader, const struct node *root)
 {
     static const char *const keys[] = {"flags", "defines", "features", "shaders", NULL};
     struct document *document = &loader->document;
@@ -280,6 +338,9 @@ static void read_root(struct loader *loader, const yaml_node_t *root)
         VEC_PUSH(loader->arena, &loader->manifest->features,
                  (struct feature){member->name, probe, document_line(member->key)});
     }
+    for (size_t i = 0; i < features.count; i++)
+        table_put(&loader->features, slice_of(features.items[i].name),
+                  &loader->manifest->features.items[i]);
     loader->manifest->layer = read_layer(loader, &members);
     if (members_find(&members, "shaders") == NULL)
         document_fail(document, root, "the manifest has no 'shaders'");
@@ -303,6 +364,8 @@ const char *manifest_load(struct manifest *manifest, struct arena *arena, struct
                             .folder = path_folder(arena, path)};
     read_root(&loader,
               document_init(&loader.document, arena, path, sighting->source->content.bytes));
-    document_close(&loader.document);
+    table_close(&loader.features);
+    table_close(&loader.axes);
+    table_close(&loader.choices);
     return loader.document.error;
 }

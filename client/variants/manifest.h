@@ -10,6 +10,7 @@ struct layer {
     struct strings undefines; /* of names that earlier layers defined */
     struct glslc_flags flags;
     VEC(size_t) requires; /* indexes of features */
+    size_t size;          /* about that of its text */
 };
 
 struct choice {
@@ -21,6 +22,8 @@ struct axis {
     const char *name;
     VEC(struct choice) choices;
     size_t stride; /* a variant's choice is its number / stride % choices.count */
+    size_t mean_label_size;
+    size_t mean_layer_size;
 };
 
 struct condition {

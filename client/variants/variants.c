@@ -1,43 +1,28 @@
 #include "client/variants/variants.h"
 
+#include "client/variants/exclusions.h"
+
 #include <ctype.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { MAX_NAME_SIZE = NAME_MAX - sizeof ".spv" };
+enum {
+    MAX_NAME_SIZE = NAME_MAX - sizeof ".spv",
+    /* Of all variants together, before exclusions. */
+    MAX_NAMES_SIZE = 64 << 20,
+    MAX_ARGUMENTS_SIZE = 256 << 20,
+};
 
 static size_t choice_of(const struct axis *axis, size_t number)
 {
     return number / axis->stride % axis->choices.count;
 }
 
-static bool meets(const struct shader *shader, const struct condition *condition, size_t number)
-{
-    const size_t choice = choice_of(&shader->axes.items[condition->axis], number);
-    for (size_t i = 0; i < condition->choices.count; i++) {
-        if (condition->choices.items[i] == choice)
-            return true;
-    }
-    return false;
-}
-
-static bool is_excluded(const struct shader *shader, size_t number)
-{
-    for (size_t i = 0; i < shader->exclusions.count; i++) {
-        const struct exclusion *exclusion = &shader->exclusions.items[i];
-        size_t met = 0;
-        while (met < exclusion->count && meets(shader, &exclusion->items[met], number))
-            met++;
-        if (met == exclusion->count)
-            return true;
-    }
-    return false;
-}
-
 static const char *name_of(struct arena *arena, const struct shader *shader, size_t number)
 {
     struct buf name = {0};
-    for (size_t i = 0; i < shader->name.count; i++) {
+    for (size_t i = 0; i < shader->name.count && name.size <= MAX_NAME_SIZE; i++) {
         const struct name_part *part = &shader->name.items[i];
         buf_append(&name, part->text);
         if (part->axis != NULL)
@@ -67,15 +52,16 @@ static const char *check_name(const char *name)
 }
 
 static const char *expand_shader(struct variants *variants, struct arena *arena,
-                                 const struct shader *shader, struct table *owners)
+                                 const struct shader *shader, const bool *is_excluded,
+                                 struct table *owners)
 {
     for (size_t number = 0; number < shader->combination_count; number++) {
-        if (is_excluded(shader, number))
+        if (is_excluded[number])
             continue;
         const char *name = name_of(arena, shader, number);
         const struct shader *owner = table_get(owners, slice_of(name));
         if (check_name(name) != NULL)
-            return arena_printf(arena, "the name '%s' %s", name, check_name(name));
+            return arena_printf(arena, "the name '%.*s' %s", MAX_NAME_SIZE, name, check_name(name));
         if (owner == shader)
             return arena_printf(arena,
                                 "two variants have the name '%s'; put each axis in 'name' as "
@@ -91,36 +77,83 @@ static const char *expand_shader(struct variants *variants, struct arena *arena,
     return NULL;
 }
 
+/* The work that a manifest asks for, which is known before any of it is done. */
+struct cost {
+    uint64_t names_size;
+    uint64_t arguments_size;
+    uint64_t exclusion_matches;
+};
+
+/* Returns the limit that the shader takes the manifest past, or null. */
+static const char *add_cost(struct cost *cost, const struct manifest *manifest,
+                            const struct shader *shader)
+{
+    uint64_t name_size = 0;
+    for (size_t i = 0; i < shader->name.count; i++) {
+        const struct name_part *part = &shader->name.items[i];
+        const size_t label_size = part->axis != NULL ? part->axis->mean_label_size : 0;
+        name_size += MAX_OF(part->text.size + label_size, 1);
+    }
+    uint64_t arguments_size = manifest->layer.size + shader->layer.size + strlen(shader->source);
+    for (size_t i = 0; i < shader->axes.count; i++)
+        arguments_size += MAX_OF(shader->axes.items[i].mean_layer_size, 4);
+    cost->names_size += name_size * shader->combination_count;
+    cost->arguments_size += arguments_size * shader->combination_count;
+    cost->exclusion_matches += exclusions_count_matches(shader);
+    if (cost->names_size > MAX_NAMES_SIZE)
+        return "the variants' names add up to more than the limit of 64 MiB";
+    if (cost->arguments_size > MAX_ARGUMENTS_SIZE)
+        return "the variants' flags and defines add up to more than the limit of 256 MiB";
+    if (cost->exclusion_matches > EXCLUSIONS_MAX_MATCHES)
+        return "the exclusions match more than the limit of 100,000,000 times; most of them "
+               "overlap";
+    return NULL;
+}
+
 const char *variants_expand(struct variants *variants, struct arena *arena,
                             const struct manifest *manifest)
 {
+    struct cost cost = {0};
     struct table owners = {0};
-    const char *error = NULL;
-    for (size_t i = 0; i < manifest->shaders.count && error == NULL; i++) {
-        const struct shader *shader = &manifest->shaders.items[i];
-        const char *problem = expand_shader(variants, arena, shader, &owners);
-        if (problem != NULL)
-            error = arena_printf(arena, "%s:%zu: %s", manifest->path, shader->line, problem);
+    const struct shader *shader = NULL;
+    const char *problem = NULL;
+    for (size_t i = 0; i < manifest->shaders.count && problem == NULL; i++) {
+        shader = &manifest->shaders.items[i];
+        problem = add_cost(&cost, manifest, shader);
+    }
+    for (size_t i = 0; i < manifest->shaders.count && problem == NULL; i++) {
+        shader = &manifest->shaders.items[i];
+        bool *is_excluded = exclusions_mark(shader);
+        problem = expand_shader(variants, arena, shader, is_excluded, &owners);
+        free(is_excluded);
     }
     table_close(&owners);
-    return error;
+    return problem != NULL
+               ? arena_printf(arena, "%s:%zu: %s", manifest->path, shader->line, problem)
+               : NULL;
 }
 
-static void undefine(struct strings *defines, const char *name)
+/* `ends` gives, for a macro's name, the end of the defines that a later null has removed. */
+static void drop_undefined(struct strings *defines, const struct table *ends)
 {
     size_t kept = 0;
     for (size_t i = 0; i < defines->count; i++) {
-        const char *rest = text_after(defines->items[i], name);
-        if (rest == NULL || (rest[0] != '\0' && rest[0] != '='))
-            defines->items[kept++] = defines->items[i];
+        const char *define = defines->items[i];
+        const size_t *end = table_get(ends, (struct slice){define, strcspn(define, "=")});
+        if (end == NULL || i >= *end)
+            defines->items[kept++] = define;
     }
     defines->count = kept;
 }
 
-static void add_layer(struct layer *sum, struct arena *arena, const struct layer *layer)
+static void add_layer(struct layer *sum, struct arena *arena, const struct layer *layer,
+                      struct table *undefined)
 {
-    for (size_t i = 0; i < layer->undefines.count; i++)
-        undefine(&sum->flags.defines, layer->undefines.items[i]);
+    for (size_t i = 0; i < layer->undefines.count; i++) {
+        size_t *end = ARENA_NEW(arena, size_t, 1);
+        *end = sum->flags.defines.count;
+        table_put(undefined, slice_of(layer->undefines.items[i]), end);
+    }
     glslc_flags_extend(&sum->flags, arena, &layer->flags);
     for (size_t i = 0; i < layer->requires.count; i++)
         VEC_PUSH(arena, &sum->requires, layer->requires.items[i]);
@@ -130,11 +163,15 @@ struct layer variant_layer(const struct variant *variant, struct arena *arena,
                            const struct manifest *manifest)
 {
     struct layer sum = {0};
-    add_layer(&sum, arena, &manifest->layer);
-    add_layer(&sum, arena, &variant->shader->layer);
+    struct table undefined = {0};
+    add_layer(&sum, arena, &manifest->layer, &undefined);
+    add_layer(&sum, arena, &variant->shader->layer, &undefined);
     for (size_t i = 0; i < variant->shader->axes.count; i++) {
         const struct axis *axis = &variant->shader->axes.items[i];
-        add_layer(&sum, arena, &axis->choices.items[choice_of(axis, variant->number)].layer);
+        add_layer(&sum, arena, &axis->choices.items[choice_of(axis, variant->number)].layer,
+                  &undefined);
     }
+    drop_undefined(&sum.flags.defines, &undefined);
+    table_close(&undefined);
     return sum;
 }
