@@ -146,3 +146,69 @@ def test_the_c_example_builds_with_pkg_config(w, installed):
 @pytest.mark.parametrize("toolchain", ["auto", "glslc"])
 def test_the_c_api(w, toolchain):
     w.ok(w.build / "tests/api-test", env={"SHADERD_TOOLCHAIN": toolchain})
+
+
+LIBRARY = """
+#include "set.h"
+__attribute__((visibility("default"))) const uint32_t *NAME(int way)
+{
+    return way == 0 ? set_k1_spv : way == 1 ? set_find("k1")->code : set_shaders[0].code;
+}
+"""
+TWO_LIBRARIES = """
+#include <stdint.h>
+const uint32_t *one(int), *two(int);
+int main(void) { return one(0) == two(0) || one(1) == two(1) || one(2) == two(2); }
+"""
+
+
+@pytest.mark.parametrize("form", [[], ["--portable"]])
+def test_two_libraries_each_use_their_own_set_of_one_name(w, project, form):
+    w.write("library.c", LIBRARY)
+    w.write("two.c", TWO_LIBRARIES)
+    for name, value in (("one", "V"), ("two", "V + 1")):
+        w.write("a.comp", shader(value))
+        w.ok(*BUILD, *form, "-o", name)
+    for flag in ("-fvisibility=hidden", "-fvisibility=default", "-DSET_EXPORT"):
+        for name in ("one", "two"):
+            sources = f"-I{name}", f"-DNAME={name}", "library.c", f"{name}/set.c"
+            w.ok("cc", "-shared", "-fPIC", flag, *sources, "-o", f"{name}.so")
+        w.ok("cc", "two.c", "./one.so", "./two.so")
+        w.ok("./a.out")
+        assert (b"set_" in w.ok("nm", "-D", "one.so")) == (flag == "-DSET_EXPORT")
+
+
+@pytest.mark.parametrize("preset", ["default", "hidden"])
+def test_cmake_exports_a_shared_librarys_set_unless_it_hides_all(w, project, installed, preset):
+    w.write("main.c", PROGRAM.replace("same->code != set_k1_spv", "same->code[0] != set_k1_spv[0]"))
+    w.write(
+        "CMakeLists.txt",
+        """cmake_minimum_required(VERSION 3.21)
+        project(p C)
+        find_package(shaderd REQUIRED)
+        add_library(lib SHARED)
+        shaderd_add_shaders(lib MANIFEST m.yaml NAME set)
+        add_executable(app main.c)
+        target_link_libraries(app lib)""",
+    )
+    w.ok("cmake", "-GNinja", "-Bb", f"-DCMAKE_C_VISIBILITY_PRESET={preset}")
+    w.ok("ninja", "-Cb", "lib")
+    assert (b"set_" in w.ok("nm", "-D", "b/liblib.so")) == (preset == "default")
+    if preset == "default":
+        w.ok("ninja", "-Cb")
+        assert w.ok("b/app").endswith(w.read("b/lib.shaders/set/k2.spv"))
+
+
+@pytest.mark.parametrize("form", [[], ["--portable"]])
+def test_the_words_are_in_the_targets_byte_order(w, project, form):
+    w.ok(*BUILD, *form)
+    # A cross compiler without a C library: these are all that the source needs of one.
+    w.write("libc/string.h", "int strcmp(const char *, const char *);")
+    w.write("libc/stdlib.h", "void *bsearch();")
+    module = w.read("o ut/k2.spv")
+    swapped = b"".join(module[i : i + 4][::-1] for i in range(0, len(module), 4))
+    for target in ("powerpc64", "s390x", "armeb", "aarch64"):
+        flags = f"--target={target}-linux-gnu", "-ffreestanding", "-Ilibc"
+        w.ok(need("clang"), *flags, "-c", "o ut/set.c")
+        found = module in w.read("set.o"), swapped in w.read("set.o")
+        assert found == (target == "aarch64", target != "aarch64")
