@@ -24,7 +24,8 @@ function(shaderd_add_shaders target)
     get_filename_component(arg_NAME "${manifest}" NAME_WE)
     string(MAKE_C_IDENTIFIER "${arg_NAME}" arg_NAME)
   endif()
-  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.shaders/${arg_NAME}")
+  set(within "${target}.shaders/${arg_NAME}")
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${within}")
   set(stem "${folder}/${arg_NAME}")
 
   list(TRANSFORM arg_DISABLE PREPEND --disable=)
@@ -40,15 +41,26 @@ function(shaderd_add_shaders target)
     list(APPEND options "--toolchain=${arg_TOOLCHAIN}")
   endif()
 
+  # CMake cannot write every character into a build file. The depfile names the manifest too.
+  set(depends shaderd::client)
+  if(NOT EXISTS "${manifest}" OR NOT manifest MATCHES "[][;|#$%:=*?\\]")
+    list(APPEND depends "${manifest}")
+  endif()
+  # The Makefile generators add each depfile to those before it, so a header that has gone would
+  # leave the rule out of date for ever.
+  set(rule ${target}-${arg_NAME}-shaders)
+  set(old_dependencies "CMakeFiles/${rule}.dir/compiler_depend.internal")
+
   # Unchanged outputs keep their times, so a stamp tells the build tool that the rule has run.
-  add_custom_command(OUTPUT "${stem}.stamp" BYPRODUCTS "${stem}.c" "${stem}.h"
-    COMMAND shaderd::client build "${manifest}" -o "${folder}" --embed "${arg_NAME}" ${options}
-      --depfile "${stem}.d" --depfile-target "${stem}.stamp"
-    COMMAND "${CMAKE_COMMAND}" -E touch "${stem}.stamp"
-    DEPENDS "${manifest}" shaderd::client DEPFILE "${stem}.d"
-    COMMENT "Building the shaders of ${arg_MANIFEST}" VERBATIM)
-  add_custom_target(${target}-${arg_NAME}-shaders DEPENDS "${stem}.stamp")
-  add_dependencies(${target} ${target}-${arg_NAME}-shaders)
+  add_custom_command(OUTPUT "${folder}.stamp" BYPRODUCTS "${stem}.c" "${stem}.h"
+    COMMAND shaderd::client build "${manifest}" -o "${within}" --embed "${arg_NAME}" ${options}
+      --depfile "${within}.d" --depfile-target "${within}.stamp" --depfile-for-cmake
+    COMMAND "${CMAKE_COMMAND}" -E rm -f "${old_dependencies}"
+    COMMAND "${CMAKE_COMMAND}" -E touch "${within}.stamp"
+    DEPENDS ${depends} DEPFILE "${folder}.d"
+    COMMENT "Building the shaders of ${arg_NAME}" VERBATIM)
+  add_custom_target(${rule} DEPENDS "${folder}.stamp")
+  add_dependencies(${target} ${rule})
 
   string(TOUPPER "${arg_NAME}" prefix)
   set_source_files_properties("${stem}.c" TARGET_DIRECTORY ${target} PROPERTIES GENERATED ON
@@ -59,6 +71,14 @@ function(shaderd_add_shaders target)
   # Link-time optimization does not see symbols that assembly defines.
   set_property(SOURCE "${stem}.c" TARGET_DIRECTORY ${target} APPEND PROPERTY
     COMPILE_OPTIONS "$<$<NOT:$<BOOL:${arg_PORTABLE}>>:-fno-lto>")
+  # What links to a shared library sees the header, and so needs the symbols, unless all are hidden.
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "SHARED_LIBRARY")
+    set(presets "$<TARGET_PROPERTY:${target},C_VISIBILITY_PRESET>")
+    string(APPEND presets "$<SEMICOLON>$<TARGET_PROPERTY:${target},CXX_VISIBILITY_PRESET>")
+    target_compile_definitions(${target} PUBLIC
+      "$<BUILD_INTERFACE:$<$<NOT:$<IN_LIST:hidden,${presets}>>:${prefix}_EXPORT>>")
+  endif()
   target_sources(${target} PRIVATE "${stem}.c")
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
 endfunction()

@@ -17,6 +17,7 @@ struct build_options {
     bool lists_commands; /* in place of names */
     bool keeps_going;
     bool is_portable;
+    bool is_for_cmake;
 };
 
 struct build {

@@ -152,6 +152,16 @@ static void add_targets(struct set *set)
         depfile_add_target(&set->depfile, folder);
 }
 
+/* Deleting an output changes its folder's time. The CMake function's folder holds nothing else. */
+static void add_output_folders(struct set *set)
+{
+    struct arena *arena = &set->depfile.arena;
+    depfile_add(&set->depfile, set->build->options->output_folder);
+    for (size_t i = 0; i < set->variants.count; i++)
+        depfile_add(&set->depfile,
+                    path_folder(arena, module_path(set, arena, &set->variants.items[i])));
+}
+
 static const char *write_depfile(struct set *set)
 {
     const struct manifest *manifest = &set->manifest;
@@ -161,6 +171,9 @@ static const char *write_depfile(struct set *set)
     for (size_t i = 0; i < manifest->shaders.count; i++)
         depfile_add(&set->depfile, manifest->shaders.items[i].source);
     strings_extend(&set->depfile.arena, &set->depfile.prerequisites, &set->features.probe_files);
+    set->depfile.is_for_cmake = set->build->options->is_for_cmake;
+    if (set->depfile.is_for_cmake)
+        add_output_folders(set);
     depfile_add_toolchain(&set->depfile, set->build->route->setup);
     const int error = depfile_write(&set->depfile, path);
     return error != 0 ? arena_printf(&set->build->arena, "shaderd: cannot write %s: %s", path,

@@ -148,6 +148,7 @@ static const char *read_options(const struct cli *cli, struct arena *arena,
         .lists_commands = cli_has(cli, "--list-commands"),
         .keeps_going = cli_has(cli, "--keep-going"),
         .is_portable = cli_has(cli, "--portable"),
+        .is_for_cmake = cli_has(cli, "--depfile-for-cmake"),
     };
     return cli->operands.count > 0 ? check_manifest_options(cli, options)
                                    : check_commands_options(cli, arena);
@@ -198,6 +199,7 @@ static const struct cli_option options[] = {
     {"--portable", NULL, "embed as lists of numbers, not with .incbin"},
     {"--depfile", "FILE", "write one make rule for the whole set"},
     {"--depfile-target", "NAME", "the target of that rule"},
+    {"--depfile-for-cmake", NULL, NULL},
     {"--disable", "FEATURE", "skip its variants, without a probe"},
     {"--require", "FEATURE", "build its variants, without a probe"},
     {"--allow-unoptimized", NULL, "drop -O where only the optimizer fails"},

@@ -4,7 +4,10 @@
 #include "proto/base/file.h"
 #include "proto/base/path.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 void depfile_close(struct depfile *depfile)
 {
@@ -43,33 +46,81 @@ void depfile_add_toolchain(struct depfile *depfile, const struct setup *setup)
     json_decref(report);
 }
 
-static void put_escaped(struct buf *out, const char *path)
+static bool is_plain(const struct depfile *depfile, const char *path)
+{
+    const char *punctuation = depfile->is_for_cmake ? " +,-./@_(){}~" : " +,-./@_(){}~#$:!";
+    const unsigned char *at = (const unsigned char *)path;
+    while (*at != '\0' && (*at > 0x7f || isalnum(*at) || strchr(punctuation, *at) != NULL))
+        at++;
+    /* To Make, ~x is a home folder and x(y) is a member of an archive. */
+    return *at == '\0' && path[0] != '\0' && path[0] != '~' && strchr("): ", at[-1]) == NULL;
+}
+
+/* Replaces each prerequisite that is not plain by a link to it. Returns 0 or an errno value. */
+static int link_odd_prerequisites(struct depfile *depfile, const char *depfile_path)
+{
+    struct arena *arena = &depfile->arena;
+    const char *here = file_working_folder(arena);
+    const char *folder = arena_printf(arena, "%s.links", depfile_path);
+    const char *within = text_after(folder, arena_printf(arena, "%s/", here));
+    if (within != NULL && !is_plain(depfile, folder))
+        folder = within;
+    for (size_t i = 0; i < depfile->prerequisites.count; i++) {
+        const char **path = &depfile->prerequisites.items[i];
+        if (is_plain(depfile, *path))
+            continue;
+        const char *target = path_resolve(arena, here, *path);
+        const struct hash id = hash_of(slice_of(target));
+        *path = path_resolve(arena, folder, hash_hex(arena, SLICE_OVER(id)));
+        const int error = file_make_folders(folder, 0777);
+        if (error != 0 || (symlink(target, *path) != 0 && errno != EEXIST))
+            return error != 0 ? error : errno;
+    }
+    return 0;
+}
+
+/* Make looks for = and ; before it expands a line, so a function can hide them from it. */
+static void put_escaped(struct buf *out, const char *path, const char *escaped)
 {
     for (; *path != '\0'; path++) {
-        if (strchr(" \t#:", *path) != NULL)
-            buf_putc(out, '\\');
+        if (*path == '=' || *path == ';')
+            buf_printf(out, "$(or %s)", *path == '=' ? "=" : "\\;");
         else if (*path == '$')
-            buf_putc(out, '$');
-        buf_putc(out, *path);
+            buf_puts(out, "$$");
+        else
+            buf_printf(out, "%s%c", strchr(escaped, *path) != NULL ? "\\" : "", *path);
     }
+}
+
+static void put_targets(struct buf *out, const struct strings *targets)
+{
+    for (size_t i = 0; i < targets->count; i++) {
+        buf_puts(out, i > 0 ? " \\\n " : "");
+        put_escaped(out, targets->items[i], " \t#:%");
+    }
+    buf_putc(out, ':');
 }
 
 int depfile_write(struct depfile *depfile, const char *path)
 {
-    struct buf rule = {0};
-    for (size_t i = 0; i < depfile->targets.count; i++) {
-        buf_puts(&rule, i > 0 ? " \\\n " : "");
-        put_escaped(&rule, depfile->targets.items[i]);
-    }
-    buf_putc(&rule, ':');
+    const struct strings *prerequisites = &depfile->prerequisites;
     strings_sort_unique(&depfile->prerequisites);
-    for (size_t i = 0; i < depfile->prerequisites.count; i++) {
-        buf_puts(&rule, " \\\n  ");
-        put_escaped(&rule, depfile->prerequisites.items[i]);
+    int error = link_odd_prerequisites(depfile, path);
+    struct buf rules = {0};
+    put_targets(&rules, &depfile->targets);
+    for (size_t i = 0; i < prerequisites->count; i++) {
+        buf_puts(&rules, " \\\n  ");
+        put_escaped(&rules, prerequisites->items[i], " \t#:|");
     }
-    buf_putc(&rule, '\n');
-    const int error =
-        file_holds(path, buf_slice(&rule)) ? 0 : file_write(path, buf_slice(&rule), NULL);
-    buf_close(&rule);
+    buf_putc(&rules, '\n');
+    /* With a rule of its own, a file that has gone makes Make build again, and not stop. */
+    for (size_t i = 0; i < prerequisites->count; i++) {
+        const struct strings one = strings_over(&prerequisites->items[i], 1);
+        put_targets(&rules, &one);
+        buf_putc(&rules, '\n');
+    }
+    if (error == 0 && !file_holds(path, buf_slice(&rules)))
+        error = file_write(path, buf_slice(&rules), NULL);
+    buf_close(&rules);
     return error;
 }

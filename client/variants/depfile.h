@@ -1,4 +1,9 @@
-/* One rule for a whole build, escaped for Make and Ninja. */
+/*
+ * One rule for a whole build, which Make, Ninja and CMake all read alike.
+ *
+ * They share no way to escape most punctuation. So a prerequisite whose path has any is named
+ * through a symbolic link with a plain name, in the folder DEPFILE.links.
+ */
 #pragma once
 
 #include "client/core/setup.h"
@@ -10,6 +15,7 @@ struct depfile {
     struct table seen;
     struct strings targets;
     struct strings prerequisites;
+    bool is_for_cmake; /* which reads the escapes of # $ and : but does not pass them on */
 };
 
 void depfile_close(struct depfile *depfile);
