@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import growth
+import growth_manifests
 import scale
 import speed
 import team
@@ -84,6 +85,7 @@ def main() -> None:
                 scale.run(bench)
             if "growth" in arguments.suites:
                 growth.run(bench)
+                growth_manifests.run(bench)
         finally:
             bench.client("stop")
 
