@@ -87,8 +87,19 @@ static void add_scalar(struct tree_builder *builder, const yaml_event_t *event, 
     node->text =
         arena_copy(builder->document->arena, (struct slice){(const char *)event->data.scalar.value,
                                                             event->data.scalar.length});
+    node->expanded_size = node->text.size;
     node->is_null = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
                     strings_contain(&nulls, node->text.data);
+}
+
+/* Refuses most files that expand too far, before any time is spent on reading them. */
+static void measure(struct document *document, struct node *node)
+{
+    for (size_t i = 0; i < node->children.count && document->error == NULL; i++) {
+        node->expanded_size += VALUE_COST + node->children.items[i]->expanded_size;
+        if (node->expanded_size > document->bytes_left)
+            document_charge(document, node, node->expanded_size);
+    }
 }
 
 static void add_event(struct tree_builder *builder, const yaml_event_t *event)
@@ -102,7 +113,7 @@ static void add_event(struct tree_builder *builder, const yaml_event_t *event)
     } else if (event->type == YAML_MAPPING_START_EVENT) {
         add_node(builder, NODE_MAP, line, event->data.mapping_start.anchor);
     } else if (event->type == YAML_SEQUENCE_END_EVENT || event->type == YAML_MAPPING_END_EVENT) {
-        builder->depth--;
+        measure(document, builder->open[builder->depth--]);
     } else if (event->type == YAML_ALIAS_EVENT) {
         const struct node *node =
             table_get(&builder->anchors, slice_of((const char *)event->data.alias.anchor));
@@ -145,7 +156,7 @@ bool document_is_null(const struct node *node)
     return node == NULL || node->is_null;
 }
 
-bool document_charge(struct document *document, const struct node *node, size_t bytes)
+bool document_charge(struct document *document, const struct node *node, uint64_t bytes)
 {
     if (bytes > document->bytes_left)
         document_fail(document, node,

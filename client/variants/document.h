@@ -17,6 +17,7 @@ struct node {
     enum node_kind kind;
     bool is_null;
     size_t line;
+    uint64_t expanded_size; /* in memory, with every alias in it written out */
     struct slice text;
     struct nodes children; /* of a map: each key, and then its value */
 };
@@ -46,7 +47,7 @@ void document_fail(struct document *document, const struct node *node, const cha
     PRINTF_LIKE(3, 4);
 
 /* Counts memory that the caller is about to spend on `node`. False past the document's limit. */
-bool document_charge(struct document *document, const struct node *node, size_t bytes);
+bool document_charge(struct document *document, const struct node *node, uint64_t bytes);
 
 size_t document_line(const struct node *node);
 

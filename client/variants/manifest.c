@@ -51,10 +51,7 @@ static bool is_macro_name(const char *name)
 static void add_define(struct loader *loader, struct layer *layer, const struct member *define,
                        const struct node *value)
 {
-    const size_t size = define->key->text.size + value->text.size + 1;
-    layer->size += size;
-    if (!document_charge(&loader->document, value, size))
-        return;
+    layer->size += define->key->text.size + value->text.size + 1;
     if (!is_macro_name(define->name) || text_after(define->name, "GL_") != NULL)
         document_fail(&loader->document, define->key, "'%s' cannot be the name of a define",
                       define->name);
@@ -135,8 +132,10 @@ static struct axis read_axis(struct loader *loader, const struct member *member)
     const size_t count = choices.count + values.count;
     if (count == 0)
         document_fail(document, member->key, "the axis '%s' has no values", axis.name);
-    if (!document_charge(document, member->key, 2 * sizeof axis + count * sizeof(struct choice)) ||
-        count == 0)
+    /* Each value of a list becomes a define, which repeats the axis's name. */
+    const uint64_t size = 2 * sizeof axis + count * sizeof(struct choice) +
+                          (uint64_t)values.count * strlen(axis.name);
+    if (!document_charge(document, member->key, size) || count == 0)
         return axis;
     axis.choices.items = ARENA_NEW(loader->arena, struct choice, count);
     axis.choices.count = count;
