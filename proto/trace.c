@@ -1,5 +1,9 @@
 #include "proto/trace.h"
 
+#include "proto/base/mem.h"
+
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char *spelling_folder(struct arena *arena, enum dialect dialect, const char *spelling)
@@ -45,6 +49,8 @@ static const char *base_folder(const struct walk *walk, uint32_t visit,
         return NULL;
     if (include->origin == INCLUDE_FROM_SEARCH_PATH)
         return walk->request->include_dirs.items[include->base];
+    if (include->base == walk_file(walk, 0)->folder)
+        visit = walk->visits.items[visit].beside_source;
     while (walk_file(walk, visit)->folder != include->base) {
         if (visit == 0)
             return NULL;
@@ -64,7 +70,12 @@ bool walk_follow(struct walk *walk, struct step step)
         return false;
     const char *spelling =
         spelling_join(walk->arena, walk->request->dialect, folder, include->name);
-    VEC_PUSH(walk->arena, &walk->visits, (struct visit){spelling, include->file, step});
+    const uint32_t beside_source =
+        walk->request->files.items[include->file].folder == walk_file(walk, 0)->folder
+            ? (uint32_t)walk->visits.count
+            : walk->visits.items[step.parent].beside_source;
+    VEC_PUSH(walk->arena, &walk->visits,
+             (struct visit){spelling, include->file, step, beside_source});
     return true;
 }
 
@@ -106,12 +117,37 @@ struct strings walk_headers(const struct walk *walk)
     return headers;
 }
 
+/* For bsearch(): zero if the text, a slice, starts with the spelling. */
+static int compare_start(const void *text, const void *spelling)
+{
+    const struct slice *left = text;
+    const struct slice right = slice_of(*(const char *const *)spelling);
+    const int order = memcmp(left->data, right.data, MIN_OF(left->size, right.size));
+    return order != 0 ? order : -(left->size < right.size);
+}
+
+/* One pass over the bytes serves all spellings, of which there may be thousands. */
 bool walk_shows_in(const struct walk *walk, struct slice bytes)
 {
-    for (size_t i = 0; i < walk->visits.count; i++) {
-        const char *spelling = walk->visits.items[i].spelling;
+    struct strings all = walk_headers(walk);
+    VEC_PUSH(walk->arena, &all, walk->request->source_name);
+    strings_sort_unique(&all);
+
+    struct strings sought = {0}; /* none starts with another, so a binary search finds any match */
+    bool is_first_byte[UCHAR_MAX + 1] = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        const char *spelling = all.items[i];
         /* Escapes may have changed such a spelling on its way into a string. */
-        if (strpbrk(spelling, "\\\"") != NULL || slice_contains(bytes, slice_of(spelling)))
+        if (spelling[0] == '\0' || strpbrk(spelling, "\\\"") != NULL)
+            return true;
+        if (sought.count == 0 || text_after(spelling, sought.items[sought.count - 1]) == NULL)
+            VEC_PUSH(walk->arena, &sought, spelling);
+        is_first_byte[(unsigned char)spelling[0]] = true;
+    }
+    for (size_t i = 0; i < bytes.size; i++) {
+        const struct slice rest = {bytes.data + i, bytes.size - i};
+        if (is_first_byte[(unsigned char)bytes.data[i]] &&
+            bsearch(&rest, sought.items, sought.count, sizeof *sought.items, compare_start) != NULL)
             return true;
     }
     return false;

@@ -21,6 +21,7 @@ struct visit {
     const char *spelling;
     uint32_t file;
     struct step step;
+    uint32_t beside_source; /* the last visit on the way here that is in the source's folder */
 };
 
 struct walk {

@@ -6,7 +6,13 @@
 #include <errno.h>
 #include <string.h>
 
-enum { MAX_FILES = 50000 };
+enum {
+    MAX_FILES = 50000,
+    /* The effort of following every way to a file is counted in the bytes that it takes. */
+    EFFORT_PER_FOLDER = 64,
+    MAX_EFFORT = 24 << 20,
+    MAX_RIVAL_LOOKS = 100000,
+};
 
 #define TOO_LARGE "the source and its includes are larger than the request size limit of 64 MiB"
 
@@ -20,7 +26,25 @@ struct folders {
     VEC_FIELDS(struct folder);
 };
 
+/*
+ * glslang looks for an include in the folders of all the files that led to it, so what it finds can
+ * depend on the way to the including file. There can be exponentially many ways.
+ */
+enum search {
+    SEARCH_OWN_FOLDER, /* glslc's rule */
+    SEARCH_EVERY_WAY,
+    SEARCH_OWN_AND_SOURCE_FOLDER, /* as good, if no other folder holds a name that is looked for */
+};
+
+/* The paths that were looked at, for a caller that asks whether they have changed. */
+struct review {
+    struct table seen;
+    bool has_change;
+};
+
 struct builder {
+    enum search search;
+    struct review *review; /* or null */
     struct request *request;
     struct arena *arena;
     struct sources *sources;
@@ -28,13 +52,23 @@ struct builder {
     struct table folder_numbers; /* of uint32_t */
     struct table file_numbers;   /* of uint32_t */
     struct table counted;        /* the sources in `size` */
+    struct folders all_folders;  /* by number */
     size_t size;
+    size_t effort;
     const char *refusal;
 };
 
 struct source *graph_source(const struct request *request, size_t file)
 {
     return CONTAINER_OF(request->files.items[file].content, struct source, content);
+}
+
+static const struct sighting *look(struct builder *builder, const char *path, bool reads_special)
+{
+    const struct sighting *sighting = sources_look(builder->sources, path, reads_special);
+    if (builder->review != NULL && table_add(&builder->review->seen, slice_of(path)))
+        builder->review->has_change |= !sources_still_sees(sighting);
+    return sighting;
 }
 
 /* Numbers keys in the order they first come. */
@@ -55,7 +89,12 @@ static struct folder folder_of(struct builder *builder, const char *spelling)
     const struct file_id id = sources_folder_id(builder->sources, folder);
     /* An absolute name is found from "", and from no other spelling of that folder. */
     const uint64_t key[] = {id.device, id.inode, folder[0] == '\0'};
-    return (struct folder){number_of(builder, &builder->folder_numbers, SLICE_OVER(key)), folder};
+    const struct folder found = {number_of(builder, &builder->folder_numbers, SLICE_OVER(key)),
+                                 folder};
+    if (builder->search == SEARCH_OWN_AND_SOURCE_FOLDER &&
+        found.number == builder->all_folders.count)
+        VEC_PUSH(builder->arena, &builder->all_folders, found);
+    return found;
 }
 
 /* Two names give one file only if every include would resolve alike from both. */
@@ -65,7 +104,9 @@ static uint32_t add_file(struct builder *builder, struct source *source, const c
     struct request *request = builder->request;
     struct folders folders = {0};
     VEC_PUSH(builder->arena, &folders, folder_of(builder, spelling));
-    for (size_t i = 0; request->dialect == DIALECT_GLSLANG && i < above.count; i++) {
+    if (builder->search == SEARCH_OWN_AND_SOURCE_FOLDER)
+        above = (struct folders){builder->all_folders.items, 1, 1};
+    for (size_t i = 0; builder->search != SEARCH_OWN_FOLDER && i < above.count; i++) {
         if (above.items[i].number != folders.items[0].number)
             VEC_PUSH(builder->arena, &folders, above.items[i]);
     }
@@ -98,7 +139,7 @@ static enum attempt try_folder(struct builder *builder, struct folders above, co
 {
     const char *path =
         spelling_join(builder->arena, builder->request->dialect, folder, directive->name);
-    const struct sighting *sighting = sources_look(builder->sources, path, directive->was_missed);
+    const struct sighting *sighting = look(builder, path, directive->was_missed);
     if (sighting->error == EFBIG)
         builder->refusal = arena_printf(builder->arena, TOO_LARGE ": %s", path);
     if (sighting->source == NULL)
@@ -112,6 +153,8 @@ static void resolve(struct builder *builder, uint32_t includer, const struct dir
     struct request *request = builder->request;
     const struct folders folders = builder->folders_of_file.items[includer];
     struct include include = {.name = directive->name, .is_angled = directive->is_angled};
+    for (size_t i = 1; i < folders.count; i++)
+        builder->effort += EFFORT_PER_FOLDER + strlen(folders.items[i].spelling);
     enum attempt attempt = ATTEMPT_NOTHING;
     for (size_t i = 0; !directive->is_angled && attempt == ATTEMPT_NOTHING && i < folders.count;
          i++) {
@@ -134,20 +177,102 @@ static void resolve(struct builder *builder, uint32_t includer, const struct dir
         request->uncached = "an include could not be scanned";
 }
 
+static bool has_too_many_ways(const struct builder *builder)
+{
+    return builder->search == SEARCH_EVERY_WAY &&
+           (builder->effort > MAX_EFFORT || builder->request->files.count > MAX_FILES);
+}
+
+static void add_all_files(struct builder *builder, struct source *source)
+{
+    struct request *request = builder->request;
+    request->files.count = 0;
+    add_file(builder, source, request->source_name, (struct folders){0});
+    for (uint32_t file = 0; file < builder->folders_of_file.count; file++) {
+        const struct scan *scan = &graph_source(request, file)->scan;
+        for (size_t i = 0;
+             i < scan->directives.count && builder->refusal == NULL && !has_too_many_ways(builder);
+             i++)
+            resolve(builder, file, &scan->directives.items[i]);
+    }
+    table_close(&builder->folder_numbers);
+    table_close(&builder->file_numbers);
+    table_close(&builder->counted);
+}
+
+/* The names in quotes that were not found beside the file that includes them. */
+static struct strings names_from_afar(const struct builder *builder)
+{
+    struct strings names = {0};
+    for (size_t i = 0; i < builder->request->files.count; i++) {
+        const struct request_file *file = &builder->request->files.items[i];
+        for (size_t j = 0; i > 0 && j < file->includes.count; j++) {
+            const struct include *include = &file->includes.items[j];
+            if (!include->is_angled &&
+                (include->origin != INCLUDE_FROM_FOLDER || include->base != file->folder))
+                VEC_PUSH(builder->arena, &names, include->name);
+        }
+    }
+    strings_sort_unique(&names);
+    return names;
+}
+
+/* Whether a folder that the search left out may hold one of those names. */
+static bool may_have_rival(struct builder *builder)
+{
+    const struct strings names = names_from_afar(builder);
+    if (names.count * builder->all_folders.count > MAX_RIVAL_LOOKS)
+        return true;
+    for (size_t i = 1; i < builder->all_folders.count; i++) {
+        for (size_t j = 0; j < names.count; j++) {
+            const char *path =
+                spelling_join(builder->arena, builder->request->dialect,
+                              builder->all_folders.items[i].spelling, names.items[j]);
+            if (stamp_kind(look(builder, path, false)->stamp) != FILE_ABSENT)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Every way is tried first: its graph is always exact, and stored keys are made from it. */
+static const char *build(struct builder blank, struct source *source)
+{
+    struct request *request = blank.request;
+    struct builder builder = blank;
+    builder.search = request->dialect == DIALECT_GLSLANG ? SEARCH_EVERY_WAY : SEARCH_OWN_FOLDER;
+    add_all_files(&builder, source);
+    if (!has_too_many_ways(&builder))
+        return builder.refusal;
+
+    builder = blank;
+    builder.search = SEARCH_OWN_AND_SOURCE_FOLDER;
+    add_all_files(&builder, source);
+    if (builder.refusal == NULL && request->uncached == NULL && may_have_rival(&builder))
+        request->uncached = "there are too many ways to an include";
+    return builder.refusal;
+}
+
 const char *graph_build(struct request *request, struct arena *arena, struct sources *sources,
                         struct source *source)
 {
-    struct builder builder = {.request = request, .arena = arena, .sources = sources};
-    request->files.count = 0;
-    add_file(&builder, source, request->source_name, (struct folders){0});
-    for (uint32_t file = 0; file < builder.folders_of_file.count && builder.refusal == NULL;
-         file++) {
-        const struct scan *scan = &graph_source(request, file)->scan;
-        for (size_t i = 0; i < scan->directives.count && builder.refusal == NULL; i++)
-            resolve(&builder, file, &scan->directives.items[i]);
-    }
-    table_close(&builder.folder_numbers);
-    table_close(&builder.file_numbers);
-    table_close(&builder.counted);
-    return builder.refusal;
+    return build((struct builder){.request = request, .arena = arena, .sources = sources}, source);
+}
+
+bool graph_is_current(const struct request *request, struct sources *sources)
+{
+    struct arena arena = {0};
+    struct review review = {0};
+    struct request again = {.dialect = request->dialect,
+                            .source_name = request->source_name,
+                            .include_dirs = request->include_dirs};
+    struct builder builder = {
+        .review = &review, .request = &again, .arena = &arena, .sources = sources};
+    struct source *source = graph_source(request, 0);
+    if (source->path != NULL)
+        look(&builder, request->source_name, false);
+    build(builder, source);
+    table_close(&review.seen);
+    arena_close(&arena);
+    return !review.has_change;
 }

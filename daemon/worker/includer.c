@@ -7,14 +7,33 @@
 
 enum { CHAIN_SHOWN = 12 };
 
+static struct slice include_key(struct includer *includer, uint32_t file, const char *name,
+                                bool is_angled)
+{
+    includer->key.size = 0;
+    buf_append(&includer->key, SLICE_OVER(file));
+    buf_putc(&includer->key, is_angled ? '<' : '"');
+    buf_puts(&includer->key, name);
+    return buf_slice(&includer->key);
+}
+
 void includer_init(struct includer *includer, struct arena *arena, const struct request *request)
 {
     *includer = (struct includer){0};
     walk_init(&includer->walk, arena, request);
+    for (uint32_t file = 0; file < request->files.count; file++) {
+        for (size_t i = 0; i < request->files.items[file].includes.count; i++) {
+            struct include *include = &request->files.items[file].includes.items[i];
+            table_put(&includer->includes,
+                      include_key(includer, file, include->name, include->is_angled), include);
+        }
+    }
 }
 
 void includer_close(struct includer *includer)
 {
+    table_close(&includer->includes);
+    buf_close(&includer->key);
     table_close(&includer->visit_by_step);
 }
 
@@ -41,14 +60,16 @@ static void stop_at_depth_limit(struct includer *includer)
     stop(includer, OUTCOME_LIMIT, arena_take(includer->walk.arena, &cause).data);
 }
 
-static bool find_include(const struct request_file *file, const char *name, bool is_angled,
-                         uint32_t *index)
+static const struct include *find_include(struct includer *includer, uint32_t file,
+                                          const char *name, bool is_angled)
 {
-    if (request_find_include(file, name, is_angled, index))
-        return true;
+    const struct include *include =
+        table_get(&includer->includes, include_key(includer, file, name, is_angled));
+    if (include != NULL || !is_angled)
+        return include;
     /* glslang asks for a "name" that was not found a second time, as <name>. */
-    return is_angled && request_find_include(file, name, false, index) &&
-           file->includes.items[*index].origin == INCLUDE_MISSING;
+    include = table_get(&includer->includes, include_key(includer, file, name, false));
+    return include != NULL && include->origin == INCLUDE_MISSING ? include : NULL;
 }
 
 /* Returns the visit for an include, or 0 if there is none. */
@@ -59,14 +80,18 @@ static uint32_t enter(struct includer *includer, const char *name, bool is_angle
         stop_at_depth_limit(includer);
         return 0;
     }
-    struct step step = {.parent = includer->open[depth - 1]};
-    if (!find_include(walk_file(walk, step.parent), name, is_angled, &step.include)) {
+    const uint32_t parent = includer->open[depth - 1];
+    const uint32_t file = walk->visits.items[parent].file;
+    const struct include *include = find_include(includer, file, name, is_angled);
+    if (include == NULL) {
         stop(includer, OUTCOME_NEEDS_INCLUDE, arena_text(walk->arena, name));
-        includer->stop.wanted_file = walk->visits.items[step.parent].file;
+        includer->stop.wanted_file = file;
         includer->stop.wanted_is_angled = is_angled;
         return 0;
     }
 
+    const struct step step = {parent,
+                              (uint32_t)(include - walk_file(walk, parent)->includes.items)};
     uint32_t *visit = table_get(&includer->visit_by_step, SLICE_OVER(step));
     if (visit == NULL) {
         visit = ARENA_NEW(walk->arena, uint32_t, 1);

@@ -7,6 +7,8 @@
 
 struct includer {
     struct walk walk;
+    struct table includes;                  /* of struct include, by its file and its name */
+    struct buf key;                         /* the last one that was made for that table */
     struct table visit_by_step;             /* of uint32_t: a header may be included many times */
     uint32_t open[LIMIT_INCLUDE_DEPTH + 1]; /* the visit at each depth */
     bool has_stopped;                       /* it gives no more files, and `stop` says why */
