@@ -3,6 +3,7 @@
 #include "cache/history.h"
 #include "daemon/recipe.h"
 #include "proto/base/path.h"
+#include "proto/base/table.h"
 
 enum { MAX_CANDIDATES = 2000 };
 
@@ -22,34 +23,47 @@ struct changes {
     VEC_FIELDS(struct change);
 };
 
-static const struct ingredient *find_like(const struct recipe *recipe,
-                                          const struct ingredient *model)
+static struct slice key_of(struct arena *arena, const struct ingredient *ingredient)
 {
-    for (size_t i = 0; i < recipe->ingredients.count; i++) {
-        const struct ingredient *ingredient = &recipe->ingredients.items[i];
-        if (ingredient->kind == model->kind && text_equal(ingredient->name, model->name))
-            return ingredient;
+    return slice_of(arena_printf(arena, "%s %s", kind_names[ingredient->kind], ingredient->name));
+}
+
+/* The first ingredient of each kind and name. */
+static struct table index_of(struct arena *arena, const struct recipe *recipe)
+{
+    struct table index = {0};
+    for (size_t i = recipe->ingredients.count; i > 0; i--) {
+        struct ingredient *ingredient = &recipe->ingredients.items[i - 1];
+        table_put(&index, key_of(arena, ingredient), ingredient);
     }
-    return NULL;
+    return index;
 }
 
 static struct changes compare(struct arena *arena, const struct recipe *before,
                               const struct recipe *after, bool of_paths)
 {
     struct changes changes = {0};
+    struct arena scratch = {0};
+    struct table earlier = index_of(&scratch, before);
+    struct table later = index_of(&scratch, after);
     for (size_t i = 0; i < after->ingredients.count; i++) {
         const struct ingredient *now = &after->ingredients.items[i];
-        const struct ingredient *then = find_like(before, now);
+        const struct slice key = key_of(&scratch, now);
+        const struct ingredient *then = table_get(&earlier, key);
         const bool counts =
-            (now->kind == INGREDIENT_PATH) == of_paths && find_like(after, now) == now;
+            (now->kind == INGREDIENT_PATH) == of_paths && table_get(&later, key) == now;
         if (counts && (then == NULL || !text_equal(then->value, now->value)))
             VEC_PUSH(arena, &changes, (struct change){then, now});
     }
     for (size_t i = 0; i < before->ingredients.count; i++) {
         const struct ingredient *then = &before->ingredients.items[i];
-        if ((then->kind == INGREDIENT_PATH) == of_paths && find_like(after, then) == NULL)
+        if ((then->kind == INGREDIENT_PATH) == of_paths &&
+            table_get(&later, key_of(&scratch, then)) == NULL)
             VEC_PUSH(arena, &changes, (struct change){then, NULL});
     }
+    table_close(&earlier);
+    table_close(&later);
+    arena_close(&scratch);
     return changes;
 }
 

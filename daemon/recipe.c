@@ -8,6 +8,8 @@
 /* Enough of a digest to tell two versions of one file apart. */
 enum { DIGEST_DIGITS = 12 };
 
+enum { MAX_CHAIN_SIZE = 256 };
+
 int64_t recipe_family(const struct request *request)
 {
     const struct hash hash = hash_of(slice_of(path_name(request->source_name)));
@@ -50,6 +52,16 @@ static void put_options(struct buf *out, struct arena *arena, const struct reque
     }
 }
 
+/* Each name holds its includer's, so a long one is hashed, or their sum would be quadratic. */
+static const char *chain_name(struct arena *arena, const char *includer, const char *include)
+{
+    const char *name = arena_printf(arena, "%s>%s", includer, include);
+    if (strlen(name) <= MAX_CHAIN_SIZE)
+        return name;
+    const struct hash hash = hash_of(slice_of(name));
+    return hash_hex(arena, SLICE_OVER(hash));
+}
+
 /* A header is known by the includes that lead to it, which are the same in every checkout. */
 static void put_files(struct buf *out, struct arena *arena, const struct request *request)
 {
@@ -63,10 +75,10 @@ static void put_files(struct buf *out, struct arena *arena, const struct request
             continue;
         names[visit->file] =
             i == 0 ? ""
-                   : arena_printf(arena, "%s>%s", names[walk.visits.items[visit->step.parent].file],
-                                  walk_file(&walk, visit->step.parent)
-                                      ->includes.items[visit->step.include]
-                                      .name);
+                   : chain_name(arena, names[walk.visits.items[visit->step.parent].file],
+                                walk_file(&walk, visit->step.parent)
+                                    ->includes.items[visit->step.include]
+                                    .name);
         const char *digest = hash_hex(arena, SLICE_OVER(walk_file(&walk, i)->content->hash));
         put(out, (struct ingredient){INGREDIENT_FILE, names[visit->file], brief(arena, digest),
                                      visit->spelling});

@@ -36,15 +36,8 @@ enum search {
     SEARCH_OWN_AND_SOURCE_FOLDER, /* as good, if no other folder holds a name that is looked for */
 };
 
-/* The paths that were looked at, for a caller that asks whether they have changed. */
-struct review {
-    struct table seen;
-    bool has_change;
-};
-
 struct builder {
     enum search search;
-    struct review *review; /* or null */
     struct request *request;
     struct arena *arena;
     struct sources *sources;
@@ -61,14 +54,6 @@ struct builder {
 struct source *graph_source(const struct request *request, size_t file)
 {
     return CONTAINER_OF(request->files.items[file].content, struct source, content);
-}
-
-static const struct sighting *look(struct builder *builder, const char *path, bool reads_special)
-{
-    const struct sighting *sighting = sources_look(builder->sources, path, reads_special);
-    if (builder->review != NULL && table_add(&builder->review->seen, slice_of(path)))
-        builder->review->has_change |= !sources_still_sees(sighting);
-    return sighting;
 }
 
 /* Numbers keys in the order they first come. */
@@ -139,7 +124,7 @@ static enum attempt try_folder(struct builder *builder, struct folders above, co
 {
     const char *path =
         spelling_join(builder->arena, builder->request->dialect, folder, directive->name);
-    const struct sighting *sighting = look(builder, path, directive->was_missed);
+    const struct sighting *sighting = sources_look(builder->sources, path, directive->was_missed);
     if (sighting->error == EFBIG)
         builder->refusal = arena_printf(builder->arena, TOO_LARGE ": %s", path);
     if (sighting->source == NULL)
@@ -228,7 +213,7 @@ static bool may_have_rival(struct builder *builder)
             const char *path =
                 spelling_join(builder->arena, builder->request->dialect,
                               builder->all_folders.items[i].spelling, names.items[j]);
-            if (stamp_kind(look(builder, path, false)->stamp) != FILE_ABSENT)
+            if (stamp_kind(sources_look(builder->sources, path, false)->stamp) != FILE_ABSENT)
                 return true;
         }
     }
@@ -236,9 +221,10 @@ static bool may_have_rival(struct builder *builder)
 }
 
 /* Every way is tried first: its graph is always exact, and stored keys are made from it. */
-static const char *build(struct builder blank, struct source *source)
+const char *graph_build(struct request *request, struct arena *arena, struct sources *sources,
+                        struct source *source)
 {
-    struct request *request = blank.request;
+    const struct builder blank = {.request = request, .arena = arena, .sources = sources};
     struct builder builder = blank;
     builder.search = request->dialect == DIALECT_GLSLANG ? SEARCH_EVERY_WAY : SEARCH_OWN_FOLDER;
     add_all_files(&builder, source);
@@ -251,28 +237,4 @@ static const char *build(struct builder blank, struct source *source)
     if (builder.refusal == NULL && request->uncached == NULL && may_have_rival(&builder))
         request->uncached = "there are too many ways to an include";
     return builder.refusal;
-}
-
-const char *graph_build(struct request *request, struct arena *arena, struct sources *sources,
-                        struct source *source)
-{
-    return build((struct builder){.request = request, .arena = arena, .sources = sources}, source);
-}
-
-bool graph_is_current(const struct request *request, struct sources *sources)
-{
-    struct arena arena = {0};
-    struct review review = {0};
-    struct request again = {.dialect = request->dialect,
-                            .source_name = request->source_name,
-                            .include_dirs = request->include_dirs};
-    struct builder builder = {
-        .review = &review, .request = &again, .arena = &arena, .sources = sources};
-    struct source *source = graph_source(request, 0);
-    if (source->path != NULL)
-        look(&builder, request->source_name, false);
-    build(builder, source);
-    table_close(&review.seen);
-    arena_close(&arena);
-    return !review.has_change;
 }

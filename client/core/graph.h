@@ -10,8 +10,5 @@
 const char *graph_build(struct request *request, struct arena *arena, struct sources *sources,
                         struct source *source);
 
-/* Whether each path that was looked at for this request still leads where it did. */
-bool graph_is_current(const struct request *request, struct sources *sources);
-
 /* The source behind one of those files. */
 struct source *graph_source(const struct request *request, size_t file);

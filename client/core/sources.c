@@ -101,15 +101,11 @@ struct file_id sources_folder_id(struct sources *sources, const char *folder)
     return *id;
 }
 
-bool sources_still_sees(const struct sighting *sighting)
-{
-    return stamp_equal(sighting->stamp, stamp_of_path(sighting->path));
-}
-
 bool sources_are_current(const struct sources *sources)
 {
     for (size_t i = 0; i < sources->sightings.count; i++) {
-        if (!sources_still_sees(sources->sightings.items[i]))
+        const struct sighting *sighting = sources->sightings.items[i];
+        if (!stamp_equal(sighting->stamp, stamp_of_path(sighting->path)))
             return false;
     }
     return true;

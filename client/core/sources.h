@@ -51,8 +51,5 @@ void sources_overlay(struct sources *sources, const char *path, struct source *s
 /* Zero for a folder that does not exist. "" is the working folder. */
 struct file_id sources_folder_id(struct sources *sources, const char *folder);
 
-/* Whether the path still leads where it did, which may be nowhere. */
-bool sources_still_sees(const struct sighting *sighting);
-
-/* The same, for every path of the batch. */
+/* Whether every path still leads where it did, those that led nowhere included. */
 bool sources_are_current(const struct sources *sources);

@@ -127,7 +127,7 @@ class Generator:
 
     def statement(self):
         """A line for the body of main(). Its number keeps other commands from sharing a result."""
-        kind = self.pick(plain=40, warning=3, error=1, directive=1, line=2, unused=2)
+        kind = self.pick(plain=80, warning=6, error=1, directive=1, line=4, unused=4)
         return (
             f"sum += {self.rng.randrange(1 << 30)};\n"
             + {
@@ -143,7 +143,8 @@ class Generator:
     def include(self, folder, search_path, depth):
         """Writes a header for a file in `folder`, and returns the lines that include it."""
         name = f"{self.rng.choice(['h', 'h', 'sub/h', 'h é'])}{self.rng.randrange(10**6)}.h"
-        way = self.pick(beside=20, searched=10 * len(search_path), top=3, above=2, missing=1)
+        above = 1 if self.is_glslc else 6  # only glslang looks in the folders of outer files
+        way = self.pick(beside=60, searched=30 * len(search_path), top=8, above=above, missing=1)
         homes = {"searched": self.rng.choice(search_path or [""]), "above": self.source_folder}
         path = posixpath.normpath(f"{homes.get(way, '.' if way == 'top' else folder)}/{name}")
         if way == "top":
@@ -279,7 +280,9 @@ class Generator:
         if self.is_glslc and output is None and self.chance(0.4):
             self.write(f"second.{self.stage}", self.shader(".", search_path))
             self.options += [["-c"], [self.spell(f"second.{self.stage}")]]
-        self.options += [[f"-DV={self.rng.randrange(9)}"] for _ in range(self.rng.randrange(3))]
+        # For glslc the last of two values wins. For glslang they are an error.
+        count = self.rng.randrange(3 if self.is_glslc or self.chance(0.1) else 2)
+        self.options += [[f"-DV={self.rng.randrange(9)}"] for _ in range(count)]
         self.options.append(inputs)
         self.rng.shuffle(self.options)
         command.arguments = [word for group in self.options for word in group]
