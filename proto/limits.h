@@ -11,6 +11,7 @@ enum {
     LIMIT_OUTPUT_SIZE = 128 << 20, /* of a module, or of diagnostics */
     LIMIT_REQUESTS_IN_FLIGHT = 64, /* on one connection */
     LIMIT_STALL_MS = 10000,        /* of a connection that waits for nothing and sends nothing */
+    LIMIT_WORKER_STACK_SIZE = 64 << 20,
     LIMIT_CHECK_INTERVAL_MS = 50,
 };
 

@@ -87,6 +87,7 @@ void message_put_hello(struct buf *out, const struct hello *hello)
     wire_put_number(out, hello->max_size);
     wire_put_number(out, hello->idle_timeout_ms);
     wire_put_number(out, hello->is_nested);
+    circumstances_encode(out, &hello->circumstances);
     remote_config_encode(out, &hello->remote);
     frame_end(out, start, 0);
 }
@@ -99,6 +100,7 @@ bool message_get_hello(struct slice payload, struct hello *hello)
     hello->max_size = wire_get_number(&reader, INT64_MAX);
     hello->idle_timeout_ms = wire_get_number(&reader, INT64_MAX);
     hello->is_nested = wire_get_flag(&reader);
+    hello->circumstances = circumstances_decode(&reader);
     hello->remote = remote_config_decode(&reader);
     return wire_finished(&reader);
 }
@@ -148,6 +150,49 @@ bool message_get_ran(struct slice payload, struct arena *arena, uint32_t *id, st
     struct wire_reader reader = {.rest = payload};
     *id = wire_get_u32(&reader);
     result_decode(&reader, arena, result);
+    return wire_finished(&reader);
+}
+
+void message_put_look(struct buf *out, uint32_t id, const struct strings *paths)
+{
+    const size_t start = begin_with_id(out, MESSAGE_LOOK, id);
+    wire_put_strings(out, paths);
+    frame_end(out, start, 0);
+}
+
+static void answer_look(struct buf *out, struct slice payload)
+{
+    struct arena arena = {0};
+    struct wire_reader reader = {.rest = payload};
+    const size_t start = begin_with_id(out, MESSAGE_SEEN, wire_get_u32(&reader));
+    const struct strings paths = wire_get_strings(&reader, &arena);
+    struct buf stamps = {0};
+    for (size_t i = 0; i < paths.count; i++) {
+        const struct stamp stamp = stamp_of_path(paths.items[i]);
+        buf_append(&stamps, SLICE_OVER(stamp));
+    }
+    const struct hash hash = hash_of(arena_take(&arena, &stamps));
+    wire_put_bytes(out, SLICE_OVER(hash));
+    frame_end(out, start, 0);
+    arena_close(&arena);
+}
+
+bool message_answer(struct buf *out, struct frame frame)
+{
+    if (frame.type == MESSAGE_PING)
+        frame_put(out, MESSAGE_PONG, SLICE(""));
+    else if (frame.type == MESSAGE_LOOK)
+        answer_look(out, frame.payload);
+    else
+        return false;
+    return true;
+}
+
+bool message_get_seen(struct slice payload, uint32_t *id, struct hash *stamps)
+{
+    struct wire_reader reader = {.rest = payload};
+    *id = wire_get_u32(&reader);
+    *stamps = wire_get_hash(&reader);
     return wire_finished(&reader);
 }
 

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "proto/circumstances.h"
 #include "proto/result.h"
 #include "proto/settings.h"
 
@@ -23,6 +24,10 @@ enum message_type {
     MESSAGE_REPLY,        /* id reply */
     MESSAGE_QUERY,        /* query */
     MESSAGE_REPORT,       /* JSON */
+    MESSAGE_PING,         /* (empty): the daemon asks whether the client is running */
+    MESSAGE_PONG,         /* (empty) */
+    MESSAGE_LOOK,         /* id strings(paths): the daemon asks which files the client has there */
+    MESSAGE_SEEN,         /* id bytes(hash of their stamps) */
     /* To a worker, and its answers. */
     MESSAGE_TASK,       /* request, with its contents inline */
     MESSAGE_OPTIMIZING, /* bytes(hash of the front end's output) */
@@ -60,6 +65,7 @@ struct hello {
     uint64_t max_size;
     uint64_t idle_timeout_ms;
     bool is_nested; /* a compiler that holds a job's slot started this client */
+    struct circumstances circumstances;
     struct remote_config remote;
 };
 
@@ -103,6 +109,7 @@ void message_put_hello(struct buf *out, const struct hello *hello);
 void message_put_compile(struct buf *out, uint32_t id, const struct request *request);
 void message_put_run(struct buf *out, uint32_t id);
 void message_put_ran(struct buf *out, uint32_t id, const struct result *result);
+void message_put_look(struct buf *out, uint32_t id, const struct strings *paths);
 void message_put_reply(struct buf *out, uint32_t id, const struct reply *reply);
 void message_put_query(struct buf *out, const struct query *query);
 void message_put_task(struct buf *out, const struct request *request);
@@ -116,8 +123,12 @@ bool message_get_compile(struct slice payload, struct arena *arena, const struct
 bool message_get_ran(struct slice payload, struct arena *arena, uint32_t *id,
                      struct result *result);
 bool message_get_reply(struct slice payload, struct arena *arena, struct reply *reply);
+bool message_get_seen(struct slice payload, uint32_t *id, struct hash *stamps);
 bool message_get_query(struct slice payload, struct query *query);
 bool message_get_done(struct slice payload, struct arena *arena, struct result *result);
+
+/* If `frame` is a PING or a LOOK, appends a client's answer and returns true. */
+bool message_answer(struct buf *out, struct frame frame);
 
 /* The id that a RUN or a REPLY opens with. */
 uint32_t message_get_id(struct slice payload);

@@ -56,6 +56,7 @@ static int greet(struct link *link, const struct setup *setup, struct dialed dia
         .max_size = given(settings, SETTING_MAX_SIZE),
         .idle_timeout_ms = given(settings, SETTING_IDLE_TIMEOUT),
         .is_nested = setup->is_nested,
+        .circumstances = circumstances_of_self(),
     };
     if (!settings_is_on(settings, SETTING_DISABLE))
         hello.remote = remote_config_from(settings, &link->arena);
@@ -165,8 +166,12 @@ enum link_status link_wait(struct link *link, int other_fd, int timeout_ms)
 bool link_next(struct link *link, struct frame *frame)
 {
     struct slice rest = slice_after(buf_slice(&link->input), link->taken);
-    if (frame_take(&rest, frame) != FRAME_READY)
-        return false;
-    link->taken = link->input.size - rest.size;
-    return true;
+    while (frame_take(&rest, frame) == FRAME_READY) {
+        link->taken = link->input.size - rest.size;
+        struct buf answer = {0};
+        if (!message_answer(&answer, *frame))
+            return true;
+        link_queue(link, &answer);
+    }
+    return false;
 }

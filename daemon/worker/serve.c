@@ -15,7 +15,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { STACK_SIZE = 64 << 20, READ_SIZE = 256 << 10, SLICE_NS = 100000000 };
+enum { READ_SIZE = 256 << 10, SLICE_NS = 100000000 };
 
 static int reply_fd = -1;
 static struct buf input;
@@ -52,8 +52,8 @@ void serve_start(int argc, char **argv)
 
     /* glslang recurses on the depth of an expression. The main stack grows up to this limit. */
     struct rlimit stack;
-    if (getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur < STACK_SIZE) {
-        stack.rlim_cur = MIN_OF((rlim_t)STACK_SIZE, stack.rlim_max);
+    if (getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur < LIMIT_WORKER_STACK_SIZE) {
+        stack.rlim_cur = MIN_OF((rlim_t)LIMIT_WORKER_STACK_SIZE, stack.rlim_max);
         setrlimit(RLIMIT_STACK, &stack);
     }
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});

@@ -1,0 +1,50 @@
+/* What a process inherits, and passes on to a compiler or a daemon that it starts. */
+#pragma once
+
+#include "proto/wire.h"
+
+/* A process's root folder. Two processes with one root find the same file at every path. */
+struct root {
+    uint64_t mount; /* differs between mount namespaces; 0 before Linux 5.8 */
+    uint64_t inode;
+    bool is_chroot; /* it is a folder within its mount */
+};
+
+/* What a process may be unable to get back once it is lowered. More is better. */
+enum allowance {
+    /* Hard limits, each counted up to as much as a daemon can use. */
+    ALLOWANCE_STACK,
+    ALLOWANCE_ADDRESS_SPACE,
+    ALLOWANCE_DATA,
+    ALLOWANCE_CPU_TIME,
+    ALLOWANCE_FILE_SIZE,
+    ALLOWANCE_DESCRIPTORS,
+    ALLOWANCE_PROCESSES,
+    ALLOWANCE_PRIORITY, /* from the nice value and the scheduling policy */
+    ALLOWANCE_COUNT,
+};
+
+struct circumstances {
+    struct root root;
+    uint64_t allowances[ALLOWANCE_COUNT];
+    uint64_t stack_size; /* the soft limit */
+    const char *preload; /* LD_PRELOAD, or null */
+    bool is_audited;     /* LD_AUDIT is set */
+};
+
+struct circumstances circumstances_of_self(void);
+
+void circumstances_encode(struct buf *out, const struct circumstances *circumstances);
+struct circumstances circumstances_decode(struct wire_reader *reader);
+
+bool circumstances_share_root(const struct circumstances *a, const struct circumstances *b);
+
+/*
+ * Whether a daemon started under `a` would serve everyone better than one under `b`. It never
+ * holds in a circle, so clients cannot take turns to replace the daemon.
+ */
+bool circumstances_are_freer(const struct circumstances *a, const struct circumstances *b);
+
+/* Whether a compiler under `client` may finish where a worker of `daemon` crashed. */
+bool circumstances_allow_more(const struct circumstances *client,
+                              const struct circumstances *daemon);
