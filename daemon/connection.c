@@ -4,7 +4,6 @@
 #include "daemon/inquiry.h"
 #include "daemon/ticket.h"
 #include "proto/base/log.h"
-#include "proto/endpoint.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -12,13 +11,20 @@
 /* A client forgets its files before they pass the size of one request, and then sends one more. */
 enum { MAX_HELD_SIZE = 3 * LIMIT_REQUEST_SIZE };
 
+/* In calls of connections_check_presence() without a word from a client that has requests. */
+enum { CHECKS_UNTIL_PING = 2, CHECKS_UNTIL_SUSPENDED = 5 };
+
+#define OUTDONE "a less restricted client has come"
+
 struct connection {
     struct channel channel;
     struct connections *connections;
     struct list link;
-    pid_t pid;
     bool is_greeted;
-    bool is_nested;
+    bool has_compiled;
+    struct hello hello;
+    struct arena hello_arena;
+    unsigned silent_checks;
     struct remote *remote;
     struct arena arena; /* of `contents` */
     struct contents contents;
@@ -52,41 +58,38 @@ static void on_closed(struct channel *channel)
     struct connections *connections = connection->connections;
     forget_contents(connection);
     remote_release(connection->remote);
+    arena_close(&connection->hello_arena);
     free(connection);
     connections->count--;
     connections->on_closed(connections);
+    if (connections->count == 0 && connections->is_outdone)
+        connections->on_stop_wanted(connections, OUTDONE);
 }
 
-static void apply_settings(struct services *services, const struct hello *hello)
+static void retire(struct connection *connection, const char *reason)
 {
-    if (hello->jobs > 0)
-        scheduler_set_limit(&services->scheduler, hello->jobs);
-    if (hello->max_size > 0)
-        services->store.max_size = hello->max_size;
-    if (hello->idle_timeout_ms > 0)
-        services->idle_timeout_ms = hello->idle_timeout_ms;
+    frame_put(&connection->channel.output, MESSAGE_RETIRING, SLICE(""));
+    on_end(&connection->channel);
+    connection->connections->on_stop_wanted(connection->connections, reason);
 }
 
 static bool take_hello(struct connection *connection, struct slice payload)
 {
     struct connections *connections = connection->connections;
     struct hello hello;
-    const bool is_sound = message_get_hello(payload, &hello);
+    const bool is_sound = message_get_hello(arena_copy(&connection->hello_arena, payload), &hello);
     if (hello.build[0] != '\0' && !text_equal(hello.build, BUILD_NAME)) {
-        frame_put(&connection->channel.output, MESSAGE_RETIRING, SLICE(""));
-        on_end(&connection->channel);
-        connections->on_stop_wanted(connections, "a client of another build has come");
+        retire(connection, "a client of another build has come");
         return true;
     }
     if (!is_sound)
         return false;
     connection->is_greeted = true;
-    connection->is_nested = hello.is_nested;
+    connection->hello = hello;
     struct remote_config remote =
         hello.remote.url != NULL ? hello.remote : connections->default_remote;
     remote.is_read_only |= hello.remote.is_read_only;
     connection->remote = remote_retain(remotes_get(&connections->services->remotes, &remote));
-    apply_settings(connections->services, &hello);
     return true;
 }
 
@@ -100,18 +103,37 @@ static bool take_content(struct connection *connection, struct slice bytes)
     return true;
 }
 
+/* Only a client that compiles changes the daemon: a report does not. False if it is to retire. */
+static bool admit(struct connection *connection)
+{
+    struct services *services = connection->connections->services;
+    if (connection->connections->is_replaceable &&
+        circumstances_are_freer(&connection->hello.circumstances, &services->circumstances)) {
+        if (scheduler_is_idle(&services->scheduler))
+            return false;
+        /* To drain now would leave every other client without the cache until the work is done. */
+        connection->connections->is_outdone = true;
+    }
+    services_configure(services, &connection->hello);
+    connection->has_compiled = true;
+    return true;
+}
+
 static bool take_compile(struct connection *connection, struct slice payload)
 {
     if (connection->caller.ticket_count >= LIMIT_REQUESTS_IN_FLIGHT)
         return false;
+    if (!connection->has_compiled && !admit(connection)) {
+        retire(connection, OUTDONE);
+        return true;
+    }
     uint32_t id = 0;
     struct order *order =
         order_new(connection->connections->services, payload, &connection->contents, &id);
     if (order == NULL)
         return false;
     order->remote = remote_retain(connection->remote);
-    order->client_pid = connection->pid;
-    order->is_nested = connection->is_nested;
+    order->is_nested = connection->hello.is_nested;
     caller_request(&connection->caller, id, order);
     return true;
 }
@@ -128,13 +150,27 @@ static bool take_ran(struct connection *connection, struct slice payload)
     return is_sound;
 }
 
+static bool take_seen(struct connection *connection, struct slice payload)
+{
+    uint32_t id = 0;
+    struct hash stamps;
+    const bool is_sound = message_get_seen(payload, &id, &stamps);
+    if (is_sound)
+        caller_saw(&connection->caller, id, stamps);
+    return is_sound;
+}
+
 static bool take_query(struct connection *connection, struct slice payload)
 {
     struct connections *connections = connection->connections;
     struct query query;
     if (connection->inquiry != NULL || !message_get_query(payload, &query))
         return false;
-    inquiry_start(&connection->inquiry, connections->services, &connection->channel, &query);
+    if (query.kind == QUERY_GC)
+        services_configure(connections->services,
+                           &(struct hello){.max_size = connection->hello.max_size});
+    inquiry_start(&connection->inquiry, connections->services, &connection->channel, &query,
+                  connection->hello.circumstances.preload);
     if (query.kind == QUERY_STOP) {
         /* This copy is closed by our exit, which is what the client waits for. */
         uv_os_fd_t fd = -1;
@@ -160,6 +196,10 @@ static bool take_frame(struct connection *connection, struct frame frame)
         return take_compile(connection, frame.payload);
     case MESSAGE_RAN:
         return take_ran(connection, frame.payload);
+    case MESSAGE_SEEN:
+        return take_seen(connection, frame.payload);
+    case MESSAGE_PONG:
+        return true;
     case MESSAGE_QUERY:
         return take_query(connection, frame.payload);
     default:
@@ -169,7 +209,10 @@ static bool take_frame(struct connection *connection, struct frame frame)
 
 static void on_frame(struct channel *channel, struct frame frame)
 {
-    if (!take_frame(CONTAINER_OF(channel, struct connection, channel), frame)) {
+    struct connection *connection = CONTAINER_OF(channel, struct connection, channel);
+    connection->silent_checks = 0;
+    caller_resume(&connection->caller);
+    if (!take_frame(connection, frame)) {
         log_printf("a client broke the protocol with a message of type %u", frame.type);
         on_end(channel);
     }
@@ -181,11 +224,10 @@ void connections_add(struct connections *connections, uv_loop_t *loop, int fd)
 {
     struct connection *connection = MEM_NEW(struct connection);
     connection->connections = connections;
-    connection->pid = endpoint_peer_pid(fd);
     list_append(&connections->all, &connection->link);
     connections->count++;
     channel_init(&connection->channel, loop, fd, &handlers);
-    caller_init(&connection->caller, &connection->channel);
+    caller_init(&connection->caller, &connection->channel, &connection->hello.circumstances);
 }
 
 void connections_close_silent(struct connections *connections, uint64_t silence_ms)
@@ -200,6 +242,31 @@ void connections_close_silent(struct connections *connections, uint64_t silence_
         if (silent_ms >= LIMIT_STALL_MS)
             log_printf("a connection was closed at the stall limit of %d s", LIMIT_STALL_MS / 1000);
         on_end(channel);
+    }
+}
+
+/* A pid would not tell: it may be out of sight, and a frozen process does not show as stopped. */
+void connections_check_presence(struct connections *connections)
+{
+    LIST_EACH (link, &connections->all) {
+        struct connection *connection = CONTAINER_OF(link, struct connection, link);
+        if (connection->caller.ticket_count == 0)
+            continue;
+        if (++connection->silent_checks == CHECKS_UNTIL_PING) {
+            frame_put(&connection->channel.output, MESSAGE_PING, SLICE(""));
+            channel_flush(&connection->channel);
+        } else if (connection->silent_checks >= CHECKS_UNTIL_SUSPENDED) {
+            caller_suspend(&connection->caller);
+        }
+    }
+}
+
+void connections_close_suspended(struct connections *connections)
+{
+    LIST_EACH (link, &connections->all) {
+        struct connection *connection = CONTAINER_OF(link, struct connection, link);
+        if (connection->caller.is_suspended)
+            on_end(&connection->channel);
     }
 }
 

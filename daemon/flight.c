@@ -64,11 +64,17 @@ static enum reply_origin origin_for(const struct flight *flight, const struct re
     return result->uncached != NULL ? REPLY_UNCACHED : REPLY_COMPILED;
 }
 
-/* Frees the flight. With a null result, its passengers are told to try again. */
-static void land(struct flight *flight, const struct result *result)
+static void unlist(struct flight *flight)
 {
     if (flight->is_listed)
         table_remove(&flight->order->services->flights, SLICE_OVER(flight->key));
+    flight->is_listed = false;
+}
+
+/* Frees the flight. With a null result, its passengers are told to try again. */
+static void land(struct flight *flight, const struct result *result)
+{
+    unlist(flight);
     while (!list_is_empty(&flight->passengers)) {
         struct passenger *passenger =
             CONTAINER_OF(list_shift(&flight->passengers), struct passenger, link);
@@ -140,6 +146,10 @@ static void on_compiled(struct flight *flight, struct result result)
         /* A worker that started just now may have loaded either version. */
         result.uncached = "the toolchain changed during the compile";
         pool_retire(&order->services->scheduler.pool, &identity->worker);
+        if (flight->job.kind != NULL && flight->pilot != NULL && flight->pilot->can_start_over) {
+            land(flight, NULL);
+            return;
+        }
     }
     if (result.uncached == NULL && result_is_lasting(&result))
         keep(flight, &result);
@@ -185,7 +195,6 @@ void flight_start(struct passenger *passenger)
     *flight = (struct flight){
         .job = {.handlers = &handlers,
                 .request = &order->request,
-                .client_pid = order->client_pid,
                 .needs_no_slot = order->is_nested},
         .order = order_retain(order),
         .pilot = passenger,
@@ -211,6 +220,24 @@ void flight_ran(struct passenger *passenger, const struct result *result)
     if (flight != NULL && flight->pilot == passenger && flight->job.kind == NULL &&
         flight->job.state == JOB_RUNNING)
         job_finish(&flight->job, result);
+}
+
+void flight_set_suspended(struct passenger *passenger, bool is_suspended)
+{
+    struct flight *flight = passenger->flight;
+    if (flight == NULL || flight->pilot != passenger || flight->job.kind != NULL)
+        return;
+    if (is_suspended) {
+        unlist(flight);
+        /* The pilot boarded first. */
+        while (passenger->link.next != &flight->passengers) {
+            struct passenger *other = CONTAINER_OF(passenger->link.next, struct passenger, link);
+            list_remove(&other->link);
+            other->flight = NULL;
+            other->on_landed(other, NULL);
+        }
+    }
+    job_set_suspended(&flight->job, is_suspended);
 }
 
 void flight_leave(struct passenger *passenger, enum departure departure)

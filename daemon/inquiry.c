@@ -102,7 +102,7 @@ static void report_store(const struct services *services, json_t *report)
 {
     const struct store *store = &services->store;
     json_put_text(report, "dir", services->folder);
-    json_put_count(report, "max_size", store->max_size);
+    json_put_count(report, "max_size", services->max_size);
     json_put_text(report, "store_problem", store->problem[0] != '\0' ? store->problem : NULL);
 }
 
@@ -124,7 +124,7 @@ static void ask_store(struct inquiry *inquiry)
         json_put_count(inquiry->report, "entries", 0);
         json_put_count(inquiry->report, "bytes", 0);
     }
-    inquiry->max_size = services->store.max_size;
+    inquiry->max_size = services->max_size;
     inquiry->task = (struct store_task){.run = consult_store, .done = after_store};
     store_query(&services->store, &inquiry->task);
 }
@@ -198,7 +198,7 @@ static void on_toolchain_ready(struct toolchain_waiter *waiter)
 }
 
 void inquiry_start(struct inquiry **slot, struct services *services, struct channel *channel,
-                   const struct query *query)
+                   const struct query *query, const char *preload)
 {
     struct inquiry *inquiry = MEM_NEW(struct inquiry);
     *inquiry = (struct inquiry){
@@ -217,7 +217,8 @@ void inquiry_start(struct inquiry **slot, struct services *services, struct chan
         report_status(services, inquiry->report);
         finish(inquiry);
     } else if (query->kind == QUERY_TOOLCHAIN) {
-        inquiry->toolchain = toolchains_get(&services->toolchains, &query->toolchain);
+        inquiry->toolchain =
+            toolchains_get_preloaded(&services->toolchains, &query->toolchain, preload);
         toolchain_when_ready(inquiry->toolchain, &inquiry->waiter);
     } else {
         ask_store(inquiry);

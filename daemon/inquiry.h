@@ -10,7 +10,7 @@ struct inquiry;
  * call.
  */
 void inquiry_start(struct inquiry **slot, struct services *services, struct channel *channel,
-                   const struct query *query);
+                   const struct query *query, const char *preload);
 
 /* The client has gone. Work that it asked for is still done. */
 void inquiry_abandon(struct inquiry *inquiry);

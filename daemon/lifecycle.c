@@ -2,9 +2,11 @@
 
 #include "build_config.h"
 #include "daemon/connection.h"
+#include "daemon/inheritance.h"
 #include "daemon/listener.h"
 #include "daemon/signals.h"
 #include "proto/base/log.h"
+#include "proto/base/path.h"
 #include "proto/endpoint.h"
 
 #include <stdlib.h>
@@ -12,7 +14,8 @@
 #include <unistd.h>
 
 enum {
-    TICK_MS = 1000,
+    TICK_MS = 250,
+    TICKS_PER_SAVE = 4,
     DRAIN_TICK_MS = 5,
     DRAIN_SILENCE_MS = 200, /* a client that has just connected gets to speak */
 };
@@ -25,6 +28,11 @@ struct daemon {
     struct listener listener;
     struct signals signals;
     uv_timer_t timer;
+    uv_timer_t drain_timer;
+    uint64_t ticks;
+    const char *socket_path;
+    struct file_id socket_id;
+    bool has_missed_socket;
     uint64_t busy_ms; /* when it last had a client */
     bool is_draining;
 };
@@ -36,12 +44,15 @@ static bool has_work(const struct daemon *daemon)
 
 static void on_drain_tick(uv_timer_t *timer)
 {
-    struct daemon *daemon = CONTAINER_OF(timer, struct daemon, timer);
+    struct daemon *daemon = CONTAINER_OF(timer, struct daemon, drain_timer);
+    /* Waiting clients tell a daemon that is ending by these quick beats. */
     endpoint_beat(daemon->premises.lock_fd);
     connections_close_silent(&daemon->connections, DRAIN_SILENCE_MS);
+    connections_close_suspended(&daemon->connections);
     if (has_work(daemon) || !remotes_flush(&daemon->services.remotes))
         return;
     uv_close((uv_handle_t *)timer, NULL);
+    uv_close((uv_handle_t *)&daemon->timer, NULL);
     signals_close(&daemon->signals);
     services_close(&daemon->services);
 }
@@ -54,7 +65,24 @@ static void drain(struct daemon *daemon, const char *reason)
     sd_notify(0, "STOPPING=1");
     daemon->is_draining = true;
     listener_close(&daemon->listener);
-    uv_timer_start(&daemon->timer, on_drain_tick, 0, DRAIN_TICK_MS);
+    uv_timer_start(&daemon->drain_timer, on_drain_tick, 0, DRAIN_TICK_MS);
+}
+
+/* No client can reach a daemon without its socket, nor start another while it holds the lock. */
+static void check_socket(struct daemon *daemon)
+{
+    const struct stamp there = stamp_of_path(daemon->socket_path);
+    const bool is_missing = stamp_kind(there) == FILE_ABSENT;
+    /* One tick of patience lets whoever is removing the whole folder finish. */
+    const bool is_due = is_missing && daemon->has_missed_socket;
+    daemon->has_missed_socket = is_missing && !is_due;
+    if (is_due && listener_replace(&daemon->listener, endpoint_listen(daemon->premises.folder))) {
+        log_printf("the socket had been removed, and has been made again");
+        daemon->socket_id = stamp_of_path(daemon->socket_path).id;
+    } else if (is_due ||
+               (!is_missing && !slice_equal(SLICE_OVER(there.id), SLICE_OVER(daemon->socket_id)))) {
+        drain(daemon, "its socket has been removed or replaced");
+    }
 }
 
 static void on_tick(uv_timer_t *timer)
@@ -62,14 +90,20 @@ static void on_tick(uv_timer_t *timer)
     struct daemon *daemon = CONTAINER_OF(timer, struct daemon, timer);
     const struct premises *premises = &daemon->premises;
     endpoint_beat(premises->lock_fd);
-    stats_save(&daemon->services.stats, &daemon->services.store);
+    connections_check_presence(&daemon->connections);
+    if (daemon->is_draining)
+        return;
+    if (++daemon->ticks % TICKS_PER_SAVE == 0)
+        stats_save(&daemon->services.stats, &daemon->services.store);
     connections_close_silent(&daemon->connections, LIMIT_STALL_MS);
     listener_resume(&daemon->listener);
     if (!endpoint_is_ours(premises->folder, premises->lock_fd))
-        drain(daemon, "the cache folder has been removed");
+        drain(daemon, "its lock, or the cache folder, has been removed");
     else if (!premises->stays_when_idle && !has_work(daemon) &&
              uv_now(timer->loop) - daemon->busy_ms >= daemon->services.idle_timeout_ms)
         drain(daemon, "it has been idle");
+    else
+        check_socket(daemon);
 }
 
 static void on_client(struct listener *listener, int fd)
@@ -105,8 +139,11 @@ static void start(struct daemon *daemon, const struct settings *settings)
 {
     const struct premises *premises = &daemon->premises;
     services_init(&daemon->services, &daemon->loop, premises->folder, settings);
+    if (premises->is_replaceable)
+        services_await_settings(&daemon->services);
     daemon->connections = (struct connections){
         .services = &daemon->services,
+        .is_replaceable = premises->is_replaceable,
         .on_stop_wanted = on_stop_wanted,
         .on_closed = on_connection_closed,
     };
@@ -116,11 +153,16 @@ static void start(struct daemon *daemon, const struct settings *settings)
     listener_init(&daemon->listener, &daemon->loop, premises->socket_fd, on_client);
     signals_init(&daemon->signals, &daemon->loop, on_signal);
     uv_timer_init(&daemon->loop, &daemon->timer);
+    uv_timer_init(&daemon->loop, &daemon->drain_timer);
     daemon->busy_ms = uv_now(&daemon->loop);
-    if (premises->folder != NULL)
-        uv_timer_start(&daemon->timer, on_tick, TICK_MS, TICK_MS);
-    else
+    if (premises->folder == NULL) {
         connections_add(&daemon->connections, &daemon->loop, premises->client_fd);
+        return;
+    }
+    inheritance_withhold_preloads();
+    daemon->socket_path = path_resolve(&daemon->services.arena, premises->folder, "socket");
+    daemon->socket_id = stamp_of_path(daemon->socket_path).id;
+    uv_timer_start(&daemon->timer, on_tick, TICK_MS, TICK_MS);
 }
 
 int lifecycle_run(const struct premises *premises, const struct settings *settings)

@@ -1,8 +1,8 @@
 /*
  * The daemon's life: it serves, then drains, then closes.
  *
- * It drains when it has been idle, when it is asked to, and when its folder is gone. It then
- * accepts nobody, but finishes every request and upload that it has.
+ * It drains when it has been idle, when it is asked to, and when its lock is gone. It then
+ * accepts nobody, but finishes every upload, and the requests of every client that is running.
  */
 #pragma once
 
@@ -14,6 +14,7 @@ struct premises {
     int socket_fd;
     int lock_fd;
     int client_fd;
+    bool is_replaceable;  /* a client started it, so another can */
     bool stays_when_idle; /* someone started it by hand, and nothing would start it again */
     bool shares_remote;   /* its own team cache serves the clients that name none */
 };

@@ -4,6 +4,7 @@
 #include "proto/endpoint.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -56,6 +57,18 @@ void listener_resume(struct listener *listener)
 {
     if (listener->fd >= 0 && listener->room > 0 && !uv_is_active((uv_handle_t *)&listener->poll))
         uv_poll_start(&listener->poll, UV_READABLE, on_readable);
+}
+
+bool listener_replace(struct listener *listener, int fd)
+{
+    if (fd < 0)
+        return false;
+    /* The handle keeps its descriptor's number, so it need not be closed. */
+    uv_poll_stop(&listener->poll);
+    const bool is_replaced = dup3(fd, listener->fd, O_CLOEXEC) >= 0;
+    close(fd);
+    listener_resume(listener);
+    return is_replaced;
 }
 
 void listener_close(struct listener *listener)

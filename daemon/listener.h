@@ -24,5 +24,8 @@ void listener_give_back(struct listener *listener);
 /* Tries again after a shortage of descriptors. */
 void listener_resume(struct listener *listener);
 
+/* Takes `fd`, and accepts on it from now on. False if it is negative, or cannot be used. */
+bool listener_replace(struct listener *listener, int fd);
+
 /* May be called more than once. */
 void listener_close(struct listener *listener);

@@ -1,5 +1,6 @@
 /* shaderd: the daemon, started by hand, by systemd or by a client; and the team server. */
 #include "build_config.h"
+#include "daemon/inheritance.h"
 #include "daemon/lifecycle.h"
 #include "daemon/server/server.h"
 #include "proto/base/clock.h"
@@ -73,7 +74,8 @@ static int run_for_client(struct settings *settings, bool is_private)
     log_to_file(path_resolve(&settings->arena, folder, "log"));
     return lifecycle_run(&(struct premises){.folder = folder,
                                             .socket_fd = ENDPOINT_SOCKET_FD,
-                                            .lock_fd = ENDPOINT_LOCK_FD},
+                                            .lock_fd = ENDPOINT_LOCK_FD,
+                                            .is_replaceable = true},
                          settings);
 }
 
@@ -103,8 +105,12 @@ static int run_in_foreground(struct settings *settings)
     return lifecycle_run(&premises, settings);
 }
 
-static int run(const struct cli *cli, struct settings *settings)
+static int run(const struct cli *cli, struct settings *settings, char **argv)
 {
+    if (cli_has(cli, "--detached")) {
+        inheritance_shed_limits();
+        inheritance_shed_environment(argv);
+    }
     init_process();
     if (cli_has(cli, "--detached") || cli_has(cli, "--private"))
         return run_for_client(settings, cli_has(cli, "--private"));
@@ -144,7 +150,7 @@ int main(int argc, char **argv)
     else if (cli_has(&cli, "--version"))
         puts("shaderd " VERSION);
     else
-        status = run(&cli, &settings);
+        status = run(&cli, &settings, argv);
     settings_close(&settings);
     return status;
 }

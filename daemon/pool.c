@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -64,6 +65,18 @@ void pool_init(struct pool *pool, uv_loop_t *loop)
     list_init(&pool->idle);
 }
 
+static char **environment_with(struct arena *arena, const char *variable)
+{
+    struct strings environment = {0};
+    VEC_PUSH(arena, &environment, variable);
+    for (char **entry = environ; *entry != NULL; entry++) {
+        if (strncmp(*entry, variable, strcspn(variable, "=") + 1) != 0)
+            VEC_PUSH(arena, &environment, *entry);
+    }
+    VEC_PUSH(arena, &environment, NULL);
+    return mem_unconst(environment.items);
+}
+
 static int spawn_process(struct worker *worker, const struct worker_kind *kind, int fd)
 {
     struct arena arena = {0};
@@ -79,6 +92,7 @@ static int spawn_process(struct worker *worker, const struct worker_kind *kind, 
         .exit_cb = on_exited,
         .file = arguments.items[0],
         .args = mem_unconst(arguments.items),
+        .env = kind->variable != NULL ? environment_with(&arena, kind->variable) : NULL,
         .stdio_count = COUNT_OF(streams),
         .stdio = streams,
     };

@@ -8,6 +8,7 @@
 struct worker_kind {
     struct hash serial;
     struct strings arguments;
+    const char *variable; /* NAME=VALUE, set on top of the daemon's environment; or null */
 };
 
 /* Whoever has taken a worker. Embed it in a struct of your own. */

@@ -133,7 +133,6 @@ static bool stop_one_overdue(struct scheduler *scheduler, struct arena *arena)
 {
     LIST_EACH (link, &scheduler->running) {
         struct job *job = CONTAINER_OF(link, struct job, link);
-        job->is_suspended = job->worker == NULL && process_is_stopped(job->client_pid);
         if (job->is_suspended)
             job->started_us = clock_now_us();
         struct limits limits = job->request->limits;
@@ -160,10 +159,21 @@ static void check_limits(uv_timer_t *timer)
         uv_timer_stop(timer);
 }
 
+static void watch_limits(struct scheduler *scheduler)
+{
+    if (!uv_is_active((uv_handle_t *)&scheduler->limit_timer))
+        uv_timer_start(&scheduler->limit_timer, check_limits, LIMIT_CHECK_INTERVAL_MS,
+                       LIMIT_CHECK_INTERVAL_MS);
+}
+
 static struct job *first_waiting(const struct scheduler *scheduler)
 {
-    return scheduler->waiting_count > 0 ? CONTAINER_OF(scheduler->waiting.next, struct job, link)
-                                        : NULL;
+    LIST_EACH (link, &scheduler->waiting) {
+        struct job *job = CONTAINER_OF(link, struct job, link);
+        if (!job->is_suspended)
+            return job;
+    }
+    return NULL;
 }
 
 static void after_backoff(uv_timer_t *timer)
@@ -215,9 +225,7 @@ static void start(struct job *job)
     job->handlers->on_start(job, job->worker != NULL ? &job->worker->channel.output : NULL);
     if (job->worker != NULL)
         channel_flush(&job->worker->channel);
-    if (!uv_is_active((uv_handle_t *)&scheduler->limit_timer))
-        uv_timer_start(&scheduler->limit_timer, check_limits, LIMIT_CHECK_INTERVAL_MS,
-                       LIMIT_CHECK_INTERVAL_MS);
+    watch_limits(scheduler);
 }
 
 static void pump(struct scheduler *scheduler)
@@ -265,6 +273,13 @@ void scheduler_submit(struct scheduler *scheduler, struct job *job)
     job->user = (struct worker_user){on_worker_frame, on_worker_death};
     move(job, JOB_WAITING);
     pump(scheduler);
+}
+
+void job_set_suspended(struct job *job, bool is_suspended)
+{
+    job->is_suspended = is_suspended;
+    /* The timer fills the slots, once the same client's other jobs have been marked too. */
+    watch_limits(job->scheduler);
 }
 
 void job_cancel(struct job *job)

@@ -29,7 +29,6 @@ struct job {
     const struct job_handlers *handlers;
     const struct worker_kind *kind; /* null if the client runs the compiler */
     const struct request *request;  /* for its limits, and for reports */
-    pid_t client_pid;
     bool goes_first;
     bool needs_no_slot; /* its caller's caller holds one, and waits for it */
 
@@ -40,7 +39,7 @@ struct job {
     struct worker *worker;
     uint64_t started_us;
     uint32_t worker_pid;
-    bool is_suspended;     /* its client is stopped, as by Ctrl-Z, so its slot is lent out */
+    bool is_suspended;     /* its client is stopped, as by Ctrl-Z: it takes no slot, and no time */
     char first_crash[128]; /* empty unless it had to be retried */
 };
 
@@ -70,6 +69,9 @@ void scheduler_submit(struct scheduler *scheduler, struct job *job);
 
 /* Ends a running job with the result that its client sent. */
 void job_finish(struct job *job, const struct result *result);
+
+/* For a job that its client is to run. */
+void job_set_suspended(struct job *job, bool is_suspended);
 
 /* Stops the job, whatever its state. No callback follows. */
 void job_cancel(struct job *job);

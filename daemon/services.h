@@ -11,6 +11,9 @@ struct services {
     const char *folder; /* null for a private daemon, which keeps nothing */
     uint64_t started_ms;
     uint64_t idle_timeout_ms;
+    uint64_t max_size;
+    bool awaits_settings;
+    struct circumstances circumstances; /* the daemon's own */
     struct store store;
     struct stats stats;
     struct scheduler scheduler;
@@ -26,6 +29,15 @@ struct services {
 /* Borrows `folder`. */
 void services_init(struct services *services, uv_loop_t *loop, const char *folder,
                    const struct settings *settings);
+
+/*
+ * The settings were those of the client that started the daemon, perhaps only for a report. They
+ * evict nothing, and last only until services_configure().
+ */
+void services_await_settings(struct services *services);
+
+/* Takes those of the daemon's settings that a client has given. */
+void services_configure(struct services *services, const struct hello *hello);
 
 /* No job is left. Once the loop has ended, call services_free(). */
 void services_close(struct services *services);

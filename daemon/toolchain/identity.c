@@ -3,6 +3,7 @@
 #include "build_config.h"
 #include "cache/sha256.h"
 #include "daemon/toolchain/linkage.h"
+#include "daemon/toolchain/symbols.h"
 #include "proto/base/path.h"
 #include "proto/base/process.h"
 #include "proto/message.h"
@@ -75,6 +76,7 @@ static void watch_for_shadows(struct identity *identity, const struct strings *l
             watch(identity, path_resolve(arena, folders.items[i], path_name(libraries->items[j])));
     }
     watch(identity, "/etc/ld.so.cache");
+    watch(identity, "/etc/ld.so.preload");
 }
 
 /* Adds the libraries that the first file loads, and notes whether glslang is among them. */
@@ -127,11 +129,15 @@ struct worker_kind identity_validator_worker(struct arena *arena)
 }
 
 /* Makes the toolchain resident, if the loader can load its files from `first` on. */
-static void try_loader(struct identity *identity, size_t first)
+static void try_loader(struct identity *identity, size_t first, const char *library_path)
 {
     struct arena *arena = &identity->arena;
     struct worker_kind worker = worker_for(arena, PROGRAM_LOADER, NULL);
     struct buf stamps = {0};
+    if (library_path != NULL) {
+        worker.variable = arena_printf(arena, "LD_LIBRARY_PATH=%s", library_path);
+        buf_puts(&stamps, library_path);
+    }
     for (size_t i = first; i < identity->files.count; i++) {
         const struct stamp stamp = stamp_of_path(identity->files.items[i].path);
         buf_append(&stamps, SLICE_OVER(stamp));
@@ -141,7 +147,10 @@ static void try_loader(struct identity *identity, size_t first)
     buf_close(&stamps);
 
     struct process_end end = {0};
-    const struct process_spec spec = {.arguments = worker.arguments, .input = &SLICE("")};
+    const struct process_spec spec = {.arguments = worker.arguments,
+                                      .environment =
+                                          strings_over(&worker.variable, worker.variable != NULL),
+                                      .input = &SLICE("")};
     const int error = process_run(arena, &spec, TRIAL_TIMEOUT_MS, &end);
     if (error == 0 && end.signal == 0 && end.status == 0) {
         identity->mode = MODE_RESIDENT;
@@ -176,7 +185,7 @@ static void identify_library(struct identity *identity, const char *path, const 
         identity->limitation = "a library that it needs cannot be found";
     } else {
         derive_id(identity);
-        try_loader(identity, 0);
+        try_loader(identity, 0, library_path);
     }
 }
 
@@ -209,7 +218,7 @@ static void identify_program(struct identity *identity, const char *path, const 
              !is_libshaderc(&identity->files.items[1]))
         identity->limitation = "its code is in the program itself, not in a libshaderc";
     else
-        try_loader(identity, 1);
+        try_loader(identity, 1, library_path);
 }
 
 /* Whether this is the very glslc that came with the shaderc that shaderd was built with. */
@@ -241,7 +250,43 @@ static void become_builtin(struct identity *identity, const char *chosen)
     VEC_PUSH(&identity->arena, &identity->files, file);
 }
 
-void identity_init(struct identity *identity, const struct toolchain_ref *toolchain)
+/* A bare name, or one with a token such as $LIB, leads to a file that only the client can find. */
+static bool preload_overrides(struct identity *identity, const char *path)
+{
+    struct arena scratch = {0};
+    struct slice preload;
+    bool overrides = path[0] != '/' || strchr(path, '$') != NULL;
+    if (!overrides) {
+        watch(identity, path);
+        overrides = stamp_kind(stamp_of_path(path)) != FILE_REGULAR ||
+                    file_read(&scratch, path, MAX_CODE_SIZE, &preload) != 0;
+    }
+    for (size_t i = 0; i < identity->files.count && !overrides; i++) {
+        struct slice code;
+        overrides = file_read(&scratch, identity->files.items[i].path, MAX_CODE_SIZE, &code) != 0 ||
+                    symbols_may_override(preload, code);
+    }
+    arena_close(&scratch);
+    return overrides;
+}
+
+static void consider_preloads(struct identity *identity, const char *preloads)
+{
+    for (const char *rest = preloads; *(rest += strspn(rest, ": ")) != '\0';) {
+        const struct slice path =
+            arena_copy(&identity->arena, (struct slice){rest, strcspn(rest, ": ")});
+        rest += path.size;
+        if (preload_overrides(identity, path.data)) {
+            identity->is_overridden = true;
+            identity->mode = MODE_OPAQUE;
+            identity->limitation = "LD_PRELOAD may change what it does";
+            return;
+        }
+    }
+}
+
+void identity_init(struct identity *identity, const struct toolchain_ref *toolchain,
+                   const char *preload)
 {
     *identity = (struct identity){0};
     if (toolchain->choice == TOOLCHAIN_BUILTIN || toolchain->path == NULL) {
@@ -259,6 +304,8 @@ void identity_init(struct identity *identity, const struct toolchain_ref *toolch
     else
         identify_program(identity, path, toolchain->library_path);
     identity->stamp = stamp_digest(identity->watches.items[0].stamp);
+    if (preload != NULL && identity->id != NULL)
+        consider_preloads(identity, preload);
 
     if (toolchain->choice == TOOLCHAIN_AUTO && is_companion(identity))
         become_builtin(identity, arena_printf(&identity->arena,
@@ -270,6 +317,16 @@ void identity_init(struct identity *identity, const struct toolchain_ref *toolch
 void identity_close(struct identity *identity)
 {
     arena_close(&identity->arena);
+}
+
+struct hash identity_stamps(const struct identity *identity)
+{
+    struct buf stamps = {0};
+    for (size_t i = 0; i < identity->watches.count; i++)
+        buf_append(&stamps, SLICE_OVER(identity->watches.items[i].stamp));
+    const struct hash hash = hash_of(buf_slice(&stamps));
+    buf_close(&stamps);
+    return hash;
 }
 
 bool identity_is_current(const struct identity *identity)

@@ -37,15 +37,20 @@ struct identity {
     VEC(struct code_file) files;
     VEC(struct watch) watches; /* those files, and the places where one could be shadowed */
     struct worker_kind worker;
+    bool is_overridden;  /* a preloaded library may change what it does */
     bool is_provisional; /* a passing fault may have shaped it, so it is soon found again */
 };
 
-/* Blocks, and may run on any thread. */
-void identity_init(struct identity *identity, const struct toolchain_ref *toolchain);
+/* `preload` is the client's LD_PRELOAD, or null. Blocks, and may run on any thread. */
+void identity_init(struct identity *identity, const struct toolchain_ref *toolchain,
+                   const char *preload);
 void identity_close(struct identity *identity);
 
 /* Whether no file has changed since. */
 bool identity_is_current(const struct identity *identity);
+
+/* What a client that has the same files answers to a LOOK at the watches. */
+struct hash identity_stamps(const struct identity *identity);
 
 /* How to start the builtin toolchain's worker, and the validator's. */
 struct worker_kind identity_builtin_worker(struct arena *arena);

@@ -39,13 +39,12 @@ const char *linkage_interpreter(struct arena *arena, struct slice bytes)
     return NULL;
 }
 
-/* These differ from machine to machine, and hold none of a compiler's code. */
-static bool is_c_library(const char *path)
+bool linkage_is_c_library(struct slice name)
 {
     static const char *const prefixes[] = {"libc.so",       "libm.so",  "libdl.so",
                                            "libpthread.so", "librt.so", "ld-"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
-        if (text_after(path_name(path), prefixes[i]) != NULL)
+        if (slice_starts_with(name, slice_of(prefixes[i])))
             return true;
     }
     return false;
@@ -68,7 +67,6 @@ bool linkage_list(struct arena *arena, const char *interpreter, const char *path
 {
     const char *const arguments[] = {interpreter, "--list", path};
     const char *const environment[] = {
-        "LD_PRELOAD=",
         arena_printf(arena, "LD_LIBRARY_PATH=%s", library_path != NULL ? library_path : ""),
     };
     const struct process_spec spec = {
@@ -80,7 +78,7 @@ bool linkage_list(struct arena *arena, const char *interpreter, const char *path
         return false;
     for (struct slice rest = end.output, line; slice_split(&rest, '\n', &line);) {
         const char *library = path_in_line(arena, line);
-        if (library != NULL && !is_c_library(library))
+        if (library != NULL && !linkage_is_c_library(slice_of(path_name(library))))
             VEC_PUSH(arena, libraries, library);
     }
     return !slice_contains(end.output, SLICE("=> not found"));

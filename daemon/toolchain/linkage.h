@@ -5,11 +5,15 @@
 
 bool linkage_is_elf(struct slice bytes);
 
+/* By file name. These differ from machine to machine, and hold none of a compiler's code. */
+bool linkage_is_c_library(struct slice name);
+
 /* The dynamic linker that an ELF file names; null for a static program or a library. */
 const char *linkage_interpreter(struct arena *arena, struct slice bytes);
 
 /*
  * Lists the libraries for the file at `path`, in load order and without the C library's own.
+ * They include this process's LD_PRELOAD, which only a private daemon keeps.
  * `library_path` is an LD_LIBRARY_PATH, or null. False if one cannot be found. Blocks.
  */
 bool linkage_list(struct arena *arena, const char *interpreter, const char *path,

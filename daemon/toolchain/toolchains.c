@@ -1,10 +1,11 @@
 #include "daemon/toolchain/toolchains.h"
 
+#include "proto/base/clock.h"
 #include "proto/base/log.h"
 
 #include <stdlib.h>
 
-enum { MAX_REMEMBERED = 64, PROVISIONAL_MS = 1000, MAX_ATTEMPTS = 10 };
+enum { MAX_REMEMBERED = 64, PROVISIONAL_MS = 1000, MAX_ATTEMPTS = 10, SETTLE_MS = 200 };
 
 void toolchains_init(struct toolchains *toolchains, uv_loop_t *loop)
 {
@@ -32,10 +33,26 @@ void toolchains_close(struct toolchains *toolchains)
     keep_latest(toolchains, 0);
 }
 
+/* A file that is being replaced is missing or cut short for a moment. */
+static bool may_be_half_replaced(const struct toolchain *toolchain)
+{
+    const struct identity *identity = &toolchain->identity;
+    if (identity->mode != MODE_UNUSABLE)
+        return false;
+    for (size_t i = 0; i < identity->watches.count; i++) {
+        const uint64_t changed_ms = identity->watches.items[i].stamp.changed_ns / 1000000;
+        if (clock_wall_ms() - changed_ms < SETTLE_MS)
+            return true;
+    }
+    return !hash_equal(identity->stamp, toolchain->ref.stamp);
+}
+
 static void identify(uv_work_t *work)
 {
     struct toolchain *toolchain = CONTAINER_OF(work, struct toolchain, work);
-    identity_init(&toolchain->identity, &toolchain->ref);
+    identity_init(&toolchain->identity, &toolchain->ref, toolchain->preload);
+    if (may_be_half_replaced(toolchain))
+        clock_sleep_ms(SETTLE_MS);
 }
 
 static void after_identify(uv_work_t *work, int status)
@@ -66,7 +83,9 @@ static struct toolchain *start_identifying(struct toolchains *toolchains, struct
 {
     struct toolchain *toolchain = MEM_NEW(struct toolchain);
     toolchain->key = arena_copy(&toolchain->arena, key);
-    toolchain->ref = toolchain_ref_decode(&(struct wire_reader){.rest = toolchain->key});
+    struct wire_reader reader = {.rest = toolchain->key};
+    toolchain->ref = toolchain_ref_decode(&reader);
+    toolchain->preload = wire_get_optional_text(&reader);
     toolchain->references = 2;
     list_init(&toolchain->waiters);
     uv_queue_work(toolchains->loop, &toolchain->work, identify, after_identify);
@@ -94,8 +113,15 @@ static struct toolchain *find(const struct toolchains *toolchains, struct slice 
 
 struct toolchain *toolchains_get(struct toolchains *toolchains, const struct toolchain_ref *ref)
 {
+    return toolchains_get_preloaded(toolchains, ref, NULL);
+}
+
+struct toolchain *toolchains_get_preloaded(struct toolchains *toolchains,
+                                           const struct toolchain_ref *ref, const char *preload)
+{
     struct buf key = {0};
     toolchain_ref_encode(&key, ref);
+    wire_put_text(&key, preload);
     struct toolchain *toolchain = find(toolchains, buf_slice(&key));
     if (toolchain != NULL) {
         list_remove(&toolchain->link);

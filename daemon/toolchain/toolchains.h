@@ -11,6 +11,7 @@ struct toolchain {
     struct arena arena;
     struct slice key;
     struct toolchain_ref ref;
+    const char *preload;
     size_t references;
     unsigned attempts;
     uint64_t found_ms;
@@ -36,6 +37,10 @@ void toolchains_close(struct toolchains *toolchains);
 
 /* The toolchain as it is on disk now, with a reference that the caller owns. */
 struct toolchain *toolchains_get(struct toolchains *toolchains, const struct toolchain_ref *ref);
+
+/* The same, for a client whose LD_PRELOAD is `preload`, which may be null. */
+struct toolchain *toolchains_get_preloaded(struct toolchains *toolchains,
+                                           const struct toolchain_ref *ref, const char *preload);
 
 /* Calls the waiter once the toolchain is ready, which may be within this call. */
 void toolchain_when_ready(struct toolchain *toolchain, struct toolchain_waiter *waiter);

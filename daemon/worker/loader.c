@@ -41,6 +41,8 @@ static any_fn *find(void *library, const char *name, bool is_required)
 
 static void *load_libraries(int argc, char **argv)
 {
+    /* Only a private daemon passes on a preload. What that brings with it is the client's wish. */
+    const bool is_preloaded = getenv("LD_PRELOAD") != NULL;
     void *handle = NULL;
     /* Last first, so that each finds what it needs already loaded, and searches for nothing. */
     for (int i = argc - 1; i >= FIRST_LIBRARY; i--) {
@@ -48,7 +50,7 @@ static void *load_libraries(int argc, char **argv)
         if (handle == NULL)
             give_up(dlerror(), "");
         const void *by_name = dlopen(path_name(argv[i]), LOAD_MODE | RTLD_NOLOAD);
-        if (i > FIRST_LIBRARY && by_name != NULL && by_name != handle)
+        if (i > FIRST_LIBRARY && by_name != NULL && by_name != handle && !is_preloaded)
             give_up(argv[i], " would be loaded from another place");
     }
     if (handle == NULL)

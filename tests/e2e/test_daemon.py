@@ -71,6 +71,8 @@ def test_500_clients_fit_in_256_descriptors(w):
     def limit():
         resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
 
+    # Started by hand, it keeps a hard limit that root could raise.
+    assert b"is serving" in w.start("shaderd", preexec_fn=limit).stderr.readline()
     w.compile("a.comp", "-DV=1", preexec_fn=limit)
     crowd(w, 500, preexec_fn=limit)
     assert w.counts("requests", "misses") == (501, 51)
