@@ -75,6 +75,8 @@ static void consult_store(struct store_task *task, struct tables *tables)
         json_put_count(report, "bytes_before", upkeep_size(tables));
     }
     switch (inquiry->kind) {
+    case QUERY_COMMIT:
+        return;
     case QUERY_FAILURES:
         report_failures(tables, inquiry->limit, json_object_get(report, "failures"));
         return;
@@ -116,6 +118,8 @@ static void after_store(struct store_task *task)
 static void ask_store(struct inquiry *inquiry)
 {
     struct services *services = inquiry->services;
+    if (inquiry->kind == QUERY_COMMIT)
+        stats_save(&services->stats, &services->store);
     if (inquiry->kind == QUERY_STATS || inquiry->kind == QUERY_ZERO_STATS)
         stats_report(&services->stats, inquiry->report);
     if (inquiry->kind == QUERY_FAILURES || inquiry->kind == QUERY_EXPLAIN) {

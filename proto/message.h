@@ -91,6 +91,7 @@ enum query_kind {
     QUERY_GC,
     QUERY_CLEAR,
     QUERY_VERIFY,
+    QUERY_COMMIT, /* is answered once all results and counts so far are in the database */
     QUERY_STOP,
 };
 

@@ -77,7 +77,7 @@ void route_commit(struct route *route)
         return;
     const bool stops = must_stop_daemon(route);
     struct buf frames = {0};
-    message_put_query(&frames, &(struct query){.kind = stops ? QUERY_STOP : QUERY_STATS,
+    message_put_query(&frames, &(struct query){.kind = stops ? QUERY_STOP : QUERY_COMMIT,
                                                .toolchain = route->setup->toolchain});
     link_queue(link, &frames);
     enum link_status status = link_flush(link);

@@ -72,7 +72,10 @@ static int run_explain(const struct cli *cli, struct setup *setup)
 
 static int run_toolchain(const struct cli *cli, struct setup *setup)
 {
-    const char *name = cli->operands.count > 0 ? cli->operands.items[0] : NULL;
+    const char *setting = settings_text(&setup->settings, SETTING_TOOLCHAIN);
+    const char *name = setup_dialect_of(setting) == DIALECT_GLSLANG ? setting : NULL;
+    if (cli->operands.count > 0)
+        name = cli->operands.items[0];
     const char *problem = name != NULL ? setup_choose(setup, setup_dialect_of(name), name) : NULL;
     if (problem != NULL)
         return cli_fail(EXIT_FAILURE, "%s", problem);

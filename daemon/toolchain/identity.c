@@ -167,7 +167,7 @@ static const char *own_interpreter(struct arena *arena)
 {
     struct arena scratch = {0};
     struct slice bytes = SLICE("");
-    file_read(&scratch, "/proc/self/exe", MAX_CODE_SIZE, &bytes);
+    file_read(&scratch, programs_find(&scratch, NULL, PROGRAM_DAEMON), MAX_CODE_SIZE, &bytes);
     const char *interpreter = linkage_interpreter(arena, bytes);
     arena_close(&scratch);
     return interpreter;
@@ -297,8 +297,9 @@ void identity_init(struct identity *identity, const struct toolchain_ref *toolch
     }
     const char *path = arena_text(&identity->arena, toolchain->path);
     identity->name = path;
-    identity->chosen =
-        toolchain->choice == TOOLCHAIN_AUTO ? "it is the glslc on PATH" : "it was named";
+    identity->chosen = toolchain->choice == TOOLCHAIN_AUTO
+                           ? "it is the glslc in $VULKAN_SDK or on PATH"
+                           : "it was named";
     if (toolchain_ref_is_library(toolchain))
         identify_library(identity, path, toolchain->library_path);
     else

@@ -105,7 +105,7 @@ def test_results_outlive_a_pid_namespace(w, proc):
     w.ok(*command)
     again = w.run(*command, env={"SHADERD_VERBOSE": 1})
     assert (again.returncode, again.stderr.count(b"success, hit")) == (0, 2)
-    assert w.counts("entries") == (2,)
+    assert w.counts("misses", "entries") == (2, 2)
 
 
 def test_a_child_with_its_parents_pid_has_a_session_of_its_own(w):

@@ -44,6 +44,7 @@ def test_a_toolchain_that_cannot_be_honoured_is_an_error(w):
     w.env["SHADERD_TOOLCHAIN"] = "glslangValidator"
     for command in (["build", ROOT / "shaders/shaders.yaml", "--list"], ["probe", "a.vert"]):
         assert "is a glslang" in w.fails("shaderd-client", *command)
+    assert "glslang" in w.report("toolchain")["toolchain"]
 
 
 @pytest.mark.parametrize("toolchain", ["glslangValidator", "builtin"])
