@@ -2,6 +2,7 @@
 
 #include "client/compilers/glslang.h"
 #include "client/compilers/glslc.h"
+#include "proto/base/path.h"
 #include "proto/base/shell.h"
 
 #include <errno.h>
@@ -40,6 +41,9 @@ void invocation_init(struct invocation *invocation, const struct setup *setup,
         .setup = setup,
         .typed = {.program = setup_command_line_program(setup), .arguments = *arguments},
     };
+    if (invocation->typed.program != NULL)
+        invocation->typed.name =
+            setup->typed_name != NULL ? setup->typed_name : path_name(invocation->typed.program);
     invocation->command = arena_printf(&invocation->arena, "%s %s", setup->command,
                                        shell_join(&invocation->arena, arguments));
     if (setup->dialect == DIALECT_GLSLC)

@@ -46,7 +46,8 @@ int passthrough_start(struct passthrough *passthrough, struct task *task, struct
     passthrough->before = ARENA_NEW(arena, struct stamp, typed->outputs.count);
     for (size_t i = 0; i < typed->outputs.count; i++)
         passthrough->before[i] = stamp_of_path(typed->outputs.items[i].path);
-    struct process_spec spec = {.environment = setup_compiler_environment(arena, typed->program),
+    struct process_spec spec = {.name = typed->name,
+                                .environment = setup_compiler_environment(arena, typed->program),
                                 .input = typed->input};
     VEC_PUSH(arena, &spec.arguments, typed->program);
     strings_extend(arena, &spec.arguments, &typed->arguments);

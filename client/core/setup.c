@@ -166,6 +166,7 @@ const char *setup_choose(struct setup *setup, enum dialect dialect, const char *
         return settings->error;
     setup->dialect = dialect;
     setup->program = NULL;
+    setup->typed_name = name;
     setup->working_folder = file_working_folder(arena);
     setup->folder = settings_folder(settings);
     setup->is_nested = getenv(CALLERS_VARIABLE) != NULL;
@@ -225,6 +226,13 @@ struct strings setup_compiler_environment(struct arena *arena, const char *progr
     struct strings environment = {0};
     /* glslang reads heap that it never wrote. This makes malloc() return zeros. */
     VEC_PUSH(arena, &environment, "MALLOC_PERTURB_=255");
+    /* Blocks from the per-thread cache are not filled. Of two values for a tunable, the last wins.
+     */
+    const char *tunables = variable_or("GLIBC_TUNABLES", "");
+    VEC_PUSH(arena, &environment,
+             arena_printf(arena,
+                          "GLIBC_TUNABLES=%s%sglibc.malloc.perturb=255:glibc.malloc.tcache_count=0",
+                          tunables, tunables[0] != '\0' ? ":" : ""));
     VEC_PUSH(arena, &environment,
              arena_printf(arena, CALLERS_VARIABLE "=%s%s", variable_or(CALLERS_VARIABLE, ""),
                           caller_mark(arena, stamp_of_path(program))));

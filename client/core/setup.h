@@ -12,8 +12,9 @@ struct setup {
     /* Set by setup_choose(). */
     enum dialect dialect;
     struct toolchain_ref toolchain;
-    const char *program; /* the toolchain as a program that can be run, or null */
-    const char *command; /* the words that repeat a compile, before its arguments */
+    const char *program;    /* the toolchain as a program that can be run, or null */
+    const char *typed_name; /* of the compiler, if the command line named one; or null */
+    const char *command;    /* the words that repeat a compile, before its arguments */
     const char *working_folder;
     const char *folder; /* of the cache; null if there is no home for it */
     bool is_nested;     /* a compiler that a client ran has started this one */

@@ -18,6 +18,7 @@ struct expected_output {
 /* A command line as typed, for when only the real compiler can answer. */
 struct typed_command {
     const char *program; /* null if there is none to run */
+    const char *name;    /* its argv[0], which glslang prints in its usage errors */
     struct strings arguments;
     const struct slice *input; /* standard input, if it has been read already */
     VEC(struct expected_output) outputs;

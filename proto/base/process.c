@@ -47,6 +47,14 @@ static char **terminated(struct arena *arena, struct strings strings)
     return mem_unconst(copy.items);
 }
 
+static char **arguments_of(struct arena *arena, const struct process_spec *spec)
+{
+    char **arguments = terminated(arena, spec->arguments);
+    if (spec->name != NULL)
+        arguments[0] = mem_unconst(spec->name);
+    return arguments;
+}
+
 static char **merge_environment(struct arena *arena, const struct strings *overrides)
 {
     struct strings merged = {0};
@@ -64,6 +72,7 @@ static char **merge_environment(struct arena *arena, const struct strings *overr
 
 /* All that the child needs, made before the fork: after it, nothing may allocate. */
 struct launch {
+    const char *program;
     char **arguments;
     char **environment;
     const char *folder;
@@ -112,7 +121,7 @@ static void become_child(const struct launch *launch, int *report_fd)
         closefrom(map->count + 1);
     }
     if (launch->folder == NULL || chdir(launch->folder) == 0)
-        execve(launch->arguments[0], launch->arguments, launch->environment);
+        execve(launch->program, launch->arguments, launch->environment);
 }
 
 static int try_launch(pid_t *pid, const struct launch *launch)
@@ -138,8 +147,11 @@ static int try_launch(pid_t *pid, const struct launch *launch)
 static int spawn(pid_t *pid, const struct process_spec *spec, const struct fd_map *map)
 {
     struct arena arena = {0};
-    const struct launch launch = {terminated(&arena, spec->arguments),
-                                  merge_environment(&arena, &spec->environment), spec->folder, map,
+    const struct launch launch = {spec->arguments.items[0],
+                                  arguments_of(&arena, spec),
+                                  merge_environment(&arena, &spec->environment),
+                                  spec->folder,
+                                  map,
                                   getpid()};
     int error = try_launch(pid, &launch);
     const bool retries = !forgoes_retries && !has_retried_in_vain;

@@ -58,13 +58,13 @@ def test_any_tmpdir_will_do_and_is_left_clean(w, name):
 def test_a_set_is_built_from_one_version_of_a_header(w):
     w.write("a.comp", shader("X; b += N", '#include "x.h"'))
     w.write("x.h", "#define X 70001\n")
-    w.write("set.yaml", "shaders:\n  - source: a.comp\n    axes: {N: [1, 2, 3, 4, 5, 6]}\n")
+    w.write("set.yaml", "shaders:\n  - source: a.comp\n    axes: {N: [1, 2, 3, 4, 5, 6, 7, 8]}\n")
     env = {"SHADERD_TOOLCHAIN": need("glslc"), "SHADERD_JOBS": 1}
     build = w.start("shaderd-client", "build", "set.yaml", "-o", "out", env=env)
-    wait_until(lambda: any((w.dir / "out").glob("*.spv")))
+    wait_until(lambda: w.counts("misses", env=env)[0] > 0)
     build.send_signal(signal.SIGSTOP)
     w.write("x.h", "#define X 70002\n")
     build.send_signal(signal.SIGCONT)
     assert build.wait() == 0
     modules = [path.read_bytes() for path in (w.dir / "out").glob("*.spv")]
-    assert [holds(module, 70001) for module in modules] == [True] * 6
+    assert [holds(module, 70001) for module in modules] == [True] * 8

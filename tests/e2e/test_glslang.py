@@ -60,6 +60,10 @@ def test_another_checkout_hits_and_is_told_its_own_name(w):
     assert w.counts("hits") == (1,)
 
 
+def test_a_usage_error_names_the_compiler_as_typed(w):
+    w.assert_same(["shaderd-client", "glslangValidator"], "glslangValidator", "-V", "-o", times=1)
+
+
 def test_a_failed_write_is_a_failure(w):
     w.write("a.comp", shader())
     assert "No space left" in w.fails("shaderd-glslang", "-V", "a.comp", "-o", "/dev/full")

@@ -62,8 +62,7 @@ def test_a_stored_error_is_not_replayed_for_standard_input(w):
     w.write("bad.comp", shader("nothing"))
     for _ in range(2):
         w.fails("bash", "-c", "shaderd-client glslc link.comp < bad.comp")
-    assert w.counts("hits")[0] == 1 and len(w.report("failures")["failures"]) > 0
-    assert w.counts("misses")[0] >= 2
+    assert w.counts("misses") == (2,)
 
 
 def test_a_script_may_write_to_a_link_to_standard_output(w):
