@@ -142,17 +142,6 @@ void request_decode(struct wire_reader *reader, struct arena *arena,
     decode_files(reader, arena, contents, request);
 }
 
-bool request_find_include(const struct request_file *file, const char *name, bool is_angled,
-                          uint32_t *index)
-{
-    for (*index = 0; *index < file->includes.count; ++*index) {
-        const struct include *include = &file->includes.items[*index];
-        if (include->is_angled == is_angled && text_equal(include->name, name))
-            return true;
-    }
-    return false;
-}
-
 bool request_has_cycle(const struct request *request)
 {
     /* Peel off the files that nothing left includes. What remains is in a cycle, or below one. */

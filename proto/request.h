@@ -109,9 +109,5 @@ bool toolchain_ref_is_library(const struct toolchain_ref *toolchain);
 void toolchain_ref_encode(struct buf *out, const struct toolchain_ref *toolchain);
 struct toolchain_ref toolchain_ref_decode(struct wire_reader *reader);
 
-/* Finds an include of `file`, and sets `index` to it. */
-bool request_find_include(const struct request_file *file, const char *name, bool is_angled,
-                          uint32_t *index);
-
 /* Whether some file could include itself. Guards may well prevent it. */
 bool request_has_cycle(const struct request *request);

@@ -4,12 +4,14 @@
 
 #include <string.h>
 
+/* A space between two names becomes a NUL, which tells it from a space in a name. */
 static struct slice unescape_glslang(struct arena *arena, struct slice text)
 {
     struct buf plain = {0};
     for (size_t i = 0; i < text.size; i++) {
+        const bool separates = text.data[i] == ' ';
         i += (text.data[i] == '\\' || text.data[i] == '$') && i + 1 < text.size;
-        buf_putc(&plain, text.data[i]);
+        buf_append(&plain, (struct slice){separates ? "" : text.data + i, 1});
     }
     return arena_take(arena, &plain);
 }
@@ -20,7 +22,10 @@ bool listing_read(struct arena *arena, const struct request *request, struct sli
     if (request->dialect == DIALECT_GLSLANG)
         depfile = unescape_glslang(arena, depfile);
     /* The target's path may hold a colon too. */
-    const struct slice source = slice_of(arena_printf(arena, ": %s", request->source_name));
+    struct buf start = {0};
+    buf_append(&start, request->dialect == DIALECT_GLSLANG ? SLICE(":\0") : SLICE(": "));
+    buf_puts(&start, request->source_name);
+    const struct slice source = arena_take(arena, &start);
     const char *found =
         depfile.size > 0 ? memmem(depfile.data, depfile.size, source.data, source.size) : NULL;
     if (found == NULL)
@@ -32,14 +37,43 @@ bool listing_read(struct arena *arena, const struct request *request, struct sli
     return true;
 }
 
-/* glslc does not escape spaces, so each candidate is looked for, and the lengths must add up. */
+/* glslc does not escape spaces, so any run of a listing's words may be a name. */
+struct runs {
+    struct slice listing;
+    struct table all;     /* of the lengths that were asked for */
+    struct table lengths; /* in words */
+};
+
+static void add_runs(struct runs *runs, size_t length)
+{
+    const char separator = runs->listing.data[0];
+    struct slice behind = slice_after(runs->listing, 1);
+    struct slice ahead = behind;
+    size_t count = 0;
+    for (struct slice first, last; slice_split(&ahead, separator, &last);) {
+        if (++count >= length && slice_split(&behind, separator, &first))
+            table_add(&runs->all,
+                      (struct slice){first.data, (size_t)(last.data - first.data) + last.size});
+    }
+}
+
+static bool is_listed(struct runs *runs, const char *spelling)
+{
+    if (runs->listing.size == 0)
+        return false;
+    size_t length = 1;
+    for (const char *at = spelling; *at != '\0'; at++)
+        length += *at == runs->listing.data[0];
+    if (table_add(&runs->lengths, SLICE_OVER(length)))
+        add_runs(runs, length);
+    return table_get(&runs->all, slice_of(spelling)) != NULL;
+}
+
+/* Each candidate is looked for, and the sizes of those found must add up. */
 bool listing_to_trace(struct arena *arena, const struct request *request, struct slice listing,
                       struct trace *trace)
 {
-    const struct slice padded = slice_of(arena_printf(arena, "%.*s ", SLICE_FORMAT(listing)));
-    struct table words = {0};
-    for (struct slice rest = listing, word; slice_split(&rest, ' ', &word);)
-        table_put(&words, word, &words);
+    struct runs runs = {.listing = listing};
     struct table seen = {0};
     struct walk walk;
     walk_init(&walk, arena, request);
@@ -49,17 +83,14 @@ bool listing_to_trace(struct arena *arena, const struct request *request, struct
             if (!walk_follow(&walk, (struct step){visit, i}))
                 continue;
             const char *spelling = walk.visits.items[walk.visits.count - 1].spelling;
-            const struct slice word = slice_of(arena_printf(arena, " %s ", spelling));
-            const bool is_listed = strchr(spelling, ' ') != NULL
-                                       ? slice_contains(padded, word)
-                                       : table_get(&words, slice_of(spelling)) != NULL;
-            if (is_listed && table_add(&seen, word))
-                explained += word.size - 1;
+            if (is_listed(&runs, spelling) && table_add(&seen, slice_of(spelling)))
+                explained += 1 + strlen(spelling);
             else
                 walk.visits.count--;
         }
     }
-    table_close(&words);
+    table_close(&runs.all);
+    table_close(&runs.lengths);
     table_close(&seen);
     *trace = walk_trace(&walk);
     return explained == listing.size;
@@ -68,7 +99,10 @@ bool listing_to_trace(struct arena *arena, const struct request *request, struct
 struct strings listing_split(struct arena *arena, struct slice listing)
 {
     struct strings names = {0};
-    for (struct slice rest = slice_trim(listing), name; slice_split(&rest, ' ', &name);)
+    if (listing.size == 0)
+        return names;
+    for (struct slice rest = slice_after(listing, 1), name;
+         slice_split(&rest, listing.data[0], &name);)
         VEC_PUSH(arena, &names, arena_copy(arena, name).data);
     return names;
 }

@@ -4,7 +4,7 @@
 
 #include "proto/trace.h"
 
-/* The prerequisites after the source, each with a space before it. False if it is no depfile. */
+/* The prerequisites after the source, each after a separator. False if it is no depfile. */
 bool listing_read(struct arena *arena, const struct request *request, struct slice depfile,
                   struct slice *listing);
 
@@ -12,5 +12,5 @@ bool listing_read(struct arena *arena, const struct request *request, struct sli
 bool listing_to_trace(struct arena *arena, const struct request *request, struct slice listing,
                       struct trace *trace);
 
-/* The names, as far as spaces tell them apart. */
+/* The names, as far as separators tell them apart. */
 struct strings listing_split(struct arena *arena, struct slice listing);

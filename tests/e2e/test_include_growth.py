@@ -29,11 +29,11 @@ def test_headers_in_as_many_folders_compile_and_are_cached(w, count):
 
 
 def test_a_header_that_only_some_ways_find_is_not_missed(w):
-    write_many_ways(w, ".", 17, '#include "value.h"\n')
+    write_many_ways(w, ".", 17, '#include "a value.h"\n')
     modules = set()
     # Each is nearer to the last header than the one before, and the last is an edit.
     for value, folder in enumerate(["inc", ".", "inc/3", "inc/9", "inc/9"]):
-        w.write(f"{folder}/value.h", f"#define V {value}\n")
+        w.write(f"{folder}/a value.h", f"#define V {value}\n")
         modules.add(w.assert_same(*GLSLANG, times=1)[3]["vert.spv"])
     assert len(modules) == 5
 
