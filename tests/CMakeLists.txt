@@ -4,7 +4,8 @@ if(SHADERD_FUZZ)
     target_link_libraries(fuzz-${name} PRIVATE commands daemon)
     target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
     set_target_properties(fuzz-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
-    add_test(NAME fuzz-${name} COMMAND fuzz-${name} -seed=1 -runs=50000 -verbosity=0
+    add_test(NAME fuzz-${name} COMMAND sh -c [[exec "$@" "-seed=${TEST_SEED:-1}"]] sh
+      $<TARGET_FILE:fuzz-${name}> -runs=50000 -verbosity=0
       "-dict=${CMAKE_CURRENT_SOURCE_DIR}/fuzz/words.dict")
   endforeach()
 endif()

@@ -46,7 +46,7 @@ TEST(paths_are_handled_as_text)
 TEST(any_arguments_survive_quoting)
 {
     static const char alphabet[] = "a '\"\\\n\r\t#$~=*\xc3";
-    uint64_t seed = 1;
+    uint64_t seed = random_seed();
     for (int round = 0; round < 5000; round++) {
         struct arena arena = {0};
         struct strings arguments = {0};
@@ -71,7 +71,7 @@ TEST(a_table_agrees_with_an_array)
     enum { KEYS = 500 };
     static bool is_there[KEYS];
     struct table table = {0};
-    uint64_t seed = 2;
+    uint64_t seed = random_seed();
     for (int round = 0; round < 20000; round++) {
         const size_t key = random_below(&seed, KEYS);
         assert_ptr_equal(table_get(&table, SLICE_OVER(key)), is_there[key] ? &is_there[key] : NULL);

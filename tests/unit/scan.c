@@ -28,7 +28,7 @@ TEST(every_form_of_directive_is_found)
 TEST(a_continuation_may_stand_anywhere)
 {
     static const char *const continuations[] = {"\\\n", "\\\r\n", "\\\r"};
-    uint64_t seed = 3;
+    uint64_t seed = random_seed();
     for (int round = 0; round < 2000; round++) {
         struct buf text = {0};
         for (const char *at = "# /* c */ include \"x.h\""; *at != '\0'; at++) {

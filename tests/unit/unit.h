@@ -5,10 +5,20 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
+
+/* $TEST_SEED, or 1. */
+static inline uint64_t random_seed(void)
+{
+    const char *text = getenv("TEST_SEED");
+    const uint64_t seed = text != NULL ? strtoull(text, NULL, 10) : 1;
+    print_message("TEST_SEED=%ju\n", (uintmax_t)seed);
+    return seed;
+}
 
 /* A seeded generator, so that a property test that fails does so again. Returns below `bound`. */
 static inline size_t random_below(uint64_t *seed, size_t bound)

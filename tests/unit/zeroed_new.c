@@ -14,7 +14,7 @@ TEST(blocks_are_zero_however_they_were_left)
 {
     static const char zeros[4096];
     char *live[256] = {0};
-    uint64_t seed = 1;
+    uint64_t seed = random_seed();
     for (int i = 0; i < 50000; i++) {
         char **slot = &live[random_below(&seed, COUNT_OF(live))];
         delete_bytes(*slot);
