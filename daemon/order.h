@@ -12,7 +12,6 @@ struct order {
     struct request request;
     struct toolchain *toolchain;
     struct remote *remote; /* the client's team cache, or null */
-    pid_t client_pid;
     bool is_nested;
 
     /* Set by order_settle(). */

@@ -98,11 +98,6 @@ bool endpoint_peer_is_us(int fd)
     return peer_of(fd).uid == geteuid();
 }
 
-pid_t endpoint_peer_pid(int fd)
-{
-    return peer_of(fd).pid;
-}
-
 void endpoint_beat(int lock_fd)
 {
     futimens(lock_fd, NULL);

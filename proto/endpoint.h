@@ -30,7 +30,6 @@ int endpoint_lock(const char *folder);
 int endpoint_listen(const char *folder);
 
 bool endpoint_peer_is_us(int fd);
-pid_t endpoint_peer_pid(int fd); /* 0 if it cannot be seen from here */
 
 void endpoint_beat(int lock_fd);
 uint64_t endpoint_last_beat_ns(const char *folder);
