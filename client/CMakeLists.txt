@@ -17,9 +17,10 @@ add_custom_command(OUTPUT shipped.c
 add_library(commands STATIC shipped.c
   probes/command.c probes/probe.c reports/config.c reports/daemon_commands.c reports/inspect.c
   reports/query.c reports/registry.c reports/render.c reports/sdk.c
-  variants/build_commands.c variants/build_manifest.c variants/command.c variants/depfile.c
-  variants/document.c variants/embed.c variants/embed_text.c variants/exclusions.c variants/features.c
-  variants/manifest.c variants/outputs.c variants/tally.c variants/variants.c)
+  build/build_commands.c build/build_manifest.c build/command.c build/features.c build/progress.c
+  build/manifest/document.c build/manifest/exclusions.c build/manifest/manifest.c
+  build/manifest/variants.c build/outputs/depfile.c build/outputs/embed.c
+  build/outputs/embed_files.c build/outputs/output_folder.c)
 target_link_libraries(commands PUBLIC client proto_json PkgConfig::yaml-0.1 PkgConfig::expat)
 
 add_executable(shaderd-client main/client.c)

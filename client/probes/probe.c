@@ -55,7 +55,7 @@ static struct shipped_probe shader_for(struct arena *arena, const char *extensio
     };
 }
 
-static void judge(struct task *task, struct arena *arena, struct probe_result *probe)
+static void read_reply(struct task *task, struct arena *arena, struct probe_result *probe)
 {
     const struct result *result = &task->reply.result;
     struct buf messages = {0};
@@ -98,7 +98,7 @@ struct probe_result probe_run(struct route *route, struct sources *sources, stru
         task_load_or_fail(&task, sources);
     }
     batch_run_all(route, &task, 1);
-    judge(&task, arena, &result);
+    read_reply(&task, arena, &result);
     task_close(&task);
     return result;
 }

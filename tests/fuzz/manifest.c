@@ -1,5 +1,5 @@
 /* Manifests, as far as their variants' names and flags. */
-#include "client/variants/variants.h"
+#include "client/build/manifest/variants.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>
@@ -17,7 +17,7 @@ static void expand(struct arena *arena, const struct manifest *manifest)
     for (size_t i = 0; i < variants.count; i++) {
         const char *name = variants.items[i].name;
         assert(name[0] != '/' && name[0] != '.' && strstr(name, "/.") == NULL);
-        variant_layer(&variants.items[i], arena, manifest);
+        variant_attributes(&variants.items[i], arena, manifest);
     }
 }
 

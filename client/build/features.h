@@ -1,8 +1,8 @@
 /* Decides which of a manifest's features the toolchain has, and drops the variants of the rest. */
 #pragma once
 
+#include "client/build/manifest/variants.h"
 #include "client/core/route.h"
-#include "client/variants/variants.h"
 
 struct feature_rules {
     struct strings disabled;
@@ -11,8 +11,8 @@ struct feature_rules {
 };
 
 struct feature_state {
-    const char *lack; /* why it is not available; null if it is */
-    size_t skipped;   /* variants */
+    const char *why_missing; /* why it is not available; null if it is */
+    size_t skipped;          /* how many variants were dropped for want of it */
     bool is_decided;
 };
 
@@ -20,7 +20,7 @@ struct features {
     const struct manifest *manifest;
     struct feature_state *states; /* by the manifest's indexes */
     size_t skipped;
-    struct strings probe_files; /* that the decision rests on */
+    struct strings probe_files; /* the probe shaders and their headers, for the depfile */
 };
 
 /*

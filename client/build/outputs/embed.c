@@ -1,4 +1,4 @@
-#include "client/variants/embed.h"
+#include "client/build/outputs/embed.h"
 
 #include <ctype.h>
 
@@ -22,7 +22,7 @@ static const char *identifier(struct arena *arena, const char *text, bool is_mac
 }
 
 /* Returns the name that has this identifier already, or null. */
-static const char *claim(struct table *taken, const char *identifier, const char *name)
+static const char *take_identifier(struct table *taken, const char *identifier, const char *name)
 {
     const char *owner = table_get(taken, slice_of(identifier));
     table_put(taken, slice_of(identifier), mem_unconst(name));
@@ -43,7 +43,7 @@ const char *embed_init(struct embed *embed, const char *name, bool is_portable,
         const struct variant *variant = &variants->items[i];
         const char *symbol =
             arena_printf(arena, "%s_%s_spv", name, identifier(arena, variant->name, false));
-        const char *owner = claim(&taken, symbol, variant->name);
+        const char *owner = take_identifier(&taken, symbol, variant->name);
         embed->modules[i] = (struct embedded){.name = variant->name, .symbol = symbol};
         if (owner != NULL)
             error = arena_printf(arena, CLASH, manifest->path, variant->shader->line, owner,
@@ -53,7 +53,7 @@ const char *embed_init(struct embed *embed, const char *name, bool is_portable,
         const struct feature *feature = &manifest->features.items[i];
         const char *macro = arena_printf(arena, "%s_HAS_%s", embed->macro_prefix,
                                          identifier(arena, feature->name, true));
-        const char *owner = claim(&taken, macro, feature->name);
+        const char *owner = take_identifier(&taken, macro, feature->name);
         VEC_PUSH(arena, &embed->feature_macros, macro);
         if (owner != NULL)
             error = arena_printf(arena, CLASH, manifest->path, feature->line, owner, feature->name,

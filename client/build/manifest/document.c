@@ -1,4 +1,4 @@
-#include "client/variants/document.h"
+#include "client/build/manifest/document.h"
 
 #include "proto/base/mem.h"
 #include "proto/base/suggest.h"

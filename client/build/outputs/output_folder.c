@@ -1,4 +1,4 @@
-#include "client/variants/outputs.h"
+#include "client/build/outputs/output_folder.h"
 
 #include "proto/base/file.h"
 #include "proto/base/path.h"
@@ -16,14 +16,14 @@
 
 enum { MAX_RECORD_SIZE = 1 << 30, ID_DIGITS = 16 };
 
-static void check(struct outputs *outputs, int error, const char *verb, const char *path)
+static void check(struct output_folder *outputs, int error, const char *verb, const char *path)
 {
     if (error != 0 && outputs->error == NULL)
         outputs->error =
             arena_printf(&outputs->arena, "cannot %s %s: %s", verb, path, strerror(error));
 }
 
-/* By the way from the folder to the manifest, so that the two can be moved together. */
+/* The name hashes the manifest's path from the folder, so that the two can be moved together. */
 static const char *record_name_for(struct arena *arena, const char *folder,
                                    const char *manifest_path)
 {
@@ -34,9 +34,10 @@ static const char *record_name_for(struct arena *arena, const char *folder,
     return arena_printf(arena, RECORD_PREFIX "%.*s", ID_DIGITS, hash_hex(arena, SLICE_OVER(id)));
 }
 
-void outputs_open(struct outputs *outputs, const char *folder, const char *manifest_path)
+void output_folder_open(struct output_folder *outputs, const char *folder,
+                        const char *manifest_path)
 {
-    *outputs = (struct outputs){.folder = folder};
+    *outputs = (struct output_folder){.folder = folder};
     check(outputs, file_make_folders(folder, 0777), "make the folder", folder);
     outputs->lock_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     check(outputs, outputs->lock_fd < 0 ? errno : 0, "open", folder);
@@ -48,12 +49,13 @@ void outputs_open(struct outputs *outputs, const char *folder, const char *manif
     file_remove_tree(outputs->staging);
 }
 
-static const char *staged_path(const struct outputs *outputs, struct arena *arena, size_t index)
+static const char *staged_path(const struct output_folder *outputs, struct arena *arena,
+                               size_t index)
 {
     return arena_printf(arena, "%s/%zu", outputs->staging, index);
 }
 
-static bool stage(struct outputs *outputs, const char *name, struct slice bytes)
+static bool stage(struct output_folder *outputs, const char *name, struct slice bytes)
 {
     struct arena arena = {0};
     const char *path = path_resolve(&arena, outputs->folder, name);
@@ -72,7 +74,7 @@ static bool stage(struct outputs *outputs, const char *name, struct slice bytes)
     return differs;
 }
 
-void outputs_add_file(struct outputs *outputs, const char *name, struct slice bytes)
+void output_folder_add_file(struct output_folder *outputs, const char *name, struct slice bytes)
 {
     stage(outputs, name, bytes);
 }
@@ -83,7 +85,8 @@ static const char *digest_of(struct arena *arena, struct slice bytes)
     return hash_hex(arena, SLICE_OVER(hash));
 }
 
-void outputs_add_module(struct outputs *outputs, const char *variant_name, struct slice module)
+void output_folder_add_module(struct output_folder *outputs, const char *variant_name,
+                              struct slice module)
 {
     struct arena arena = {0};
     const char *name = arena_printf(&arena, "%s.spv", variant_name);
@@ -93,8 +96,8 @@ void outputs_add_module(struct outputs *outputs, const char *variant_name, struc
     arena_close(&arena);
 }
 
-/* Only a file that still holds what we wrote is ours to remove. */
-static void remove_if_stale(struct outputs *outputs, struct slice line)
+/* A file is removed only if it still holds what the record says, and so was not edited by hand. */
+static void remove_if_stale(struct output_folder *outputs, struct slice line)
 {
     struct slice digest;
     if (!slice_split(&line, ' ', &digest) || table_get(&outputs->modules, line) != NULL ||
@@ -114,7 +117,7 @@ static void remove_if_stale(struct outputs *outputs, struct slice line)
 }
 
 /* A variant may have moved to another manifest that builds into this folder. */
-static void spare_others_modules(struct outputs *outputs)
+static void keep_other_manifests_modules(struct output_folder *outputs)
 {
     struct arena *arena = &outputs->arena;
     DIR *folder = opendir(outputs->folder);
@@ -133,7 +136,7 @@ static void spare_others_modules(struct outputs *outputs)
         closedir(folder);
 }
 
-void outputs_commit(struct outputs *outputs)
+void output_folder_commit(struct output_folder *outputs)
 {
     struct arena *arena = &outputs->arena;
     struct slice old_record = SLICE("");
@@ -141,7 +144,7 @@ void outputs_commit(struct outputs *outputs)
         file_read(arena, path_resolve(arena, outputs->folder, outputs->record_name),
                   MAX_RECORD_SIZE, &old_record);
     stage(outputs, outputs->record_name, buf_slice(&outputs->record));
-    /* All that can be expected to fail comes before the first change. */
+    /* Folders are made first, so that a failure to make one leaves every file as it was. */
     for (size_t i = 0; i < outputs->staged.count && outputs->error == NULL; i++) {
         if (strchr(outputs->staged.items[i], '/') == NULL)
             continue;
@@ -155,12 +158,12 @@ void outputs_commit(struct outputs *outputs)
               path);
     }
     if (outputs->error == NULL)
-        spare_others_modules(outputs);
+        keep_other_manifests_modules(outputs);
     for (struct slice line; outputs->error == NULL && slice_split(&old_record, '\n', &line);)
         remove_if_stale(outputs, line);
 }
 
-void outputs_close(struct outputs *outputs)
+void output_folder_close(struct output_folder *outputs)
 {
     if (outputs->staged.count > 0)
         file_remove_tree(outputs->staging);

@@ -1,7 +1,7 @@
 /* Gathers a set's modules, each once, to be embedded in a program. */
 #pragma once
 
-#include "client/variants/features.h"
+#include "client/build/features.h"
 
 struct embedded {
     const char *name;

@@ -1,6 +1,6 @@
-#include "client/variants/variants.h"
+#include "client/build/manifest/variants.h"
 
-#include "client/variants/exclusions.h"
+#include "client/build/manifest/exclusions.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -94,9 +94,10 @@ static const char *add_cost(struct cost *cost, const struct manifest *manifest,
         const size_t label_size = part->axis != NULL ? part->axis->mean_label_size : 0;
         name_size += MAX_OF(part->text.size + label_size, 1);
     }
-    uint64_t arguments_size = manifest->layer.size + shader->layer.size + strlen(shader->source);
+    uint64_t arguments_size =
+        manifest->attributes.size + shader->attributes.size + strlen(shader->source);
     for (size_t i = 0; i < shader->axes.count; i++)
-        arguments_size += MAX_OF(shader->axes.items[i].mean_layer_size, 4);
+        arguments_size += MAX_OF(shader->axes.items[i].mean_attributes_size, 4);
     cost->names_size += name_size * shader->combination_count;
     cost->arguments_size += arguments_size * shader->combination_count;
     cost->exclusion_matches += exclusions_count_matches(shader);
@@ -146,30 +147,31 @@ static void drop_undefined(struct strings *defines, const struct table *ends)
     defines->count = kept;
 }
 
-static void add_layer(struct layer *sum, struct arena *arena, const struct layer *layer,
-                      struct table *undefined)
+static void add_attributes(struct attributes *sum, struct arena *arena,
+                           const struct attributes *attributes, struct table *undefined)
 {
-    for (size_t i = 0; i < layer->undefines.count; i++) {
+    for (size_t i = 0; i < attributes->undefines.count; i++) {
         size_t *end = ARENA_NEW(arena, size_t, 1);
         *end = sum->flags.defines.count;
-        table_put(undefined, slice_of(layer->undefines.items[i]), end);
+        table_put(undefined, slice_of(attributes->undefines.items[i]), end);
     }
-    glslc_flags_extend(&sum->flags, arena, &layer->flags);
-    for (size_t i = 0; i < layer->requires.count; i++)
-        VEC_PUSH(arena, &sum->requires, layer->requires.items[i]);
+    glslc_flags_extend(&sum->flags, arena, &attributes->flags);
+    for (size_t i = 0; i < attributes->requires.count; i++)
+        VEC_PUSH(arena, &sum->requires, attributes->requires.items[i]);
 }
 
-struct layer variant_layer(const struct variant *variant, struct arena *arena,
-                           const struct manifest *manifest)
+struct attributes variant_attributes(const struct variant *variant, struct arena *arena,
+                                     const struct manifest *manifest)
 {
-    struct layer sum = {0};
+    struct attributes sum = {0};
     struct table undefined = {0};
-    add_layer(&sum, arena, &manifest->layer, &undefined);
-    add_layer(&sum, arena, &variant->shader->layer, &undefined);
+    add_attributes(&sum, arena, &manifest->attributes, &undefined);
+    add_attributes(&sum, arena, &variant->shader->attributes, &undefined);
     for (size_t i = 0; i < variant->shader->axes.count; i++) {
         const struct axis *axis = &variant->shader->axes.items[i];
-        add_layer(&sum, arena, &axis->choices.items[choice_of(axis, variant->number)].layer,
-                  &undefined);
+        add_attributes(&sum, arena,
+                       &axis->choices.items[choice_of(axis, variant->number)].attributes,
+                       &undefined);
     }
     drop_undefined(&sum.flags.defines, &undefined);
     table_close(&undefined);

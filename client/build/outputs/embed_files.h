@@ -1,8 +1,8 @@
 /* Writes NAME.h, NAME.c and the pack that it includes. docs/manifests.md describes them. */
 #pragma once
 
-#include "client/variants/embed.h"
-#include "client/variants/outputs.h"
+#include "client/build/outputs/embed.h"
+#include "client/build/outputs/output_folder.h"
 
 void embed_write(const struct embed *embed, const struct features *features,
-                 struct outputs *outputs);
+                 struct output_folder *outputs);

@@ -1,7 +1,7 @@
 /* The variants that a manifest stands for. */
 #pragma once
 
-#include "client/variants/manifest.h"
+#include "client/build/manifest/manifest.h"
 
 struct variant {
     const char *name;
@@ -17,6 +17,6 @@ struct variants {
 const char *variants_expand(struct variants *variants, struct arena *arena,
                             const struct manifest *manifest);
 
-/* All that applies to one variant, as one layer. */
-struct layer variant_layer(const struct variant *variant, struct arena *arena,
-                           const struct manifest *manifest);
+/* The attributes of the manifest, the shader and the variant's choices, merged in that order. */
+struct attributes variant_attributes(const struct variant *variant, struct arena *arena,
+                                     const struct manifest *manifest);

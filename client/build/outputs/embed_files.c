@@ -1,4 +1,4 @@
-#include "client/variants/embed_text.h"
+#include "client/build/outputs/embed_files.h"
 
 #include "proto/spirv.h"
 
@@ -144,8 +144,8 @@ static const char *run_id(struct arena *arena, const struct embed *embed,
         wire_put_number(&fields, embed->modules[i].offset);
     }
     for (size_t i = 0; i < embed->feature_macros.count; i++)
-        wire_put_text(&fields,
-                      features->states[i].lack == NULL ? embed->feature_macros.items[i] : "");
+        wire_put_text(
+            &fields, features->states[i].why_missing == NULL ? embed->feature_macros.items[i] : "");
     const struct hash id = hash_of(buf_slice(&fields));
     buf_close(&fields);
     return arena_printf(arena, "%.*s", ID_DIGITS, hash_hex(arena, SLICE_OVER(id)));
@@ -157,7 +157,7 @@ static void put_header(struct writer *writer, const struct features *features)
     put_template(writer, header_start);
     buf_printf(&writer->text, "#define %s_COUNT %zu\n", embed->macro_prefix, embed->count);
     for (size_t i = 0; i < embed->feature_macros.count; i++) {
-        if (features->states[i].lack == NULL)
+        if (features->states[i].why_missing == NULL)
             buf_printf(&writer->text, "#define %s 1\n", embed->feature_macros.items[i]);
     }
     put_template(writer, header_export_start);
@@ -229,29 +229,31 @@ static void put_source(struct writer *writer, struct arena *arena)
 }
 
 /* The assembler copies bytes, so a target of the other byte order needs a pack of its own. */
-static void add_packs(const struct embed *embed, struct arena *arena, struct outputs *outputs)
+static void add_packs(const struct embed *embed, struct arena *arena, struct output_folder *outputs)
 {
     const struct slice pack = buf_slice(&embed->pack);
     char *swapped = arena_alloc(arena, pack.size);
     for (size_t i = 0; i < pack.size; i++)
         swapped[i] = pack.data[i ^ (sizeof(uint32_t) - 1)];
-    outputs_add_file(outputs, arena_printf(arena, "%s.c.pack", embed->name), pack);
-    outputs_add_file(outputs, arena_printf(arena, "%s.c.pack.swapped", embed->name),
-                     (struct slice){swapped, pack.size});
+    output_folder_add_file(outputs, arena_printf(arena, "%s.c.pack", embed->name), pack);
+    output_folder_add_file(outputs, arena_printf(arena, "%s.c.pack.swapped", embed->name),
+                           (struct slice){swapped, pack.size});
 }
 
 void embed_write(const struct embed *embed, const struct features *features,
-                 struct outputs *outputs)
+                 struct output_folder *outputs)
 {
     struct arena arena = {0};
     struct writer writer = {.embed = embed, .id = run_id(&arena, embed, features)};
     if (!embed->is_portable)
         add_packs(embed, &arena, outputs);
     put_source(&writer, &arena);
-    outputs_add_file(outputs, arena_printf(&arena, "%s.c", embed->name), buf_slice(&writer.text));
+    output_folder_add_file(outputs, arena_printf(&arena, "%s.c", embed->name),
+                           buf_slice(&writer.text));
     writer.text.size = 0;
     put_header(&writer, features);
-    outputs_add_file(outputs, arena_printf(&arena, "%s.h", embed->name), buf_slice(&writer.text));
+    output_folder_add_file(outputs, arena_printf(&arena, "%s.h", embed->name),
+                           buf_slice(&writer.text));
     buf_close(&writer.text);
     arena_close(&arena);
 }

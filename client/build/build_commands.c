@@ -1,6 +1,6 @@
+#include "client/build/build.h"
 #include "client/compilers/invocation.h"
 #include "client/core/batch.h"
-#include "client/variants/build.h"
 #include "proto/base/shell.h"
 
 #include <stdlib.h>
@@ -14,16 +14,16 @@ struct line {
     struct strings arguments;
 };
 
-/* A line that is under way. */
+/* A line of the file whose compiles have been started. */
 struct call {
     struct invocation invocation;
     const struct line *line;
     struct list link;
-    size_t fed; /* of its tasks */
+    size_t fed; /* how many of its tasks have been handed to the batch */
     size_t finished;
 };
 
-struct script {
+struct command_file {
     struct feed feed;
     struct build *build;
     VEC(struct line) lines;
@@ -31,44 +31,44 @@ struct script {
     struct list calls; /* in their order */
 };
 
-static bool is_stopped(const struct script *script)
+static bool is_stopped(const struct command_file *file)
 {
-    return script->build->tally.failed > 0 && !script->build->options->keeps_going;
+    return file->build->progress.failed > 0 && !file->build->options->keeps_going;
 }
 
-static void conclude(struct script *script, struct call *call)
+static void emit_call(struct command_file *file, struct call *call)
 {
-    struct tally *tally = &script->build->tally;
+    struct progress *progress = &file->build->progress;
     struct invocation *invocation = &call->invocation;
-    const char *name = arena_printf(&invocation->arena, "%s:%zu", script->build->options->input,
-                                    call->line->number);
+    const char *name =
+        arena_printf(&invocation->arena, "%s:%zu", file->build->options->input, call->line->number);
     bool is_cached = invocation->task_count > 0;
     for (size_t i = 0; i < invocation->task_count; i++) {
         const struct task *task = &invocation->tasks[i];
         is_cached &= task_was_cached(task);
-        script->build->has_used_stdout |=
+        file->build->has_used_stdout |=
             task->request.output_name == NULL || text_equal(task->request.output_name, "-");
-        tally_trace(tally, task,
-                    task->request.output_name != NULL ? task->request.output_name : name);
+        progress_trace(progress, task,
+                       task->request.output_name != NULL ? task->request.output_name : name);
     }
     struct buf errors = {0};
     const bool has_failed = invocation_emit(invocation, &errors) != EXIT_SUCCESS;
     if (has_failed && errors.size == 0)
         buf_puts(&errors, "shaderd: the compiler failed");
-    tally_remark(tally, has_failed ? REMARK_ERROR : REMARK_WARNING, buf_slice(&errors), name,
-                 invocation->command);
-    tally_count(tally, is_cached, has_failed);
+    progress_add_diagnostic(progress, has_failed ? DIAGNOSTIC_ERROR : DIAGNOSTIC_WARNING,
+                            buf_slice(&errors), name, invocation->command);
+    progress_count(progress, is_cached, has_failed);
     buf_close(&errors);
 }
 
-static void conclude_finished(struct script *script)
+static void emit_finished_calls(struct command_file *file)
 {
-    while (!list_is_empty(&script->calls)) {
-        struct call *call = CONTAINER_OF(script->calls.next, struct call, link);
+    while (!list_is_empty(&file->calls)) {
+        struct call *call = CONTAINER_OF(file->calls.next, struct call, link);
         if (call->finished < call->invocation.task_count)
             return;
-        list_shift(&script->calls);
-        conclude(script, call);
+        list_shift(&file->calls);
+        emit_call(file, call);
         invocation_close(&call->invocation);
         free(call);
     }
@@ -76,36 +76,36 @@ static void conclude_finished(struct script *script)
 
 static struct task *next_task(struct feed *feed)
 {
-    struct script *script = CONTAINER_OF(feed, struct script, feed);
+    struct command_file *file = CONTAINER_OF(feed, struct command_file, feed);
     for (;;) {
-        struct call *last = CONTAINER_OF(script->calls.previous, struct call, link);
-        if (!list_is_empty(&script->calls) && last->fed < last->invocation.task_count)
+        struct call *last = CONTAINER_OF(file->calls.previous, struct call, link);
+        if (!list_is_empty(&file->calls) && last->fed < last->invocation.task_count)
             return &last->invocation.tasks[last->fed++];
-        if (script->next == script->lines.count || is_stopped(script))
+        if (file->next == file->lines.count || is_stopped(file))
             return NULL;
         struct call *call = MEM_NEW(struct call);
-        call->line = &script->lines.items[script->next++];
-        invocation_init(&call->invocation, script->build->route->setup, &script->build->sources,
+        call->line = &file->lines.items[file->next++];
+        invocation_init(&call->invocation, file->build->route->setup, &file->build->sources,
                         &call->line->arguments);
-        list_append(&script->calls, &call->link);
-        conclude_finished(script);
+        list_append(&file->calls, &call->link);
+        emit_finished_calls(file);
     }
 }
 
 static void finish_task(struct feed *feed, struct task *task)
 {
     (void)task;
-    struct script *script = CONTAINER_OF(feed, struct script, feed);
-    CONTAINER_OF(script->calls.next, struct call, link)->finished++;
-    conclude_finished(script);
+    struct command_file *file = CONTAINER_OF(feed, struct command_file, feed);
+    CONTAINER_OF(file->calls.next, struct call, link)->finished++;
+    emit_finished_calls(file);
 }
 
-static const char *read_lines(struct script *script)
+static const char *read_lines(struct command_file *file)
 {
-    struct arena *arena = &script->build->arena;
-    const char *path = script->build->options->input;
+    struct arena *arena = &file->build->arena;
+    const char *path = file->build->options->input;
     struct slice text;
-    sources_watch(&script->build->sources, path);
+    sources_watch(&file->build->sources, path);
     const int error = text_equal(path, "-") ? file_read_fd(arena, STDIN_FILENO, (struct stamp){0},
                                                            MAX_FILE_SIZE, &text)
                                             : file_read(arena, path, MAX_FILE_SIZE, &text);
@@ -118,19 +118,19 @@ static const char *read_lines(struct script *script)
         if (problem != NULL)
             return arena_printf(arena, "%s:%zu: %s", path, line.number, problem);
         if (line.arguments.count > 0)
-            VEC_PUSH(arena, &script->lines, line);
+            VEC_PUSH(arena, &file->lines, line);
     }
     return NULL;
 }
 
 const char *build_commands(struct build *build)
 {
-    struct script script = {.feed = {next_task, NULL, finish_task}, .build = build};
-    list_init(&script.calls);
-    const char *error = read_lines(&script);
+    struct command_file file = {.feed = {next_task, NULL, finish_task}, .build = build};
+    list_init(&file.calls);
+    const char *error = read_lines(&file);
     if (error != NULL)
         return error;
-    build->tally.total = script.lines.count;
-    batch_run(build->route, &script.feed, build->options->width);
+    build->progress.total = file.lines.count;
+    batch_run(build->route, &file.feed, build->options->width);
     return NULL;
 }

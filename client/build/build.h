@@ -1,8 +1,8 @@
 /* One run of `shaderd-client build`, from a manifest or from a file of commands. */
 #pragma once
 
-#include "client/variants/features.h"
-#include "client/variants/tally.h"
+#include "client/build/features.h"
+#include "client/build/progress.h"
 
 /* Paths that are not given are null. */
 struct build_options {
@@ -25,11 +25,11 @@ struct build {
     struct route *route;
     struct sources sources;
     struct arena arena;
-    struct tally tally;
-    bool has_used_stdout; /* so a summary there would be taken for part of an output */
-    json_t *report;       /* for what the tally does not know */
+    struct progress progress;
+    bool has_used_stdout; /* a command wrote its output there, so no summary may follow */
+    json_t *report;       /* what --json prints; the counts are added at the end */
 };
 
-/* Each returns the line that says why it could not start or finish, or null. */
+/* Each returns why it could not start or finish, or null. A failed compile is only counted. */
 const char *build_manifest(struct build *build);
 const char *build_commands(struct build *build);

@@ -1,7 +1,7 @@
-#include "client/variants/manifest.h"
+#include "client/build/manifest/manifest.h"
 
+#include "client/build/manifest/document.h"
 #include "client/probes/probe.h"
-#include "client/variants/document.h"
 #include "proto/base/path.h"
 #include "proto/base/suggest.h"
 
@@ -48,24 +48,25 @@ static bool is_macro_name(const char *name)
     return size > 0 && !isdigit((unsigned char)name[0]) && (name[size] == '\0' || has_parameters);
 }
 
-static void add_define(struct loader *loader, struct layer *layer, const struct member *define,
-                       const struct node *value)
+static void add_define(struct loader *loader, struct attributes *attributes,
+                       const struct member *define, const struct node *value)
 {
-    layer->size += define->key->text.size + value->text.size + 1;
+    attributes->size += define->key->text.size + value->text.size + 1;
     if (!is_macro_name(define->name) || text_after(define->name, "GL_") != NULL)
         document_fail(&loader->document, define->key, "'%s' cannot be the name of a define",
                       define->name);
     else if (document_is_null(value))
-        VEC_PUSH(loader->arena, &layer->undefines, define->name);
+        VEC_PUSH(loader->arena, &attributes->undefines, define->name);
     else
-        VEC_PUSH(loader->arena, &layer->flags.defines,
+        VEC_PUSH(loader->arena, &attributes->flags.defines,
                  arena_printf(loader->arena, "%s=%s", define->name,
                               document_text(&loader->document, value, "a define's value")));
 }
 
-static void read_flags(struct loader *loader, const struct node *node, struct layer *layer)
+static void read_flags(struct loader *loader, const struct node *node,
+                       struct attributes *attributes)
 {
-    struct glslc_flags *flags = &layer->flags;
+    struct glslc_flags *flags = &attributes->flags;
     const struct nodes nodes = document_list(&loader->document, node, "'flags'");
     struct strings words = {0};
     for (size_t i = 0; i < nodes.count; i++)
@@ -77,20 +78,20 @@ static void read_flags(struct loader *loader, const struct node *node, struct la
             document_fail(&loader->document, first, "%s", flags->problem);
     }
     for (size_t i = 0; i < words.count; i++)
-        layer->size += strlen(words.items[i]) + 1;
-    layer->size += flags->include_dirs.count * strlen(loader->folder);
-    document_charge(&loader->document, node, layer->size + flags->options.count * OPTION_COST);
+        attributes->size += strlen(words.items[i]) + 1;
+    attributes->size += flags->include_dirs.count * strlen(loader->folder);
+    document_charge(&loader->document, node, attributes->size + flags->options.count * OPTION_COST);
 }
 
-static struct layer read_layer(struct loader *loader, const struct members *members)
+static struct attributes read_attributes(struct loader *loader, const struct members *members)
 {
     struct document *document = &loader->document;
-    struct layer layer = {0};
-    read_flags(loader, members_find(members, "flags"), &layer);
+    struct attributes attributes = {0};
+    read_flags(loader, members_find(members, "flags"), &attributes);
     const struct members defines =
         document_map(document, members_find(members, "defines"), "'defines'");
     for (size_t i = 0; i < defines.count; i++)
-        add_define(loader, &layer, &defines.items[i], defines.items[i].value);
+        add_define(loader, &attributes, &defines.items[i], defines.items[i].value);
 
     const struct nodes requires =
         document_one_or_more(document, members_find(members, "requires"), "'requires'");
@@ -101,10 +102,10 @@ static struct layer read_layer(struct loader *loader, const struct members *memb
         if (feature == NULL)
             document_fail(document, requires.items[i], "%s",
                           manifest_find_feature(loader->manifest, loader->arena, name, &index));
-        VEC_PUSH(loader->arena, &layer.requires, index);
-        layer.size += strlen(name) + 1;
+        VEC_PUSH(loader->arena, &attributes.requires, index);
+        attributes.size += strlen(name) + 1;
     }
-    return layer;
+    return attributes;
 }
 
 static const char *label_of(struct loader *loader, const struct node *value)
@@ -118,7 +119,7 @@ static struct choice read_choice(struct loader *loader, const struct member *mem
     static const char *const keys[] = {"defines", "flags", "requires", NULL};
     const struct members fields =
         document_record(&loader->document, member->value, "a choice", keys);
-    return (struct choice){member->name, read_layer(loader, &fields)};
+    return (struct choice){member->name, read_attributes(loader, &fields)};
 }
 
 static struct axis read_axis(struct loader *loader, const struct member *member)
@@ -145,13 +146,13 @@ static struct axis read_axis(struct loader *loader, const struct member *member)
             *choice = read_choice(loader, &choices.items[i]);
         } else {
             choice->label = label_of(loader, values.items[i]);
-            add_define(loader, &choice->layer, member, values.items[i]);
+            add_define(loader, &choice->attributes, member, values.items[i]);
         }
         axis.mean_label_size += strlen(choice->label);
-        axis.mean_layer_size += choice->layer.size;
+        axis.mean_attributes_size += choice->attributes.size;
     }
     axis.mean_label_size /= count;
-    axis.mean_layer_size /= count;
+    axis.mean_attributes_size /= count;
     return axis;
 }
 
@@ -312,7 +313,7 @@ static struct shader read_shader(struct loader *loader, const struct node *entry
     struct shader shader = {.line = document_line(entry)};
     document_charge(&loader->document, entry, 2 * sizeof shader + strlen(loader->folder));
     shader.source = read_path(loader, members_find(&members, "source"), "the source");
-    shader.layer = read_layer(loader, &members);
+    shader.attributes = read_attributes(loader, &members);
     read_axes(loader, members_find(&members, "axes"), entry, &shader);
     read_exclusions(loader, members_find(&members, "exclude"), &shader);
     if (members_find(&members, "name") != NULL)
@@ -340,7 +341,7 @@ static void read_root(struct loader *loader, const struct node *root)
     for (size_t i = 0; i < features.count; i++)
         table_put(&loader->features, slice_of(features.items[i].name),
                   &loader->manifest->features.items[i]);
-    loader->manifest->layer = read_layer(loader, &members);
+    loader->manifest->attributes = read_attributes(loader, &members);
     if (members_find(&members, "shaders") == NULL)
         document_fail(document, root, "the manifest has no 'shaders'");
     const struct nodes shaders =

@@ -1,4 +1,4 @@
-#include "client/variants/exclusions.h"
+#include "client/build/manifest/exclusions.h"
 
 #include "proto/base/mem.h"
 

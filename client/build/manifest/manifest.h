@@ -6,16 +6,16 @@
 enum { MANIFEST_MAX_VARIANTS = 1000000 };
 
 /* What the manifest, a shader or a choice adds to a variant. */
-struct layer {
-    struct strings undefines; /* of names that earlier layers defined */
+struct attributes {
+    struct strings undefines; /* names whose earlier defines are removed */
     struct glslc_flags flags;
     VEC(size_t) requires; /* indexes of features */
-    size_t size;          /* about that of its text */
+    size_t size;          /* roughly the length of these as text, for the limits */
 };
 
 struct choice {
     const char *label;
-    struct layer layer;
+    struct attributes attributes;
 };
 
 struct axis {
@@ -23,16 +23,16 @@ struct axis {
     VEC(struct choice) choices;
     size_t stride; /* a variant's choice is its number / stride % choices.count */
     size_t mean_label_size;
-    size_t mean_layer_size;
+    size_t mean_attributes_size;
 };
 
 struct condition {
     size_t axis;
-    VEC(size_t) choices; /* any of them */
+    VEC(size_t) choices; /* a variant meets the condition if it has any of them */
 };
 
 struct exclusion {
-    VEC_FIELDS(struct condition); /* all of them */
+    VEC_FIELDS(struct condition); /* a variant is excluded if it meets all of them */
 };
 
 struct name_part {
@@ -42,8 +42,8 @@ struct name_part {
 
 struct shader {
     const char *source; /* as seen from the working folder */
-    size_t line;        /* of its name */
-    struct layer layer;
+    size_t line;        /* where a mistake in a variant's name is reported */
+    struct attributes attributes;
     VEC(struct axis) axes;
     VEC(struct exclusion) exclusions;
     VEC(struct name_part) name;
@@ -58,7 +58,7 @@ struct feature {
 
 struct manifest {
     const char *path;
-    struct layer layer;
+    struct attributes attributes;
     VEC(struct feature) features;
     VEC(struct shader) shaders;
 };

@@ -1,8 +1,8 @@
 /* shaderd-client build */
+#include "client/build/build.h"
+#include "client/build/outputs/embed.h"
 #include "client/commands.h"
 #include "client/reports/render.h"
-#include "client/variants/build.h"
-#include "client/variants/embed.h"
 #include "proto/base/clock.h"
 #include "proto/base/units.h"
 
@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WATCH_INTERVAL_MS = 100, SETTLE_MS = 30 };
+enum { WATCH_INTERVAL_MS = 100, SAVE_DELAY_MS = 30 };
 
 static void print_skipped(const json_t *report)
 {
@@ -62,16 +62,16 @@ static void print_outcome(struct build *build, const struct cli *cli, const char
 {
     const bool is_commands = cli_has(cli, "--commands");
     const char *noun = is_commands ? "command" : "variant";
-    tally_print_remarks(&build->tally, noun);
+    progress_print_diagnostics(&build->progress, noun);
     print_skipped(build->report);
     if (error != NULL)
         fprintf(stderr, "%s\n", error);
     if (!build->options->lists)
-        tally_report(&build->tally, build->report);
+        progress_report(&build->progress, build->report);
     json_put_text(build->report, "error", error);
     if (cli_has(cli, "--json") || build->options->lists)
         render_report(build->report, render_list, cli_has(cli, "--json"));
-    else if (build->tally.failed > 0)
+    else if (build->progress.failed > 0)
         cli_fail(EXIT_FAILURE, "%s%s", summary_of(&build->arena, build->report, noun),
                  is_commands ? "" : "; nothing was replaced");
     else if (error == NULL && !build->has_used_stdout)
@@ -82,19 +82,19 @@ static void print_outcome(struct build *build, const struct cli *cli, const char
 static int build_once(struct build *build, const struct cli *cli)
 {
     const char *trace = cli_value(cli, "--trace");
-    tally_init(&build->tally, trace != NULL);
+    progress_init(&build->progress, trace != NULL);
     build->report = json_object();
     const char *error = cli_has(cli, "--commands") ? build_commands(build) : build_manifest(build);
     route_close(build->route);
     const int trace_error =
-        trace != NULL && error == NULL ? tally_write_trace(&build->tally, trace) : 0;
+        trace != NULL && error == NULL ? progress_write_trace(&build->progress, trace) : 0;
     if (trace_error != 0)
         error = arena_printf(&build->arena, "shaderd: cannot write %s: %s", trace,
                              strerror(trace_error));
     print_outcome(build, cli, error);
-    const int status = error == NULL && build->tally.failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    const int status = error == NULL && build->progress.failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
     json_decref(build->report);
-    tally_close(&build->tally);
+    progress_close(&build->progress);
     arena_close(&build->arena);
     return status;
 }
@@ -154,13 +154,12 @@ static const char *read_options(const struct cli *cli, struct arena *arena,
                                    : check_commands_options(cli, arena);
 }
 
-/* Polling sees what inotify would miss: a header that is not there yet, and network file systems.
- */
+/* Polling sees a header that is not there yet, and edits on a network file system. */
 static void wait_for_edit(const struct sources *sources, struct setup *setup)
 {
     while (sources_are_current(sources) && setup_is_current(setup))
         clock_sleep_ms(WATCH_INTERVAL_MS);
-    clock_sleep_ms(SETTLE_MS);
+    clock_sleep_ms(SAVE_DELAY_MS);
     for (bool has_said = false; !setup_is_current(setup); has_said = true) {
         const char *problem = setup_choose(setup, DIALECT_GLSLC, NULL);
         if (problem != NULL && !has_said)

@@ -1,4 +1,4 @@
-#include "client/variants/depfile.h"
+#include "client/build/outputs/depfile.h"
 
 #include "client/reports/query.h"
 #include "proto/base/file.h"
@@ -31,7 +31,7 @@ static void add_with_folder(struct depfile *depfile, const char *path)
     if (path == NULL || stamp_kind(stamp_of_path(path)) != FILE_REGULAR)
         return;
     depfile_add(depfile, path);
-    /* A system's folders change with any package, but then the build is all hits. */
+    /* Any package may touch a system's folder, but the needless build then has only hits. */
     depfile_add(depfile, path_folder(&depfile->arena, path));
 }
 

@@ -1,7 +1,7 @@
 /* Finds a shader's excluded variants, in time that grows with the matches and not the variants. */
 #pragma once
 
-#include "client/variants/manifest.h"
+#include "client/build/manifest/manifest.h"
 
 enum { EXCLUSIONS_MAX_MATCHES = 100000000 };
 

@@ -11,13 +11,13 @@
 #include "proto/base/arena.h"
 #include "proto/base/table.h"
 
-struct outputs {
+struct output_folder {
     struct arena arena;
     const char *folder;
     const char *staging;
     const char *record_name;
     int lock_fd;
-    struct strings staged; /* file names; each waits under its index */
+    struct strings staged; /* file names; in `staging`, each file is named by its index */
     struct table modules;  /* file names that are not to be removed */
     struct buf record;
     size_t written; /* modules */
@@ -26,13 +26,15 @@ struct outputs {
 };
 
 /* Makes the folder, and waits for any other build into it. Check `error`, and close it. */
-void outputs_open(struct outputs *outputs, const char *folder, const char *manifest_path);
+void output_folder_open(struct output_folder *outputs, const char *folder,
+                        const char *manifest_path);
 
-void outputs_add_module(struct outputs *outputs, const char *variant_name, struct slice module);
-void outputs_add_file(struct outputs *outputs, const char *name, struct slice bytes);
+void output_folder_add_module(struct output_folder *outputs, const char *variant_name,
+                              struct slice module);
+void output_folder_add_file(struct output_folder *outputs, const char *name, struct slice bytes);
 
 /* Puts the staged files in place, in their order, and removes the modules that were not added. */
-void outputs_commit(struct outputs *outputs);
+void output_folder_commit(struct output_folder *outputs);
 
 /* Drops whatever was not committed. */
-void outputs_close(struct outputs *outputs);
+void output_folder_close(struct output_folder *outputs);
