@@ -84,8 +84,7 @@ static void consult_store(struct store_task *task, struct tables *tables)
         explain_misses(tables, inquiry->limit, json_object_get(report, "misses"));
         return;
     case QUERY_GC:
-        upkeep_trim(tables, inquiry->max_size);
-        upkeep_compact(tables);
+        upkeep_collect(tables, inquiry->max_size);
         break;
     case QUERY_CLEAR:
         upkeep_clear(tables);
@@ -141,6 +140,7 @@ static void report_remote(const struct remote *remote, uint64_t now_ms, json_t *
     json_put_text(report, "url", settings_redact_url(&arena, remote->config.url));
     json_put_flag(report, "read_only", remote->config.is_read_only);
     json_put_count(report, "hits", remote->finder.hits);
+    json_put_count(report, "denied", remote->finder.denials);
     json_put_count(report, "uploads", writes->successes);
     json_put_count(report, "uploads_pending", uploader_pending(&remote->uploader));
     json_put_count(report, "errors", reads->errors + writes->errors);

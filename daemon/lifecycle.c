@@ -135,12 +135,20 @@ static void on_signal(struct signals *signals)
     drain(daemon, "it was sent a signal");
 }
 
+/* Once the lock has been removed, the folder's database may be another daemon's. */
+static bool owns_store(struct store *store)
+{
+    const struct premises *premises = &CONTAINER_OF(store, struct daemon, services.store)->premises;
+    return endpoint_is_ours(premises->folder, premises->lock_fd);
+}
+
 static void start(struct daemon *daemon, const struct settings *settings)
 {
     const struct premises *premises = &daemon->premises;
     services_init(&daemon->services, &daemon->loop, premises->folder, settings);
     if (premises->is_replaceable)
         services_await_settings(&daemon->services);
+    daemon->services.store.owns_path = owns_store;
     daemon->connections = (struct connections){
         .services = &daemon->services,
         .is_replaceable = premises->is_replaceable,

@@ -123,7 +123,9 @@ def test_access_denied_is_a_miss_that_is_counted(w, serve, keys):
     env = {"SHADERD_REMOTE": "s3://b", "AWS_ENDPOINT_URL": remote.url, **keys}
     stats = look_up(w, {**env, "SHADERD_REMOTE_READONLY": 1}, 5)
     assert (stats["remote_errors"], stats["remote_denied"]) == (0, 5)
-    assert b"403" in w.ok("shaderd-client", "stats")
+    (status,) = w.report("status")["remotes"]
+    assert (status["denied"], status["backing_off"]) == (5, False)
+    assert b"403" in w.ok("shaderd-client", "stats") and b"403" in w.ok("shaderd-client", "status")
 
 
 @pytest.mark.parametrize(("status", "code"), [(403, "InvalidAccessKeyId"), (301, "Permanent")])

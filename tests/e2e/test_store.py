@@ -82,7 +82,7 @@ def set_aside(w, size):
     return w.cache / "cache.db.damaged"
 
 
-@pytest.mark.parametrize("end", ["clear", "age", "size"])
+@pytest.mark.parametrize("end", ["gc", "clear", "age", "size"])
 def test_what_was_set_aside_counts_and_goes(w, end):
     damaged = set_aside(w, 1 << 20)
     if end in ("gc", "clear"):
