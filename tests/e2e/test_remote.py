@@ -51,7 +51,7 @@ def test_what_one_machine_compiled_another_fetches(w, kind):
     env = {**env, "SHADERD_JOBS": 1, "SHADERD_VALIDATE": "off", "SHADERD_TIMEOUT": 60}
     holder = w.start(
         "shaderd-client",
-        w.script("holder", "exec sleep 60"),
+        w.script("slow/glslc", "exec sleep 60"),
         "--version",
         env={**env, "SHADERD_DIR": w.base / "dev"},
     )

@@ -27,7 +27,9 @@ def compile_variant(w, value, env):
 def look_up(w, env, count=1):
     """Has `count` variants looked up. No job slot is free, so no compile cuts a look-up short."""
     env = {**env, "SHADERD_JOBS": 1}
-    holder = w.start("shaderd-client", w.script("holder", "exec sleep 60"), "--version", env=env)
+    holder = w.start(
+        "shaderd-client", w.script("slow/glslc", "exec sleep 60"), "--version", env=env
+    )
     wait_until(lambda: w.report("status").get("jobs"))
     w.write("a.vert", "#version 140\nvoid main() { gl_Position = vec4(V); }\n")
     for value in range(count):
