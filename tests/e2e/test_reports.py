@@ -94,8 +94,8 @@ def test_a_flag_beats_the_environment_which_beats_the_file(w, end):
 
 
 def test_a_running_daemon_takes_a_setting_or_is_reported(w):
-    w.report("stats")
-    assert w.report("status", "--jobs", "37")["job_limit"] == 37
+    w.compile(w.write("a.comp", shader()), env={"SHADERD_JOBS": 37})
+    assert w.report("status")["job_limit"] == 37
     assert w.report("config")["settings"]["SHADERD_JOBS"]["daemon_value"] == "37"
 
 
