@@ -357,15 +357,6 @@ uint64_t process_family_resident_bytes(pid_t pid)
     return bytes;
 }
 
-bool process_is_stopped(pid_t pid)
-{
-    struct arena arena = {0};
-    const char *name_end = strrchr(read_proc(&arena, pid, "stat"), ')');
-    const bool is_stopped = name_end != NULL && text_after(name_end, ") T") != NULL;
-    arena_close(&arena);
-    return is_stopped;
-}
-
 const char *process_describe_signal(struct arena *arena, int signal)
 {
     const char *name = sigabbrev_np(signal);

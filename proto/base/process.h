@@ -74,8 +74,5 @@ bool process_may_be_in_pid_namespace(void);
 uint64_t process_resident_bytes(pid_t pid);
 uint64_t process_family_resident_bytes(pid_t pid); /* with its descendants */
 
-/* As by Ctrl-Z. */
-bool process_is_stopped(pid_t pid);
-
 /* For example "signal 11 (SIGSEGV, Segmentation fault)". */
 const char *process_describe_signal(struct arena *arena, int signal);
