@@ -57,9 +57,11 @@ class Trial:
     def __init__(self, w, name, command, compiler):
         self.w, self.name, self.command, self.compiler = w, name, command, compiler
         self.environment = dict(command.environment)
-        self.wrapper = [f"shaderd-{command.compiler}"]
         if command.uses_launcher:
             self.wrapper = ["shaderd-client", compiler]
+        else:  # glslang's messages show the name that it was called by
+            self.wrapper = [f"shaderd-{command.compiler}"]
+            self.compiler = os.path.basename(compiler)
         self.expected = None
 
     def run(self, program, checkout, environment):
