@@ -115,7 +115,9 @@ def many_ways(bench: Bench, folder: Path, count: int) -> list[Word]:
         (folder / f"{number}/a.h").write_text(
             f"#ifndef H{number}\n#define H{number}\n{lines}#endif\n"
         )
-    (folder / "a.vert").write_text(f'{HEAD}#include "0/a.h"\n{MAIN}')
+    # The last comes first, or the guards would nest deeper than glslang allows.
+    lines = "".join(f'#include "{number}/a.h"\n' for number in reversed(range(count)))
+    (folder / "a.vert").write_text(HEAD + lines + MAIN)
     return glslang(bench)
 
 
