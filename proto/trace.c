@@ -144,7 +144,7 @@ bool walk_shows_in(const struct walk *walk, struct slice bytes)
             VEC_PUSH(walk->arena, &sought, spelling);
         is_first_byte[(unsigned char)spelling[0]] = true;
     }
-    for (size_t i = 0; i < bytes.size; i++) {
+    for (size_t i = 0; sought.count > 0 && i < bytes.size; i++) {
         const struct slice rest = {bytes.data + i, bytes.size - i};
         if (is_first_byte[(unsigned char)bytes.data[i]] &&
             bsearch(&rest, sought.items, sought.count, sizeof *sought.items, compare_start) != NULL)

@@ -89,7 +89,7 @@ static uint32_t add_file(struct builder *builder, struct source *source, const c
     struct request *request = builder->request;
     struct folders folders = {0};
     VEC_PUSH(builder->arena, &folders, folder_of(builder, spelling));
-    if (builder->search == SEARCH_OWN_AND_SOURCE_FOLDER)
+    if (builder->search == SEARCH_OWN_AND_SOURCE_FOLDER && builder->all_folders.count > 0)
         above = (struct folders){builder->all_folders.items, 1, 1};
     for (size_t i = 0; builder->search != SEARCH_OWN_FOLDER && i < above.count; i++) {
         if (above.items[i].number != folders.items[0].number)
