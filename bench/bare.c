@@ -5,7 +5,7 @@
 #include "bench/lines.h"
 #include "client/compilers/glslc_command.h"
 #include "daemon/worker/configure.h"
-#include "proto/trace.h"
+#include "proto/include_trace.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/core/setup.h"
-#include "proto/cli.h"
+#include "proto/program/cli.h"
 
 struct command {
     const char *name;

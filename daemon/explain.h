@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cache/entries.h"
-#include "proto/json.h"
+#include "proto/program/json.h"
 
 /* Appends the latest `limit` misses to `misses`, the latest first. */
 void explain_misses(struct tables *tables, uint32_t limit, json_t *misses);

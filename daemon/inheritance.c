@@ -3,7 +3,7 @@
 #include "proto/base/mem.h"
 #include "proto/base/process.h"
 #include "proto/message.h"
-#include "proto/programs.h"
+#include "proto/program/programs.h"
 
 #include <linux/ioprio.h>
 #include <sched.h>

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "proto/settings.h"
+#include "proto/program/settings.h"
 
 /* What the daemon takes over. A private daemon has one client, and no folder, socket or lock. */
 struct premises {

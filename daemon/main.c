@@ -6,8 +6,8 @@
 #include "proto/base/clock.h"
 #include "proto/base/log.h"
 #include "proto/base/path.h"
-#include "proto/cli.h"
 #include "proto/endpoint.h"
+#include "proto/program/cli.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "daemon/recipe.h"
 
 #include "proto/base/path.h"
-#include "proto/trace.h"
+#include "proto/include_trace.h"
 
 #include <string.h>
 

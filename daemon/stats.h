@@ -4,7 +4,7 @@
 #include "cache/history.h"
 #include "cache/remote/health.h"
 #include "cache/store.h"
-#include "proto/json.h"
+#include "proto/program/json.h"
 
 /* These names are stored, and are fields of `stats --json`. */
 #define STAT_NAMES(X)                          \

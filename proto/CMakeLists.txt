@@ -1,13 +1,13 @@
 add_library(proto STATIC
   base/arena.c base/buf.c base/clock.c base/cpus.c base/file.c base/hash.c base/log.c base/mem.c
   base/path.c base/process.c base/shell.c base/slice.c base/suggest.c base/table.c base/units.c
-  circumstances.c cli.c endpoint.c key.c limits.c message.c options.c programs.c request.c
-  resource_limits.c result.c settings.c spirv.c trace.c verdict.c wire.c)
+  circumstances.c program/cli.c endpoint.c key.c limits.c message.c glslc_options.c program/programs.c request.c
+  glslc_limits.c result.c program/settings.c spirv.c include_trace.c verdict.c wire.c)
 # xxHash is compiled in from its header, so a client has one library fewer to load.
 target_compile_definitions(proto PRIVATE XXH_INLINE_ALL)
 target_include_directories(proto SYSTEM PRIVATE ${libxxhash_INCLUDE_DIRS}
   PUBLIC "${SPIRV_HEADERS_INCLUDE_DIR}")
 
 # Apart, so that the wrappers and the workers do not load Jansson.
-add_library(proto_json STATIC json.c)
+add_library(proto_json STATIC program/json.c)
 target_link_libraries(proto_json PUBLIC proto PkgConfig::jansson)

@@ -9,8 +9,8 @@
 #pragma once
 
 #include "proto/circumstances.h"
+#include "proto/program/settings.h"
 #include "proto/result.h"
-#include "proto/settings.h"
 
 enum message_type {
     /* From a client, and the daemon's answers. */

@@ -60,7 +60,7 @@ struct result result_copy(struct arena *arena, const struct result *result)
     copy.printed = arena_copy(arena, result->printed);
     copy.cause = result->cause != NULL ? arena_text(arena, result->cause) : NULL;
     copy.uncached = result->uncached != NULL ? arena_text(arena, result->uncached) : NULL;
-    copy.trace = (struct trace){0};
+    copy.trace = (struct include_trace){0};
     for (size_t i = 0; i < result->trace.count; i++)
         VEC_PUSH(arena, &copy.trace, result->trace.items[i]);
     return copy;
@@ -161,7 +161,7 @@ static void read_record(struct wire_reader *reader, struct arena *arena, struct 
     result->echo = (enum echo)wire_get_number(reader, ECHO_ON_STDERR);
     result->compile_us = wire_get_number(reader, INT64_MAX);
     for (size_t left = wire_get_count(reader); left > 0 && !reader->failed; left--) {
-        struct step step = {.parent = wire_get_u32(reader)};
+        struct include_step step = {.parent = wire_get_u32(reader)};
         step.include = wire_get_u32(reader);
         VEC_PUSH(arena, &result->trace, step);
     }

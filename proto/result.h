@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "proto/trace.h"
+#include "proto/include_trace.h"
 
 /* These numbers are stored: add to the end. */
 enum outcome {
@@ -39,7 +39,7 @@ struct result {
     uint32_t exit_status; /* of a compiler that failed; 0 if none ran to its end */
     enum echo echo;
     uint64_t compile_us;
-    struct trace trace;
+    struct include_trace trace;
 
     const char *uncached; /* why this result is good for its own request only, or null */
     uint32_t wanted_file; /* with OUTCOME_NEEDS_INCLUDE: the file that asked */

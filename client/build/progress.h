@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/core/task.h"
-#include "proto/json.h"
+#include "proto/program/json.h"
 
 enum diagnostic_kind { DIAGNOSTIC_ERROR, DIAGNOSTIC_WARNING, DIAGNOSTIC_NOTE };
 

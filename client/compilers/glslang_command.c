@@ -2,7 +2,7 @@
 
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
-#include "proto/options.h"
+#include "proto/glslc_options.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/core/task.h"
-#include "proto/options.h"
+#include "proto/glslc_options.h"
 
 /* A zero-filled struct holds no flags. */
 struct glslc_flags {

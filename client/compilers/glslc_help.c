@@ -1,7 +1,7 @@
 #include "client/compilers/glslc_help.h"
 
 #include "build_config.h"
-#include "proto/resource_limits.h"
+#include "proto/glslc_limits.h"
 
 static const char usage[] =
     "shaderd-glslc - glslc's command line, on resident compilers and a cache\n"

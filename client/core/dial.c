@@ -3,7 +3,7 @@
 #include "proto/base/clock.h"
 #include "proto/base/process.h"
 #include "proto/endpoint.h"
-#include "proto/programs.h"
+#include "proto/program/programs.h"
 
 #include <errno.h>
 #include <sys/socket.h>

@@ -1,7 +1,7 @@
 #include "client/core/graph.h"
 
 #include "proto/base/mem.h"
-#include "proto/trace.h"
+#include "proto/include_trace.h"
 
 #include <errno.h>
 #include <string.h>

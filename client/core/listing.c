@@ -71,7 +71,7 @@ static bool is_listed(struct runs *runs, const char *spelling)
 
 /* Each candidate is looked for, and the sizes of those found must add up. */
 bool listing_to_trace(struct arena *arena, const struct request *request, struct slice listing,
-                      struct trace *trace)
+                      struct include_trace *trace)
 {
     struct runs runs = {.listing = listing};
     struct table seen = {0};
@@ -80,7 +80,7 @@ bool listing_to_trace(struct arena *arena, const struct request *request, struct
     size_t explained = 0;
     for (uint32_t visit = 0; visit < walk.visits.count; visit++) {
         for (uint32_t i = 0; i < walk_file(&walk, visit)->includes.count; i++) {
-            if (!walk_follow(&walk, (struct step){visit, i}))
+            if (!walk_follow(&walk, (struct include_step){visit, i}))
                 continue;
             const char *spelling = walk.visits.items[walk.visits.count - 1].spelling;
             if (is_listed(&runs, spelling) && table_add(&seen, slice_of(spelling)))
@@ -92,7 +92,7 @@ bool listing_to_trace(struct arena *arena, const struct request *request, struct
     table_close(&runs.all);
     table_close(&runs.lengths);
     table_close(&seen);
-    *trace = walk_trace(&walk);
+    *trace = walk_to_trace(&walk);
     return explained == listing.size;
 }
 

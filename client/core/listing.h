@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "proto/trace.h"
+#include "proto/include_trace.h"
 
 /* The prerequisites after the source, each after a separator. False if it is no depfile. */
 bool listing_read(struct arena *arena, const struct request *request, struct slice depfile,
@@ -10,7 +10,7 @@ bool listing_read(struct arena *arena, const struct request *request, struct sli
 
 /* Finds a trace whose headers are exactly those listed. */
 bool listing_to_trace(struct arena *arena, const struct request *request, struct slice listing,
-                      struct trace *trace);
+                      struct include_trace *trace);
 
 /* The names, as far as separators tell them apart. */
 struct strings listing_split(struct arena *arena, struct slice listing);

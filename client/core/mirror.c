@@ -2,8 +2,8 @@
 
 #include "proto/base/file.h"
 #include "proto/base/path.h"
+#include "proto/include_trace.h"
 #include "proto/spirv.h"
-#include "proto/trace.h"
 
 #include <errno.h>
 #include <spirv/unified1/spirv.h>

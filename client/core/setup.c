@@ -5,7 +5,7 @@
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/base/shell.h"
-#include "proto/programs.h"
+#include "proto/program/programs.h"
 
 #include <errno.h>
 #include <inttypes.h>

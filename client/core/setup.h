@@ -1,8 +1,8 @@
 /* What all of a client's requests have in common: the settings, and the compiler they lead to. */
 #pragma once
 
+#include "proto/program/settings.h"
 #include "proto/request.h"
-#include "proto/settings.h"
 
 struct setup {
     struct settings settings;

@@ -4,7 +4,7 @@
 #include "proto/base/mem.h"
 #include "proto/base/process.h"
 #include "proto/message.h"
-#include "proto/programs.h"
+#include "proto/program/programs.h"
 #include "proto/verdict.h"
 
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "client/reports/registry.h"
 #include "client/reports/render.h"
 #include "proto/base/file.h"
-#include "proto/options.h"
+#include "proto/glslc_options.h"
 #include "proto/spirv.h"
 
 #include <spirv/unified1/spirv.h>

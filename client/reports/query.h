@@ -2,8 +2,8 @@
 #pragma once
 
 #include "client/core/setup.h"
-#include "proto/json.h"
 #include "proto/message.h"
+#include "proto/program/json.h"
 
 /*
  * Starts the daemon if need be, except to ask for its status or to stop it. A stop returns once

@@ -1,7 +1,7 @@
 /* What Vulkan asks of a device for each SPIR-V capability and extension, from the Khronos files. */
 #pragma once
 
-#include "proto/json.h"
+#include "proto/program/json.h"
 
 /* One way to enable something. Members that do not apply are null. */
 struct enabler {

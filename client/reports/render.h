@@ -1,7 +1,7 @@
 /* The daemon's reports, for people. */
 #pragma once
 
-#include "proto/json.h"
+#include "proto/program/json.h"
 
 typedef void render_fn(struct arena *arena, const json_t *report);
 

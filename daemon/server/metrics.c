@@ -1,6 +1,6 @@
 #include "daemon/server/metrics.h"
 
-#include "proto/json.h"
+#include "proto/program/json.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* The team server: libmicrohttpd on libuv's loop, with a deadline on every connection. */
 #pragma once
 
-#include "proto/settings.h"
+#include "proto/program/settings.h"
 
 /* Those that are not given are null. */
 struct server_options {

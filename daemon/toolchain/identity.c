@@ -7,7 +7,7 @@
 #include "proto/base/path.h"
 #include "proto/base/process.h"
 #include "proto/message.h"
-#include "proto/programs.h"
+#include "proto/program/programs.h"
 
 #include <string.h>
 

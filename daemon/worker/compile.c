@@ -73,7 +73,7 @@ static struct result compile_configured(struct arena *arena, const struct reques
     struct result result = interpret(arena, request, compiled, optimizer_disarm());
     api.result_release(compiled);
 
-    result.trace = walk_trace(&includer.walk);
+    result.trace = walk_to_trace(&includer.walk);
     includer_close(&includer);
     return includer.has_stopped ? includer.stop : result;
 }

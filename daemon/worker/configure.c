@@ -1,7 +1,7 @@
 #include "daemon/worker/configure.h"
 
 #include "proto/base/mem.h"
-#include "proto/resource_limits.h"
+#include "proto/glslc_limits.h"
 #include "proto/spirv.h"
 
 #include <string.h>

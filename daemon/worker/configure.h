@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/worker/shaderc_api.h"
-#include "proto/options.h"
+#include "proto/glslc_options.h"
 #include "proto/request.h"
 
 /* Returns the option that this version of the library does not have, or null. */

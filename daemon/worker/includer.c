@@ -90,8 +90,8 @@ static uint32_t enter(struct includer *includer, const char *name, bool is_angle
         return 0;
     }
 
-    const struct step step = {parent,
-                              (uint32_t)(include - walk_file(walk, parent)->includes.items)};
+    const struct include_step step = {
+        parent, (uint32_t)(include - walk_file(walk, parent)->includes.items)};
     uint32_t *visit = table_get(&includer->visit_by_step, SLICE_OVER(step));
     if (visit == NULL) {
         visit = ARENA_NEW(walk->arena, uint32_t, 1);

@@ -1,7 +1,7 @@
 /* shaderd-validator: the worker that judges modules with SPIRV-Tools. */
 #include "daemon/worker/serve.h"
 #include "proto/base/mem.h"
-#include "proto/options.h"
+#include "proto/glslc_options.h"
 #include "proto/spirv.h"
 
 #include <spirv-tools/libspirv.h>

@@ -1,4 +1,4 @@
-#include "proto/resource_limits.h"
+#include "proto/glslc_limits.h"
 
 #include "proto/base/arena.h"
 #include "proto/base/mem.h"

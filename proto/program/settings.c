@@ -1,4 +1,4 @@
-#include "proto/settings.h"
+#include "proto/program/settings.h"
 
 #include "proto/base/file.h"
 #include "proto/base/mem.h"

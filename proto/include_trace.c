@@ -1,4 +1,4 @@
-#include "proto/trace.h"
+#include "proto/include_trace.h"
 
 #include "proto/base/mem.h"
 
@@ -59,7 +59,7 @@ static const char *base_folder(const struct walk *walk, uint32_t visit,
     return spelling_folder(walk->arena, walk->request->dialect, walk->visits.items[visit].spelling);
 }
 
-bool walk_follow(struct walk *walk, struct step step)
+bool walk_follow(struct walk *walk, struct include_step step)
 {
     if (step.parent >= walk->visits.count ||
         step.include >= walk_file(walk, step.parent)->includes.count)
@@ -79,7 +79,7 @@ bool walk_follow(struct walk *walk, struct step step)
     return true;
 }
 
-bool walk_replay(struct walk *walk, const struct trace *trace)
+bool walk_replay(struct walk *walk, const struct include_trace *trace)
 {
     for (size_t i = 0; i < trace->count; i++) {
         if (!walk_follow(walk, trace->items[i]))
@@ -96,13 +96,13 @@ void walk_everything(struct walk *walk)
             continue;
         entered[walk->visits.items[visit].file] = true;
         for (uint32_t i = 0; i < walk_file(walk, visit)->includes.count; i++)
-            walk_follow(walk, (struct step){visit, i});
+            walk_follow(walk, (struct include_step){visit, i});
     }
 }
 
-struct trace walk_trace(const struct walk *walk)
+struct include_trace walk_to_trace(const struct walk *walk)
 {
-    struct trace trace = {0};
+    struct include_trace trace = {0};
     for (size_t i = 1; i < walk->visits.count; i++)
         VEC_PUSH(walk->arena, &trace, walk->visits.items[i].step);
     return trace;

@@ -1,4 +1,4 @@
-#include "proto/programs.h"
+#include "proto/program/programs.h"
 
 #include "build_config.h"
 #include "proto/base/file.h"

@@ -1,4 +1,4 @@
-#include "proto/json.h"
+#include "proto/program/json.h"
 
 #include "proto/base/mem.h"
 

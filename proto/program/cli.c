@@ -1,4 +1,4 @@
-#include "proto/cli.h"
+#include "proto/program/cli.h"
 
 #include "proto/base/suggest.h"
 

@@ -1,7 +1,7 @@
-#include "proto/options.h"
+#include "proto/glslc_options.h"
 
 #include "proto/base/mem.h"
-#include "proto/resource_limits.h"
+#include "proto/glslc_limits.h"
 
 #include <ctype.h>
 #include <string.h>

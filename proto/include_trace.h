@@ -8,19 +8,19 @@
 
 #include "proto/request.h"
 
-struct step {
+struct include_step {
     uint32_t parent;  /* an earlier visit; 0 is the source, and step N makes visit N + 1 */
     uint32_t include; /* an index of that visit's includes */
 };
 
-struct trace {
-    VEC_FIELDS(struct step);
+struct include_trace {
+    VEC_FIELDS(struct include_step);
 };
 
 struct visit {
     const char *spelling;
     uint32_t file;
-    struct step step;
+    struct include_step step;
     uint32_t beside_source; /* the last visit on the way here that is in the source's folder */
 };
 
@@ -43,15 +43,15 @@ void walk_init(struct walk *walk, struct arena *arena, const struct request *req
 const struct request_file *walk_file(const struct walk *walk, uint32_t visit);
 
 /* Adds the visit that `step` leads to. False if it leads nowhere. */
-bool walk_follow(struct walk *walk, struct step step);
+bool walk_follow(struct walk *walk, struct include_step step);
 
 /* False if the trace does not fit the request. */
-bool walk_replay(struct walk *walk, const struct trace *trace);
+bool walk_replay(struct walk *walk, const struct include_trace *trace);
 
 /* Follows every include of every file once, whether or not a compile would. */
 void walk_everything(struct walk *walk);
 
-struct trace walk_trace(const struct walk *walk);
+struct include_trace walk_to_trace(const struct walk *walk);
 
 /* The spellings of the headers visited, sorted and without repeats. */
 struct strings walk_headers(const struct walk *walk);

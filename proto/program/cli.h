@@ -1,7 +1,7 @@
 /* shaderd's own command lines: options from a table, and the settings' flags besides. */
 #pragma once
 
-#include "proto/settings.h"
+#include "proto/program/settings.h"
 
 enum { CLI_EXIT_USAGE = 2 };
 
