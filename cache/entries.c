@@ -32,7 +32,7 @@ static bool read_row(struct tables *tables, struct arena *arena, struct slice ke
         return false;
     if (module_hash.size == 0)
         return true;
-    if (!packer_unpack(&tables->packer, arena, db_column(row, 3), &entry->module))
+    if (!compressor_decompress(&tables->compressor, arena, db_column(row, 3), &entry->module))
         return false;
     const struct hash actual = hash_of(entry->module);
     return slice_equal(SLICE_OVER(actual), module_hash);
@@ -60,7 +60,7 @@ static int64_t put_module(struct tables *tables, struct slice hash, struct slice
     if (id != NO_MODULE)
         return id;
     struct arena arena = {0};
-    const struct slice packed = packer_pack(&tables->packer, &arena, module);
+    const struct slice packed = compressor_compress(&tables->compressor, &arena, module);
     if (db_run(db, "INSERT OR IGNORE INTO modules (hash, packed) VALUES (?, ?)",
                DB_VALUES(DB_BLOB(hash), DB_BLOB(packed))) &&
         sqlite3_changes(db->handle) > 0)

@@ -4,13 +4,13 @@
  */
 #pragma once
 
+#include "cache/compressor.h"
 #include "cache/db.h"
-#include "cache/pack.h"
 
 /* A connection, with what its thread needs to read and write modules. */
 struct tables {
     struct db db;
-    struct packer packer;
+    struct compressor compressor;
 };
 
 struct entry {

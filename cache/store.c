@@ -1,7 +1,7 @@
 #include "cache/store.h"
 
+#include "cache/maintenance.h"
 #include "cache/schema.h"
-#include "cache/upkeep.h"
 #include "proto/base/clock.h"
 #include "proto/base/log.h"
 
@@ -22,7 +22,7 @@ enum {
 
 /* A change to one entry. */
 struct put {
-    struct store_task task;
+    struct store_operation operation;
     struct store *store;
     uint64_t time_ms;
     struct slice key;
@@ -129,9 +129,9 @@ static void repair(struct store *store)
     }
 }
 
-static struct store_task *task_of(struct list *link)
+static struct store_operation *task_of(struct list *link)
 {
-    return CONTAINER_OF(link, struct store_task, link);
+    return CONTAINER_OF(link, struct store_operation, link);
 }
 
 /*
@@ -152,7 +152,7 @@ static struct list *run_transaction(struct tables *tables, const struct store_ba
     }
     /* For less, the headroom that eviction leaves is enough. */
     if (record_size > batch->max_size / TRANSACTION_SHARE / 2)
-        upkeep_make_room(tables, batch->max_size, record_size);
+        maintenance_make_room(tables, batch->max_size, record_size);
     if (!db_script(&tables->db, "BEGIN"))
         return end;
     for (struct list *link = first; link != end; link = link->next)
@@ -160,7 +160,7 @@ static struct list *run_transaction(struct tables *tables, const struct store_ba
     const bool is_committed = db_commit(&tables->db);
     for (struct list *link = first; link != end; link = link->next)
         task_of(link)->is_committed = is_committed;
-    upkeep_trim(tables, batch->max_size);
+    maintenance_trim(tables, batch->max_size);
     return end;
 }
 
@@ -174,17 +174,17 @@ static void run_batch(uv_work_t *work)
     for (struct list *link = batch->writes.next; link != &batch->writes;)
         link = run_transaction(tables, batch, link);
     if (batch->compacts)
-        upkeep_compact(tables);
+        maintenance_compact(tables);
     LIST_EACH (link, &batch->queries)
         task_of(link)->run(task_of(link), tables);
     db_files_note_write(&store->files, &tables->db);
 }
 
-static void finish_tasks(struct list *tasks)
+static void finish_operations(struct list *operations)
 {
-    while (!list_is_empty(tasks)) {
-        struct store_task *task = task_of(list_shift(tasks));
-        task->done(task);
+    while (!list_is_empty(operations)) {
+        struct store_operation *operation = task_of(list_shift(operations));
+        operation->done(operation);
     }
 }
 
@@ -204,8 +204,8 @@ static void after_batch(uv_work_t *work, int status)
         store->problem[0] = '\0';
     }
     repair(store);
-    finish_tasks(&store->running.writes);
-    finish_tasks(&store->running.queries);
+    finish_operations(&store->running.writes);
+    finish_operations(&store->running.queries);
     store->is_writing = false;
     store->next.compacts = has_written || (store->next.compacts && !store->running.compacts);
     schedule(store);
@@ -235,8 +235,8 @@ static void on_closed(uv_handle_t *timer)
 {
     struct store *store = CONTAINER_OF(timer, struct store, timer);
     close_database(store);
-    packer_close(&store->reader.packer);
-    packer_close(&store->writer.packer);
+    compressor_close(&store->reader.compressor);
+    compressor_close(&store->writer.compressor);
     table_close(&store->unwritten);
     table_close(&store->touched);
 }
@@ -281,47 +281,48 @@ bool store_is_open(const struct store *store)
     return store->reader.db.handle != NULL;
 }
 
-void store_write(struct store *store, struct store_task *task)
+void store_write(struct store *store, struct store_operation *operation)
 {
-    list_append(&store->next.writes, &task->link);
+    list_append(&store->next.writes, &operation->link);
     schedule(store);
 }
 
-void store_write_now(struct store *store, struct store_task *task)
+void store_write_now(struct store *store, struct store_operation *operation)
 {
     store->next.is_awaited = true;
-    store_write(store, task);
+    store_write(store, operation);
 }
 
-void store_query(struct store *store, struct store_task *task)
+void store_query(struct store *store, struct store_operation *operation)
 {
-    list_append(&store->next.queries, &task->link);
+    list_append(&store->next.queries, &operation->link);
     schedule(store);
 }
 
-static struct put *put_of(struct store_task *task)
+static struct put *put_of(struct store_operation *operation)
 {
-    return CONTAINER_OF(task, struct put, task);
+    return CONTAINER_OF(operation, struct put, operation);
 }
 
-static void run_put(struct store_task *task, struct tables *tables)
+static void run_put(struct store_operation *operation, struct tables *tables)
 {
-    entries_put(tables, put_of(task)->key, &put_of(task)->entry, put_of(task)->time_ms);
+    entries_put(tables, put_of(operation)->key, &put_of(operation)->entry,
+                put_of(operation)->time_ms);
 }
 
-static void run_touch(struct store_task *task, struct tables *tables)
+static void run_touch(struct store_operation *operation, struct tables *tables)
 {
-    entries_touch(tables, put_of(task)->key, put_of(task)->time_ms);
+    entries_touch(tables, put_of(operation)->key, put_of(operation)->time_ms);
 }
 
-static void run_drop(struct store_task *task, struct tables *tables)
+static void run_drop(struct store_operation *operation, struct tables *tables)
 {
-    entries_drop_damaged(tables, put_of(task)->key);
+    entries_drop_damaged(tables, put_of(operation)->key);
 }
 
-static void release_put(struct store_task *task)
+static void release_put(struct store_operation *operation)
 {
-    struct put *put = put_of(task);
+    struct put *put = put_of(operation);
     if (table_get(&put->store->unwritten, put->key) == put)
         table_remove(&put->store->unwritten, put->key);
     put->store->unwritten_size -= put->entry.record.size + put->entry.module.size;
@@ -330,10 +331,10 @@ static void release_put(struct store_task *task)
 }
 
 static struct put *new_put(struct store *store, struct slice key,
-                           void (*run)(struct store_task *, struct tables *))
+                           void (*run)(struct store_operation *, struct tables *))
 {
     struct put *put = mem_zeroed(1, sizeof *put + key.size);
-    put->task = (struct store_task){.run = run, .done = release_put};
+    put->operation = (struct store_operation){.run = run, .done = release_put};
     put->store = store;
     put->time_ms = clock_wall_ms();
     put->key = (struct slice){memcpy(put->key_bytes, key.data, key.size), key.size};
@@ -355,9 +356,9 @@ bool store_get(struct store *store, struct arena *arena, struct slice key, struc
     const enum entry_status status = entries_get(&store->reader, arena, key, entry);
     if (status == ENTRY_DAMAGED) {
         log_printf("an entry is damaged, and is removed");
-        store_write(store, &new_put(store, key, run_drop)->task);
+        store_write(store, &new_put(store, key, run_drop)->operation);
     } else if (status == ENTRY_FOUND && table_add(&store->touched, key)) {
-        store_write(store, &new_put(store, key, run_touch)->task);
+        store_write(store, &new_put(store, key, run_touch)->operation);
     }
     return status == ENTRY_FOUND;
 }
@@ -368,10 +369,10 @@ bool store_put(struct store *store, struct slice key, const struct entry *entry)
         return false;
     struct put *put = new_put(store, key, run_put);
     put->entry = entry_copy(&put->arena, entry);
-    put->task.record_size = entry->record.size;
-    put->task.module_size = entry->module.size;
+    put->operation.record_size = entry->record.size;
+    put->operation.module_size = entry->module.size;
     table_put(&store->unwritten, key, put);
     store->unwritten_size += entry->record.size + entry->module.size;
-    store_write(store, &put->task);
+    store_write(store, &put->operation);
     return true;
 }

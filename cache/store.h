@@ -13,14 +13,14 @@
 
 #include <uv.h>
 
-struct store_task;
+struct store_operation;
 
 /* Work for the writing thread. Embed it in a struct of your own. */
-struct store_task {
+struct store_operation {
     /* On that thread. It is skipped if the database is not open. */
-    void (*run)(struct store_task *task, struct tables *tables);
-    /* Afterwards, on the loop. It may free the task. */
-    void (*done)(struct store_task *task);
+    void (*run)(struct store_operation *operation, struct tables *tables);
+    /* Afterwards, on the loop. It may free the operation. */
+    void (*done)(struct store_operation *operation);
     size_t record_size; /* that a write adds, if it is worth making room for */
     size_t module_size; /* likewise, before compression */
     bool is_committed;  /* set for a write, before `done` */
@@ -73,11 +73,11 @@ bool store_get(struct store *store, struct arena *arena, struct slice key, struc
 /* Copies its arguments. False if the store is closed, or too far behind to take more. */
 bool store_put(struct store *store, struct slice key, const struct entry *entry);
 
-/* Runs `task` within a transaction of the next batch. */
-void store_write(struct store *store, struct store_task *task);
+/* Runs `operation` within a transaction of the next batch. */
+void store_write(struct store *store, struct store_operation *operation);
 
 /* The same, and the batch starts as soon as it can. */
-void store_write_now(struct store *store, struct store_task *task);
+void store_write_now(struct store *store, struct store_operation *operation);
 
-/* Runs `task` as soon as all earlier writes are committed. */
-void store_query(struct store *store, struct store_task *task);
+/* Runs `operation` as soon as all earlier writes are committed. */
+void store_query(struct store *store, struct store_operation *operation);

@@ -3,7 +3,7 @@ add_library(daemon STATIC
   lifecycle.c listener.c order.c pool.c recipe.c scheduler.c services.c signals.c stats.c
   ticket.c validation.c
   toolchain/identity.c toolchain/linkage.c toolchain/symbols.c toolchain/toolchains.c
-  server/metrics.c server/page.c server/port.c server/server.c server/site.c server/tokens.c)
+  server/metrics.c server/page.c server/port.c server/server.c server/routes.c server/tokens.c)
 target_link_libraries(daemon PUBLIC cache proto_json PkgConfig::libmicrohttpd PkgConfig::libsystemd)
 
 add_executable(shaderd main.c)

@@ -1,7 +1,7 @@
 #include "daemon/inquiry.h"
 
 #include "build_config.h"
-#include "cache/upkeep.h"
+#include "cache/maintenance.h"
 #include "daemon/explain.h"
 #include "proto/base/clock.h"
 #include "proto/base/process.h"
@@ -18,7 +18,7 @@ struct inquiry {
     uint32_t limit;
     uint64_t max_size;
     json_t *report;
-    struct store_task task;
+    struct store_operation operation;
     struct toolchain *toolchain;
     struct toolchain_waiter waiter;
 };
@@ -58,7 +58,7 @@ static void report_failures(struct tables *tables, uint32_t limit, json_t *list)
 
 static void report_audit(struct tables *tables, json_t *report)
 {
-    const bool is_sound = upkeep_check_structure(tables);
+    const bool is_sound = maintenance_check_structure(tables);
     const struct entries_audit audit =
         is_sound ? entries_verify(tables) : (struct entries_audit){0};
     json_put_count(report, "checked", audit.checked);
@@ -66,13 +66,13 @@ static void report_audit(struct tables *tables, json_t *report)
     json_put_flag(report, "database_damaged", db_is_damaged(&tables->db));
 }
 
-static void consult_store(struct store_task *task, struct tables *tables)
+static void consult_store(struct store_operation *operation, struct tables *tables)
 {
-    struct inquiry *inquiry = CONTAINER_OF(task, struct inquiry, task);
+    struct inquiry *inquiry = CONTAINER_OF(operation, struct inquiry, operation);
     json_t *report = inquiry->report;
     if (inquiry->kind == QUERY_GC || inquiry->kind == QUERY_CLEAR) {
         json_put_count(report, "entries_before", entries_count(tables));
-        json_put_count(report, "bytes_before", upkeep_size(tables));
+        json_put_count(report, "bytes_before", maintenance_size(tables));
     }
     switch (inquiry->kind) {
     case QUERY_COMMIT:
@@ -84,10 +84,10 @@ static void consult_store(struct store_task *task, struct tables *tables)
         explain_misses(tables, inquiry->limit, json_object_get(report, "misses"));
         return;
     case QUERY_GC:
-        upkeep_collect(tables, inquiry->max_size);
+        maintenance_collect(tables, inquiry->max_size);
         break;
     case QUERY_CLEAR:
-        upkeep_clear(tables);
+        maintenance_clear(tables);
         break;
     case QUERY_VERIFY:
         report_audit(tables, report);
@@ -96,7 +96,7 @@ static void consult_store(struct store_task *task, struct tables *tables)
         break;
     }
     json_put_count(report, "entries", entries_count(tables));
-    json_put_count(report, "bytes", upkeep_size(tables));
+    json_put_count(report, "bytes", maintenance_size(tables));
 }
 
 static void report_store(const struct services *services, json_t *report)
@@ -107,9 +107,9 @@ static void report_store(const struct services *services, json_t *report)
     json_put_text(report, "store_problem", store->problem[0] != '\0' ? store->problem : NULL);
 }
 
-static void after_store(struct store_task *task)
+static void after_store(struct store_operation *operation)
 {
-    struct inquiry *inquiry = CONTAINER_OF(task, struct inquiry, task);
+    struct inquiry *inquiry = CONTAINER_OF(operation, struct inquiry, operation);
     report_store(inquiry->services, inquiry->report);
     finish(inquiry);
 }
@@ -128,19 +128,19 @@ static void ask_store(struct inquiry *inquiry)
         json_put_count(inquiry->report, "bytes", 0);
     }
     inquiry->max_size = services->max_size;
-    inquiry->task = (struct store_task){.run = consult_store, .done = after_store};
-    store_query(&services->store, &inquiry->task);
+    inquiry->operation = (struct store_operation){.run = consult_store, .done = after_store};
+    store_query(&services->store, &inquiry->operation);
 }
 
 static void report_remote(const struct remote *remote, uint64_t now_ms, json_t *report)
 {
     struct arena arena = {0};
-    const struct health *reads = &remote->finder.health;
+    const struct health *reads = &remote->lookups.health;
     const struct health *writes = &remote->uploader.health;
     json_put_text(report, "url", settings_redact_url(&arena, remote->config.url));
     json_put_flag(report, "read_only", remote->config.is_read_only);
-    json_put_count(report, "hits", remote->finder.hits);
-    json_put_count(report, "denied", remote->finder.denials);
+    json_put_count(report, "hits", remote->lookups.hits);
+    json_put_count(report, "denied", remote->lookups.denials);
     json_put_count(report, "uploads", writes->successes);
     json_put_count(report, "uploads_pending", uploader_pending(&remote->uploader));
     json_put_count(report, "errors", reads->errors + writes->errors);

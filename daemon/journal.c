@@ -8,7 +8,7 @@
 enum { MAX_MESSAGE_SIZE = 4096 };
 
 struct note {
-    struct store_task task;
+    struct store_operation operation;
     struct arena arena;
     union {
         struct failure failure;
@@ -16,28 +16,29 @@ struct note {
     };
 };
 
-static void free_note(struct store_task *task)
+static void free_note(struct store_operation *operation)
 {
-    struct note *note = CONTAINER_OF(task, struct note, task);
+    struct note *note = CONTAINER_OF(operation, struct note, operation);
     arena_close(&note->arena);
     free(note);
 }
 
-static struct note *new_note(void (*write)(struct store_task *task, struct tables *tables))
+static struct note *new_note(void (*write)(struct store_operation *operation,
+                                           struct tables *tables))
 {
     struct note *note = MEM_NEW(struct note);
-    note->task = (struct store_task){.run = write, .done = free_note};
+    note->operation = (struct store_operation){.run = write, .done = free_note};
     return note;
 }
 
-static void write_failure(struct store_task *task, struct tables *tables)
+static void write_failure(struct store_operation *operation, struct tables *tables)
 {
-    history_add_failure(tables, &CONTAINER_OF(task, struct note, task)->failure);
+    history_add_failure(tables, &CONTAINER_OF(operation, struct note, operation)->failure);
 }
 
-static void write_miss(struct store_task *task, struct tables *tables)
+static void write_miss(struct store_operation *operation, struct tables *tables)
 {
-    history_add_miss(tables, &CONTAINER_OF(task, struct note, task)->miss);
+    history_add_miss(tables, &CONTAINER_OF(operation, struct note, operation)->miss);
 }
 
 static struct slice message_of(struct arena *arena, const struct result *result)
@@ -74,7 +75,7 @@ void journal_failure(const struct order *order, const struct result *result)
         .message = message_of(arena, result),
         .last_ms = clock_wall_ms(),
     };
-    store_write(&order->services->store, &note->task);
+    store_write(&order->services->store, &note->operation);
 }
 
 static void journal_miss(const struct order *order)
@@ -85,7 +86,7 @@ static void journal_miss(const struct order *order)
         .name = recipe_family(&order->request),
         .recipe = recipe_encode(&note->arena, &order->request, &order->toolchain->identity),
     };
-    store_write(&order->services->store, &note->task);
+    store_write(&order->services->store, &note->operation);
 }
 
 void journal_reply(const struct order *order, const struct reply *reply, bool has_skipped_optimizer)

@@ -14,7 +14,7 @@ enum { MAX_CAUSES = 100 };
 static const char *const names[STAT_COUNT] = {STAT_NAMES(STAT_NAME)};
 
 struct snapshot {
-    struct store_task task;
+    struct store_operation operation;
     struct arena arena;
     struct counters counters;
 };
@@ -104,14 +104,14 @@ void stats_add_passthrough(struct stats *stats, const char *reason)
     add_cause(stats, PASSTHROUGH_GROUP, reason);
 }
 
-static void write_snapshot(struct store_task *task, struct tables *tables)
+static void write_snapshot(struct store_operation *operation, struct tables *tables)
 {
-    history_set_counters(tables, &CONTAINER_OF(task, struct snapshot, task)->counters);
+    history_set_counters(tables, &CONTAINER_OF(operation, struct snapshot, operation)->counters);
 }
 
-static void free_snapshot(struct store_task *task)
+static void free_snapshot(struct store_operation *operation)
 {
-    struct snapshot *snapshot = CONTAINER_OF(task, struct snapshot, task);
+    struct snapshot *snapshot = CONTAINER_OF(operation, struct snapshot, operation);
     arena_close(&snapshot->arena);
     free(snapshot);
 }
@@ -123,7 +123,7 @@ void stats_save(struct stats *stats, struct store *store)
     stats->has_changed = false;
     struct snapshot *snapshot = MEM_NEW(struct snapshot);
     struct arena *arena = &snapshot->arena;
-    snapshot->task = (struct store_task){.run = write_snapshot, .done = free_snapshot};
+    snapshot->operation = (struct store_operation){.run = write_snapshot, .done = free_snapshot};
     for (size_t id = 0; id < STAT_COUNT; id++)
         VEC_PUSH(arena, &snapshot->counters, (struct counter){names[id], stats->values[id]});
     for (size_t i = 0; i < stats->causes.count; i++) {
@@ -131,7 +131,7 @@ void stats_save(struct stats *stats, struct store *store)
         VEC_PUSH(arena, &snapshot->counters,
                  (struct counter){arena_text(arena, cause.name), cause.value});
     }
-    store_write(store, &snapshot->task);
+    store_write(store, &snapshot->operation);
 }
 
 static void report_causes(const struct stats *stats, json_t *report, const char *group)

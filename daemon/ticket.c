@@ -20,7 +20,7 @@ struct ticket {
     bool awaits_look;
 
     struct toolchain_waiter waiter;
-    struct search search;
+    struct lookup lookup;
     struct passenger passenger;
     struct validation validation;
     struct landing answer; /* while it is being validated */
@@ -31,7 +31,7 @@ static void free_ticket(struct ticket *ticket)
     list_remove(&ticket->link);
     ticket->caller->ticket_count--;
     list_remove(&ticket->waiter.link);
-    search_cancel(&ticket->search);
+    lookup_cancel(&ticket->lookup);
     job_cancel(&ticket->validation.job);
     flight_leave(&ticket->passenger, DEPART_FOR_GOOD);
     order_release(ticket->order);
@@ -57,7 +57,7 @@ static void on_verdict(struct validation *validation, const struct result *verdi
 static void conclude(struct ticket *ticket, const struct landing *answer)
 {
     struct order *order = ticket->order;
-    search_cancel(&ticket->search);
+    lookup_cancel(&ticket->lookup);
     if (!verdict_is_needed(&order->request, &answer->reply.result)) {
         send_reply(ticket, answer);
         return;
@@ -95,14 +95,14 @@ static void compile(struct ticket *ticket)
         flight_start(&ticket->passenger);
 }
 
-static void on_search_slow(struct search *search)
+static void on_lookup_slow(struct lookup *lookup)
 {
-    compile(CONTAINER_OF(search, struct ticket, search));
+    compile(CONTAINER_OF(lookup, struct ticket, lookup));
 }
 
-static void on_search_end(struct search *search, const struct entry *entry)
+static void on_lookup_end(struct lookup *lookup, const struct entry *entry)
 {
-    struct ticket *ticket = CONTAINER_OF(search, struct ticket, search);
+    struct ticket *ticket = CONTAINER_OF(lookup, struct ticket, lookup);
     struct arena arena = {0};
     struct result result;
     if (entry != NULL && order_adopt(ticket->order, &arena, entry, &result)) {
@@ -115,19 +115,19 @@ static void on_search_end(struct search *search, const struct entry *entry)
 }
 
 /* Returns whether the team cache has a head start. */
-static bool start_search(struct ticket *ticket)
+static bool start_lookup(struct ticket *ticket)
 {
     const struct order *order = ticket->order;
     if (order->remote == NULL || !order_uses_cache(order))
         return false;
     const struct remote_keys keys = order_remote_keys(order);
-    return finder_start(&order->remote->finder, &ticket->search, &keys, order->request.is_debug);
+    return lookup_start(&order->remote->lookups, &ticket->lookup, &keys, order->request.is_debug);
 }
 
 static void on_run(struct passenger *passenger)
 {
     struct ticket *ticket = CONTAINER_OF(passenger, struct ticket, passenger);
-    search_cancel(&ticket->search);
+    lookup_cancel(&ticket->lookup);
     message_put_run(&ticket->caller->channel->output, ticket->id);
     channel_flush(ticket->caller->channel);
 }
@@ -156,7 +156,7 @@ static bool start_over_if_changed(struct ticket *ticket)
         identity_is_current(&ticket->order->toolchain->identity))
         return false;
     ticket->passenger.can_start_over = ++ticket->restarts < MAX_RESTARTS;
-    search_cancel(&ticket->search);
+    lookup_cancel(&ticket->lookup);
     find_toolchain_again(ticket);
     toolchain_when_ready(ticket->order->toolchain, &ticket->waiter);
     return true;
@@ -215,7 +215,7 @@ static void proceed(struct ticket *ticket, const char *difference)
              order->request.product != PRODUCT_NONE)
         refuse(ticket, OUTCOME_UNSUPPORTED, order->request.uncached);
     else if (!answer_from_store(ticket) && !flight_join(&ticket->passenger) &&
-             !start_search(ticket))
+             !start_lookup(ticket))
         flight_start(&ticket->passenger);
 }
 
@@ -281,7 +281,7 @@ void caller_request(struct caller *caller, uint32_t id, struct order *order)
         .order = order,
         .started_us = clock_now_us(),
         .waiter = {.on_ready = on_toolchain_ready},
-        .search = {.on_slow = on_search_slow, .on_end = on_search_end},
+        .lookup = {.on_slow = on_lookup_slow, .on_end = on_lookup_end},
         .passenger = {.order = order,
                       .on_run = on_run,
                       .on_landed = on_landed,

@@ -20,7 +20,7 @@ enum backend_status {
 };
 
 /* One transfer. `name` is the key in hexadecimal. */
-struct transfer {
+struct backend_call {
     struct arena *arena;
     const char *name;
     struct slice body; /* what to put, or what was got */
@@ -28,8 +28,8 @@ struct transfer {
 };
 
 struct backend {
-    enum backend_status (*get)(struct backend *backend, struct transfer *transfer);
-    enum backend_status (*put)(struct backend *backend, struct transfer *transfer);
+    enum backend_status (*get)(struct backend *backend, struct backend_call *call);
+    enum backend_status (*put)(struct backend *backend, struct backend_call *call);
     void (*close)(struct backend *backend);
 };
 

@@ -17,13 +17,13 @@ static const struct header blank = {.magic = {'s', 'h', 'a', 'd', 'e', 'r', 'd'}
 
 struct slice envelope_seal(struct arena *arena, const struct sha256 *key, const struct entry *entry)
 {
-    struct packer packer = {0};
+    struct compressor compressor = {0};
     struct header header = blank;
     struct buf envelope = {0};
     buf_append(&envelope, SLICE_OVER(header));
     wire_put_bytes(&envelope, entry->record);
-    wire_put_bytes(&envelope, packer_pack(&packer, arena, entry->module));
-    packer_close(&packer);
+    wire_put_bytes(&envelope, compressor_compress(&compressor, arena, entry->module));
+    compressor_close(&compressor);
 
     header.key = *key;
     header.checksum = sha256_of(slice_after(buf_slice(&envelope), sizeof header));
@@ -49,8 +49,9 @@ enum envelope_status envelope_open(struct arena *arena, const struct sha256 *key
         return ENVELOPE_OTHER_KEY;
 
     *entry = (struct entry){.record = arena_copy(arena, wire_get_bytes(&body))};
-    struct packer packer = {0};
-    const bool is_sound = packer_unpack(&packer, arena, wire_get_bytes(&body), &entry->module);
-    packer_close(&packer);
+    struct compressor compressor = {0};
+    const bool is_sound =
+        compressor_decompress(&compressor, arena, wire_get_bytes(&body), &entry->module);
+    compressor_close(&compressor);
     return is_sound && wire_finished(&body) ? ENVELOPE_SOUND : ENVELOPE_DAMAGED;
 }

@@ -54,20 +54,20 @@ static bool is_https(const char *url)
 }
 
 /* The request that the settings describe. No other carries credentials. */
-static struct hop first_hop(struct http *http, struct transfer *transfer, long timeout_ms)
+static struct hop first_hop(struct http *http, struct backend_call *call, long timeout_ms)
 {
     const struct remote_config *config = http->config;
-    struct arena *arena = transfer->arena;
+    struct arena *arena = call->arena;
     struct hop hop = {.timeout_ms = timeout_ms};
     const char *base = config->url;
     if (s3_is_named(config)) {
         base = s3_base_url(arena, config, http->curl);
-        s3_sign(arena, config, http->curl, transfer->body, &hop.headers);
+        s3_sign(arena, config, http->curl, call->body, &hop.headers);
     } else if (config->token != NULL) {
         VEC_PUSH(arena, &hop.headers,
                  arena_printf(arena, "Authorization: Bearer %s", config->token));
     }
-    hop.url = path_resolve(arena, base, arena_printf(arena, "ac/%s", transfer->name));
+    hop.url = path_resolve(arena, base, arena_printf(arena, "ac/%s", call->name));
     return hop;
 }
 
@@ -106,31 +106,31 @@ static void set_options(struct http *http, const struct hop *hop)
 }
 
 /* Sets the hop's answer and the transfer's body, or else the transfer's cause. */
-static void perform(struct http *http, struct transfer *transfer, struct hop *hop)
+static void perform(struct http *http, struct backend_call *call, struct hop *hop)
 {
     set_options(http, hop);
     struct curl_slist *list = NULL;
     for (size_t i = 0; i < hop->headers.count; i++) {
         if (strpbrk(hop->headers.items[i], "\r\n") != NULL)
-            transfer->cause = "the token holds a line break";
+            call->cause = "the token holds a line break";
         list = mem_check(curl_slist_append(list, hop->headers.items[i]));
     }
     curl_easy_setopt(http->curl, CURLOPT_HTTPHEADER, list);
 
     char *location = NULL;
-    if (transfer->cause == NULL) {
+    if (call->cause == NULL) {
         const CURLcode code = curl_easy_perform(http->curl);
         if (code == CURLE_OK) {
             curl_easy_getinfo(http->curl, CURLINFO_RESPONSE_CODE, &hop->status);
             curl_easy_getinfo(http->curl, CURLINFO_REDIRECT_URL, &location);
         } else {
-            transfer->cause = curl_easy_strerror(code);
+            call->cause = curl_easy_strerror(code);
         }
     }
-    hop->location = location != NULL ? arena_text(transfer->arena, location) : NULL;
+    hop->location = location != NULL ? arena_text(call->arena, location) : NULL;
     curl_easy_reset(http->curl); /* keeps the connection */
     curl_slist_free_all(list);
-    transfer->body = arena_take(transfer->arena, &http->response);
+    call->body = arena_take(call->arena, &http->response);
 }
 
 /* A relative redirect inherits the user and password of the first URL. Null if it is malformed. */
@@ -149,71 +149,71 @@ static const char *without_credentials(struct arena *arena, const char *location
 }
 
 /* libcurl's own following would sign each request, and keep the proxy when the scheme changes. */
-static long get_following(struct http *http, struct transfer *transfer)
+static long get_following(struct http *http, struct backend_call *call)
 {
     const uint64_t started_us = clock_now_us();
-    struct hop hop = first_hop(http, transfer, BACKEND_GET_TIMEOUT_MS);
-    for (unsigned redirects = 0; transfer->cause == NULL; redirects++) {
-        perform(http, transfer, &hop);
+    struct hop hop = first_hop(http, call, BACKEND_GET_TIMEOUT_MS);
+    for (unsigned redirects = 0; call->cause == NULL; redirects++) {
+        perform(http, call, &hop);
         if (hop.location == NULL)
             return hop.status;
-        const char *url = without_credentials(transfer->arena, hop.location);
+        const char *url = without_credentials(call->arena, hop.location);
         if (url == NULL)
-            transfer->cause = "a redirect is malformed";
+            call->cause = "a redirect is malformed";
         else if (is_https(hop.url) && !is_https(url))
-            transfer->cause = "a redirect leaves HTTPS";
+            call->cause = "a redirect leaves HTTPS";
         else if (redirects == MAX_REDIRECTS)
-            transfer->cause = "too many redirects";
+            call->cause = "too many redirects";
         const long left_ms = BACKEND_GET_TIMEOUT_MS - (long)((clock_now_us() - started_us) / 1000);
         hop = (struct hop){.url = url, .timeout_ms = MAX_OF(left_ms, 1L)};
     }
     return 0;
 }
 
-static enum backend_status judge(struct transfer *transfer, long status)
+static enum backend_status judge(struct backend_call *call, long status)
 {
     if (status / 100 == 2)
         return BACKEND_DONE;
     if (status == 0)
         return BACKEND_FAILED;
-    const char *code = s3_error_code(transfer->arena, transfer->body);
+    const char *code = s3_error_code(call->arena, call->body);
     const char *meaning = "";
     if (status == HTTP_UNAUTHORIZED || status == HTTP_FORBIDDEN)
         meaning = ": the token or key was refused";
     else if (text_equal(code, "NoSuchBucket"))
         meaning = ": the bucket does not exist";
-    transfer->cause = arena_printf(transfer->arena, "HTTP status %ld%s%s%s", status,
-                                   code[0] != '\0' ? " " : "", code, meaning);
+    call->cause = arena_printf(call->arena, "HTTP status %ld%s%s%s", status,
+                               code[0] != '\0' ? " " : "", code, meaning);
     return BACKEND_FAILED;
 }
 
-static enum backend_status get(struct backend *backend, struct transfer *transfer)
+static enum backend_status get(struct backend *backend, struct backend_call *call)
 {
     struct http *http = CONTAINER_OF(backend, struct http, backend);
-    const long status = get_following(http, transfer);
+    const long status = get_following(http, call);
     if (status != HTTP_NOT_FOUND && status != HTTP_FORBIDDEN)
-        return judge(transfer, status);
-    const char *code = s3_error_code(transfer->arena, transfer->body);
+        return judge(call, status);
+    const char *code = s3_error_code(call->arena, call->body);
     if (status == HTTP_NOT_FOUND)
-        return text_equal(code, "NoSuchBucket") ? judge(transfer, status) : BACKEND_ABSENT;
+        return text_equal(code, "NoSuchBucket") ? judge(call, status) : BACKEND_ABSENT;
     /* S3 says this of a missing key, to those who may not list the bucket. */
     const bool may_be_absent =
         text_equal(code, "AccessDenied") ||
         (code[0] == '\0' && s3_is_named(http->config) && http->config->aws_access_key == NULL);
-    return may_be_absent ? BACKEND_DENIED : judge(transfer, status);
+    return may_be_absent ? BACKEND_DENIED : judge(call, status);
 }
 
-static enum backend_status put(struct backend *backend, struct transfer *transfer)
+static enum backend_status put(struct backend *backend, struct backend_call *call)
 {
     struct http *http = CONTAINER_OF(backend, struct http, backend);
-    struct hop hop = first_hop(http, transfer, BACKEND_PUT_TIMEOUT_MS);
-    VEC_PUSH(transfer->arena, &hop.headers, "Content-Type: application/octet-stream");
+    struct hop hop = first_hop(http, call, BACKEND_PUT_TIMEOUT_MS);
+    VEC_PUSH(call->arena, &hop.headers, "Content-Type: application/octet-stream");
     /* libcurl 7 signs a body only if it is given as for a POST. */
     curl_easy_setopt(http->curl, CURLOPT_CUSTOMREQUEST, "PUT");
-    curl_easy_setopt(http->curl, CURLOPT_POSTFIELDSIZE, (long)transfer->body.size);
-    curl_easy_setopt(http->curl, CURLOPT_POSTFIELDS, transfer->body.data);
-    perform(http, transfer, &hop);
-    return judge(transfer, hop.status);
+    curl_easy_setopt(http->curl, CURLOPT_POSTFIELDSIZE, (long)call->body.size);
+    curl_easy_setopt(http->curl, CURLOPT_POSTFIELDS, call->body.data);
+    perform(http, call, &hop);
+    return judge(call, hop.status);
 }
 
 static void close_http(struct backend *backend)

@@ -72,28 +72,27 @@ static void disconnect(struct redis *redis)
 }
 
 /* Takes over `reply`, and copies a string in it to the transfer's body. */
-static enum backend_status judge(struct redis *redis, struct transfer *transfer, redisReply *reply)
+static enum backend_status judge(struct redis *redis, struct backend_call *call, redisReply *reply)
 {
     if (reply == NULL) {
-        transfer->cause = arena_printf(transfer->arena, "no answer: %s", redis->context->errstr);
+        call->cause = arena_printf(call->arena, "no answer: %s", redis->context->errstr);
         disconnect(redis);
         return BACKEND_FAILED;
     }
     enum backend_status status = reply->type == REDIS_REPLY_NIL ? BACKEND_ABSENT : BACKEND_DONE;
     if (reply->type == REDIS_REPLY_ERROR) {
         /* Only the error's code: its text may repeat the command, with a password. */
-        transfer->cause = arena_printf(transfer->arena, "the server answered %.*s",
-                                       (int)strcspn(reply->str, " "), reply->str);
+        call->cause = arena_printf(call->arena, "the server answered %.*s",
+                                   (int)strcspn(reply->str, " "), reply->str);
         status = BACKEND_FAILED;
     } else if (reply->type == REDIS_REPLY_STRING) {
-        transfer->body =
-            arena_copy(transfer->arena, (struct slice){reply->str, (size_t)reply->len});
+        call->body = arena_copy(call->arena, (struct slice){reply->str, (size_t)reply->len});
     }
     freeReplyObject(reply);
     return status;
 }
 
-static bool log_in(struct redis *redis, struct transfer *transfer, const struct address *address)
+static bool log_in(struct redis *redis, struct backend_call *call, const struct address *address)
 {
     redisContext *context = redis->context;
     if (address->password != NULL) {
@@ -101,72 +100,71 @@ static bool log_in(struct redis *redis, struct transfer *transfer, const struct 
             address->user != NULL
                 ? redisCommand(context, "AUTH %s %s", address->user, address->password)
                 : redisCommand(context, "AUTH %s", address->password);
-        if (judge(redis, transfer, reply) == BACKEND_FAILED)
+        if (judge(redis, call, reply) == BACKEND_FAILED)
             return false;
     }
     return address->database == NULL ||
-           judge(redis, transfer, redisCommand(context, "SELECT %s", address->database)) !=
+           judge(redis, call, redisCommand(context, "SELECT %s", address->database)) !=
                BACKEND_FAILED;
 }
 
-static bool connect_anew(struct redis *redis, struct transfer *transfer)
+static bool connect_anew(struct redis *redis, struct backend_call *call)
 {
     struct address address;
-    if (!parse_address(transfer->arena, redis->config, &address)) {
-        transfer->cause = "the URL is malformed";
+    if (!parse_address(call->arena, redis->config, &address)) {
+        call->cause = "the URL is malformed";
         return false;
     }
     redis->context = mem_check(redisConnectWithTimeout(address.host, (int)address.port,
                                                        timeval_of(BACKEND_CONNECT_TIMEOUT_MS)));
     if (redis->context->err != 0)
-        transfer->cause =
-            arena_printf(transfer->arena, "cannot connect: %s", redis->context->errstr);
+        call->cause = arena_printf(call->arena, "cannot connect: %s", redis->context->errstr);
     else if (redisSetTimeout(redis->context, timeval_of(BACKEND_GET_TIMEOUT_MS)) == REDIS_OK &&
-             log_in(redis, transfer, &address))
+             log_in(redis, call, &address))
         return true;
     disconnect(redis);
     return false;
 }
 
-typedef redisReply *command_fn(redisContext *context, const struct transfer *transfer);
+typedef redisReply *command_fn(redisContext *context, const struct backend_call *call);
 
-static redisReply *send_get(redisContext *context, const struct transfer *transfer)
+static redisReply *send_get(redisContext *context, const struct backend_call *call)
 {
-    return redisCommand(context, "GET " KEY_PREFIX "%s", transfer->name);
+    return redisCommand(context, "GET " KEY_PREFIX "%s", call->name);
 }
 
-static redisReply *send_set(redisContext *context, const struct transfer *transfer)
+static redisReply *send_set(redisContext *context, const struct backend_call *call)
 {
-    return redisCommand(context, "SET " KEY_PREFIX "%s %b", transfer->name, transfer->body.data,
-                        transfer->body.size);
+    return redisCommand(context, "SET " KEY_PREFIX "%s %b", call->name, call->body.data,
+                        call->body.size);
 }
 
 /*
  * Only using a connection shows that the server closed it while it was idle. So a command that
  * breaks an old connection, other than by timing out, is sent again on a new one.
  */
-static enum backend_status ask(struct redis *redis, struct transfer *transfer, command_fn *command)
+static enum backend_status ask(struct redis *redis, struct backend_call *call, command_fn *command)
 {
     if (redis->context != NULL) {
         const uint64_t started_us = clock_now_us();
-        redisReply *reply = command(redis->context, transfer);
+        redisReply *reply = command(redis->context, call);
         if (reply != NULL || (clock_now_us() - started_us) / 1000 > BACKEND_GET_TIMEOUT_MS / 2)
-            return judge(redis, transfer, reply);
+            return judge(redis, call, reply);
         disconnect(redis);
     }
-    if (!connect_anew(redis, transfer))
+    if (!connect_anew(redis, call))
         return BACKEND_FAILED;
-    return judge(redis, transfer, command(redis->context, transfer));
+    return judge(redis, call, command(redis->context, call));
 }
 
-static enum backend_status get(struct backend *backend, struct transfer *transfer)
+static enum backend_status get(struct backend *backend, struct backend_call *call)
 {
-    return ask(CONTAINER_OF(backend, struct redis, backend), transfer, send_get);
+    return ask(CONTAINER_OF(backend, struct redis, backend), call, send_get);
 }
 
-static enum backend_status put(struct backend *backend, struct transfer *transfer)
+static enum backend_status put(struct backend *backend, struct backend_call *call)
 {
-    return ask(CONTAINER_OF(backend, struct redis, backend), transfer, send_set);
+    return ask(CONTAINER_OF(backend, struct redis, backend), call, send_set);
 }
 
 static void close_redis(struct backend *backend)

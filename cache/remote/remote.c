@@ -19,7 +19,7 @@ void remotes_init(struct remotes *remotes, uv_loop_t *loop, struct remote_observ
 
 static void retire(struct remotes *remotes, struct remote *remote)
 {
-    finder_close(&remote->finder);
+    lookups_close(&remote->lookups);
     uploader_close(&remote->uploader);
     remote->retired_ms = uv_now(remotes->loop);
     list_remove(&remote->link);
@@ -45,7 +45,7 @@ static void make_room(struct remotes *remotes)
     LIST_EACH (link, &remotes->all) {
         struct remote *remote = remote_of(link);
         if (++seen >= REMOTES_KEPT && remote->user_count == 0 &&
-            remote->finder.lane.errand_count + uploader_pending(&remote->uploader) == 0)
+            remote->lookups.pool.transfer_count + uploader_pending(&remote->uploader) == 0)
             retire(remotes, remote);
     }
 }
@@ -59,7 +59,7 @@ static struct remote *add(struct remotes *remotes, struct slice identity)
     struct remote *remote = MEM_NEW(struct remote);
     remote->identity = arena_copy(&remote->arena, identity);
     remote->config = remote_config_decode(&(struct wire_reader){.rest = remote->identity});
-    finder_init(&remote->finder, remotes->loop, &remote->config, remotes->observer);
+    lookups_init(&remote->lookups, remotes->loop, &remote->config, remotes->observer);
     uploader_init(&remote->uploader, remotes->loop, &remote->config, remotes->observer);
     list_prepend(&remotes->all, &remote->link);
     return remote;

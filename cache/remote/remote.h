@@ -1,14 +1,14 @@
 /* The team caches that clients have named. Each client's own settings choose its remote. */
 #pragma once
 
-#include "cache/remote/finder.h"
+#include "cache/remote/lookup.h"
 #include "cache/remote/uploader.h"
 
 struct remote {
     struct arena arena;
     struct slice identity; /* the encoded config */
     struct remote_config config;
-    struct finder finder;
+    struct lookups lookups;
     struct uploader uploader;
     size_t user_count;
     uint64_t retired_ms;

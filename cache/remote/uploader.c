@@ -7,7 +7,7 @@
 enum { THREADS = 8, MAX_ATTEMPTS = 3, MAX_PENDING_SIZE = 48 << 20 };
 
 struct upload {
-    struct errand errand;
+    struct transfer transfer;
     struct uploader *uploader;
     struct arena arena;
     struct sha256 key;
@@ -22,24 +22,24 @@ static size_t size_of(const struct entry *entry)
     return sizeof(struct upload) + entry->record.size + entry->module.size;
 }
 
-static void run(struct errand *errand, struct backend *backend)
+static void run(struct transfer *transfer, struct backend *backend)
 {
-    struct upload *upload = CONTAINER_OF(errand, struct upload, errand);
+    struct upload *upload = CONTAINER_OF(transfer, struct upload, transfer);
     struct arena scratch = {0};
-    struct transfer transfer = {.arena = &scratch};
-    transfer.name = hash_hex(&scratch, SLICE_OVER(upload->key));
-    transfer.body = envelope_seal(&scratch, &upload->key, &upload->entry);
-    const bool is_done = backend->put(backend, &transfer) == BACKEND_DONE;
+    struct backend_call call = {.arena = &scratch};
+    call.name = hash_hex(&scratch, SLICE_OVER(upload->key));
+    call.body = envelope_seal(&scratch, &upload->key, &upload->entry);
+    const bool is_done = backend->put(backend, &call) == BACKEND_DONE;
     upload->has_run = true;
     upload->cause = is_done ? NULL
                             : arena_printf(&upload->arena, "upload: %s",
-                                           transfer.cause != NULL ? transfer.cause : "refused");
+                                           call.cause != NULL ? call.cause : "refused");
     arena_close(&scratch);
 }
 
 static void resume(uv_timer_t *timer)
 {
-    lane_pause(&CONTAINER_OF(timer, struct uploader, resume_timer)->lane, false);
+    transfer_pool_pause(&CONTAINER_OF(timer, struct uploader, resume_timer)->pool, false);
 }
 
 /* Returns whether to try again. */
@@ -50,20 +50,20 @@ static bool note_failure(struct uploader *uploader, struct upload *upload)
     health_note_error(health, upload->cause, now_ms);
     uploader->observer->on_error(uploader->observer, upload->cause);
     if (health_is_backing_off(health, now_ms)) {
-        lane_pause(&uploader->lane, true);
+        transfer_pool_pause(&uploader->pool, true);
         if (uploader->is_flushing) {
-            lane_drop_waiting(&uploader->lane);
+            transfer_pool_drop_waiting(&uploader->pool);
             return false;
         }
         uv_timer_start(&uploader->resume_timer, resume, health->retry_at_ms - now_ms, 0);
     }
     return ++upload->attempts < MAX_ATTEMPTS &&
-           !(uploader->is_flushing && uploader->lane.is_paused);
+           !(uploader->is_flushing && uploader->pool.is_paused);
 }
 
-static void done(struct errand *errand)
+static void done(struct transfer *transfer)
 {
-    struct upload *upload = CONTAINER_OF(errand, struct upload, errand);
+    struct upload *upload = CONTAINER_OF(transfer, struct upload, transfer);
     struct uploader *uploader = upload->uploader;
     if (!upload->has_run) {
         uploader->observer->on_error(uploader->observer,
@@ -71,9 +71,9 @@ static void done(struct errand *errand)
     } else if (upload->cause == NULL) {
         health_note_success(&uploader->health);
         uploader->observer->on_upload(uploader->observer);
-    } else if (!uploader->lane.is_stopping && note_failure(uploader, upload)) {
+    } else if (!uploader->pool.is_stopping && note_failure(uploader, upload)) {
         upload->has_run = false;
-        lane_submit(&uploader->lane, errand);
+        transfer_pool_submit(&uploader->pool, transfer);
         return;
     }
     uploader->pending_size -= size_of(&upload->entry);
@@ -85,13 +85,13 @@ void uploader_init(struct uploader *uploader, uv_loop_t *loop, const struct remo
                    struct remote_observer *observer)
 {
     *uploader = (struct uploader){.observer = observer};
-    lane_init(&uploader->lane, loop, config, THREADS);
+    transfer_pool_init(&uploader->pool, loop, config, THREADS);
     uv_timer_init(loop, &uploader->resume_timer);
 }
 
 void uploader_close(struct uploader *uploader)
 {
-    lane_close(&uploader->lane);
+    transfer_pool_close(&uploader->pool);
     uv_close((uv_handle_t *)&uploader->resume_timer, NULL);
 }
 
@@ -104,10 +104,10 @@ void uploader_put(struct uploader *uploader, const struct sha256 *key, const str
     }
     struct upload *upload = MEM_NEW(struct upload);
     *upload =
-        (struct upload){.errand = {.run = run, .done = done}, .uploader = uploader, .key = *key};
+        (struct upload){.transfer = {.run = run, .done = done}, .uploader = uploader, .key = *key};
     upload->entry = entry_copy(&upload->arena, entry);
     uploader->pending_size += size_of(entry);
-    lane_submit(&uploader->lane, &upload->errand);
+    transfer_pool_submit(&uploader->pool, &upload->transfer);
 }
 
 void uploader_flush(struct uploader *uploader)
@@ -116,10 +116,10 @@ void uploader_flush(struct uploader *uploader)
         return;
     uploader->is_flushing = true;
     uv_timer_stop(&uploader->resume_timer);
-    lane_pause(&uploader->lane, false);
+    transfer_pool_pause(&uploader->pool, false);
 }
 
 size_t uploader_pending(const struct uploader *uploader)
 {
-    return uploader->lane.errand_count;
+    return uploader->pool.transfer_count;
 }

@@ -3,11 +3,11 @@
 
 #include "cache/entries.h"
 #include "cache/remote/health.h"
-#include "cache/remote/lane.h"
+#include "cache/remote/transfer_pool.h"
 #include "cache/sha256.h"
 
 struct uploader {
-    struct lane lane;
+    struct transfer_pool pool;
     struct health health;
     struct remote_observer *observer;
     size_t pending_size;

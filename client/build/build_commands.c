@@ -15,7 +15,7 @@ struct line {
 };
 
 /* A line of the file whose compiles have been started. */
-struct call {
+struct backend_call {
     struct invocation invocation;
     const struct line *line;
     struct list link;
@@ -36,7 +36,7 @@ static bool is_stopped(const struct command_file *file)
     return file->build->progress.failed > 0 && !file->build->options->keeps_going;
 }
 
-static void emit_call(struct command_file *file, struct call *call)
+static void emit_call(struct command_file *file, struct backend_call *call)
 {
     struct progress *progress = &file->build->progress;
     struct invocation *invocation = &call->invocation;
@@ -64,7 +64,7 @@ static void emit_call(struct command_file *file, struct call *call)
 static void emit_finished_calls(struct command_file *file)
 {
     while (!list_is_empty(&file->calls)) {
-        struct call *call = CONTAINER_OF(file->calls.next, struct call, link);
+        struct backend_call *call = CONTAINER_OF(file->calls.next, struct backend_call, link);
         if (call->finished < call->invocation.task_count)
             return;
         list_shift(&file->calls);
@@ -78,12 +78,12 @@ static struct task *next_task(struct feed *feed)
 {
     struct command_file *file = CONTAINER_OF(feed, struct command_file, feed);
     for (;;) {
-        struct call *last = CONTAINER_OF(file->calls.previous, struct call, link);
+        struct backend_call *last = CONTAINER_OF(file->calls.previous, struct backend_call, link);
         if (!list_is_empty(&file->calls) && last->fed < last->invocation.task_count)
             return &last->invocation.tasks[last->fed++];
         if (file->next == file->lines.count || is_stopped(file))
             return NULL;
-        struct call *call = MEM_NEW(struct call);
+        struct backend_call *call = MEM_NEW(struct backend_call);
         call->line = &file->lines.items[file->next++];
         invocation_init(&call->invocation, file->build->route->setup, &file->build->sources,
                         &call->line->arguments);
@@ -96,7 +96,7 @@ static void finish_task(struct feed *feed, struct task *task)
 {
     (void)task;
     struct command_file *file = CONTAINER_OF(feed, struct command_file, feed);
-    CONTAINER_OF(file->calls.next, struct call, link)->finished++;
+    CONTAINER_OF(file->calls.next, struct backend_call, link)->finished++;
     emit_finished_calls(file);
 }
 

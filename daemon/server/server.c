@@ -1,7 +1,7 @@
 #include "daemon/server/server.h"
 
 #include "daemon/server/port.h"
-#include "daemon/server/site.h"
+#include "daemon/server/routes.h"
 #include "daemon/signals.h"
 #include "proto/base/clock.h"
 #include "proto/base/file.h"
@@ -31,7 +31,7 @@ enum {
 struct server {
     uv_loop_t loop;
     struct arena arena;
-    struct site site;
+    struct routes routes;
     struct port port;
     struct MHD_Daemon *http;
     uv_poll_t poll;
@@ -60,12 +60,12 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     struct server *server = context;
     struct peer *peer = *slot;
     if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
-        server->site.metrics.values[METRIC_CONNECTIONS]--;
+        server->routes.metrics.values[METRIC_CONNECTIONS]--;
         list_remove(&peer->link);
         free(peer);
         return;
     }
-    server->site.metrics.values[METRIC_CONNECTIONS]++;
+    server->routes.metrics.values[METRIC_CONNECTIONS]++;
     *slot = peer = MEM_NEW(struct peer);
     peer->fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     peer->deadline_ms = uv_now(&server->loop) + REQUEST_MS;
@@ -80,12 +80,12 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     struct server *server = context;
     struct peer *peer = peer_of(connection);
     if (*slot == NULL) {
-        *slot = peer->exchange = site_begin(&server->site, connection);
+        *slot = peer->exchange = routes_begin(&server->routes, connection);
         peer->deadline_ms = uv_now(&server->loop) + REQUEST_MS;
     }
     const struct slice part = {data, *size};
     *size = 0;
-    return site_continue(peer->exchange, method, url, part);
+    return routes_continue(peer->exchange, method, url, part);
 }
 
 static void on_completed(void *context, struct MHD_Connection *connection, void **slot,
@@ -95,7 +95,7 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     struct server *server = context;
     struct peer *peer = peer_of(connection);
     if (peer->exchange != NULL)
-        site_end(peer->exchange);
+        routes_end(peer->exchange);
     *slot = peer->exchange = NULL;
     peer->deadline_ms = uv_now(&server->loop) + KEEP_ALIVE_MS;
 }
@@ -118,9 +118,9 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     on_idle(&CONTAINER_OF(poll, struct server, poll)->idle);
 }
 
-static void on_resumed(struct site *site)
+static void on_resumed(struct routes *routes)
 {
-    uv_idle_start(&CONTAINER_OF(site, struct server, site)->idle, on_idle);
+    uv_idle_start(&CONTAINER_OF(routes, struct server, routes)->idle, on_idle);
 }
 
 /* Only the kernel knows when a response last moved. */
@@ -128,26 +128,26 @@ static bool has_stalled(const struct peer *peer, uint32_t for_ms)
 {
     struct tcp_info info = {0};
     socklen_t size = sizeof info;
-    return peer->exchange != NULL && site_awaits_caller(peer->exchange) &&
+    return peer->exchange != NULL && routes_awaits_caller(peer->exchange) &&
            getsockopt(peer->fd, IPPROTO_TCP, TCP_INFO, &info, &size) == 0 &&
            MIN_OF(info.tcpi_last_data_sent, info.tcpi_last_data_recv) >= for_ms;
 }
 
 static void time_out(struct server *server, struct peer *peer)
 {
-    server->site.metrics.values[METRIC_TIMEOUTS]++;
+    server->routes.metrics.values[METRIC_TIMEOUTS]++;
     peer->deadline_ms = INT64_MAX;
     if (peer->exchange != NULL)
-        site_release(peer->exchange);
+        routes_release(peer->exchange);
     shutdown(peer->fd, SHUT_RDWR);
 }
 
-static void on_crowded(struct site *site, size_t target)
+static void on_crowded(struct routes *routes, size_t target)
 {
-    struct server *server = CONTAINER_OF(site, struct server, site);
+    struct server *server = CONTAINER_OF(routes, struct server, routes);
     LIST_EACH (link, &server->peers) {
         struct peer *peer = CONTAINER_OF(link, struct peer, link);
-        if (site->held_size > target && has_stalled(peer, STALL_MS))
+        if (routes->held_size > target && has_stalled(peer, STALL_MS))
             time_out(server, peer);
     }
 }
@@ -158,7 +158,7 @@ static void close_overdue(uv_timer_t *timer)
     LIST_EACH (link, &server->peers) {
         struct peer *peer = CONTAINER_OF(link, struct peer, link);
         const size_t earned_ms =
-            peer->exchange != NULL ? site_transferred(peer->exchange) / MIN_BYTES_PER_MS : 0;
+            peer->exchange != NULL ? routes_transferred(peer->exchange) / MIN_BYTES_PER_MS : 0;
         if (uv_now(timer->loop) > peer->deadline_ms + earned_ms || has_stalled(peer, KEEP_ALIVE_MS))
             time_out(server, peer);
     }
@@ -168,14 +168,14 @@ static void on_drain_tick(uv_timer_t *timer)
 {
     struct server *server = CONTAINER_OF(timer, struct server, timer);
     close_overdue(timer);
-    if (server->site.request_count > 0)
+    if (server->routes.request_count > 0)
         return;
     uv_close((uv_handle_t *)&server->poll, NULL);
     uv_close((uv_handle_t *)&server->idle, NULL);
     uv_close((uv_handle_t *)timer, NULL);
     MHD_stop_daemon(server->http);
     signals_close(&server->signals);
-    store_close(&server->site.store);
+    store_close(&server->routes.store);
 }
 
 static void on_signal(struct signals *signals)
@@ -236,7 +236,7 @@ static const char *start_http(struct server *server, const struct server_options
 
 static const char *check_access(struct server *server, const struct server_options *options)
 {
-    struct tokens *tokens = &server->site.tokens;
+    struct tokens *tokens = &server->routes.tokens;
     const char *problem = NULL;
     if ((options->tls_key_file == NULL) != (options->tls_certificate_file == NULL))
         problem = "--tls-cert and --tls-key go together";
@@ -257,12 +257,12 @@ static const char *open_store(struct server *server, struct settings *settings)
     const char *folder = settings_folder(settings);
     const int error = folder != NULL ? file_make_folders(folder, 0700) : ENOENT;
     const char *path = error == 0 ? path_resolve(&server->arena, folder, "team.db") : NULL;
-    store_init(&server->site.store, &server->loop, path,
+    store_init(&server->routes.store, &server->loop, path,
                settings_number(settings, SETTING_MAX_SIZE));
     if (error != 0)
         return arena_printf(&server->arena, "cannot make the cache folder (SHADERD_DIR): %s",
                             strerror(error));
-    return store_is_open(&server->site.store)
+    return store_is_open(&server->routes.store)
                ? NULL
                : "cannot serve without a store; does another server use this folder?";
 }
@@ -282,9 +282,10 @@ static void serve(struct server *server)
 
 int server_run(const struct server_options *options, struct settings *settings)
 {
-    struct server server = {
-        .site = {.started_ms = clock_wall_ms(), .on_resumed = on_resumed, .on_crowded = on_crowded},
-        .port.fd = -1};
+    struct server server = {.routes = {.started_ms = clock_wall_ms(),
+                                       .on_resumed = on_resumed,
+                                       .on_crowded = on_crowded},
+                            .port.fd = -1};
     list_init(&server.peers);
     uv_loop_init(&server.loop);
     const char *problem = check_access(&server, options);
@@ -295,7 +296,7 @@ int server_run(const struct server_options *options, struct settings *settings)
         if (problem == NULL)
             serve(&server);
         else
-            store_close(&server.site.store);
+            store_close(&server.routes.store);
     }
     if (problem != NULL)
         log_printf("%s", problem);

@@ -8,34 +8,34 @@
 #include <microhttpd.h>
 
 /* Embed it in a struct of your own. */
-struct site {
+struct routes {
     struct store store;
     struct tokens tokens;
     struct metrics metrics;
     uint64_t started_ms;
-    size_t request_count;                  /* under way */
-    size_t held_size;                      /* held for those requests */
-    void (*on_resumed)(struct site *site); /* a connection has more to do */
+    size_t request_count;                      /* under way */
+    size_t held_size;                          /* held for those requests */
+    void (*on_resumed)(struct routes *routes); /* a connection has more to do */
     /* Closes connections that have stalled, until `held_size` is at most `target`, if it can. */
-    void (*on_crowded)(struct site *site, size_t target);
+    void (*on_crowded)(struct routes *routes, size_t target);
 };
 
 /* One request. It begins when its headers are in. */
 struct exchange;
 
-struct exchange *site_begin(struct site *site, struct MHD_Connection *connection);
+struct exchange *routes_begin(struct routes *routes, struct MHD_Connection *connection);
 
 /* Called with the headers, with each part of the body, and then with an empty part. */
-enum MHD_Result site_continue(struct exchange *exchange, const char *method, const char *url,
-                              struct slice part);
+enum MHD_Result routes_continue(struct exchange *exchange, const char *method, const char *url,
+                                struct slice part);
 
 /* The bytes of body that have come, or that are to go. */
-size_t site_transferred(const struct exchange *exchange);
+size_t routes_transferred(const struct exchange *exchange);
 
 /* Whether it holds memory, and only its caller keeps it from ending. */
-bool site_awaits_caller(const struct exchange *exchange);
+bool routes_awaits_caller(const struct exchange *exchange);
 
 /* Its connection is being closed, so its memory no longer counts as held. */
-void site_release(struct exchange *exchange);
+void routes_release(struct exchange *exchange);
 
-void site_end(struct exchange *exchange);
+void routes_end(struct exchange *exchange);

@@ -10,23 +10,23 @@
  * Frees pages until `wanted` bytes more would fit in `max_size`. A database that was set aside
  * goes first, and then the least recently used entries.
  */
-void upkeep_make_room(struct tables *tables, uint64_t max_size, uint64_t wanted);
+void maintenance_make_room(struct tables *tables, uint64_t max_size, uint64_t wanted);
 
 /* Evicts in the same order, and shrinks the files until they fit in `max_size`. */
-void upkeep_trim(struct tables *tables, uint64_t max_size);
+void maintenance_trim(struct tables *tables, uint64_t max_size);
 
 /* Trims, and returns to the file system all that holds no entry. */
-void upkeep_collect(struct tables *tables, uint64_t max_size);
+void maintenance_collect(struct tables *tables, uint64_t max_size);
 
 /* Returns free pages to the file system, and empties the write-ahead log. */
-void upkeep_compact(struct tables *tables);
+void maintenance_compact(struct tables *tables);
 
 /* Removes all but the counters. */
-void upkeep_clear(struct tables *tables);
+void maintenance_clear(struct tables *tables);
 
 /* Whether the tables and SQLite's structures are sound. If not, the connection is marked as
  * damaged. */
-bool upkeep_check_structure(struct tables *tables);
+bool maintenance_check_structure(struct tables *tables);
 
 /* Of the database, its write-ahead log and any that was set aside, on disk. */
-uint64_t upkeep_size(struct tables *tables);
+uint64_t maintenance_size(struct tables *tables);

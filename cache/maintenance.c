@@ -1,4 +1,4 @@
-#include "cache/upkeep.h"
+#include "cache/maintenance.h"
 
 #include "cache/history.h"
 #include "cache/schema.h"
@@ -76,7 +76,7 @@ static uint64_t log_room(uint64_t max_size)
     return MIN_OF(max_size / LOG_SHARE, (uint64_t)MAX_LOG_SIZE);
 }
 
-void upkeep_make_room(struct tables *tables, uint64_t max_size, uint64_t wanted)
+void maintenance_make_room(struct tables *tables, uint64_t max_size, uint64_t wanted)
 {
     struct db *db = &tables->db;
     const uint64_t room = max_size - log_room(max_size);
@@ -88,42 +88,42 @@ void upkeep_make_room(struct tables *tables, uint64_t max_size, uint64_t wanted)
         checkpoint(db);
 }
 
-void upkeep_trim(struct tables *tables, uint64_t max_size)
+void maintenance_trim(struct tables *tables, uint64_t max_size)
 {
     struct db *db = &tables->db;
     const uint64_t room = max_size - log_room(max_size);
     const uint64_t allocated = allocated_size(db);
     trim_damaged(db, room - MIN_OF(room, allocated));
     if (allocated > room) {
-        upkeep_make_room(tables, max_size, 0);
-        upkeep_compact(tables);
+        maintenance_make_room(tables, max_size, 0);
+        maintenance_compact(tables);
     } else if (log_size(db) > log_room(max_size)) {
         checkpoint(db);
     }
 }
 
-void upkeep_collect(struct tables *tables, uint64_t max_size)
+void maintenance_collect(struct tables *tables, uint64_t max_size)
 {
     trim_damaged(&tables->db, 0);
-    upkeep_make_room(tables, max_size, 0);
-    upkeep_compact(tables);
+    maintenance_make_room(tables, max_size, 0);
+    maintenance_compact(tables);
 }
 
-void upkeep_compact(struct tables *tables)
+void maintenance_compact(struct tables *tables)
 {
     db_run(&tables->db, "PRAGMA incremental_vacuum", DB_NO_VALUES);
     checkpoint(&tables->db);
 }
 
-void upkeep_clear(struct tables *tables)
+void maintenance_clear(struct tables *tables)
 {
     trim_damaged(&tables->db, 0);
     entries_clear(tables);
     history_forget(tables, INT64_MAX);
-    upkeep_compact(tables);
+    maintenance_compact(tables);
 }
 
-bool upkeep_check_structure(struct tables *tables)
+bool maintenance_check_structure(struct tables *tables)
 {
     sqlite3_stmt *row = db_query(&tables->db, "PRAGMA integrity_check(1)", DB_NO_VALUES);
     if (db_next(&tables->db, row)) {
@@ -136,7 +136,7 @@ bool upkeep_check_structure(struct tables *tables)
     return !db_is_damaged(&tables->db);
 }
 
-uint64_t upkeep_size(struct tables *tables)
+uint64_t maintenance_size(struct tables *tables)
 {
     struct db *db = &tables->db;
     struct arena arena = {0};

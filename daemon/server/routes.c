@@ -1,7 +1,7 @@
-#include "daemon/server/site.h"
+#include "daemon/server/routes.h"
 
+#include "cache/maintenance.h"
 #include "cache/remote/backend.h"
-#include "cache/upkeep.h"
 #include "daemon/server/page.h"
 #include "proto/base/clock.h"
 
@@ -20,7 +20,7 @@ enum page { PAGE_NONE, PAGE_HEALTH, PAGE_ENTRY, PAGE_STATUS, PAGE_STATS, PAGE_ME
 enum phase { PHASE_HEADERS, PHASE_BODY, PHASE_IN_STORE, PHASE_STORE_DONE };
 
 struct exchange {
-    struct site *site;
+    struct routes *routes;
     struct MHD_Connection *connection;
     enum phase phase;
     enum page page;
@@ -29,7 +29,7 @@ struct exchange {
     size_t sent_size;
     size_t held_size;
     struct arena arena; /* of the response's body */
-    struct store_task task;
+    struct store_operation operation;
     bool is_put;
     uint64_t entry_count;
     uint64_t store_size;
@@ -38,16 +38,16 @@ struct exchange {
 static void hold(struct exchange *exchange, size_t size)
 {
     exchange->held_size += size;
-    exchange->site->held_size += size;
+    exchange->routes->held_size += size;
 }
 
 /* Whether a transfer of `total` bytes may hold `more` of them. Stalled transfers give way. */
-static bool find_room(struct site *site, size_t total, size_t more)
+static bool find_room(struct routes *routes, size_t total, size_t more)
 {
     const size_t target = (size_t)MAX_HELD_SIZE + (total <= SMALL_SIZE ? RESERVE_SIZE : 0) - more;
-    if (site->held_size > target)
-        site->on_crowded(site, target);
-    return site->held_size <= target;
+    if (routes->held_size > target)
+        routes->on_crowded(routes, target);
+    return routes->held_size <= target;
 }
 
 static enum MHD_Result respond(struct exchange *exchange, unsigned status, const char *type,
@@ -77,7 +77,7 @@ static enum MHD_Result respond_text(struct exchange *exchange, unsigned status, 
 static enum MHD_Result refuse(struct exchange *exchange, enum metric metric, unsigned status,
                               const char *text)
 {
-    exchange->site->metrics.values[metric]++;
+    exchange->routes->metrics.values[metric]++;
     return respond_text(exchange, status, text);
 }
 
@@ -118,18 +118,18 @@ static enum access authorize(const struct exchange *exchange)
 {
     const char *credentials = header(exchange, MHD_HTTP_HEADER_AUTHORIZATION);
     if (strncasecmp(credentials, "Bearer ", strlen("Bearer ")) == 0)
-        return tokens_check(&exchange->site->tokens, credentials + strlen("Bearer "));
+        return tokens_check(&exchange->routes->tokens, credentials + strlen("Bearer "));
     char *password = NULL;
     char *user = MHD_basic_auth_get_username_password(exchange->connection, &password);
-    const enum access access = tokens_check(&exchange->site->tokens, password);
+    const enum access access = tokens_check(&exchange->routes->tokens, password);
     MHD_free(user);
     MHD_free(password);
     return access;
 }
 
-static uint64_t max_entry_size(const struct site *site)
+static uint64_t max_entry_size(const struct routes *routes)
 {
-    return MIN_OF((uint64_t)BACKEND_MAX_ENTRY_SIZE, site->store.max_size / 2);
+    return MIN_OF((uint64_t)BACKEND_MAX_ENTRY_SIZE, routes->store.max_size / 2);
 }
 
 /* Whatever can be refused is refused here, before its body is read. */
@@ -154,10 +154,10 @@ static enum MHD_Result take_headers(struct exchange *exchange, const char *metho
     if (is_put && access != ACCESS_WRITE)
         return refuse(exchange, METRIC_UNAUTHORIZED, MHD_HTTP_FORBIDDEN,
                       "this token can only read\n");
-    if (length > max_entry_size(exchange->site))
+    if (length > max_entry_size(exchange->routes))
         return refuse(exchange, METRIC_REFUSED, MHD_HTTP_CONTENT_TOO_LARGE,
                       "an entry may have 64 MiB, and half of the store's size\n");
-    if (is_put && !find_room(exchange->site, length, length))
+    if (is_put && !find_room(exchange->routes, length, length))
         return refuse_for_room(exchange);
     return MHD_YES;
 }
@@ -165,11 +165,11 @@ static enum MHD_Result take_headers(struct exchange *exchange, const char *metho
 /* No response can be sent in the middle of a body, so one that is too long ends the connection. */
 static enum MHD_Result take_part(struct exchange *exchange, const char *method, struct slice part)
 {
-    struct site *site = exchange->site;
+    struct routes *routes = exchange->routes;
     if (!text_equal(method, MHD_HTTP_METHOD_PUT) ||
-        exchange->body.size + part.size > max_entry_size(site) ||
-        !find_room(site, exchange->body.size + part.size, part.size)) {
-        site->metrics.values[METRIC_REFUSED]++;
+        exchange->body.size + part.size > max_entry_size(routes) ||
+        !find_room(routes, exchange->body.size + part.size, part.size)) {
+        routes->metrics.values[METRIC_REFUSED]++;
         return MHD_NO;
     }
     buf_append(&exchange->body, part);
@@ -177,26 +177,27 @@ static enum MHD_Result take_part(struct exchange *exchange, const char *method, 
     return MHD_YES;
 }
 
-static void resume(struct store_task *task)
+static void resume(struct store_operation *operation)
 {
-    struct exchange *exchange = CONTAINER_OF(task, struct exchange, task);
+    struct exchange *exchange = CONTAINER_OF(operation, struct exchange, operation);
     exchange->phase = PHASE_STORE_DONE;
     MHD_resume_connection(exchange->connection);
-    exchange->site->on_resumed(exchange->site);
+    exchange->routes->on_resumed(exchange->routes);
 }
 
-/* Readies the exchange's task for the store. Once it is done, the route is called again. */
-static void suspend(struct exchange *exchange, void (*run)(struct store_task *, struct tables *))
+/* Readies the exchange's operation for the store. Once it is done, the route is called again. */
+static void suspend(struct exchange *exchange,
+                    void (*run)(struct store_operation *, struct tables *))
 {
     exchange->phase = PHASE_IN_STORE;
-    exchange->task =
-        (struct store_task){.run = run, .done = resume, .record_size = exchange->body.size};
+    exchange->operation =
+        (struct store_operation){.run = run, .done = resume, .record_size = exchange->body.size};
     MHD_suspend_connection(exchange->connection);
 }
 
-static void write_entry(struct store_task *task, struct tables *tables)
+static void write_entry(struct store_operation *operation, struct tables *tables)
 {
-    struct exchange *exchange = CONTAINER_OF(task, struct exchange, task);
+    struct exchange *exchange = CONTAINER_OF(operation, struct exchange, operation);
     const struct entry entry = {.record = buf_slice(&exchange->body), .is_listed = true};
     exchange->is_put = entries_put(tables, SLICE_OVER(exchange->key), &entry, clock_wall_ms());
 }
@@ -204,94 +205,94 @@ static void write_entry(struct store_task *task, struct tables *tables)
 /* The answer waits for the commit, so that an entry that was acknowledged outlives the process. */
 static enum MHD_Result put_entry(struct exchange *exchange)
 {
-    struct site *site = exchange->site;
+    struct routes *routes = exchange->routes;
     if (exchange->body.size == 0)
         return respond_text(exchange, MHD_HTTP_BAD_REQUEST, "an entry cannot be empty\n");
     if (exchange->phase == PHASE_BODY) {
         suspend(exchange, write_entry);
-        store_write_now(&site->store, &exchange->task);
+        store_write_now(&routes->store, &exchange->operation);
         return MHD_YES;
     }
-    if (!exchange->is_put || !exchange->task.is_committed)
+    if (!exchange->is_put || !exchange->operation.is_committed)
         return refuse(exchange, METRIC_REFUSED, MHD_HTTP_SERVICE_UNAVAILABLE,
                       "the store cannot be written\n");
-    site->metrics.values[METRIC_UPLOADS]++;
-    site->metrics.values[METRIC_RECEIVED_BYTES] += exchange->body.size;
+    routes->metrics.values[METRIC_UPLOADS]++;
+    routes->metrics.values[METRIC_RECEIVED_BYTES] += exchange->body.size;
     return respond_text(exchange, MHD_HTTP_CREATED, "");
 }
 
 static enum MHD_Result get_entry(struct exchange *exchange, bool sends_body)
 {
-    struct site *site = exchange->site;
+    struct routes *routes = exchange->routes;
     struct entry entry;
     const bool is_hit =
-        store_get(&site->store, &exchange->arena, SLICE_OVER(exchange->key), &entry);
-    if (is_hit && sends_body && !find_room(site, entry.record.size, entry.record.size)) {
+        store_get(&routes->store, &exchange->arena, SLICE_OVER(exchange->key), &entry);
+    if (is_hit && sends_body && !find_room(routes, entry.record.size, entry.record.size)) {
         arena_close(&exchange->arena);
         return refuse_for_room(exchange);
     }
     if (sends_body)
-        metrics_count_lookup(&site->metrics, is_hit, clock_wall_ms());
+        metrics_count_lookup(&routes->metrics, is_hit, clock_wall_ms());
     if (!is_hit)
         return respond_text(exchange, MHD_HTTP_NOT_FOUND, "no such entry\n");
-    site->metrics.values[METRIC_SENT_BYTES] += sends_body ? entry.record.size : 0;
+    routes->metrics.values[METRIC_SENT_BYTES] += sends_body ? entry.record.size : 0;
     return respond(exchange, MHD_HTTP_OK, "application/octet-stream", entry.record);
 }
 
-static void measure(struct store_task *task, struct tables *tables)
+static void measure(struct store_operation *operation, struct tables *tables)
 {
-    struct exchange *exchange = CONTAINER_OF(task, struct exchange, task);
+    struct exchange *exchange = CONTAINER_OF(operation, struct exchange, operation);
     exchange->entry_count = entries_count(tables);
-    exchange->store_size = upkeep_size(tables);
+    exchange->store_size = maintenance_size(tables);
 }
 
 static enum MHD_Result report(struct exchange *exchange)
 {
-    struct site *site = exchange->site;
+    struct routes *routes = exchange->routes;
     if (exchange->phase == PHASE_BODY) {
         suspend(exchange, measure);
-        store_query(&site->store, &exchange->task);
+        store_query(&routes->store, &exchange->operation);
         return MHD_YES;
     }
     const uint64_t now_ms = clock_wall_ms();
-    site->metrics.values[METRIC_ENTRIES] = exchange->entry_count;
-    site->metrics.values[METRIC_BYTES] = exchange->store_size;
-    site->metrics.values[METRIC_MAX_SIZE] = site->store.max_size;
-    site->metrics.values[METRIC_UPTIME] = (now_ms - MIN_OF(now_ms, site->started_ms)) / 1000;
+    routes->metrics.values[METRIC_ENTRIES] = exchange->entry_count;
+    routes->metrics.values[METRIC_BYTES] = exchange->store_size;
+    routes->metrics.values[METRIC_MAX_SIZE] = routes->store.max_size;
+    routes->metrics.values[METRIC_UPTIME] = (now_ms - MIN_OF(now_ms, routes->started_ms)) / 1000;
     struct buf text = {0};
     const char *type = "text/html; charset=utf-8";
     if (exchange->page == PAGE_STATS) {
         type = "application/json";
-        metrics_put_json(&text, &site->metrics);
+        metrics_put_json(&text, &routes->metrics);
     } else if (exchange->page == PAGE_METRICS) {
         type = "text/plain; version=0.0.4";
-        metrics_put_prometheus(&text, &site->metrics);
+        metrics_put_prometheus(&text, &routes->metrics);
     } else {
-        page_put(&text, &site->metrics, now_ms);
+        page_put(&text, &routes->metrics, now_ms);
     }
     return respond(exchange, MHD_HTTP_OK, type, arena_take(&exchange->arena, &text));
 }
 
 static enum MHD_Result report_health(struct exchange *exchange)
 {
-    if (exchange->site->store.problem[0] != '\0')
+    if (exchange->routes->store.problem[0] != '\0')
         return respond_text(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "the store has a problem\n");
-    if (!find_room(exchange->site, SMALL_SIZE, SMALL_SIZE))
+    if (!find_room(exchange->routes, SMALL_SIZE, SMALL_SIZE))
         return refuse_for_room(exchange);
     return respond_text(exchange, MHD_HTTP_OK, "ok\n");
 }
 
-struct exchange *site_begin(struct site *site, struct MHD_Connection *connection)
+struct exchange *routes_begin(struct routes *routes, struct MHD_Connection *connection)
 {
     struct exchange *exchange = MEM_NEW(struct exchange);
-    exchange->site = site;
+    exchange->routes = routes;
     exchange->connection = connection;
-    site->request_count++;
+    routes->request_count++;
     return exchange;
 }
 
-enum MHD_Result site_continue(struct exchange *exchange, const char *method, const char *url,
-                              struct slice part)
+enum MHD_Result routes_continue(struct exchange *exchange, const char *method, const char *url,
+                                struct slice part)
 {
     if (exchange->phase == PHASE_HEADERS)
         return take_headers(exchange, method, url);
@@ -306,26 +307,26 @@ enum MHD_Result site_continue(struct exchange *exchange, const char *method, con
     return get_entry(exchange, text_equal(method, MHD_HTTP_METHOD_GET));
 }
 
-size_t site_transferred(const struct exchange *exchange)
+size_t routes_transferred(const struct exchange *exchange)
 {
     return exchange->body.size + exchange->sent_size;
 }
 
-bool site_awaits_caller(const struct exchange *exchange)
+bool routes_awaits_caller(const struct exchange *exchange)
 {
     return exchange->held_size > 0 && exchange->phase == PHASE_BODY;
 }
 
-void site_release(struct exchange *exchange)
+void routes_release(struct exchange *exchange)
 {
-    exchange->site->held_size -= exchange->held_size;
+    exchange->routes->held_size -= exchange->held_size;
     exchange->held_size = 0;
 }
 
-void site_end(struct exchange *exchange)
+void routes_end(struct exchange *exchange)
 {
-    exchange->site->request_count--;
-    site_release(exchange);
+    exchange->routes->request_count--;
+    routes_release(exchange);
     buf_close(&exchange->body);
     arena_close(&exchange->arena);
     free(exchange);

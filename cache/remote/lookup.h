@@ -8,7 +8,7 @@
 
 #include "cache/entries.h"
 #include "cache/remote/health.h"
-#include "cache/remote/lane.h"
+#include "cache/remote/transfer_pool.h"
 #include "cache/sha256.h"
 
 struct remote_keys {
@@ -17,16 +17,16 @@ struct remote_keys {
 };
 
 /* The caller's side of a look-up. Embed it in a struct of your own. */
-struct search {
+struct lookup {
     /* The head start is over, and the look-up goes on. At most once. */
-    void (*on_slow)(struct search *search);
+    void (*on_slow)(struct lookup *lookup);
     /* The look-up has ended. `entry` is null on a miss, and lasts for the call. */
-    void (*on_end)(struct search *search, const struct entry *entry);
-    struct lookup *lookup; /* null unless it is under way */
+    void (*on_end)(struct lookup *lookup, const struct entry *entry);
+    struct download *download; /* null unless it is under way */
 };
 
-struct finder {
-    struct lane lane;
+struct lookups {
+    struct transfer_pool pool;
     struct health health;
     struct remote_observer *observer;
     uint64_t hits;
@@ -38,18 +38,18 @@ struct finder {
     uv_timer_t timer;
 };
 
-void finder_init(struct finder *finder, uv_loop_t *loop, const struct remote_config *config,
-                 struct remote_observer *observer);
+void lookups_init(struct lookups *lookups, uv_loop_t *loop, const struct remote_config *config,
+                  struct remote_observer *observer);
 
-/* Every search has ended or been cancelled. */
-void finder_close(struct finder *finder);
+/* Every lookup has ended or been cancelled. */
+void lookups_close(struct lookups *lookups);
 
 /*
  * Starts a look-up, unless the remote is being backed off from. Returns whether it has a head
  * start: the caller should wait for a callback before it compiles.
  */
-bool finder_start(struct finder *finder, struct search *search, const struct remote_keys *keys,
+bool lookup_start(struct lookups *lookups, struct lookup *lookup, const struct remote_keys *keys,
                   bool is_spelled);
 
-/* No callback follows. Does nothing if the search is not under way. */
-void search_cancel(struct search *search);
+/* No callback follows. Does nothing if the lookup is not under way. */
+void lookup_cancel(struct lookup *lookup);

@@ -1,0 +1,98 @@
+#include "cache/remote/transfer_pool.h"
+
+static struct transfer *transfer_of(struct list *link)
+{
+    return CONTAINER_OF(link, struct transfer, link);
+}
+
+static void work(void *context)
+{
+    struct transfer_pool *pool = context;
+    struct backend *backend = text_after(pool->config->url, "redis://") != NULL
+                                  ? backend_new_redis(pool->config)
+                                  : backend_new_http(pool->config, &pool->is_stopping);
+    uv_mutex_lock(&pool->mutex);
+    while (!pool->is_stopping) {
+        if (pool->is_paused || list_is_empty(&pool->waiting)) {
+            uv_cond_wait(&pool->has_work, &pool->mutex);
+            continue;
+        }
+        struct transfer *transfer = transfer_of(list_shift(&pool->waiting));
+        uv_mutex_unlock(&pool->mutex);
+        transfer->run(transfer, backend);
+        uv_mutex_lock(&pool->mutex);
+        list_append(&pool->finished, &transfer->link);
+        uv_async_send(&pool->async);
+    }
+    uv_mutex_unlock(&pool->mutex);
+    backend->close(backend);
+}
+
+static void deliver(uv_async_t *async)
+{
+    struct transfer_pool *pool = CONTAINER_OF(async, struct transfer_pool, async);
+    struct list finished;
+    uv_mutex_lock(&pool->mutex);
+    list_move(&finished, &pool->finished);
+    uv_mutex_unlock(&pool->mutex);
+    while (!list_is_empty(&finished)) {
+        struct transfer *transfer = transfer_of(list_shift(&finished));
+        pool->transfer_count--;
+        transfer->done(transfer);
+    }
+}
+
+void transfer_pool_init(struct transfer_pool *pool, uv_loop_t *loop,
+                        const struct remote_config *config, size_t max_threads)
+{
+    *pool = (struct transfer_pool){.config = config, .max_threads = max_threads};
+    list_init(&pool->waiting);
+    list_init(&pool->finished);
+    uv_mutex_init(&pool->mutex);
+    uv_cond_init(&pool->has_work);
+    uv_async_init(loop, &pool->async, deliver);
+}
+
+void transfer_pool_close(struct transfer_pool *pool)
+{
+    pool->is_stopping = true;
+    transfer_pool_pause(pool, true);
+    for (size_t i = 0; i < pool->thread_count; i++)
+        uv_thread_join(&pool->threads[i]);
+    transfer_pool_drop_waiting(pool);
+    deliver(&pool->async);
+    uv_cond_destroy(&pool->has_work);
+    uv_mutex_destroy(&pool->mutex);
+    uv_close((uv_handle_t *)&pool->async, NULL);
+}
+
+void transfer_pool_submit(struct transfer_pool *pool, struct transfer *transfer)
+{
+    pool->transfer_count++;
+    if (pool->thread_count < MIN_OF(pool->transfer_count, pool->max_threads) &&
+        uv_thread_create(&pool->threads[pool->thread_count], work, pool) == 0)
+        pool->thread_count++;
+    uv_mutex_lock(&pool->mutex);
+    list_append(&pool->waiting, &transfer->link);
+    uv_mutex_unlock(&pool->mutex);
+    uv_cond_signal(&pool->has_work);
+    if (pool->thread_count == 0)
+        transfer_pool_drop_waiting(pool);
+}
+
+void transfer_pool_pause(struct transfer_pool *pool, bool is_paused)
+{
+    uv_mutex_lock(&pool->mutex);
+    pool->is_paused = is_paused;
+    uv_cond_broadcast(&pool->has_work);
+    uv_mutex_unlock(&pool->mutex);
+}
+
+void transfer_pool_drop_waiting(struct transfer_pool *pool)
+{
+    uv_mutex_lock(&pool->mutex);
+    while (!list_is_empty(&pool->waiting))
+        list_append(&pool->finished, list_shift(&pool->waiting));
+    uv_mutex_unlock(&pool->mutex);
+    uv_async_send(&pool->async);
+}
