@@ -43,7 +43,7 @@ struct failures history_failures(struct tables *tables, struct arena *arena, uin
 void history_add_miss(struct tables *tables, const struct miss *miss)
 {
     struct arena arena = {0};
-    const struct slice packed = compressor_compress(&tables->compressor, &arena, miss->recipe);
+    const struct slice packed = compressor_compress(&tables->compressor, &arena, miss->inputs);
     if (db_run(&tables->db, "INSERT INTO misses (time, name, packed) VALUES (?, ?, ?)",
                DB_VALUES(DB_INT(miss->time_ms), DB_INT(miss->name), DB_BLOB(packed))))
         db_run(&tables->db, "DELETE FROM misses WHERE id <= last_insert_rowid() - ?",
@@ -60,7 +60,7 @@ static struct misses read_misses(struct tables *tables, struct arena *arena, sql
             .time_ms = (uint64_t)sqlite3_column_int64(row, 1),
             .name = sqlite3_column_int64(row, 2),
         };
-        if (compressor_decompress(&tables->compressor, arena, db_column(row, 3), &miss.recipe))
+        if (compressor_decompress(&tables->compressor, arena, db_column(row, 3), &miss.inputs))
             VEC_PUSH(arena, &misses, miss);
     }
     return misses;

@@ -23,7 +23,7 @@ struct miss {
     int64_t id; /* grows with time */
     uint64_t time_ms;
     int64_t name; /* equal for misses that are worth comparing */
-    struct slice recipe;
+    struct slice inputs;
 };
 
 struct misses {

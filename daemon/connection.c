@@ -1,8 +1,8 @@
 #include "daemon/connection.h"
 
 #include "build_config.h"
-#include "daemon/inquiry.h"
-#include "daemon/ticket.h"
+#include "daemon/reports/query.h"
+#include "daemon/request/pipeline.h"
 #include "proto/base/log.h"
 
 #include <fcntl.h>
@@ -30,13 +30,13 @@ struct connection {
     struct contents contents;
     size_t held_size;
     struct caller caller;
-    struct inquiry *inquiry;
+    struct open_query *open_query;
 };
 
 static void forget_contents(struct connection *connection)
 {
     for (size_t i = 0; i < connection->contents.count; i++)
-        blob_release(connection->contents.items[i]);
+        content_release(connection->contents.items[i]);
     arena_close(&connection->arena);
     connection->contents = (struct contents){0};
     connection->held_size = 0;
@@ -48,8 +48,8 @@ static void on_end(struct channel *channel)
     list_remove(&connection->link);
     channel_close(channel);
     caller_close(&connection->caller);
-    if (connection->inquiry != NULL)
-        inquiry_abandon(connection->inquiry);
+    if (connection->open_query != NULL)
+        query_abandon(connection->open_query);
 }
 
 static void on_closed(struct channel *channel)
@@ -99,7 +99,7 @@ static bool take_content(struct connection *connection, struct slice bytes)
     if (connection->held_size > MAX_HELD_SIZE)
         return false;
     VEC_PUSH(&connection->arena, &connection->contents,
-             blobs_intern(&connection->connections->services->blobs, bytes));
+             content_table_intern(&connection->connections->services->content_table, bytes));
     return true;
 }
 
@@ -121,20 +121,20 @@ static bool admit(struct connection *connection)
 
 static bool take_compile(struct connection *connection, struct slice payload)
 {
-    if (connection->caller.ticket_count >= LIMIT_REQUESTS_IN_FLIGHT)
+    if (connection->caller.pipeline_count >= LIMIT_OPEN_REQUESTS)
         return false;
     if (!connection->has_compiled && !admit(connection)) {
         retire(connection, OUTDONE);
         return true;
     }
     uint32_t id = 0;
-    struct order *order =
-        order_new(connection->connections->services, payload, &connection->contents, &id);
-    if (order == NULL)
+    struct keyed_request *keyed =
+        keyed_request_new(connection->connections->services, payload, &connection->contents, &id);
+    if (keyed == NULL)
         return false;
-    order->remote = remote_retain(connection->remote);
-    order->is_nested = connection->hello.is_nested;
-    caller_request(&connection->caller, id, order);
+    keyed->remote = remote_retain(connection->remote);
+    keyed->is_nested = connection->hello.is_nested;
+    caller_request(&connection->caller, id, keyed);
     return true;
 }
 
@@ -164,13 +164,13 @@ static bool take_query(struct connection *connection, struct slice payload)
 {
     struct connections *connections = connection->connections;
     struct query query;
-    if (connection->inquiry != NULL || !message_get_query(payload, &query))
+    if (connection->open_query != NULL || !message_get_query(payload, &query))
         return false;
     if (query.kind == QUERY_GC)
         services_configure(connections->services,
                            &(struct hello){.max_size = connection->hello.max_size});
-    inquiry_start(&connection->inquiry, connections->services, &connection->channel, &query,
-                  connection->hello.circumstances.preload);
+    query_start(&connection->open_query, connections->services, &connection->channel, &query,
+                connection->hello.circumstances.preload);
     if (query.kind == QUERY_STOP) {
         /* This copy is closed by our exit, which is what the client waits for. */
         uv_os_fd_t fd = -1;
@@ -236,7 +236,7 @@ void connections_close_silent(struct connections *connections, uint64_t silence_
         struct connection *connection = CONTAINER_OF(link, struct connection, link);
         struct channel *channel = &connection->channel;
         const uint64_t silent_ms = uv_now(channel->pipe.loop) - channel->active_ms;
-        if (connection->caller.ticket_count > 0 || connection->inquiry != NULL ||
+        if (connection->caller.pipeline_count > 0 || connection->open_query != NULL ||
             silent_ms < (channel_is_drained(channel) ? silence_ms : LIMIT_STALL_MS))
             continue;
         if (silent_ms >= LIMIT_STALL_MS)
@@ -250,7 +250,7 @@ void connections_check_presence(struct connections *connections)
 {
     LIST_EACH (link, &connections->all) {
         struct connection *connection = CONTAINER_OF(link, struct connection, link);
-        if (connection->caller.ticket_count == 0)
+        if (connection->caller.pipeline_count == 0)
             continue;
         if (++connection->silent_checks == CHECKS_UNTIL_PING) {
             frame_put(&connection->channel.output, MESSAGE_PING, SLICE(""));

@@ -22,7 +22,7 @@ enum {
 
 struct daemon {
     uv_loop_t loop;
-    struct premises premises;
+    struct daemon_config config;
     struct services services;
     struct connections connections;
     struct listener listener;
@@ -46,7 +46,7 @@ static void on_drain_tick(uv_timer_t *timer)
 {
     struct daemon *daemon = CONTAINER_OF(timer, struct daemon, drain_timer);
     /* Waiting clients tell a daemon that is ending by these quick beats. */
-    endpoint_beat(daemon->premises.lock_fd);
+    endpoint_beat(daemon->config.lock_fd);
     connections_close_silent(&daemon->connections, DRAIN_SILENCE_MS);
     connections_close_suspended(&daemon->connections);
     if (has_work(daemon) || !remotes_flush(&daemon->services.remotes))
@@ -76,7 +76,7 @@ static void check_socket(struct daemon *daemon)
     /* One tick of patience lets whoever is removing the whole folder finish. */
     const bool is_due = is_missing && daemon->has_missed_socket;
     daemon->has_missed_socket = is_missing && !is_due;
-    if (is_due && listener_replace(&daemon->listener, endpoint_listen(daemon->premises.folder))) {
+    if (is_due && listener_replace(&daemon->listener, endpoint_listen(daemon->config.folder))) {
         log_printf("the socket had been removed, and has been made again");
         daemon->socket_id = stamp_of_path(daemon->socket_path).id;
     } else if (is_due ||
@@ -88,8 +88,8 @@ static void check_socket(struct daemon *daemon)
 static void on_tick(uv_timer_t *timer)
 {
     struct daemon *daemon = CONTAINER_OF(timer, struct daemon, timer);
-    const struct premises *premises = &daemon->premises;
-    endpoint_beat(premises->lock_fd);
+    const struct daemon_config *config = &daemon->config;
+    endpoint_beat(config->lock_fd);
     connections_check_presence(&daemon->connections);
     if (daemon->is_draining)
         return;
@@ -97,9 +97,9 @@ static void on_tick(uv_timer_t *timer)
         stats_save(&daemon->services.stats, &daemon->services.store);
     connections_close_silent(&daemon->connections, LIMIT_STALL_MS);
     listener_resume(&daemon->listener);
-    if (!endpoint_is_ours(premises->folder, premises->lock_fd))
+    if (!endpoint_is_ours(config->folder, config->lock_fd))
         drain(daemon, "its lock, or the cache folder, has been removed");
-    else if (!premises->stays_when_idle && !has_work(daemon) &&
+    else if (!config->stays_when_idle && !has_work(daemon) &&
              uv_now(timer->loop) - daemon->busy_ms >= daemon->services.idle_timeout_ms)
         drain(daemon, "it has been idle");
     else
@@ -117,7 +117,7 @@ static void on_connection_closed(struct connections *connections)
     struct daemon *daemon = CONTAINER_OF(connections, struct daemon, connections);
     daemon->busy_ms = uv_now(&daemon->loop);
     listener_give_back(&daemon->listener);
-    if (daemon->premises.folder == NULL)
+    if (daemon->config.folder == NULL)
         drain(daemon, "its client has gone");
 }
 
@@ -138,44 +138,45 @@ static void on_signal(struct signals *signals)
 /* Once the lock has been removed, the folder's database may be another daemon's. */
 static bool owns_store(struct store *store)
 {
-    const struct premises *premises = &CONTAINER_OF(store, struct daemon, services.store)->premises;
-    return endpoint_is_ours(premises->folder, premises->lock_fd);
+    const struct daemon_config *config =
+        &CONTAINER_OF(store, struct daemon, services.store)->config;
+    return endpoint_is_ours(config->folder, config->lock_fd);
 }
 
 static void start(struct daemon *daemon, const struct settings *settings)
 {
-    const struct premises *premises = &daemon->premises;
-    services_init(&daemon->services, &daemon->loop, premises->folder, settings);
-    if (premises->is_replaceable)
+    const struct daemon_config *config = &daemon->config;
+    services_init(&daemon->services, &daemon->loop, config->folder, settings);
+    if (config->is_replaceable)
         services_await_settings(&daemon->services);
     daemon->services.store.owns_path = owns_store;
     daemon->connections = (struct connections){
         .services = &daemon->services,
-        .is_replaceable = premises->is_replaceable,
+        .is_replaceable = config->is_replaceable,
         .on_stop_wanted = on_stop_wanted,
         .on_closed = on_connection_closed,
     };
     list_init(&daemon->connections.all);
-    if (premises->shares_remote)
+    if (config->shares_remote)
         daemon->connections.default_remote = remote_config_from(settings, &daemon->services.arena);
-    listener_init(&daemon->listener, &daemon->loop, premises->socket_fd, on_client);
+    listener_init(&daemon->listener, &daemon->loop, config->socket_fd, on_client);
     signals_init(&daemon->signals, &daemon->loop, on_signal);
     uv_timer_init(&daemon->loop, &daemon->timer);
     uv_timer_init(&daemon->loop, &daemon->drain_timer);
     daemon->busy_ms = uv_now(&daemon->loop);
-    if (premises->folder == NULL) {
-        connections_add(&daemon->connections, &daemon->loop, premises->client_fd);
+    if (config->folder == NULL) {
+        connections_add(&daemon->connections, &daemon->loop, config->client_fd);
         return;
     }
     inheritance_withhold_preloads();
-    daemon->socket_path = path_resolve(&daemon->services.arena, premises->folder, "socket");
+    daemon->socket_path = path_resolve(&daemon->services.arena, config->folder, "socket");
     daemon->socket_id = stamp_of_path(daemon->socket_path).id;
     uv_timer_start(&daemon->timer, on_tick, TICK_MS, TICK_MS);
 }
 
-int lifecycle_run(const struct premises *premises, const struct settings *settings)
+int lifecycle_run(const struct daemon_config *config, const struct settings *settings)
 {
-    struct daemon daemon = {.premises = *premises};
+    struct daemon daemon = {.config = *config};
     const int error = uv_loop_init(&daemon.loop);
     if (error != 0) {
         log_printf("cannot start the event loop: %s", uv_strerror(error));
@@ -188,6 +189,6 @@ int lifecycle_run(const struct premises *premises, const struct settings *settin
     uv_run(&daemon.loop, UV_RUN_DEFAULT);
 
     services_free(&daemon.services);
-    file_close(&daemon.premises.lock_fd);
+    file_close(&daemon.config.lock_fd);
     return uv_loop_close(&daemon.loop) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

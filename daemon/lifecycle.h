@@ -9,7 +9,7 @@
 #include "proto/program/settings.h"
 
 /* What the daemon takes over. A private daemon has one client, and no folder, socket or lock. */
-struct premises {
+struct daemon_config {
     const char *folder;
     int socket_fd;
     int lock_fd;
@@ -20,4 +20,4 @@ struct premises {
 };
 
 /* Returns the exit status. */
-int lifecycle_run(const struct premises *premises, const struct settings *settings);
+int lifecycle_run(const struct daemon_config *config, const struct settings *settings);

@@ -68,41 +68,42 @@ static int run_for_client(struct settings *settings, bool is_private)
     if (child != 0)
         _exit(child > 0 ? EXIT_SUCCESS : EXIT_FAILURE);
     if (is_private)
-        return lifecycle_run(
-            &(struct premises){.socket_fd = -1, .lock_fd = -1, .client_fd = ENDPOINT_SOCKET_FD},
-            settings);
+        return lifecycle_run(&(struct daemon_config){.socket_fd = -1,
+                                                     .lock_fd = -1,
+                                                     .client_fd = ENDPOINT_SOCKET_FD},
+                             settings);
     log_to_file(path_resolve(&settings->arena, folder, "log"));
-    return lifecycle_run(&(struct premises){.folder = folder,
-                                            .socket_fd = ENDPOINT_SOCKET_FD,
-                                            .lock_fd = ENDPOINT_LOCK_FD,
-                                            .is_replaceable = true},
+    return lifecycle_run(&(struct daemon_config){.folder = folder,
+                                                 .socket_fd = ENDPOINT_SOCKET_FD,
+                                                 .lock_fd = ENDPOINT_LOCK_FD,
+                                                 .is_replaceable = true},
                          settings);
 }
 
 static int run_in_foreground(struct settings *settings)
 {
     const bool is_activated = sd_listen_fds(true) == 1;
-    struct premises premises = {
+    struct daemon_config config = {
         .folder = settings_folder(settings),
         .stays_when_idle = !is_activated && !settings_is_given(settings, SETTING_IDLE_TIMEOUT),
         .shares_remote = true,
     };
-    if (premises.folder == NULL)
+    if (config.folder == NULL)
         return cli_fail(EXIT_FAILURE, "there is no home folder for the cache: set SHADERD_DIR");
     /* systemd has taken the socket from any daemon that holds the lock, which will now go idle. */
-    while ((premises.lock_fd = endpoint_lock(premises.folder)) == -EWOULDBLOCK && is_activated)
+    while ((config.lock_fd = endpoint_lock(config.folder)) == -EWOULDBLOCK && is_activated)
         clock_sleep_ms(LOCK_RETRY_MS);
-    if (premises.lock_fd == -EWOULDBLOCK)
+    if (config.lock_fd == -EWOULDBLOCK)
         return cli_fail(EXIT_FAILURE, "a daemon already serves %s; 'shaderd-client stop' ends it",
-                        premises.folder);
-    if (premises.lock_fd < 0)
-        return cli_fail(EXIT_FAILURE, "cannot use %s: %s", premises.folder,
-                        strerror(-premises.lock_fd));
-    premises.socket_fd = is_activated ? SD_LISTEN_FDS_START : endpoint_listen(premises.folder);
-    if (premises.socket_fd < 0)
-        return cli_fail(EXIT_FAILURE, "cannot listen in %s: %s", premises.folder,
-                        strerror(-premises.socket_fd));
-    return lifecycle_run(&premises, settings);
+                        config.folder);
+    if (config.lock_fd < 0)
+        return cli_fail(EXIT_FAILURE, "cannot use %s: %s", config.folder,
+                        strerror(-config.lock_fd));
+    config.socket_fd = is_activated ? SD_LISTEN_FDS_START : endpoint_listen(config.folder);
+    if (config.socket_fd < 0)
+        return cli_fail(EXIT_FAILURE, "cannot listen in %s: %s", config.folder,
+                        strerror(-config.socket_fd));
+    return lifecycle_run(&config, settings);
 }
 
 static int run(const struct cli *cli, struct settings *settings, char **argv)

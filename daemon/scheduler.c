@@ -58,7 +58,7 @@ void job_finish(struct job *job, const struct result *result)
     job->worker = NULL;
     job->handlers->on_done(job, result);
     pump(scheduler);
-    pool_trim(&scheduler->pool, IDLE_WORKERS_PER_SLOT * scheduler->limit);
+    worker_pool_trim(&scheduler->pool, IDLE_WORKERS_PER_SLOT * scheduler->limit);
 }
 
 static void fail(struct job *job, enum outcome outcome, const char *cause)
@@ -119,10 +119,10 @@ static void on_worker_frame(struct worker_user *user, struct frame frame)
     if (frame.type == MESSAGE_OPTIMIZING) {
         answer_optimizing(job, &arena, frame.payload);
     } else if (frame.type == MESSAGE_DONE && message_get_done(frame.payload, &arena, &result)) {
-        pool_give_back(job->worker);
+        worker_pool_give_back(job->worker);
         job_finish(job, &result);
     } else {
-        pool_kill(job->worker);
+        worker_pool_kill(job->worker);
         retry_or_fail(job, "the compiler's process sent a damaged answer");
     }
     arena_close(&arena);
@@ -141,7 +141,7 @@ static bool stop_one_overdue(struct scheduler *scheduler, struct arena *arena)
         if (cause == NULL)
             continue;
         if (job->worker != NULL)
-            pool_kill(job->worker);
+            worker_pool_kill(job->worker);
         fail(job, OUTCOME_LIMIT, cause);
         return true;
     }
@@ -197,18 +197,19 @@ static void after_backoff(uv_timer_t *timer)
 static bool find_worker(struct scheduler *scheduler, struct job *job)
 {
     if (job->first_crash[0] == '\0')
-        job->worker =
-            pool_take(&scheduler->pool, job->kind, job->request->limits.max_memory, &job->user);
+        job->worker = worker_pool_take(&scheduler->pool, job->kind, job->request->limits.max_memory,
+                                       &job->user);
     if (job->worker != NULL || uv_is_active((uv_handle_t *)&scheduler->backoff_timer))
         return job->worker != NULL;
 
-    scheduler->spawn_error = pool_spawn(&scheduler->pool, job->kind, &job->user, &job->worker);
+    scheduler->spawn_error =
+        worker_pool_spawn(&scheduler->pool, job->kind, &job->user, &job->worker);
     if (scheduler->spawn_error == 0) {
         scheduler->backoff_ms = 0;
         return true;
     }
     log_printf("cannot start a worker: %s", strerror(scheduler->spawn_error));
-    pool_trim(&scheduler->pool, 0);
+    worker_pool_trim(&scheduler->pool, 0);
     scheduler->backoff_ms = MIN_OF(2 * scheduler->backoff_ms, LAST_BACKOFF_MS);
     if (scheduler->backoff_ms == 0 || !process_error_is_passing(scheduler->spawn_error))
         scheduler->backoff_ms = FIRST_BACKOFF_MS;
@@ -241,7 +242,7 @@ static void pump(struct scheduler *scheduler)
 void scheduler_init(struct scheduler *scheduler, uv_loop_t *loop, size_t limit)
 {
     *scheduler = (struct scheduler){.limit = limit};
-    pool_init(&scheduler->pool, loop);
+    worker_pool_init(&scheduler->pool, loop);
     list_init(&scheduler->waiting);
     list_init(&scheduler->running);
     uv_timer_init(loop, &scheduler->limit_timer);
@@ -251,7 +252,7 @@ void scheduler_init(struct scheduler *scheduler, uv_loop_t *loop, size_t limit)
 void scheduler_close(struct scheduler *scheduler)
 {
     assert(scheduler_is_idle(scheduler));
-    pool_trim(&scheduler->pool, 0);
+    worker_pool_trim(&scheduler->pool, 0);
     uv_close((uv_handle_t *)&scheduler->limit_timer, NULL);
     uv_close((uv_handle_t *)&scheduler->backoff_timer, NULL);
 }
@@ -287,7 +288,7 @@ void job_cancel(struct job *job)
     if (job->state == JOB_IDLE)
         return;
     if (job->worker != NULL)
-        pool_kill(job->worker);
+        worker_pool_kill(job->worker);
     job->worker = NULL;
     move(job, JOB_IDLE);
     pump(job->scheduler);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "daemon/pool.h"
+#include "daemon/executors/worker_pool.h"
 #include "proto/result.h"
 
 /*
@@ -44,7 +44,7 @@ struct job {
 };
 
 struct scheduler {
-    struct pool pool;
+    struct worker_pool pool;
     size_t limit;
     size_t running_count;
     size_t waiting_count;

@@ -70,7 +70,7 @@ void services_free(struct services *services)
     remotes_free(&services->remotes);
     toolchains_close(&services->toolchains);
     stats_close(&services->stats);
-    blobs_close(&services->blobs);
-    table_close(&services->flights);
+    content_table_close(&services->content_table);
+    table_close(&services->shared_compiles);
     arena_close(&services->arena);
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cache/remote/remote.h"
-#include "daemon/blobs.h"
+#include "daemon/reports/stats.h"
+#include "daemon/request/content_table.h"
 #include "daemon/scheduler.h"
-#include "daemon/stats.h"
 #include "daemon/toolchain/toolchains.h"
 
 struct services {
@@ -19,8 +19,8 @@ struct services {
     struct scheduler scheduler;
     struct toolchains toolchains;
     struct remotes remotes;
-    struct blobs blobs;
-    struct table flights; /* of the compiles that can be joined */
+    struct content_table content_table;
+    struct table shared_compiles; /* of the compiles that can be joined */
     struct worker_kind builtin;
     struct worker_kind validator;
     struct arena arena;

@@ -247,9 +247,9 @@ bool message_get_query(struct slice payload, struct query *query)
     return wire_finished(&reader);
 }
 
-void message_put_task(struct buf *out, const struct request *request)
+void message_put_job(struct buf *out, const struct request *request)
 {
-    const size_t start = frame_begin(out, MESSAGE_TASK);
+    const size_t start = frame_begin(out, MESSAGE_JOB);
     request_encode(out, request, CONTENT_INLINE);
     frame_end(out, start, 0);
 }

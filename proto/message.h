@@ -29,7 +29,7 @@ enum message_type {
     MESSAGE_LOOK,         /* id strings(paths): the daemon asks which files the client has there */
     MESSAGE_SEEN,         /* id bytes(hash of their stamps) */
     /* To a worker, and its answers. */
-    MESSAGE_TASK,       /* request, with its contents inline */
+    MESSAGE_JOB,        /* request, with its contents inline */
     MESSAGE_OPTIMIZING, /* bytes(hash of the front end's output) */
     MESSAGE_OPTIMIZED,  /* the optimized module, or nothing if the worker must make it */
     MESSAGE_VALIDATE,   /* strings(target flags) bytes(module) */
@@ -113,7 +113,7 @@ void message_put_ran(struct buf *out, uint32_t id, const struct result *result);
 void message_put_look(struct buf *out, uint32_t id, const struct strings *paths);
 void message_put_reply(struct buf *out, uint32_t id, const struct reply *reply);
 void message_put_query(struct buf *out, const struct query *query);
-void message_put_task(struct buf *out, const struct request *request);
+void message_put_job(struct buf *out, const struct request *request);
 void message_put_validate(struct buf *out, const struct strings *target_flags, struct slice module);
 void message_put_done(struct buf *out, const struct result *result);
 

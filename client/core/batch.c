@@ -29,7 +29,7 @@ struct batch {
     size_t width;
     struct list held; /* in the feed's order */
     size_t held_count;
-    struct task *flying[LIMIT_REQUESTS_IN_FLIGHT]; /* by id */
+    struct task *flying[LIMIT_OPEN_REQUESTS]; /* by id */
     size_t flying_count;
     bool has_unsent;
     bool is_exhausted; /* the feed has no more */
@@ -311,7 +311,7 @@ static size_t max_width_for(size_t wanted)
         return 1;
     const uint64_t limit = process_descriptor_limit().soft;
     const uint64_t runs = (MAX_OF(limit, OTHER_DESCRIPTORS) - OTHER_DESCRIPTORS) / RUN_DESCRIPTORS;
-    const size_t width = (size_t)MIN_OF(MAX_OF(runs, 1), LIMIT_REQUESTS_IN_FLIGHT);
+    const size_t width = (size_t)MIN_OF(MAX_OF(runs, 1), LIMIT_OPEN_REQUESTS);
     return wanted > 0 ? MIN_OF(wanted, width) : width;
 }
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "daemon/pool.h"
+#include "daemon/executors/worker_pool.h"
 #include "proto/base/file.h"
 #include "proto/request.h"
 

@@ -84,7 +84,7 @@ static struct result answer(struct arena *arena, struct frame frame)
     struct request request;
     struct options options = {0};
     request_decode(&reader, arena, NULL, &request);
-    if (frame.type != MESSAGE_TASK || !wire_finished(&reader) || request.files.count == 0 ||
+    if (frame.type != MESSAGE_JOB || !wire_finished(&reader) || request.files.count == 0 ||
         !options_from_flags(&options, arena, &request.flags))
         return (struct result){.outcome = OUTCOME_FAULT, .cause = "the request is malformed"};
 

@@ -1,5 +1,5 @@
 /* Frames, every message, and what the caches store. */
-#include "daemon/recipe.h"
+#include "daemon/reports/miss_inputs.h"
 #include "proto/key.h"
 #include "proto/message.h"
 #include "proto/spirv.h"
@@ -10,7 +10,7 @@ static void use_request(struct arena *arena, const struct request *request)
     key_for_request(request, "toolchain");
     request_has_cycle(request);
     if (request->files.count > 0)
-        recipe_encode(arena, request, &(struct identity){0});
+        miss_inputs_encode(arena, request, &(struct identity){0});
 
     struct buf again = {0};
     struct request copy;
@@ -36,7 +36,7 @@ static void read_every_way(struct arena *arena, struct slice payload)
     message_get_query(payload, &(struct query){0});
     message_get_ran(payload, arena, &id, &reply.result);
     result_decode_record(arena, payload, SLICE(""), &reply.result);
-    recipe_decode(arena, payload, &(struct recipe){0});
+    miss_inputs_decode(arena, payload, &(struct miss_inputs){0});
     spirv_is_complete(payload);
     spirv_from_hex(arena, payload);
 }

@@ -2,7 +2,7 @@
 #include "cache/history.h"
 #include "cache/remote/envelope.h"
 #include "cache/store.h"
-#include "daemon/recipe.h"
+#include "daemon/reports/miss_inputs.h"
 #include "proto/base/file.h"
 #include "proto/result.h"
 #include "tests/unit/unit.h"
@@ -47,8 +47,8 @@ static void count_all(struct census *census, struct arena *arena, struct store *
         count_entry(census, arena, key, entry);
     }
     const struct misses misses = history_misses(&store->reader, arena, UINT32_MAX);
-    for (struct recipe recipe; census->misses < misses.count; census->misses++)
-        assert_true(recipe_decode(arena, misses.items[census->misses].recipe, &recipe));
+    for (struct miss_inputs inputs; census->misses < misses.count; census->misses++)
+        assert_true(miss_inputs_decode(arena, misses.items[census->misses].inputs, &inputs));
     census->failures = history_failures(&store->reader, arena, UINT32_MAX).count;
 }
 

@@ -7,14 +7,14 @@
 #include "daemon/services.h"
 #include "proto/key.h"
 
-struct order {
+struct keyed_request {
     struct services *services;
     struct request request;
     struct toolchain *toolchain;
     struct remote *remote; /* the client's team cache, or null */
     bool is_nested;
 
-    /* Set by order_settle(). */
+    /* Set by keyed_request_make_keys(). */
     enum toolchain_mode mode;
     struct request_keys keys;     /* `spelled` is the located key, if the folder may show */
     struct hash spelled_anywhere; /* the spelled key, for results that do not show the folder */
@@ -24,26 +24,27 @@ struct order {
 };
 
 /* Decodes a COMPILE message, and sets its `id`. Null if it is not sound. */
-struct order *order_new(struct services *services, struct slice payload,
-                        const struct contents *contents, uint32_t *id);
+struct keyed_request *keyed_request_new(struct services *services, struct slice payload,
+                                        const struct contents *contents, uint32_t *id);
 
-struct order *order_retain(struct order *order);
-void order_release(struct order *order);
+struct keyed_request *keyed_request_retain(struct keyed_request *keyed);
+void keyed_request_release(struct keyed_request *keyed);
 
 /* Once the toolchain is ready: decides how it runs, whether it is cached, and under what keys. */
-void order_settle(struct order *order);
+void keyed_request_make_keys(struct keyed_request *keyed);
 
 /* Whether it may be answered by anything but a compile of its own. */
-bool order_uses_cache(const struct order *order);
+bool keyed_request_uses_cache(const struct keyed_request *keyed);
 
-struct remote_keys order_remote_keys(const struct order *order);
+struct remote_keys keyed_request_remote_keys(const struct keyed_request *keyed);
 
 /* Looks in the local store. */
-bool order_find(const struct order *order, struct arena *arena, struct result *result);
+bool keyed_request_find(const struct keyed_request *keyed, struct arena *arena,
+                        struct result *result);
 
 /* Decodes a team cache's entry and, if it can answer the order, keeps it locally. */
-bool order_adopt(const struct order *order, struct arena *arena, const struct entry *entry,
-                 struct result *result);
+bool keyed_request_adopt(const struct keyed_request *keyed, struct arena *arena,
+                         const struct entry *entry, struct result *result);
 
 /* Keeps a lasting result, locally and in the team cache. */
-void order_keep(const struct order *order, const struct result *result);
+void keyed_request_keep(const struct keyed_request *keyed, const struct result *result);

@@ -7,22 +7,22 @@
  */
 #pragma once
 
-#include "daemon/order.h"
+#include "daemon/request/keyed_request.h"
 
-/* A client, as its tickets see it. */
+/* A client, as its pipelines see it. */
 struct caller {
     struct channel *channel;
     const struct circumstances *circumstances;
     bool is_suspended; /* it does not answer, as after Ctrl-Z */
-    struct list tickets;
-    size_t ticket_count;
+    struct list pipelines;
+    size_t pipeline_count;
 };
 
 void caller_init(struct caller *caller, struct channel *channel,
                  const struct circumstances *circumstances);
 
 /* Takes the reference to `order`. The reply may be sent within this call. */
-void caller_request(struct caller *caller, uint32_t id, struct order *order);
+void caller_request(struct caller *caller, uint32_t id, struct keyed_request *keyed);
 
 /* The client has run the compiler for the request `id`. */
 void caller_ran(struct caller *caller, uint32_t id, const struct result *result);
@@ -34,5 +34,5 @@ void caller_saw(struct caller *caller, uint32_t id, struct hash stamps);
 void caller_suspend(struct caller *caller);
 void caller_resume(struct caller *caller);
 
-/* Drops every ticket, and stops the work that nobody else waits for. */
+/* Drops every pipeline, and stops the work that nobody else waits for. */
 void caller_close(struct caller *caller);

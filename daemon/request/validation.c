@@ -1,4 +1,4 @@
-#include "daemon/validation.h"
+#include "daemon/request/validation.h"
 
 #include "build_config.h"
 #include "proto/verdict.h"
@@ -15,7 +15,7 @@ static void on_done(struct job *job, const struct result *verdict)
     if (result_is_lasting(verdict)) {
         struct buf record = {0};
         result_encode_record(&record, verdict);
-        store_put(&validation->order->services->store, SLICE_OVER(validation->key),
+        store_put(&validation->keyed->services->store, SLICE_OVER(validation->key),
                   &(struct entry){.record = buf_slice(&record), .module = SLICE("")});
         buf_close(&record);
     }
@@ -24,20 +24,20 @@ static void on_done(struct job *job, const struct result *verdict)
 
 static const struct job_handlers handlers = {on_start, NULL, on_done};
 
-void validation_start(struct validation *validation, const struct order *order, struct arena *arena,
-                      const struct result *result,
+void validation_start(struct validation *validation, const struct keyed_request *keyed,
+                      struct arena *arena, const struct result *result,
                       void (*on_verdict)(struct validation *validation,
                                          const struct result *verdict))
 {
-    struct services *services = order->services;
+    struct services *services = keyed->services;
     *validation = (struct validation){
         .job = {.handlers = &handlers,
                 .kind = &services->validator,
-                .request = &order->request,
+                .request = &keyed->request,
                 .goes_first = true,
-                .needs_no_slot = order->is_nested},
-        .order = order,
-        .target_flags = verdict_target_flags(arena, &order->request),
+                .needs_no_slot = keyed->is_nested},
+        .keyed = keyed,
+        .target_flags = verdict_target_flags(arena, &keyed->request),
         .module = result_module(result, arena),
         .on_verdict = on_verdict,
     };
@@ -45,7 +45,7 @@ void validation_start(struct validation *validation, const struct order *order, 
 
     struct entry entry;
     struct result verdict;
-    if (!order->request.recaches &&
+    if (!keyed->request.recaches &&
         store_get(&services->store, arena, SLICE_OVER(validation->key), &entry) &&
         result_decode_record(arena, entry.record, entry.module, &verdict))
         on_verdict(validation, &verdict);

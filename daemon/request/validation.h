@@ -1,12 +1,12 @@
 /* Gets the verdict on a module: from the store, or else from a validator, and then keeps it. */
 #pragma once
 
-#include "daemon/order.h"
+#include "daemon/request/keyed_request.h"
 
 /* Embed it in a struct of your own, zero-filled. Stop it with job_cancel(). */
 struct validation {
     struct job job;
-    const struct order *order;
+    const struct keyed_request *keyed;
     struct strings target_flags;
     struct slice module;
     struct hash key;
@@ -17,7 +17,7 @@ struct validation {
  * Borrows the order, the arena and the result's bytes until the verdict, which may come within
  * this call and lasts for the callback.
  */
-void validation_start(struct validation *validation, const struct order *order, struct arena *arena,
-                      const struct result *result,
+void validation_start(struct validation *validation, const struct keyed_request *keyed,
+                      struct arena *arena, const struct result *result,
                       void (*on_verdict)(struct validation *validation,
                                          const struct result *verdict));

@@ -1,8 +1,8 @@
-#include "daemon/inquiry.h"
+#include "daemon/reports/query.h"
 
 #include "build_config.h"
 #include "cache/maintenance.h"
-#include "daemon/explain.h"
+#include "daemon/reports/explain.h"
 #include "proto/base/clock.h"
 #include "proto/base/process.h"
 
@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 /* From store_query() to its `done`, the report is the writing thread's. */
-struct inquiry {
-    struct inquiry **slot; /* null once abandoned */
+struct open_query {
+    struct open_query **slot; /* null once abandoned */
     struct services *services;
     struct channel *channel;
     enum query_kind kind;
@@ -23,18 +23,18 @@ struct inquiry {
     struct toolchain_waiter waiter;
 };
 
-static void finish(struct inquiry *inquiry)
+static void finish(struct open_query *open_query)
 {
-    if (inquiry->slot != NULL) {
-        struct buf *out = &inquiry->channel->output;
+    if (open_query->slot != NULL) {
+        struct buf *out = &open_query->channel->output;
         const size_t start = frame_begin(out, MESSAGE_REPORT);
-        json_write(out, inquiry->report);
+        json_write(out, open_query->report);
         frame_end(out, start, 0);
-        channel_flush(inquiry->channel);
-        *inquiry->slot = NULL;
+        channel_flush(open_query->channel);
+        *open_query->slot = NULL;
     }
-    json_decref(inquiry->report);
-    free(inquiry);
+    json_decref(open_query->report);
+    free(open_query);
 }
 
 static void report_failures(struct tables *tables, uint32_t limit, json_t *list)
@@ -68,23 +68,23 @@ static void report_audit(struct tables *tables, json_t *report)
 
 static void consult_store(struct store_operation *operation, struct tables *tables)
 {
-    struct inquiry *inquiry = CONTAINER_OF(operation, struct inquiry, operation);
-    json_t *report = inquiry->report;
-    if (inquiry->kind == QUERY_GC || inquiry->kind == QUERY_CLEAR) {
+    struct open_query *open_query = CONTAINER_OF(operation, struct open_query, operation);
+    json_t *report = open_query->report;
+    if (open_query->kind == QUERY_GC || open_query->kind == QUERY_CLEAR) {
         json_put_count(report, "entries_before", entries_count(tables));
         json_put_count(report, "bytes_before", maintenance_size(tables));
     }
-    switch (inquiry->kind) {
+    switch (open_query->kind) {
     case QUERY_COMMIT:
         return;
     case QUERY_FAILURES:
-        report_failures(tables, inquiry->limit, json_object_get(report, "failures"));
+        report_failures(tables, open_query->limit, json_object_get(report, "failures"));
         return;
     case QUERY_EXPLAIN:
-        explain_misses(tables, inquiry->limit, json_object_get(report, "misses"));
+        explain_misses(tables, open_query->limit, json_object_get(report, "misses"));
         return;
     case QUERY_GC:
-        maintenance_collect(tables, inquiry->max_size);
+        maintenance_collect(tables, open_query->max_size);
         break;
     case QUERY_CLEAR:
         maintenance_clear(tables);
@@ -109,27 +109,28 @@ static void report_store(const struct services *services, json_t *report)
 
 static void after_store(struct store_operation *operation)
 {
-    struct inquiry *inquiry = CONTAINER_OF(operation, struct inquiry, operation);
-    report_store(inquiry->services, inquiry->report);
-    finish(inquiry);
+    struct open_query *open_query = CONTAINER_OF(operation, struct open_query, operation);
+    report_store(open_query->services, open_query->report);
+    finish(open_query);
 }
 
-static void ask_store(struct inquiry *inquiry)
+static void ask_store(struct open_query *open_query)
 {
-    struct services *services = inquiry->services;
-    if (inquiry->kind == QUERY_COMMIT)
+    struct services *services = open_query->services;
+    if (open_query->kind == QUERY_COMMIT)
         stats_save(&services->stats, &services->store);
-    if (inquiry->kind == QUERY_STATS || inquiry->kind == QUERY_ZERO_STATS)
-        stats_report(&services->stats, inquiry->report);
-    if (inquiry->kind == QUERY_FAILURES || inquiry->kind == QUERY_EXPLAIN) {
-        json_put_array(inquiry->report, inquiry->kind == QUERY_FAILURES ? "failures" : "misses");
+    if (open_query->kind == QUERY_STATS || open_query->kind == QUERY_ZERO_STATS)
+        stats_report(&services->stats, open_query->report);
+    if (open_query->kind == QUERY_FAILURES || open_query->kind == QUERY_EXPLAIN) {
+        json_put_array(open_query->report,
+                       open_query->kind == QUERY_FAILURES ? "failures" : "misses");
     } else {
-        json_put_count(inquiry->report, "entries", 0);
-        json_put_count(inquiry->report, "bytes", 0);
+        json_put_count(open_query->report, "entries", 0);
+        json_put_count(open_query->report, "bytes", 0);
     }
-    inquiry->max_size = services->max_size;
-    inquiry->operation = (struct store_operation){.run = consult_store, .done = after_store};
-    store_query(&services->store, &inquiry->operation);
+    open_query->max_size = services->max_size;
+    open_query->operation = (struct store_operation){.run = consult_store, .done = after_store};
+    store_query(&services->store, &open_query->operation);
 }
 
 static void report_remote(const struct remote *remote, uint64_t now_ms, json_t *report)
@@ -180,9 +181,9 @@ static void report_status(struct services *services, json_t *report)
 
 static void on_toolchain_ready(struct toolchain_waiter *waiter)
 {
-    struct inquiry *inquiry = CONTAINER_OF(waiter, struct inquiry, waiter);
-    const struct identity *identity = &inquiry->toolchain->identity;
-    json_t *report = inquiry->report;
+    struct open_query *open_query = CONTAINER_OF(waiter, struct open_query, waiter);
+    const struct identity *identity = &open_query->toolchain->identity;
+    json_t *report = open_query->report;
     json_put_text(report, "toolchain", identity->name);
     json_put_text(report, "why", identity->chosen);
     json_put_text(report, "identity", identity->id);
@@ -197,15 +198,15 @@ static void on_toolchain_ready(struct toolchain_waiter *waiter)
         json_put_text(file, "path", identity->files.items[i].path);
         json_put_text(file, "digest", identity->files.items[i].sha256);
     }
-    toolchain_release(inquiry->toolchain);
-    finish(inquiry);
+    toolchain_release(open_query->toolchain);
+    finish(open_query);
 }
 
-void inquiry_start(struct inquiry **slot, struct services *services, struct channel *channel,
-                   const struct query *query, const char *preload)
+void query_start(struct open_query **slot, struct services *services, struct channel *channel,
+                 const struct query *query, const char *preload)
 {
-    struct inquiry *inquiry = MEM_NEW(struct inquiry);
-    *inquiry = (struct inquiry){
+    struct open_query *open_query = MEM_NEW(struct open_query);
+    *open_query = (struct open_query){
         .slot = slot,
         .services = services,
         .channel = channel,
@@ -214,22 +215,22 @@ void inquiry_start(struct inquiry **slot, struct services *services, struct chan
         .report = json_object(),
         .waiter = {.on_ready = on_toolchain_ready},
     };
-    *slot = inquiry;
+    *slot = open_query;
     if (query->kind == QUERY_ZERO_STATS)
         stats_zero(&services->stats);
     if (query->kind == QUERY_STATUS || query->kind == QUERY_STOP) {
-        report_status(services, inquiry->report);
-        finish(inquiry);
+        report_status(services, open_query->report);
+        finish(open_query);
     } else if (query->kind == QUERY_TOOLCHAIN) {
-        inquiry->toolchain =
+        open_query->toolchain =
             toolchains_get_preloaded(&services->toolchains, &query->toolchain, preload);
-        toolchain_when_ready(inquiry->toolchain, &inquiry->waiter);
+        toolchain_when_ready(open_query->toolchain, &open_query->waiter);
     } else {
-        ask_store(inquiry);
+        ask_store(open_query);
     }
 }
 
-void inquiry_abandon(struct inquiry *inquiry)
+void query_abandon(struct open_query *open_query)
 {
-    inquiry->slot = NULL;
+    open_query->slot = NULL;
 }

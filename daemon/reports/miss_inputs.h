@@ -9,34 +9,34 @@
 #include "daemon/toolchain/identity.h"
 
 /* These numbers are stored: add to the end. */
-enum ingredient_kind {
-    INGREDIENT_TOOLCHAIN,
-    INGREDIENT_FLAG,
-    INGREDIENT_DEFINE,
-    INGREDIENT_FILE,
-    INGREDIENT_PATH,
+enum miss_input_kind {
+    MISS_INPUT_TOOLCHAIN,
+    MISS_INPUT_FLAG,
+    MISS_INPUT_DEFINE,
+    MISS_INPUT_FILE,
+    MISS_INPUT_PATH,
 };
 
-struct ingredient {
-    enum ingredient_kind kind;
+struct miss_input {
+    enum miss_input_kind kind;
     const char *name; /* pairs it with its like in another recipe */
     const char *value;
     const char *label; /* what to call it; may be "" */
 };
 
-struct recipe {
+struct miss_inputs {
     const char *source_name;
     const char *output_name;
     const char *working_folder;
     bool recaches;
-    VEC(struct ingredient) ingredients;
+    VEC(struct miss_input) list;
 };
 
 /* Equal for requests that are worth comparing. */
-int64_t recipe_family(const struct request *request);
+int64_t miss_inputs_family(const struct request *request);
 
-struct slice recipe_encode(struct arena *arena, const struct request *request,
-                           const struct identity *identity);
+struct slice miss_inputs_encode(struct arena *arena, const struct request *request,
+                                const struct identity *identity);
 
 /* The recipe points into `bytes`. */
-bool recipe_decode(struct arena *arena, struct slice bytes, struct recipe *recipe);
+bool miss_inputs_decode(struct arena *arena, struct slice bytes, struct miss_inputs *inputs);

@@ -1,4 +1,4 @@
-#include "daemon/pool.h"
+#include "daemon/executors/worker_pool.h"
 
 #include "proto/base/process.h"
 
@@ -9,7 +9,7 @@
 
 enum {
     RECYCLE_AT_BYTES = 384 << 20,
-    RECYCLE_AT_TASKS = 5000,
+    RECYCLE_AT_JOBS = 5000,
 };
 
 static void forget_handle(struct worker *worker)
@@ -59,9 +59,9 @@ static void on_frame(struct channel *channel, struct frame frame)
 
 static const struct channel_handlers handlers = {on_frame, on_end, on_channel_closed};
 
-void pool_init(struct pool *pool, uv_loop_t *loop)
+void worker_pool_init(struct worker_pool *pool, uv_loop_t *loop)
 {
-    *pool = (struct pool){.loop = loop};
+    *pool = (struct worker_pool){.loop = loop};
     list_init(&pool->idle);
 }
 
@@ -101,8 +101,8 @@ static int spawn_process(struct worker *worker, const struct worker_kind *kind, 
     return error;
 }
 
-int pool_spawn(struct pool *pool, const struct worker_kind *kind, struct worker_user *user,
-               struct worker **worker)
+int worker_pool_spawn(struct worker_pool *pool, const struct worker_kind *kind,
+                      struct worker_user *user, struct worker **worker)
 {
     uv_os_sock_t ends[2];
     int error = -uv_socketpair(SOCK_STREAM, 0, ends, UV_NONBLOCK_PIPE, 0);
@@ -126,8 +126,8 @@ int pool_spawn(struct pool *pool, const struct worker_kind *kind, struct worker_
     return 0;
 }
 
-struct worker *pool_take(struct pool *pool, const struct worker_kind *kind, uint64_t max_memory,
-                         struct worker_user *user)
+struct worker *worker_pool_take(struct worker_pool *pool, const struct worker_kind *kind,
+                                uint64_t max_memory, struct worker_user *user)
 {
     LIST_EACH (link, &pool->idle) {
         struct worker *worker = CONTAINER_OF(link, struct worker, idle_link);
@@ -141,36 +141,36 @@ struct worker *pool_take(struct pool *pool, const struct worker_kind *kind, uint
     return NULL;
 }
 
-void pool_give_back(struct worker *worker)
+void worker_pool_give_back(struct worker *worker)
 {
     worker->user = NULL;
     worker->resident_bytes = process_resident_bytes(worker->process.pid);
-    if (++worker->task_count >= RECYCLE_AT_TASKS || worker->resident_bytes > RECYCLE_AT_BYTES)
-        pool_kill(worker);
+    if (++worker->job_count >= RECYCLE_AT_JOBS || worker->resident_bytes > RECYCLE_AT_BYTES)
+        worker_pool_kill(worker);
     else
         list_prepend(&worker->pool->idle, &worker->idle_link);
 }
 
-void pool_kill(struct worker *worker)
+void worker_pool_kill(struct worker *worker)
 {
     worker->user = NULL;
     on_end(&worker->channel);
 }
 
-void pool_retire(struct pool *pool, const struct worker_kind *kind)
+void worker_pool_retire(struct worker_pool *pool, const struct worker_kind *kind)
 {
     LIST_EACH (link, &pool->idle) {
         struct worker *worker = CONTAINER_OF(link, struct worker, idle_link);
         if (hash_equal(worker->serial, kind->serial))
-            pool_kill(worker);
+            worker_pool_kill(worker);
     }
 }
 
-void pool_trim(struct pool *pool, size_t keep)
+void worker_pool_trim(struct worker_pool *pool, size_t keep)
 {
     size_t seen = 0;
     LIST_EACH (link, &pool->idle) {
         if (++seen > keep)
-            pool_kill(CONTAINER_OF(link, struct worker, idle_link));
+            worker_pool_kill(CONTAINER_OF(link, struct worker, idle_link));
     }
 }

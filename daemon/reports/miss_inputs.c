@@ -1,4 +1,4 @@
-#include "daemon/recipe.h"
+#include "daemon/reports/miss_inputs.h"
 
 #include "proto/base/path.h"
 #include "proto/include_trace.h"
@@ -10,7 +10,7 @@ enum { DIGEST_DIGITS = 12 };
 
 enum { MAX_CHAIN_SIZE = 256 };
 
-int64_t recipe_family(const struct request *request)
+int64_t miss_inputs_family(const struct request *request)
 {
     const struct hash hash = hash_of(slice_of(path_name(request->source_name)));
     int64_t family = 0;
@@ -18,12 +18,12 @@ int64_t recipe_family(const struct request *request)
     return family;
 }
 
-static void put(struct buf *out, struct ingredient ingredient)
+static void put(struct buf *out, struct miss_input miss_input)
 {
-    wire_put_number(out, ingredient.kind);
-    wire_put_text(out, ingredient.name);
-    wire_put_text(out, ingredient.value);
-    wire_put_text(out, ingredient.label);
+    wire_put_number(out, miss_input.kind);
+    wire_put_text(out, miss_input.name);
+    wire_put_text(out, miss_input.value);
+    wire_put_text(out, miss_input.label);
 }
 
 static const char *brief(struct arena *arena, const char *digest)
@@ -34,20 +34,20 @@ static const char *brief(struct arena *arena, const char *digest)
 static void put_options(struct buf *out, struct arena *arena, const struct request *request)
 {
     if (request->product == PRODUCT_DISASSEMBLY || request->product == PRODUCT_HEX)
-        put(out, (struct ingredient){INGREDIENT_FLAG, request->product == PRODUCT_HEX ? "-x" : "-S",
+        put(out, (struct miss_input){MISS_INPUT_FLAG, request->product == PRODUCT_HEX ? "-x" : "-S",
                                      "", ""});
     for (size_t i = 0; i < request->flags.count; i++) {
         /* The words that follow a flag belong to it. */
         const char *flag = request->flags.items[i];
         while (i + 1 < request->flags.count && request->flags.items[i + 1][0] != '-')
             flag = arena_printf(arena, "%s %s", flag, request->flags.items[++i]);
-        put(out, (struct ingredient){INGREDIENT_FLAG, flag, "", ""});
+        put(out, (struct miss_input){MISS_INPUT_FLAG, flag, "", ""});
     }
     for (size_t i = request->defines.count; i > 0; i--) {
         struct slice value = slice_of(request->defines.items[i - 1]);
         struct slice name = {0};
         slice_split(&value, '=', &name);
-        put(out, (struct ingredient){INGREDIENT_DEFINE, arena_copy(arena, name).data,
+        put(out, (struct miss_input){MISS_INPUT_DEFINE, arena_copy(arena, name).data,
                                      arena_copy(arena, value).data, ""});
     }
 }
@@ -80,13 +80,13 @@ static void put_files(struct buf *out, struct arena *arena, const struct request
                                     ->includes.items[visit->step.include]
                                     .name);
         const char *digest = hash_hex(arena, SLICE_OVER(walk_file(&walk, i)->content->hash));
-        put(out, (struct ingredient){INGREDIENT_FILE, names[visit->file], brief(arena, digest),
+        put(out, (struct miss_input){MISS_INPUT_FILE, names[visit->file], brief(arena, digest),
                                      visit->spelling});
     }
 }
 
-struct slice recipe_encode(struct arena *arena, const struct request *request,
-                           const struct identity *identity)
+struct slice miss_inputs_encode(struct arena *arena, const struct request *request,
+                                const struct identity *identity)
 {
     struct arena scratch = {0};
     struct buf out = {0};
@@ -96,34 +96,34 @@ struct slice recipe_encode(struct arena *arena, const struct request *request,
     wire_put_number(&out, request->recaches);
     for (size_t i = 0; i < identity->files.count; i++) {
         const struct code_file *file = &identity->files.items[i];
-        put(&out, (struct ingredient){INGREDIENT_TOOLCHAIN, i == 0 ? "" : path_name(file->path),
+        put(&out, (struct miss_input){MISS_INPUT_TOOLCHAIN, i == 0 ? "" : path_name(file->path),
                                       brief(&scratch, file->sha256), file->path});
     }
     put_options(&out, &scratch, request);
     put_files(&out, &scratch, request);
-    put(&out, (struct ingredient){INGREDIENT_PATH, "of the source", request->source_name, ""});
+    put(&out, (struct miss_input){MISS_INPUT_PATH, "of the source", request->source_name, ""});
     for (size_t i = 0; i < request->include_dirs.count; i++)
         put(&out,
-            (struct ingredient){INGREDIENT_PATH, arena_printf(&scratch, "of -I number %zu", i + 1),
+            (struct miss_input){MISS_INPUT_PATH, arena_printf(&scratch, "of -I number %zu", i + 1),
                                 request->include_dirs.items[i], ""});
     arena_close(&scratch);
     return arena_take(arena, &out);
 }
 
-bool recipe_decode(struct arena *arena, struct slice bytes, struct recipe *recipe)
+bool miss_inputs_decode(struct arena *arena, struct slice bytes, struct miss_inputs *inputs)
 {
     struct wire_reader reader = {.rest = bytes};
-    *recipe = (struct recipe){.source_name = wire_get_text(&reader)};
-    recipe->output_name = wire_get_text(&reader);
-    recipe->working_folder = wire_get_text(&reader);
-    recipe->recaches = wire_get_flag(&reader);
+    *inputs = (struct miss_inputs){.source_name = wire_get_text(&reader)};
+    inputs->output_name = wire_get_text(&reader);
+    inputs->working_folder = wire_get_text(&reader);
+    inputs->recaches = wire_get_flag(&reader);
     while (reader.rest.size > 0 && !reader.failed) {
-        struct ingredient ingredient;
-        ingredient.kind = (enum ingredient_kind)wire_get_number(&reader, INGREDIENT_PATH);
-        ingredient.name = wire_get_text(&reader);
-        ingredient.value = wire_get_text(&reader);
-        ingredient.label = wire_get_text(&reader);
-        VEC_PUSH(arena, &recipe->ingredients, ingredient);
+        struct miss_input miss_input;
+        miss_input.kind = (enum miss_input_kind)wire_get_number(&reader, MISS_INPUT_PATH);
+        miss_input.name = wire_get_text(&reader);
+        miss_input.value = wire_get_text(&reader);
+        miss_input.label = wire_get_text(&reader);
+        VEC_PUSH(arena, &inputs->list, miss_input);
     }
     return wire_finished(&reader);
 }

@@ -1,4 +1,4 @@
-#include "daemon/stats.h"
+#include "daemon/reports/stats.h"
 
 #include "proto/base/clock.h"
 

@@ -1,6 +1,6 @@
-#include "daemon/journal.h"
+#include "daemon/reports/record.h"
 
-#include "daemon/recipe.h"
+#include "daemon/reports/miss_inputs.h"
 #include "proto/base/clock.h"
 
 #include <stdlib.h>
@@ -54,13 +54,13 @@ static struct slice message_of(struct arena *arena, const struct result *result)
     return slice_trim(arena_take(arena, &message));
 }
 
-void journal_failure(const struct order *order, const struct result *result)
+void record_failure(const struct keyed_request *keyed, const struct result *result)
 {
-    const struct request *request = &order->request;
+    const struct request *request = &keyed->request;
     struct note *note = new_note(write_failure);
     struct arena *arena = &note->arena;
     struct buf key = {0};
-    buf_append(&key, SLICE_OVER(order->keys.spelled));
+    buf_append(&key, SLICE_OVER(keyed->keys.spelled));
     wire_put_number(&key, result->outcome);
     if (request->product == PRODUCT_NONE)
         wire_put_text(&key, request->command);
@@ -75,23 +75,24 @@ void journal_failure(const struct order *order, const struct result *result)
         .message = message_of(arena, result),
         .last_ms = clock_wall_ms(),
     };
-    store_write(&order->services->store, &note->operation);
+    store_write(&keyed->services->store, &note->operation);
 }
 
-static void journal_miss(const struct order *order)
+static void record_miss(const struct keyed_request *keyed)
 {
     struct note *note = new_note(write_miss);
     note->miss = (struct miss){
         .time_ms = clock_wall_ms(),
-        .name = recipe_family(&order->request),
-        .recipe = recipe_encode(&note->arena, &order->request, &order->toolchain->identity),
+        .name = miss_inputs_family(&keyed->request),
+        .inputs = miss_inputs_encode(&note->arena, &keyed->request, &keyed->toolchain->identity),
     };
-    store_write(&order->services->store, &note->operation);
+    store_write(&keyed->services->store, &note->operation);
 }
 
-void journal_reply(const struct order *order, const struct reply *reply, bool has_skipped_optimizer)
+void record_reply(const struct keyed_request *keyed, const struct reply *reply,
+                  bool has_skipped_optimizer)
 {
-    struct stats *stats = &order->services->stats;
+    struct stats *stats = &keyed->services->stats;
     const struct result *result = &reply->result;
     /* The client asks again, and that request is the one that counts. */
     if (result->outcome == OUTCOME_UNSUPPORTED || result->outcome == OUTCOME_NEEDS_INCLUDE)
@@ -114,7 +115,7 @@ void journal_reply(const struct order *order, const struct reply *reply, bool ha
         stats_add(stats, STAT_MISSES, 1);
         stats_add(stats, STAT_OPTIMIZER_SKIPS, has_skipped_optimizer);
         stats_add(stats, STAT_COMPILE_US, result->compile_us);
-        journal_miss(order);
+        record_miss(keyed);
         break;
     case REPLY_UNCACHED:
         stats_add_passthrough(stats, result->uncached);
@@ -124,5 +125,5 @@ void journal_reply(const struct order *order, const struct reply *reply, bool ha
     stats_add(stats, STAT_NOT_VALIDATED, !has_failed && result->cause != NULL);
     stats_add(stats, STAT_FAILURES, has_failed);
     if (has_failed)
-        journal_failure(order, result);
+        record_failure(keyed, result);
 }

@@ -1,63 +1,63 @@
-#include "daemon/explain.h"
+#include "daemon/reports/explain.h"
 
 #include "cache/history.h"
-#include "daemon/recipe.h"
+#include "daemon/reports/miss_inputs.h"
 #include "proto/base/path.h"
 #include "proto/base/table.h"
 
 enum { MAX_CANDIDATES = 2000 };
 
 static const char *const kind_names[] = {
-    [INGREDIENT_TOOLCHAIN] = "toolchain", [INGREDIENT_FLAG] = "flag",
-    [INGREDIENT_DEFINE] = "define",       [INGREDIENT_FILE] = "file",
-    [INGREDIENT_PATH] = "path",
+    [MISS_INPUT_TOOLCHAIN] = "toolchain", [MISS_INPUT_FLAG] = "flag",
+    [MISS_INPUT_DEFINE] = "define",       [MISS_INPUT_FILE] = "file",
+    [MISS_INPUT_PATH] = "path",
 };
 
 /* One of the two is null if the ingredient came or went. */
 struct change {
-    const struct ingredient *before;
-    const struct ingredient *after;
+    const struct miss_input *before;
+    const struct miss_input *after;
 };
 
 struct changes {
     VEC_FIELDS(struct change);
 };
 
-static struct slice key_of(struct arena *arena, const struct ingredient *ingredient)
+static struct slice key_of(struct arena *arena, const struct miss_input *miss_input)
 {
-    return slice_of(arena_printf(arena, "%s %s", kind_names[ingredient->kind], ingredient->name));
+    return slice_of(arena_printf(arena, "%s %s", kind_names[miss_input->kind], miss_input->name));
 }
 
 /* The first ingredient of each kind and name. */
-static struct table index_of(struct arena *arena, const struct recipe *recipe)
+static struct table index_of(struct arena *arena, const struct miss_inputs *inputs)
 {
     struct table index = {0};
-    for (size_t i = recipe->ingredients.count; i > 0; i--) {
-        struct ingredient *ingredient = &recipe->ingredients.items[i - 1];
-        table_put(&index, key_of(arena, ingredient), ingredient);
+    for (size_t i = inputs->list.count; i > 0; i--) {
+        struct miss_input *miss_input = &inputs->list.items[i - 1];
+        table_put(&index, key_of(arena, miss_input), miss_input);
     }
     return index;
 }
 
-static struct changes compare(struct arena *arena, const struct recipe *before,
-                              const struct recipe *after, bool of_paths)
+static struct changes compare(struct arena *arena, const struct miss_inputs *before,
+                              const struct miss_inputs *after, bool of_paths)
 {
     struct changes changes = {0};
     struct arena scratch = {0};
     struct table earlier = index_of(&scratch, before);
     struct table later = index_of(&scratch, after);
-    for (size_t i = 0; i < after->ingredients.count; i++) {
-        const struct ingredient *now = &after->ingredients.items[i];
+    for (size_t i = 0; i < after->list.count; i++) {
+        const struct miss_input *now = &after->list.items[i];
         const struct slice key = key_of(&scratch, now);
-        const struct ingredient *then = table_get(&earlier, key);
+        const struct miss_input *then = table_get(&earlier, key);
         const bool counts =
-            (now->kind == INGREDIENT_PATH) == of_paths && table_get(&later, key) == now;
+            (now->kind == MISS_INPUT_PATH) == of_paths && table_get(&later, key) == now;
         if (counts && (then == NULL || !text_equal(then->value, now->value)))
             VEC_PUSH(arena, &changes, (struct change){then, now});
     }
-    for (size_t i = 0; i < before->ingredients.count; i++) {
-        const struct ingredient *then = &before->ingredients.items[i];
-        if ((then->kind == INGREDIENT_PATH) == of_paths &&
+    for (size_t i = 0; i < before->list.count; i++) {
+        const struct miss_input *then = &before->list.items[i];
+        if ((then->kind == MISS_INPUT_PATH) == of_paths &&
             table_get(&later, key_of(&scratch, then)) == NULL)
             VEC_PUSH(arena, &changes, (struct change){then, NULL});
     }
@@ -69,19 +69,19 @@ static struct changes compare(struct arena *arena, const struct recipe *before,
 
 /* The last miss for the same output, or else the one that differs least. */
 static bool find_nearest(struct arena *arena, const struct misses *candidates,
-                         const struct recipe *recipe, struct recipe *nearest)
+                         const struct miss_inputs *inputs, struct miss_inputs *nearest)
 {
     size_t fewest = SIZE_MAX;
     for (size_t i = 0; i < candidates->count; i++) {
-        struct recipe candidate;
-        if (!recipe_decode(arena, candidates->items[i].recipe, &candidate))
+        struct miss_inputs candidate;
+        if (!miss_inputs_decode(arena, candidates->items[i].inputs, &candidate))
             continue;
-        if (recipe->output_name[0] != '\0' &&
-            text_equal(path_name(candidate.output_name), path_name(recipe->output_name))) {
+        if (inputs->output_name[0] != '\0' &&
+            text_equal(path_name(candidate.output_name), path_name(inputs->output_name))) {
             *nearest = candidate;
             return true;
         }
-        const size_t count = compare(arena, &candidate, recipe, false).count;
+        const size_t count = compare(arena, &candidate, inputs, false).count;
         if (count < fewest)
             *nearest = candidate;
         fewest = MIN_OF(fewest, count);
@@ -91,40 +91,40 @@ static bool find_nearest(struct arena *arena, const struct misses *candidates,
 
 static void report_change(struct arena *arena, struct change change, json_t *report)
 {
-    const struct ingredient *ingredient = change.after != NULL ? change.after : change.before;
-    const char *name = ingredient->label[0] != '\0' ? ingredient->label : ingredient->name;
+    const struct miss_input *miss_input = change.after != NULL ? change.after : change.before;
+    const char *name = miss_input->label[0] != '\0' ? miss_input->label : miss_input->name;
     const char *verb = change.before == NULL  ? "added"
                        : change.after == NULL ? "removed"
                                               : "changed";
     const bool has_value =
-        ingredient->kind == INGREDIENT_DEFINE || ingredient->kind == INGREDIENT_PATH;
+        miss_input->kind == MISS_INPUT_DEFINE || miss_input->kind == MISS_INPUT_PATH;
     const char *detail = "";
     if (change.before != NULL && change.after != NULL && has_value)
         detail =
             arena_printf(arena, " from '%s' to '%s'", change.before->value, change.after->value);
-    else if (change.before != NULL && !text_equal(change.before->label, ingredient->label))
+    else if (change.before != NULL && !text_equal(change.before->label, miss_input->label))
         detail = arena_printf(arena, " (it was %s)", change.before->label);
-    json_put_text(report, "kind", kind_names[ingredient->kind]);
+    json_put_text(report, "kind", kind_names[miss_input->kind]);
     json_put_text(report, "name", name);
     json_put_text(report, "change", verb);
     json_put_text(
         report, "text",
-        arena_printf(arena, "%s %s %s%s", kind_names[ingredient->kind], name, verb, detail));
+        arena_printf(arena, "%s %s %s%s", kind_names[miss_input->kind], name, verb, detail));
 }
 
 static const char *find_reason(struct tables *tables, struct arena *arena, const struct miss *miss,
-                               const struct recipe *recipe, struct changes *changes)
+                               const struct miss_inputs *inputs, struct changes *changes)
 {
-    if (recipe->recaches)
+    if (inputs->recaches)
         return "SHADERD_RECACHE was set";
     const struct misses candidates = history_misses_before(tables, arena, miss, MAX_CANDIDATES);
-    struct recipe nearest;
-    if (!find_nearest(arena, &candidates, recipe, &nearest))
+    struct miss_inputs nearest;
+    if (!find_nearest(arena, &candidates, inputs, &nearest))
         return "no earlier compile of this source is on record";
-    *changes = compare(arena, &nearest, recipe, false);
+    *changes = compare(arena, &nearest, inputs, false);
     if (changes->count > 0)
         return "its inputs changed";
-    *changes = compare(arena, &nearest, recipe, true);
+    *changes = compare(arena, &nearest, inputs, true);
     if (changes->count > 0)
         return "its paths changed, which matters with -g, diagnostics or __FILE__";
     return "nothing changed: the last result was evicted, or was a crash or a limit";
@@ -136,16 +136,16 @@ void explain_misses(struct tables *tables, uint32_t limit, json_t *misses)
     const struct misses latest = history_misses(tables, &list_arena, limit);
     for (size_t i = 0; i < latest.count; i++) {
         struct arena arena = {0};
-        struct recipe recipe;
-        if (recipe_decode(&arena, latest.items[i].recipe, &recipe)) {
+        struct miss_inputs inputs;
+        if (miss_inputs_decode(&arena, latest.items[i].inputs, &inputs)) {
             struct changes changes = {0};
             json_t *report = json_push_object(misses);
             json_put_count(report, "time_ms", latest.items[i].time_ms);
-            json_put_text(report, "source", recipe.source_name);
-            json_put_text(report, "output", recipe.output_name);
-            json_put_text(report, "folder", recipe.working_folder);
+            json_put_text(report, "source", inputs.source_name);
+            json_put_text(report, "output", inputs.output_name);
+            json_put_text(report, "folder", inputs.working_folder);
             json_put_text(report, "reason",
-                          find_reason(tables, &arena, &latest.items[i], &recipe, &changes));
+                          find_reason(tables, &arena, &latest.items[i], &inputs, &changes));
             json_t *list = json_put_array(report, "changes");
             for (size_t j = 0; j < changes.count; j++)
                 report_change(&arena, changes.items[j], json_push_object(list));

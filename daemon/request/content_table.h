@@ -1,0 +1,20 @@
+/* The files that clients have sent. Equal bytes are held once, however many requests use them. */
+#pragma once
+
+#include "proto/base/table.h"
+#include "proto/request.h"
+
+/* A zero-filled struct is empty. Close it when every content has been released. */
+struct content_table {
+    struct table by_hash;
+};
+
+/* Returns the content for `bytes`, with its hash set, and a reference that the caller owns. */
+struct content *content_table_intern(struct content_table *content_table, struct slice bytes);
+
+void content_table_close(struct content_table *content_table);
+
+/* These take a content from content_table_intern(). */
+void content_retain(struct content *content);
+void content_release(struct content *content);
+struct slice content_sha256(struct content *content);

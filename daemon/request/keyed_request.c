@@ -1,0 +1,185 @@
+#include "daemon/request/keyed_request.h"
+
+#include "proto/base/path.h"
+#include "proto/spirv.h"
+
+#include <stdlib.h>
+
+struct keyed_request *keyed_request_new(struct services *services, struct slice payload,
+                                        const struct contents *contents, uint32_t *id)
+{
+    struct keyed_request *keyed = MEM_NEW(struct keyed_request);
+    struct request *request = &keyed->request;
+    if (!message_get_compile(arena_copy(&keyed->arena, payload), &keyed->arena, contents, id,
+                             request)) {
+        arena_close(&keyed->arena);
+        free(keyed);
+        return NULL;
+    }
+    for (size_t i = 0; i < request->files.count; i++)
+        content_retain(request->files.items[i].content);
+    keyed->services = services;
+    keyed->toolchain = toolchains_get(&services->toolchains, &request->toolchain);
+    return keyed_request_retain(keyed);
+}
+
+struct keyed_request *keyed_request_retain(struct keyed_request *keyed)
+{
+    keyed->references++;
+    return keyed;
+}
+
+void keyed_request_release(struct keyed_request *keyed)
+{
+    if (--keyed->references > 0)
+        return;
+    for (size_t i = 0; i < keyed->request.files.count; i++)
+        content_release(keyed->request.files.items[i].content);
+    remote_release(keyed->remote);
+    toolchain_release(keyed->toolchain);
+    arena_close(&keyed->arena);
+    free(keyed);
+}
+
+/*
+ * Whether an include may be /dev/stdin or /dev/fd/0. Caches can hold modules for which a compiler
+ * that was not resident read that as empty, and nothing tells them from right ones.
+ */
+static bool may_include_stdin(const struct request *request)
+{
+    for (size_t i = 0; i < request->files.count; i++) {
+        const struct request_file *file = &request->files.items[i];
+        for (size_t j = 0; j < file->includes.count; j++) {
+            const char *name = path_name(file->includes.items[j].name);
+            if (text_equal(name, "stdin") || text_equal(name, "0"))
+                return true;
+        }
+    }
+    return false;
+}
+
+void keyed_request_make_keys(struct keyed_request *keyed)
+{
+    struct request *request = &keyed->request;
+    const struct identity *identity = &keyed->toolchain->identity;
+    const bool names_file =
+        request->toolchain.choice != TOOLCHAIN_BUILTIN && request->toolchain.path != NULL;
+    const char *opacity = NULL;
+    if (identity->mode == MODE_OPAQUE || identity->dialect != request->dialect)
+        opacity = "the compiler is a script or a shim";
+    else if (names_file && !hash_equal(identity->stamp, request->toolchain.stamp))
+        opacity = "the daemon sees another compiler at that path";
+
+    keyed->mode =
+        opacity != NULL || request->product == PRODUCT_NONE ? MODE_OPAQUE : identity->mode;
+    if (keyed->mode == MODE_OPAQUE && toolchain_ref_is_library(&request->toolchain))
+        keyed->mode = MODE_UNUSABLE;
+    if (request->uncached == NULL)
+        request->uncached = opacity;
+    if (request->uncached == NULL && keyed->mode == MODE_EXTERNAL && may_include_stdin(request))
+        request->uncached = "an include may be standard input";
+    keyed->keys = key_for_request(request, identity->id);
+    keyed->spelled_anywhere = keyed->keys.spelled;
+    if (request->command_line != NULL)
+        keyed->keys.spelled = key_for_folder(keyed->keys.spelled, request->working_folder);
+}
+
+bool keyed_request_uses_cache(const struct keyed_request *keyed)
+{
+    return keyed->request.uncached == NULL && !keyed->request.recaches;
+}
+
+struct remote_keys keyed_request_remote_keys(const struct keyed_request *keyed)
+{
+    struct buf fields = {0};
+    key_put_plain(&fields, &keyed->request, keyed->toolchain->identity.id, content_sha256);
+    struct remote_keys keys = {.plain = sha256_of(buf_slice(&fields))};
+    key_put_spellings(&fields, &keyed->request);
+    keys.spelled = sha256_of(buf_slice(&fields));
+    buf_close(&fields);
+    return keys;
+}
+
+enum shown_folder { SHOWS_NO_FOLDER, SHOWS_OWN_FOLDER, SHOWS_OTHER_FOLDER };
+
+static enum shown_folder shown_folder(const struct request *request, const struct result *result)
+{
+    struct arena arena = {0};
+    struct slice folder;
+    enum shown_folder shown = SHOWS_NO_FOLDER;
+    if (request->command_line != NULL &&
+        spirv_find_working_folder(result_module(result, &arena), &folder))
+        shown = slice_equal(folder, slice_of(request->working_folder)) ? SHOWS_OWN_FOLDER
+                                                                       : SHOWS_OTHER_FOLDER;
+    arena_close(&arena);
+    return shown;
+}
+
+/* Team caches and older local ones keep a module that shows a folder under its spelled key. */
+static bool decode(const struct keyed_request *keyed, struct arena *arena,
+                   const struct entry *entry, struct result *result)
+{
+    return result_decode_record(arena, entry->record, entry->module, result) &&
+           result_fits(result, &keyed->request) &&
+           shown_folder(&keyed->request, result) != SHOWS_OTHER_FOLDER;
+}
+
+static bool find_under(const struct keyed_request *keyed, struct hash key, struct arena *arena,
+                       struct result *result)
+{
+    struct entry entry;
+    return store_get(&keyed->services->store, arena, SLICE_OVER(key), &entry) &&
+           decode(keyed, arena, &entry, result);
+}
+
+bool keyed_request_find(const struct keyed_request *keyed, struct arena *arena,
+                        struct result *result)
+{
+    return (!keyed->request.is_debug && find_under(keyed, keyed->keys.plain, arena, result)) ||
+           find_under(keyed, keyed->spelled_anywhere, arena, result) ||
+           (keyed->request.command_line != NULL &&
+            find_under(keyed, keyed->keys.spelled, arena, result));
+}
+
+static void keep_locally(const struct keyed_request *keyed, const struct entry *entry,
+                         const struct result *result, bool is_spelled)
+{
+    struct hash key = is_spelled ? keyed->spelled_anywhere : keyed->keys.plain;
+    if (shown_folder(&keyed->request, result) != SHOWS_NO_FOLDER)
+        key = keyed->keys.spelled;
+    if (!store_put(&keyed->services->store, SLICE_OVER(key), entry))
+        stats_add(&keyed->services->stats, STAT_NOT_STORED, 1);
+}
+
+bool keyed_request_adopt(const struct keyed_request *keyed, struct arena *arena,
+                         const struct entry *entry, struct result *result)
+{
+    if (!decode(keyed, arena, entry, result))
+        return false;
+    keep_locally(keyed, &(struct entry){entry->record, entry->module, true}, result,
+                 result_shows_path(result, &keyed->request));
+    return true;
+}
+
+static void upload(const struct keyed_request *keyed, const struct entry *entry, bool is_spelled)
+{
+    struct uploader *uploader = &keyed->remote->uploader;
+    const struct remote_keys keys = keyed_request_remote_keys(keyed);
+    uploader_put(uploader, is_spelled ? &keys.spelled : &keys.plain, entry);
+    if (is_spelled && !keyed->request.is_debug) {
+        const struct entry signpost = {0};
+        uploader_put(uploader, &keys.plain, &signpost);
+    }
+}
+
+void keyed_request_keep(const struct keyed_request *keyed, const struct result *result)
+{
+    struct buf record = {0};
+    result_encode_record(&record, result);
+    const struct entry entry = {buf_slice(&record), result->artifact, true};
+    const bool is_spelled = result_shows_path(result, &keyed->request);
+    keep_locally(keyed, &entry, result, is_spelled);
+    if (keyed->remote != NULL && !keyed->remote->config.is_read_only)
+        upload(keyed, &entry, is_spelled);
+    buf_close(&record);
+}

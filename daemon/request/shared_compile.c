@@ -1,0 +1,262 @@
+#include "daemon/request/shared_compile.h"
+
+#include "daemon/reports/record.h"
+#include "proto/base/clock.h"
+
+#include <stdlib.h>
+
+/* Requests share a compile only under equal limits, since a limit can be its result. */
+struct share_key {
+    struct hash inputs;
+    struct limits limits;
+};
+
+struct shared_compile {
+    struct job job;
+    struct keyed_request *keyed;
+    struct compile_waiter *owner; /* the one whose order it is; null once that one has left */
+    struct list waiters;
+    struct share_key key;
+    bool is_listed;
+    bool is_checking_depth;
+    bool has_skipped_optimizer;
+    bool has_optimizer_key;
+    struct hash optimizer_key;
+};
+
+static struct shared_compile *shared_of(struct job *job)
+{
+    return CONTAINER_OF(job, struct shared_compile, job);
+}
+
+static struct share_key key_of(const struct keyed_request *keyed)
+{
+    const struct request_keys *keys = &keyed->keys;
+    return (struct share_key){keyed->request.is_debug ? keys->spelled : keys->plain,
+                              keyed->request.limits};
+}
+
+static void add_waiter(struct shared_compile *shared, struct compile_waiter *waiter)
+{
+    waiter->shared = shared;
+    list_append(&shared->waiters, &waiter->link);
+}
+
+/* Whether the flight's result is also right for `order`, which may spell its paths otherwise. */
+static bool can_share(const struct shared_compile *shared, const struct result *result,
+                      const struct keyed_request *keyed)
+{
+    const bool is_spelled_alike = hash_equal(keyed->keys.spelled, shared->keyed->keys.spelled);
+    if (result->uncached != NULL)
+        return false;
+    if (result_is_lasting(result))
+        return is_spelled_alike || (!result_shows_path(result, &shared->keyed->request) &&
+                                    result_fits(result, &keyed->request));
+    /* What befell a compiler that one client ran says nothing of another's. */
+    return is_spelled_alike && shared->job.kind != NULL;
+}
+
+static enum reply_origin origin_for(const struct shared_compile *shared,
+                                    const struct result *result,
+                                    const struct compile_waiter *waiter)
+{
+    if (waiter != shared->owner)
+        return REPLY_JOINED;
+    return result->uncached != NULL ? REPLY_UNCACHED : REPLY_COMPILED;
+}
+
+static void unlist(struct shared_compile *shared)
+{
+    if (shared->is_listed)
+        table_remove(&shared->keyed->services->shared_compiles, SLICE_OVER(shared->key));
+    shared->is_listed = false;
+}
+
+/* Frees the flight. With a null result, its waiters are told to try again. */
+static void complete(struct shared_compile *shared, const struct result *result)
+{
+    unlist(shared);
+    while (!list_is_empty(&shared->waiters)) {
+        struct compile_waiter *waiter =
+            CONTAINER_OF(list_shift(&shared->waiters), struct compile_waiter, link);
+        waiter->shared = NULL;
+        if (result == NULL ||
+            (waiter != shared->owner && !can_share(shared, result, waiter->keyed))) {
+            waiter->on_completed(waiter, NULL);
+            continue;
+        }
+        const struct completion completion = {
+            .reply = {*result, origin_for(shared, result, waiter), shared->job.started_us,
+                      clock_now_us(), shared->job.worker_pid},
+            .has_skipped_optimizer = shared->has_skipped_optimizer,
+        };
+        waiter->on_completed(waiter, &completion);
+    }
+    keyed_request_release(shared->keyed);
+    free(shared);
+}
+
+static void on_start(struct job *job, struct buf *task)
+{
+    struct shared_compile *shared = shared_of(job);
+    struct request request = shared->keyed->request;
+    if (shared->is_checking_depth) {
+        request.product = PRODUCT_PREPROCESSED;
+        request.flags.count = request.dialect == DIALECT_GLSLC ? request.flags.count : 0;
+    }
+    if (task != NULL)
+        message_put_job(task, &request);
+    else
+        shared->owner->on_run(shared->owner);
+}
+
+static struct slice on_optimizing(struct job *job, struct arena *arena, struct hash input)
+{
+    struct shared_compile *shared = shared_of(job);
+    const struct keyed_request *keyed = shared->keyed;
+    shared->optimizer_key =
+        key_for_optimizer(&keyed->request, keyed->toolchain->identity.id, input);
+    shared->has_optimizer_key = true;
+    struct entry entry;
+    shared->has_skipped_optimizer =
+        keyed_request_uses_cache(keyed) &&
+        store_get(&keyed->services->store, arena, SLICE_OVER(shared->optimizer_key), &entry);
+    return shared->has_skipped_optimizer ? entry.module : SLICE("");
+}
+
+static void keep(const struct shared_compile *shared, const struct result *result)
+{
+    keyed_request_keep(shared->keyed, result);
+    if (shared->has_optimizer_key && !shared->has_skipped_optimizer &&
+        result->outcome == OUTCOME_SUCCESS)
+        store_put(&shared->keyed->services->store, SLICE_OVER(shared->optimizer_key),
+                  &(struct entry){.record = SLICE(""), .module = result->artifact});
+}
+
+static void on_compiled(struct shared_compile *shared, struct result result)
+{
+    const struct keyed_request *keyed = shared->keyed;
+    const struct identity *identity = &keyed->toolchain->identity;
+    if (!result_fits(&result, &keyed->request)) {
+        result = (struct result){0};
+        result_fail(&result, OUTCOME_FAULT, "the compiler's answer does not fit the request");
+    }
+    if (keyed->request.uncached != NULL) {
+        result.uncached = keyed->request.uncached;
+    } else if (!identity_is_current(identity)) {
+        /* A worker that started just now may have loaded either version. */
+        result.uncached = "the toolchain changed during the compile";
+        worker_pool_retire(&keyed->services->scheduler.pool, &identity->worker);
+        if (shared->job.kind != NULL && shared->owner != NULL && shared->owner->can_start_over) {
+            complete(shared, NULL);
+            return;
+        }
+    }
+    if (result.uncached == NULL && result_is_lasting(&result))
+        keep(shared, &result);
+    if (shared->job.first_crash[0] != '\0' && result.outcome != OUTCOME_CRASH)
+        record_failure(
+            keyed, &(struct result){.outcome = OUTCOME_CRASH, .cause = shared->job.first_crash});
+    complete(shared, &result);
+}
+
+static void on_done(struct job *job, const struct result *result)
+{
+    struct shared_compile *shared = shared_of(job);
+    if (!shared->is_checking_depth || result->outcome == OUTCOME_LIMIT) {
+        on_compiled(shared, *result);
+        return;
+    }
+    shared->is_checking_depth = false;
+    job->kind = NULL;
+    job->goes_first = true;
+    job->first_crash[0] = '\0';
+    scheduler_submit(&shared->keyed->services->scheduler, job);
+}
+
+static const struct job_handlers handlers = {on_start, on_optimizing, on_done};
+
+bool shared_compile_join(struct compile_waiter *waiter)
+{
+    const struct keyed_request *keyed = waiter->keyed;
+    const struct share_key key = key_of(keyed);
+    struct shared_compile *shared = table_get(&keyed->services->shared_compiles, SLICE_OVER(key));
+    /* A nested request that waited in the queue would wait for the slot of its own caller. */
+    if (shared == NULL || !keyed_request_uses_cache(keyed) || keyed->is_nested)
+        return false;
+    add_waiter(shared, waiter);
+    return true;
+}
+
+void shared_compile_start(struct compile_waiter *waiter)
+{
+    struct keyed_request *keyed = waiter->keyed;
+    struct services *services = keyed->services;
+    struct shared_compile *shared = MEM_NEW(struct shared_compile);
+    *shared = (struct shared_compile){
+        .job = {.handlers = &handlers,
+                .request = &keyed->request,
+                .needs_no_slot = keyed->is_nested},
+        .keyed = keyed_request_retain(keyed),
+        .owner = waiter,
+        .key = key_of(keyed),
+        .is_listed = keyed_request_uses_cache(keyed) && !keyed->is_nested,
+        /* A real compiler follows an include cycle until memory runs out. Ours finds it first. */
+        .is_checking_depth = keyed->mode != MODE_RESIDENT && request_has_cycle(&keyed->request),
+    };
+    if (keyed->mode == MODE_RESIDENT)
+        shared->job.kind = &keyed->toolchain->identity.worker;
+    else if (shared->is_checking_depth)
+        shared->job.kind = &services->builtin;
+    list_init(&shared->waiters);
+    add_waiter(shared, waiter);
+    if (shared->is_listed)
+        table_put(&services->shared_compiles, SLICE_OVER(shared->key), shared);
+    scheduler_submit(&services->scheduler, &shared->job);
+}
+
+void shared_compile_ran(struct compile_waiter *waiter, const struct result *result)
+{
+    struct shared_compile *shared = waiter->shared;
+    if (shared != NULL && shared->owner == waiter && shared->job.kind == NULL &&
+        shared->job.state == JOB_RUNNING)
+        job_finish(&shared->job, result);
+}
+
+void shared_compile_set_suspended(struct compile_waiter *waiter, bool is_suspended)
+{
+    struct shared_compile *shared = waiter->shared;
+    if (shared == NULL || shared->owner != waiter || shared->job.kind != NULL)
+        return;
+    if (is_suspended) {
+        unlist(shared);
+        /* The owner boarded first. */
+        while (waiter->link.next != &shared->waiters) {
+            struct compile_waiter *other =
+                CONTAINER_OF(waiter->link.next, struct compile_waiter, link);
+            list_remove(&other->link);
+            other->shared = NULL;
+            other->on_completed(other, NULL);
+        }
+    }
+    job_set_suspended(&shared->job, is_suspended);
+}
+
+void shared_compile_leave(struct compile_waiter *waiter, enum leave_reason leave_reason)
+{
+    struct shared_compile *shared = waiter->shared;
+    if (shared == NULL)
+        return;
+    waiter->shared = NULL;
+    list_remove(&waiter->link);
+    if (shared->owner == waiter)
+        shared->owner = NULL;
+
+    const bool is_wanted = !list_is_empty(&shared->waiters) ||
+                           (leave_reason == LEAVE_ANSWERED && shared->job.state == JOB_RUNNING);
+    const bool can_go_on = shared->owner != NULL || shared->keyed->mode == MODE_RESIDENT;
+    if (!is_wanted || !can_go_on) {
+        job_cancel(&shared->job);
+        complete(shared, NULL);
+    }
+}
