@@ -1,8 +1,8 @@
 add_library(client STATIC
-  core/arguments.c core/dial.c
-  core/batch.c core/ending.c core/external.c core/graph.c core/inputs.c core/link.c core/listing.c
-  core/mirror.c core/passthrough.c core/route.c core/run.c core/scan.c core/setup.c
-  core/sources.c core/task.c core/temporary.c core/validate.c
+  exec/arguments.c exec/reach_daemon.c
+  exec/batch.c exec/compiler_exit.c exec/captured_run.c includes/graph.c exec/disk_inputs.c exec/daemon_connection.c includes/listed_includes.c
+  exec/source_copy.c exec/passthrough.c exec/route.c exec/run.c includes/scan.c exec/setup.c
+  includes/sources.c exec/task.c exec/temporary_folder.c exec/validate.c
   compilers/glslang.c compilers/glslang_command.c compilers/glslc_command.c
   compilers/glslc_emit.c compilers/glslc_flags.c compilers/glslc_help.c compilers/glslc_prepare.c
   compilers/invocation.c compilers/launcher.c compilers/wrapper.c)

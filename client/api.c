@@ -3,7 +3,7 @@
 
 #include "build_config.h"
 #include "client/compilers/glslc_flags.h"
-#include "client/core/batch.h"
+#include "client/exec/batch.h"
 #include "proto/base/path.h"
 
 #include <dlfcn.h>
@@ -17,8 +17,8 @@ struct shaderd_session {
     bool is_chosen;
     const char *problem; /* with the settings */
     /*
-     * The process that the link belongs to. It is in a page that a fork wipes, because a child in
-     * a new PID namespace may have its parent's number.
+     * The process that the connection belongs to. It is in a page that a fork wipes, because a
+     * child in a new PID namespace may have its parent's number.
      */
     pid_t *owner;
 };
@@ -72,12 +72,12 @@ static pid_t *map_owner(void)
 /* Between calls, the program may have forked, or closed the descriptor and reused its number. */
 static void drop_link_unless_ours(shaderd_session *session)
 {
-    struct link *link = &session->route.link;
-    const struct file_id found = stamp_of_fd(link->fd).id;
-    if (!slice_equal(SLICE_OVER(found), SLICE_OVER(link->socket)))
-        link->fd = -1;
+    struct daemon_connection *connection = &session->route.connection;
+    const struct file_id found = stamp_of_fd(connection->fd).id;
+    if (!slice_equal(SLICE_OVER(found), SLICE_OVER(connection->socket)))
+        connection->fd = -1;
     const pid_t self = getpid();
-    if (link->fd < 0 || *session->owner != self)
+    if (connection->fd < 0 || *session->owner != self)
         route_close(&session->route);
     *session->owner = self;
 }
@@ -233,7 +233,7 @@ static void refresh(shaderd_session *session)
     if (session->route.kind != ROUTE_SHARED &&
         !settings_is_on(&session->setup.settings, SETTING_DISABLE))
         route_close(&session->route);
-    if (session->route.link.fd < 0)
+    if (session->route.connection.fd < 0)
         route_init(&session->route, &session->setup);
 }
 
@@ -248,9 +248,9 @@ size_t shaderd_compile_batch(shaderd_session *session, shaderd_request *const *r
         prepare(&tasks[i], session, requests[i],
                 &sources[requests[i]->headers.count > 0 ? i : count]);
     batch_run_all(&session->route, tasks, count);
-    struct link *link = &session->route.link;
-    if (link->fd >= 0 && link->socket.inode == 0)
-        link->socket = stamp_of_fd(link->fd).id;
+    struct daemon_connection *connection = &session->route.connection;
+    if (connection->fd >= 0 && connection->socket.inode == 0)
+        connection->socket = stamp_of_fd(connection->fd).id;
 
     size_t failures = 0;
     for (size_t i = 0; i < count; i++) {

@@ -1,7 +1,7 @@
 /* The commands of shaderd-client. Each is defined beside its work. */
 #pragma once
 
-#include "client/core/setup.h"
+#include "client/exec/setup.h"
 #include "proto/program/cli.h"
 
 struct command {

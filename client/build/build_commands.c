@@ -1,6 +1,6 @@
 #include "client/build/build.h"
 #include "client/compilers/invocation.h"
-#include "client/core/batch.h"
+#include "client/exec/batch.h"
 #include "proto/base/shell.h"
 
 #include <stdlib.h>

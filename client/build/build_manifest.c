@@ -1,7 +1,7 @@
 #include "client/build/build.h"
 #include "client/build/outputs/depfile.h"
 #include "client/build/outputs/embed_files.h"
-#include "client/core/batch.h"
+#include "client/exec/batch.h"
 #include "client/probes/probe.h"
 #include "proto/base/path.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/build/manifest/variants.h"
-#include "client/core/route.h"
+#include "client/exec/route.h"
 
 struct feature_rules {
     struct strings disabled;

@@ -1,7 +1,7 @@
 /* Follows a build: its progress, its counts, and its messages, each shown once. */
 #pragma once
 
-#include "client/core/task.h"
+#include "client/exec/task.h"
 #include "proto/program/json.h"
 
 enum diagnostic_kind { DIAGNOSTIC_ERROR, DIAGNOSTIC_WARNING, DIAGNOSTIC_NOTE };

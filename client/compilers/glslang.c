@@ -1,6 +1,6 @@
 #include "client/compilers/glslang.h"
 
-#include "client/core/passthrough.h"
+#include "client/exec/passthrough.h"
 #include "proto/base/shell.h"
 
 #include <stdlib.h>

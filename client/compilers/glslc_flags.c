@@ -1,6 +1,6 @@
 #include "client/compilers/glslc_flags.h"
 
-#include "client/core/arguments.h"
+#include "client/exec/arguments.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/base/shell.h"
@@ -36,11 +36,11 @@ static void take_define(struct glslc_flags *flags, struct arena *arena, const ch
 static void take_limit_file(struct glslc_flags *flags, struct arena *arena, struct sources *sources,
                             const char *path)
 {
-    const struct sighting *sighting = sources_look(sources, path, false);
-    if (sighting->source == NULL)
+    const struct seen_path *seen_path = sources_look(sources, path, false);
+    if (seen_path->source == NULL)
         complain(flags, arena_printf(arena, "cannot read limits file: %s: %s", path,
-                                     sources_explain(sighting)));
-    else if (!options_add_limits(&flags->options, arena, sighting->source->content.bytes))
+                                     sources_explain(seen_path)));
+    else if (!options_add_limits(&flags->options, arena, seen_path->source->content.bytes))
         complain(flags, arena_printf(arena, "-flimit-file error: %s holds an invalid limit", path));
     VEC_PUSH(arena, &flags->limit_files, path);
 }

@@ -1,7 +1,7 @@
 /* The part of glslc's command line that shapes a compile. Manifests and the C API take it too. */
 #pragma once
 
-#include "client/core/task.h"
+#include "client/exec/task.h"
 #include "proto/glslc_options.h"
 
 /* A zero-filled struct holds no flags. */

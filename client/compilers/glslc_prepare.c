@@ -1,6 +1,6 @@
 #include "client/compilers/glslc.h"
 
-#include "client/core/passthrough.h"
+#include "client/exec/passthrough.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Tells a compiler from any other program that a build may put after shaderd-client. */
 #pragma once
 
-#include "client/core/setup.h"
+#include "client/exec/setup.h"
 
 bool launcher_has_compiler_name(const char *path);
 

@@ -1,8 +1,8 @@
 #include "client/compilers/wrapper.h"
 
 #include "client/compilers/invocation.h"
-#include "client/core/batch.h"
-#include "client/core/passthrough.h"
+#include "client/exec/batch.h"
+#include "client/exec/passthrough.h"
 #include "proto/base/log.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"

@@ -1,7 +1,7 @@
 /* A compiler's command line, from its arguments to its exit status. */
 #pragma once
 
-#include "client/core/setup.h"
+#include "client/exec/setup.h"
 
 /* Sets the process up as every client program needs it. */
 void wrapper_init_process(void);

@@ -1,6 +1,6 @@
 #include "client/probes/probe.h"
 
-#include "client/core/batch.h"
+#include "client/exec/batch.h"
 #include "client/probes/shipped.h"
 #include "proto/base/shell.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/compilers/glslc_flags.h"
-#include "client/core/route.h"
+#include "client/exec/route.h"
 
 /* These are the command's exit statuses. */
 enum probe_answer { PROBE_YES, PROBE_NO, PROBE_UNKNOWN };

@@ -1,6 +1,6 @@
 /* shaderd-client inspect */
 #include "client/commands.h"
-#include "client/core/validate.h"
+#include "client/exec/validate.h"
 #include "client/reports/registry.h"
 #include "client/reports/render.h"
 #include "proto/base/file.h"

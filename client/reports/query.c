@@ -1,6 +1,6 @@
 #include "client/reports/query.h"
 
-#include "client/core/link.h"
+#include "client/exec/daemon_connection.h"
 
 #include <errno.h>
 
@@ -11,31 +11,33 @@ bool query_found_none(int error)
     return error == ENOENT || error == ECONNREFUSED || error == ENOTDIR;
 }
 
-static int open_for(struct link *link, const struct setup *setup, enum query_kind kind)
+static int open_for(struct daemon_connection *connection, const struct setup *setup,
+                    enum query_kind kind)
 {
     if (kind == QUERY_STATUS || kind == QUERY_STOP)
-        return link_open_running(link, setup);
+        return connection_open_running(connection, setup);
     const bool is_disabled = settings_is_on(&setup->settings, SETTING_DISABLE);
     const int error =
-        kind == QUERY_TOOLCHAIN && is_disabled ? EPERM : link_open_shared(link, setup);
-    return error != 0 && kind == QUERY_TOOLCHAIN ? link_open_private(link, setup) : error;
+        kind == QUERY_TOOLCHAIN && is_disabled ? EPERM : connection_open_shared(connection, setup);
+    return error != 0 && kind == QUERY_TOOLCHAIN ? connection_open_private(connection, setup)
+                                                 : error;
 }
 
-static json_t *exchange(struct link *link, const struct query *query, int *error)
+static json_t *exchange(struct daemon_connection *connection, const struct query *query, int *error)
 {
     struct buf frames = {0};
     message_put_query(&frames, query);
-    link_queue(link, &frames);
+    connection_queue(connection, &frames);
     json_t *report = NULL;
-    enum link_status status = link_flush(link);
-    while (status == LINK_SOUND && (report == NULL || query->kind == QUERY_STOP)) {
-        status = link_wait(link, -1, -1);
-        for (struct frame frame; report == NULL && link_next(link, &frame);) {
+    enum connection_status status = connection_flush(connection);
+    while (status == CONNECTION_SOUND && (report == NULL || query->kind == QUERY_STOP)) {
+        status = connection_wait(connection, -1, -1);
+        for (struct frame frame; report == NULL && connection_next(connection, &frame);) {
             if (frame.type == MESSAGE_REPORT)
                 report = json_loadb(frame.payload.data, frame.payload.size, JSON_ALLOW_NUL, NULL);
         }
     }
-    *error = status == LINK_HUNG ? ETIMEDOUT : ECONNRESET;
+    *error = status == CONNECTION_HUNG ? ETIMEDOUT : ECONNRESET;
     return report;
 }
 
@@ -46,12 +48,12 @@ json_t *query_daemon(const struct setup *setup, enum query_kind kind, uint32_t l
     *error = ECONNRESET;
     for (int attempt = 0; report == NULL && *error == ECONNRESET && attempt < MAX_ATTEMPTS;
          attempt++) {
-        struct link link;
-        link_init(&link);
-        *error = open_for(&link, setup, kind);
+        struct daemon_connection connection;
+        connection_init(&connection);
+        *error = open_for(&connection, setup, kind);
         if (*error == 0)
-            report = exchange(&link, &query, error);
-        link_close(&link);
+            report = exchange(&connection, &query, error);
+        connection_close(&connection);
     }
     return report;
 }

@@ -1,7 +1,7 @@
 /* Asks the daemon for a report. */
 #pragma once
 
-#include "client/core/setup.h"
+#include "client/exec/setup.h"
 #include "proto/message.h"
 #include "proto/program/json.h"
 

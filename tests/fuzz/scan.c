@@ -1,6 +1,6 @@
 /* The include scanner, and the reader of a real compiler's depfile. */
-#include "client/core/scan.h"
-#include "client/core/listing.h"
+#include "client/includes/scan.h"
+#include "client/includes/listed_includes.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "client/core/scan.h"
+#include "client/includes/scan.h"
 #include "proto/base/mem.h"
 #include "tests/unit/unit.h"
 

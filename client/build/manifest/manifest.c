@@ -295,10 +295,10 @@ static const char *read_path(struct loader *loader, const struct node *node, con
         path_resolve(loader->arena, loader->folder, document_text(&loader->document, node, what));
     if (loader->document.error != NULL)
         return path;
-    const struct sighting *sighting = sources_look(loader->sources, path, false);
-    if (sighting->source == NULL)
+    const struct seen_path *seen_path = sources_look(loader->sources, path, false);
+    if (seen_path->source == NULL)
         document_fail(&loader->document, node, "cannot read %s %s: %s", what, path,
-                      sources_explain(sighting));
+                      sources_explain(seen_path));
     /* A real compiler would take such a name for an option. */
     return path[0] == '-' ? arena_printf(loader->arena, "./%s", path) : path;
 }
@@ -354,16 +354,16 @@ const char *manifest_load(struct manifest *manifest, struct arena *arena, struct
                           const char *path)
 {
     *manifest = (struct manifest){.path = path};
-    const struct sighting *sighting = sources_look(sources, path, true);
-    if (sighting->source == NULL)
+    const struct seen_path *seen_path = sources_look(sources, path, true);
+    if (seen_path->source == NULL)
         return arena_printf(arena, "shaderd: cannot read the manifest %s: %s", path,
-                            sources_explain(sighting));
+                            sources_explain(seen_path));
     struct loader loader = {.manifest = manifest,
                             .arena = arena,
                             .sources = sources,
                             .folder = path_folder(arena, path)};
     read_root(&loader,
-              document_init(&loader.document, arena, path, sighting->source->content.bytes));
+              document_init(&loader.document, arena, path, seen_path->source->content.bytes));
     table_close(&loader.features);
     table_close(&loader.axes);
     table_close(&loader.choices);

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "client/core/setup.h"
+#include "client/exec/setup.h"
 #include "proto/base/table.h"
 
 /* A zero-filled struct is empty. */

@@ -1,0 +1,20 @@
+#include "client/exec/arguments.h"
+
+struct strings arguments_for_request(struct arena *arena, const struct request *request,
+                                     const char *output)
+{
+    struct strings arguments = {0};
+    strings_extend(arena, &arguments, &request->flags);
+    /* An option comes next, since the last flag may take any plain words that follow. */
+    VEC_PUSH(arena, &arguments, "-o");
+    VEC_PUSH(arena, &arguments, output);
+    for (size_t i = 0; i < request->defines.count; i++)
+        VEC_PUSH(arena, &arguments, arena_printf(arena, "-D%s", request->defines.items[i]));
+    for (size_t i = 0; i < request->include_dirs.count; i++) {
+        VEC_PUSH(arena, &arguments, arena_printf(arena, "-I%s", request->include_dirs.items[i]));
+        if (request->include_dirs.items[i][0] == '\0')
+            VEC_PUSH(arena, &arguments, "");
+    }
+    VEC_PUSH(arena, &arguments, request->source_name);
+    return arguments;
+}

@@ -1,0 +1,368 @@
+#include "client/exec/batch.h"
+
+#include "client/exec/passthrough.h"
+#include "client/exec/run.h"
+#include "client/exec/validate.h"
+#include "client/includes/graph.h"
+#include "proto/base/clock.h"
+#include "proto/base/cpus.h"
+#include "proto/base/log.h"
+#include "proto/base/process.h"
+
+enum {
+    MAX_HELD = 1024, /* tasks that may wait for a slow one before them */
+    MAX_MISSED_INCLUDES = 1000,
+    RUN_POLL_MS = 5,
+    MAX_FAULTS_IN_A_ROW = 3, /* at which the daemon is at fault, and not the request */
+    RUN_DESCRIPTORS = 6,     /* for each compiler that the client runs */
+    OTHER_DESCRIPTORS = 8,
+};
+
+struct batch {
+    struct route *route; /* in use: the caller's, or the spare one */
+    struct route *callers_route;
+    struct route spare; /* for the tasks that the shared daemon has failed */
+    size_t aside_count; /* of those tasks, which stay TASK_SENT until the others have landed */
+    unsigned faults_in_a_row;
+    struct feed *feed;
+    size_t max_width;
+    size_t width;
+    struct list held; /* in the feed's order */
+    size_t held_count;
+    struct task *sent[LIMIT_OPEN_REQUESTS]; /* by id */
+    size_t sent_count;
+    bool has_unsent;
+    bool is_exhausted; /* the feed has no more */
+};
+
+static void end_attempt(struct batch *batch, struct task *task, enum task_state state)
+{
+    run_cancel(task);
+    batch->sent[task->id] = NULL;
+    batch->sent_count--;
+    task->state = state;
+    batch->has_unsent |= state == TASK_UNSENT;
+}
+
+static void reroute(struct batch *batch, enum connection_status status, const char *problem)
+{
+    route_fail(batch->route, status, problem);
+    for (size_t id = 0; id < COUNT_OF(batch->sent); id++) {
+        if (batch->sent[id] != NULL && !batch->sent[id]->is_offline)
+            end_attempt(batch, batch->sent[id], TASK_UNSENT);
+    }
+}
+
+/* The daemon could not serve the task. The others stay with it, so that they are cached. */
+static void take_fault(struct batch *batch, struct task *task, const char *problem)
+{
+    if (batch->route->kind != ROUTE_SHARED || ++batch->faults_in_a_row >= MAX_FAULTS_IN_A_ROW) {
+        reroute(batch, CONNECTION_HUNG, problem);
+        return;
+    }
+    log_printf("%s", problem);
+    end_attempt(batch, task, TASK_SENT);
+    batch->aside_count++;
+}
+
+static void use_route(struct batch *batch, struct route *route)
+{
+    batch->route = route;
+    batch->width = batch->max_width;
+    if (route->kind == ROUTE_DIRECT)
+        batch->width = MIN_OF(batch->width, cpus_available());
+}
+
+/* With nothing in flight, turns to the tasks that were set aside, or back from them. */
+static void switch_route(struct batch *batch)
+{
+    if (batch->aside_count == 0) {
+        if (batch->route == &batch->spare)
+            use_route(batch, batch->callers_route);
+        return;
+    }
+    LIST_EACH (link, &batch->held) {
+        struct task *task = CONTAINER_OF(link, struct task, link);
+        if (task->state == TASK_SENT)
+            task->state = TASK_UNSENT;
+    }
+    batch->aside_count = 0;
+    batch->has_unsent = true;
+    if (batch->route->kind == ROUTE_SHARED)
+        use_route(batch, &batch->spare);
+}
+
+static void add_missed_include(struct task *task)
+{
+    const struct result *result = &task->reply.result;
+    struct arena *arena = &task->sources->arena;
+    struct scan *scan = &graph_source(&task->request, result->wanted_file)->scan;
+    size_t i = 0;
+    while (i < scan->directives.count &&
+           !(scan->directives.items[i].is_angled == result->wanted_is_angled &&
+             text_equal(scan->directives.items[i].name, result->cause)))
+        i++;
+    if (i == scan->directives.count)
+        VEC_PUSH(
+            arena, &scan->directives,
+            (struct directive){arena_text(arena, result->cause), result->wanted_is_angled, true});
+    scan->directives.items[i].was_missed = true;
+    if (++task->retries > MAX_MISSED_INCLUDES)
+        task_fail(task, OUTCOME_LIMIT, "more than the limit of 1000 includes could not be scanned");
+    else
+        task_load(task, task->sources, task->source);
+}
+
+/* The task has a reply, which may only say what to ask next. */
+static void take_reply(struct batch *batch, struct task *task)
+{
+    const struct result *result = &task->reply.result;
+    if (result->outcome == OUTCOME_NEEDS_INCLUDE) {
+        end_attempt(batch, task, TASK_UNSENT);
+        add_missed_include(task);
+    } else if (result->outcome == OUTCOME_UNSUPPORTED && task->typed != NULL &&
+               task->typed->program != NULL && !task_is_passthrough(task)) {
+        end_attempt(batch, task, TASK_UNSENT);
+        task_pass_through(task, result->cause != NULL ? result->cause : "an option is not known");
+    } else {
+        end_attempt(batch, task, TASK_DONE);
+        if (batch->feed->review != NULL)
+            batch->feed->review(batch->feed, task);
+        batch->has_unsent |= task->state == TASK_UNSENT;
+    }
+}
+
+static void report_run(struct batch *batch, struct task *task, struct result result)
+{
+    struct route *route = batch->route;
+    task->has_run = true;
+    if (route->kind != ROUTE_DIRECT) {
+        struct buf frames = {0};
+        message_put_ran(&frames, task->id, &result);
+        connection_queue(&route->connection, &frames);
+        return;
+    }
+    validate_result(&task->arena, route->setup, &task->request, &result);
+    const uint64_t now_us = clock_now_us();
+    task->reply = (struct reply){result, REPLY_UNCACHED, now_us - result.compile_us, now_us, 0};
+    take_reply(batch, task);
+}
+
+static void run_compiler(struct batch *batch, struct task *task)
+{
+    const struct route *route = batch->route;
+    if (task->typed_result != NULL) {
+        report_run(batch, task, *task->typed_result);
+    } else if (task_is_passthrough(task) || route->setup->program != NULL) {
+        run_start(task, route->setup);
+    } else {
+        struct result result = {0};
+        result_fail(&result, OUTCOME_FAULT, arena_text(&task->arena, route->problem));
+        report_run(batch, task, result);
+    }
+}
+
+/* Returns what is wrong with the frame, or null. */
+static const char *take_frame(struct batch *batch, struct frame frame)
+{
+    const uint32_t id = message_get_id(frame.payload);
+    struct task *task = id < COUNT_OF(batch->sent) ? batch->sent[id] : NULL;
+    if (frame.type == MESSAGE_RETIRING)
+        return "the daemon is of another build, and is being replaced";
+    if (task != NULL && frame.type == MESSAGE_RUN && task->run == NULL) {
+        run_compiler(batch, task);
+        return NULL;
+    }
+    if (task == NULL || frame.type != MESSAGE_REPLY ||
+        !message_get_reply(arena_copy(&task->arena, frame.payload), &task->arena, &task->reply) ||
+        !result_fits(&task->reply.result, &task->request))
+        return "the daemon sent a damaged reply";
+    const struct result *result = &task->reply.result;
+    struct route *route = batch->route;
+    route->losses = route->deaths = 0;
+    if (result->outcome == OUTCOME_FAULT && !task->has_run) {
+        take_fault(batch, task, result->cause != NULL ? result->cause : "the daemon failed");
+        return NULL;
+    }
+    if (route->kind == ROUTE_SHARED)
+        batch->faults_in_a_row = 0;
+    route->has_news |= task->reply.origin != REPLY_HIT;
+    take_reply(batch, task);
+    return NULL;
+}
+
+static void poll_run(struct batch *batch, struct task *task)
+{
+    struct result result;
+    if (!run_poll(task, &result))
+        return;
+    /* Only a compiler that never started has taken no time. */
+    batch->callers_route->lacks_process |=
+        result.outcome == OUTCOME_FAULT && result.compile_us == 0;
+    if (task_is_passthrough(task))
+        *(task->typed_result = ARENA_NEW(&task->arena, struct result, 1)) = result;
+    if (task->is_offline)
+        end_attempt(batch, task, TASK_UNSENT);
+    else
+        report_run(batch, task, result);
+}
+
+static void wait_for_news(struct batch *batch)
+{
+    struct daemon_connection *connection = &batch->route->connection;
+    size_t run_count = 0;
+    int fd = -1;
+    for (size_t id = 0; id < COUNT_OF(batch->sent); id++) {
+        if (batch->sent[id] != NULL && batch->sent[id]->run != NULL) {
+            fd = run_fd(batch->sent[id]);
+            run_count++;
+        }
+    }
+    const int run_timeout_ms = run_count == 1 && fd >= 0 ? LIMIT_CHECK_INTERVAL_MS : RUN_POLL_MS;
+    enum connection_status status = connection_flush(connection);
+    if (status == CONNECTION_SOUND)
+        status = connection_wait(connection, fd, run_count > 0 ? run_timeout_ms : -1);
+
+    const char *problem = NULL;
+    for (struct frame frame; problem == NULL && connection_next(connection, &frame);)
+        problem = take_frame(batch, frame);
+    if (problem != NULL)
+        reroute(batch, CONNECTION_LOST, problem);
+    else if (status != CONNECTION_SOUND && connection->fd >= 0)
+        reroute(batch, status,
+                status == CONNECTION_HUNG ? "the daemon has hung" : "the daemon has gone");
+
+    for (size_t id = 0; run_count > 0 && id < COUNT_OF(batch->sent); id++) {
+        if (batch->sent[id] != NULL && batch->sent[id]->run != NULL)
+            poll_run(batch, batch->sent[id]);
+    }
+}
+
+static void send_task(struct batch *batch, struct task *task)
+{
+    struct route *route = batch->route;
+    const enum route_kind before = route->kind;
+    route_open(route);
+    if (route->kind == ROUTE_DIRECT && before != ROUTE_DIRECT)
+        use_route(batch, route);
+    for (task->id = 0; batch->sent[task->id] != NULL;)
+        task->id++;
+    batch->sent[task->id] = task;
+    batch->sent_count++;
+    task->state = TASK_SENT;
+    task->has_run = false;
+    task->is_offline = task_is_passthrough(task) && task->typed_result == NULL &&
+                       passthrough_reads_stream(task->typed);
+    if (route->kind == ROUTE_DIRECT || task->is_offline)
+        run_compiler(batch, task);
+    else
+        route_send(route, task);
+}
+
+static void send_what_fits(struct batch *batch)
+{
+    for (struct list *link = batch->held.next;
+         batch->has_unsent && batch->sent_count < batch->width; link = link->next) {
+        struct task *task = CONTAINER_OF(link, struct task, link);
+        if (link == &batch->held)
+            batch->has_unsent = false;
+        else if (task->state == TASK_UNSENT)
+            send_task(batch, task);
+    }
+    while (!batch->is_exhausted && batch->route != &batch->spare &&
+           batch->sent_count < batch->width && batch->held_count < MAX_HELD) {
+        struct task *task = batch->feed->next(batch->feed);
+        batch->is_exhausted = task == NULL;
+        if (task == NULL)
+            break;
+        list_append(&batch->held, &task->link);
+        batch->held_count++;
+        if (task->state == TASK_UNSENT)
+            send_task(batch, task);
+    }
+}
+
+static void log_outcome(const struct task *task)
+{
+    const struct result *result = &task->reply.result;
+    log_printf("%s: %s, %s%s%s", task->request.source_name, outcome_name(result->outcome),
+               reply_origin_name(task->reply.origin), result->uncached != NULL ? ": " : "",
+               result->uncached != NULL ? result->uncached : "");
+    if (result->outcome == OUTCOME_SUCCESS && result->cause != NULL)
+        log_printf("%s: not validated: %s", task->request.source_name, result->cause);
+}
+
+static void hand_back(struct batch *batch)
+{
+    while (batch->held_count > 0) {
+        struct task *task = CONTAINER_OF(batch->held.next, struct task, link);
+        if (task->state != TASK_DONE)
+            return;
+        list_shift(&batch->held);
+        batch->held_count--;
+        log_outcome(task);
+        batch->feed->finish(batch->feed, task);
+    }
+}
+
+/* A client that runs the compilers itself must have descriptors for all of them. */
+static size_t max_width_for(size_t wanted)
+{
+    if (wanted == 1)
+        return 1;
+    const uint64_t limit = process_descriptor_limit().soft;
+    const uint64_t runs = (MAX_OF(limit, OTHER_DESCRIPTORS) - OTHER_DESCRIPTORS) / RUN_DESCRIPTORS;
+    const size_t width = (size_t)MIN_OF(MAX_OF(runs, 1), LIMIT_OPEN_REQUESTS);
+    return wanted > 0 ? MIN_OF(wanted, width) : width;
+}
+
+void batch_run(struct route *route, struct feed *feed, size_t width)
+{
+    struct batch batch = {.callers_route = route, .feed = feed, .max_width = max_width_for(width)};
+    list_init(&batch.held);
+    route_init(&batch.spare, route->setup);
+    batch.spare.kind = ROUTE_PRIVATE;
+    use_route(&batch, route);
+    while (!batch.is_exhausted || batch.held_count > 0) {
+        send_what_fits(&batch);
+        /* The daemon gets on with these while the feed writes files. */
+        const enum connection_status status = connection_flush(&batch.route->connection);
+        if (status != CONNECTION_SOUND)
+            reroute(&batch, status, "the daemon cannot be reached");
+        hand_back(&batch);
+        if (batch.sent_count > 0)
+            wait_for_news(&batch);
+        else if (!batch.has_unsent)
+            switch_route(&batch);
+    }
+    route_close(&batch.spare);
+    route_commit(route);
+    route_forget(route);
+}
+
+struct array_feed {
+    struct feed feed;
+    struct task *rest;
+    size_t left;
+};
+
+static struct task *next_in_array(struct feed *feed)
+{
+    struct array_feed *array = CONTAINER_OF(feed, struct array_feed, feed);
+    if (array->left == 0)
+        return NULL;
+    array->left--;
+    return array->rest++;
+}
+
+static void leave_in_array(struct feed *feed, struct task *task)
+{
+    (void)feed;
+    (void)task;
+}
+
+void batch_run_all(struct route *route, struct task *tasks, size_t count)
+{
+    struct array_feed array = {{next_in_array, NULL, leave_in_array}, tasks, count};
+    batch_run(route, &array.feed, count);
+}

@@ -1,0 +1,43 @@
+/*
+ * Serves a request with a real compiler. Its output and depfile go to a temporary folder, so an old
+ * output cannot pass for a new one, and the caller's are written as on a hit.
+ */
+#pragma once
+
+#include "client/exec/source_copy.h"
+#include "client/exec/task.h"
+#include "proto/base/process.h"
+
+#define EXTERNAL_SHOWS_COMMAND "the module holds the command line"
+
+/* A zero-filled struct has not started. */
+struct captured_run {
+    const char *folder; /* temporary; null if there is none */
+    const char *output;
+    const char *depfile;
+    struct source_copy source_copy;
+    bool has_read_changed_input; /* set by captured_run_finish() */
+};
+
+/*
+ * Makes the temporary files. The compiler reads a copy of the request's own files if `uses_copy`,
+ * or if the disk does not hold them. Returns 0 or an errno value. Close it either way.
+ */
+int captured_run_prepare(struct captured_run *captured, struct task *task,
+                         const struct setup *setup, bool uses_copy);
+
+/* Returns 0 or an errno value. */
+int captured_run_start(const struct captured_run *captured, struct task *task, const char *program,
+                       struct process *process);
+
+struct result captured_run_finish(struct captured_run *captured, struct task *task,
+                                  const struct process_end *end);
+
+/* Whether the module holds the command line that we made up, and so is not the caller's. */
+bool captured_run_shows_own_command(const struct captured_run *captured, struct task *task,
+                                    const struct result *result);
+
+/* After such a result, the typed command has been run too: puts its module in the result. */
+void captured_run_adopt_output(struct task *task, struct result *result);
+
+void captured_run_close(struct captured_run *captured);

@@ -1,0 +1,187 @@
+#include "client/exec/daemon_connection.h"
+
+#include "build_config.h"
+#include "client/exec/reach_daemon.h"
+#include "proto/base/clock.h"
+#include "proto/base/file.h"
+#include "proto/base/mem.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum {
+    SILENCE_MS = 500, /* after which the daemon's heartbeat is checked */
+    READ_SIZE = 256 << 10,
+};
+
+void connection_init(struct daemon_connection *connection)
+{
+    *connection = (struct daemon_connection){.fd = -1};
+}
+
+void connection_close(struct daemon_connection *connection)
+{
+    file_close(&connection->fd);
+    arena_close(&connection->arena);
+    buf_close(&connection->input);
+    connection_init(connection);
+}
+
+static uint64_t given(const struct settings *settings, enum setting setting)
+{
+    return settings_is_given(settings, setting) ? settings_number(settings, setting) : 0;
+}
+
+static int greet(struct daemon_connection *connection, const struct setup *setup,
+                 struct reached_daemon reached)
+{
+    const int fd = file_lift(reached.fd);
+    if (fd < 0)
+        return -fd;
+    *connection = (struct daemon_connection){
+        .fd = fd,
+        .folder = setup->folder,
+        .machine = reached.machine,
+        .has_started_daemon = reached.has_started,
+        .heard_us = clock_now_us(),
+    };
+    const struct settings *settings = &setup->settings;
+    /* A compile and its retry end within this, and a private daemon has no other work. */
+    connection->patience_ms = 2 * settings_number(settings, SETTING_TIMEOUT) + LIMIT_STALL_MS;
+    struct hello hello = {
+        .build = BUILD_NAME,
+        .jobs = given(settings, SETTING_JOBS),
+        .max_size = given(settings, SETTING_MAX_SIZE),
+        .idle_timeout_ms = given(settings, SETTING_IDLE_TIMEOUT),
+        .is_nested = setup->is_nested,
+        .circumstances = circumstances_of_self(),
+    };
+    if (!settings_is_on(settings, SETTING_DISABLE))
+        hello.remote = remote_config_from(settings, &connection->arena);
+    struct buf frames = {0};
+    message_put_hello(&frames, &hello);
+    connection_queue(connection, &frames);
+    return 0;
+}
+
+int connection_open_running(struct daemon_connection *connection, const struct setup *setup)
+{
+    return greet(connection, setup, reach_daemon_running(setup));
+}
+
+int connection_open_shared(struct daemon_connection *connection, const struct setup *setup)
+{
+    return greet(connection, setup, reach_daemon_shared(setup));
+}
+
+int connection_open_private(struct daemon_connection *connection, const struct setup *setup)
+{
+    return greet(connection, setup, reach_daemon_private(setup));
+}
+
+static void queue_bytes(struct daemon_connection *connection, struct slice bytes)
+{
+    if (bytes.size > 0)
+        VEC_PUSH(&connection->arena, &connection->queue,
+                 (struct iovec){mem_unconst(bytes.data), bytes.size});
+}
+
+void connection_queue(struct daemon_connection *connection, struct buf *frames)
+{
+    queue_bytes(connection, arena_take(&connection->arena, frames));
+}
+
+void connection_queue_frame(struct daemon_connection *connection, enum message_type type,
+                            struct slice payload)
+{
+    struct buf header = {0};
+    frame_end(&header, frame_begin(&header, type), payload.size);
+    connection_queue(connection, &header);
+    queue_bytes(connection, payload);
+}
+
+/* Sets `is_ready` if `events` came on the connection. */
+static enum connection_status await(struct daemon_connection *connection, short events,
+                                    int other_fd, int timeout_ms, bool *is_ready)
+{
+    struct pollfd fds[] = {{connection->fd, events, 0}, {other_fd, POLLIN, 0}};
+    poll(fds, COUNT_OF(fds), timeout_ms < 0 ? SILENCE_MS : MIN_OF(timeout_ms, SILENCE_MS));
+    *is_ready = fds[0].revents != 0;
+    const uint64_t now_us = clock_now_us();
+    if (!*is_ready && now_us - connection->heard_us < (uint64_t)SILENCE_MS * 1000)
+        return CONNECTION_SOUND;
+    connection->silent_ms = *is_ready ? 0 : connection->silent_ms + SILENCE_MS;
+    connection->heard_us = now_us;
+    if (*is_ready)
+        return CONNECTION_SOUND;
+    if (connection->machine == 0)
+        return connection->silent_ms < connection->patience_ms ? CONNECTION_SOUND : CONNECTION_HUNG;
+    return reach_daemon_is_alive(connection->folder, connection->machine) ? CONNECTION_SOUND
+                                                                          : CONNECTION_HUNG;
+}
+
+static void skip_sent(struct msghdr *message, size_t sent)
+{
+    for (; message->msg_iovlen > 0 && sent >= message->msg_iov->iov_len; message->msg_iovlen--)
+        sent -= message->msg_iov++->iov_len;
+    if (sent > 0)
+        *message->msg_iov = (struct iovec){(char *)message->msg_iov->iov_base + sent,
+                                           message->msg_iov->iov_len - sent};
+}
+
+/* The daemon never waits for a client to read, so sending without reading cannot deadlock. */
+enum connection_status connection_flush(struct daemon_connection *connection)
+{
+    enum connection_status status = CONNECTION_SOUND;
+    struct msghdr rest = {.msg_iov = connection->queue.items,
+                          .msg_iovlen = connection->queue.count};
+    while (rest.msg_iovlen > 0 && status == CONNECTION_SOUND) {
+        struct msghdr part = rest;
+        part.msg_iovlen = MIN_OF(rest.msg_iovlen, (size_t)IOV_MAX);
+        const ssize_t sent = sendmsg(connection->fd, &part, MSG_NOSIGNAL);
+        bool is_ready = false;
+        if (sent >= 0)
+            skip_sent(&rest, (size_t)sent);
+        else
+            status = errno == EAGAIN || errno == EINTR
+                         ? await(connection, POLLOUT, -1, -1, &is_ready)
+                         : CONNECTION_LOST;
+    }
+    arena_close(&connection->arena);
+    connection->queue.count = connection->queue.capacity = 0;
+    return status;
+}
+
+enum connection_status connection_wait(struct daemon_connection *connection, int other_fd,
+                                       int timeout_ms)
+{
+    bool is_ready = false;
+    const enum connection_status status =
+        await(connection, POLLIN, other_fd, timeout_ms, &is_ready);
+    if (!is_ready)
+        return status;
+    if (connection->taken > 0)
+        buf_consume(&connection->input, connection->taken);
+    connection->taken = 0;
+    const ssize_t count =
+        read(connection->fd, buf_reserve(&connection->input, READ_SIZE), READ_SIZE);
+    connection->input.size += count > 0 ? (size_t)count : 0;
+    return count > 0 || (count < 0 && (errno == EAGAIN || errno == EINTR)) ? CONNECTION_SOUND
+                                                                           : CONNECTION_LOST;
+}
+
+bool connection_next(struct daemon_connection *connection, struct frame *frame)
+{
+    struct slice rest = slice_after(buf_slice(&connection->input), connection->taken);
+    while (frame_take(&rest, frame) == FRAME_READY) {
+        connection->taken = connection->input.size - rest.size;
+        struct buf answer = {0};
+        if (!message_answer(&answer, *frame))
+            return true;
+        connection_queue(connection, &answer);
+    }
+    return false;
+}

@@ -1,0 +1,52 @@
+/* A client's connection to a daemon. Its calls block, but never on a daemon that has hung. */
+#pragma once
+
+#include "client/exec/setup.h"
+#include "proto/base/file.h"
+#include "proto/message.h"
+
+#include <sys/uio.h>
+
+enum connection_status { CONNECTION_SOUND, CONNECTION_LOST, CONNECTION_HUNG };
+
+struct daemon_connection {
+    int fd;             /* -1 while closed */
+    const char *folder; /* of the cache */
+    unsigned machine;   /* as in struct dialed */
+    bool has_started_daemon;
+    struct file_id socket; /* zero, until a user that must recognize `fd` later sets it */
+    uint64_t heard_us;     /* or last checked */
+    uint64_t silent_ms;
+    uint64_t patience_ms; /* for a private daemon, which has no heartbeat */
+    struct arena arena;   /* of the queue */
+    VEC(struct iovec) queue;
+    struct buf input;
+    size_t taken; /* of the input */
+};
+
+void connection_init(struct daemon_connection *connection);
+
+/* Each of these opens the connection and queues a HELLO. They return 0 or an errno value. */
+int connection_open_running(struct daemon_connection *connection, const struct setup *setup);
+int connection_open_shared(struct daemon_connection *connection,
+                           const struct setup *setup); /* starts it if need be */
+int connection_open_private(struct daemon_connection *connection, const struct setup *setup);
+
+/* May be called more than once. */
+void connection_close(struct daemon_connection *connection);
+
+/* Takes the buffer's bytes. */
+void connection_queue(struct daemon_connection *connection, struct buf *frames);
+
+/* Borrows `payload` until the next flush. */
+void connection_queue_frame(struct daemon_connection *connection, enum message_type type,
+                            struct slice payload);
+
+enum connection_status connection_flush(struct daemon_connection *connection);
+
+/* Waits until there is input, `other_fd` is readable, or `timeout_ms` has passed; -1 for none. */
+enum connection_status connection_wait(struct daemon_connection *connection, int other_fd,
+                                       int timeout_ms);
+
+/* The next whole frame that has come. It lasts until the next wait. */
+bool connection_next(struct daemon_connection *connection, struct frame *frame);

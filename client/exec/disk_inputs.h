@@ -1,0 +1,16 @@
+/* Whether a real compiler, which reads the disk, sees the files that a task's request holds. */
+#pragma once
+
+#include "client/exec/task.h"
+
+/* Whether the source is given to the compiler on its standard input. */
+bool disk_inputs_start_at_stdin(const struct task *task);
+
+/* Whether some file was never on disk as the request holds it. */
+bool disk_inputs_are_altered(const struct task *task);
+
+/*
+ * Whether every path that the request's includes try still leads to the same bytes, or to nothing.
+ * It costs as much as loading the task did, however many other files the batch has.
+ */
+bool disk_inputs_are_unchanged(const struct task *task);

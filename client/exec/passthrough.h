@@ -1,0 +1,21 @@
+/* Runs a command line as it was typed, and checks that a success really made its outputs. */
+#pragma once
+
+#include "client/exec/task.h"
+#include "proto/base/process.h"
+
+struct passthrough {
+    struct stamp *before; /* of each output */
+};
+
+/* Whether it may read a pipe: then it may wait for another compile, and cannot be run twice. */
+bool passthrough_reads_stream(const struct typed_command *typed);
+
+/* The descriptor that a name such as /dev/stdout stands for: 1 or 2. Otherwise -1. */
+int passthrough_stream_named(const char *path);
+
+/* Returns 0 or an errno value. */
+int passthrough_start(struct passthrough *passthrough, struct task *task, struct process *process);
+
+struct result passthrough_finish(const struct passthrough *passthrough, struct task *task,
+                                 const struct setup *setup, const struct process_end *end);

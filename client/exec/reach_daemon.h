@@ -1,0 +1,23 @@
+/*
+ * Reaches a daemon, and starts it if need be.
+ *
+ * Machines that share a cache folder see each other's locks, but cannot use each other's sockets
+ * or databases. A machine that finds the folder taken uses its subfolder "machine-2", or the next
+ * one that is free. No host name goes into that, since a container gets a new one at each start.
+ */
+#pragma once
+
+#include "client/exec/setup.h"
+
+struct reached_daemon {
+    int fd;           /* the connection, or a negative errno value */
+    unsigned machine; /* 1 for the cache folder itself; 0 for a private daemon, which has none */
+    bool has_started; /* this call started the daemon */
+};
+
+struct reached_daemon reach_daemon_running(const struct setup *setup);
+struct reached_daemon reach_daemon_shared(const struct setup *setup);
+struct reached_daemon reach_daemon_private(const struct setup *setup);
+
+/* Whether that machine's daemon for the cache in `folder` shows signs of life. */
+bool reach_daemon_is_alive(const char *folder, unsigned machine);

@@ -1,0 +1,240 @@
+#include "client/exec/setup.h"
+
+#include "build_config.h"
+#include "proto/base/file.h"
+#include "proto/base/mem.h"
+#include "proto/base/path.h"
+#include "proto/base/shell.h"
+#include "proto/program/programs.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void setup_init(struct setup *setup)
+{
+    *setup = (struct setup){0};
+    settings_init(&setup->settings);
+}
+
+void setup_close(struct setup *setup)
+{
+    settings_close(&setup->settings);
+}
+
+static const char *variable_or(const char *name, const char *fallback)
+{
+    const char *value = getenv(name);
+    return value != NULL ? value : fallback;
+}
+
+static const char *caller_mark(struct arena *arena, struct stamp stamp)
+{
+    return arena_printf(arena, "[%" PRIu64 ":%" PRIu64 "]", stamp.id.device, stamp.id.inode);
+}
+
+/* A link to one of our programs, a copy of this one, or a script that has led here. */
+static bool leads_to_shaderd(struct arena *arena, const char *path, struct stamp stamp)
+{
+    const char *callers = getenv(CALLERS_VARIABLE);
+    if (callers != NULL && strstr(callers, caller_mark(arena, stamp)) != NULL)
+        return true;
+    char target[PATH_MAX];
+    const bool is_link = readlink(path, target, sizeof target) > 0;
+    const char *real = is_link ? file_real_path(arena, path) : path;
+    const char *name = path_name(real != NULL ? real : path);
+    if (text_equal(name, "shaderd-glslc") || text_equal(name, "shaderd-glslang") ||
+        text_equal(name, "shaderd-client"))
+        return true;
+    struct stamp self = stamp_of_path("/proc/self/exe");
+    const char *self_path = self.mode == 0 ? programs_self(arena) : NULL;
+    if (self_path != NULL)
+        self = stamp_of_path(self_path);
+    return stamp.mode != 0 && slice_equal(SLICE_OVER(self.id), SLICE_OVER(stamp.id));
+}
+
+static bool is_real_compiler(struct arena *arena, const char *path)
+{
+    const struct stamp stamp = stamp_of_path(path);
+    return stamp_kind(stamp) == FILE_REGULAR && access(path, X_OK) == 0 &&
+           !leads_to_shaderd(arena, path, stamp);
+}
+
+const char *setup_find_on_path(struct setup *setup, const char *name)
+{
+    struct arena *arena = &setup->settings.arena;
+    struct slice rest = slice_of(variable_or("PATH", "/usr/bin:/bin"));
+    for (struct slice folder; slice_split(&rest, ':', &folder);) {
+        const char *path = path_resolve(arena, arena_copy(arena, folder).data, name);
+        if (is_real_compiler(arena, path))
+            return path;
+    }
+    return NULL;
+}
+
+enum dialect setup_dialect_of(const char *name)
+{
+    return strstr(path_name(name), "glslang") != NULL ? DIALECT_GLSLANG : DIALECT_GLSLC;
+}
+
+/* The daemon has another working folder, so every entry is made absolute. */
+static const char *library_path(struct arena *arena, const char *working_folder)
+{
+    const char *value = variable_or("LD_LIBRARY_PATH", "");
+    if (value[0] == '\0')
+        return NULL;
+    struct buf joined = {0};
+    struct slice rest = slice_of(arena_printf(arena, "%s:", value));
+    for (struct slice entry; slice_split(&rest, ':', &entry);) {
+        const char *folder = arena_copy(arena, entry).data;
+        buf_printf(&joined, "%s%s", joined.size > 0 ? ":" : "",
+                   folder[0] == '$' ? folder : path_resolve(arena, working_folder, folder));
+    }
+    return arena_take(arena, &joined).data;
+}
+
+static void use(struct setup *setup, enum toolchain_choice choice, const char *path)
+{
+    struct arena *arena = &setup->settings.arena;
+    setup->toolchain = (struct toolchain_ref){.choice = choice};
+    if (path == NULL)
+        return;
+    setup->toolchain.path = path_resolve(arena, setup->working_folder, path);
+    setup->toolchain.library_path = library_path(arena, setup->working_folder);
+    setup->toolchain.stamp = stamp_digest(stamp_of_path(path));
+    setup->program = toolchain_ref_is_library(&setup->toolchain) ? NULL : setup->toolchain.path;
+}
+
+/*
+ * CMake's FindVulkan looks in the SDK before PATH. But a link that has a compiler's name stands in
+ * for the next one on PATH.
+ */
+static const char *find_in_sdk(struct setup *setup, const char *name)
+{
+    const char *sdk = variable_or("VULKAN_SDK", "");
+    if (sdk[0] == '\0' || text_after(program_invocation_short_name, "glsl") != NULL)
+        return NULL;
+    struct arena *arena = &setup->settings.arena;
+    const char *path = path_resolve(arena, path_resolve(arena, sdk, "bin"), name);
+    return is_real_compiler(arena, path) ? path : NULL;
+}
+
+static const char *use_default(struct setup *setup)
+{
+    static const struct {
+        enum dialect dialect;
+        const char *(*find)(struct setup *setup, const char *name);
+        const char *name;
+    } places[] = {
+        {DIALECT_GLSLC, find_in_sdk, "glslc"},
+        {DIALECT_GLSLC, setup_find_on_path, "glslc"},
+        {DIALECT_GLSLANG, find_in_sdk, "glslangValidator"},
+        {DIALECT_GLSLANG, find_in_sdk, "glslang"},
+        {DIALECT_GLSLANG, setup_find_on_path, "glslang"},
+        {DIALECT_GLSLANG, setup_find_on_path, "glslangValidator"},
+    };
+    const char *path = NULL;
+    for (size_t i = 0; path == NULL && i < COUNT_OF(places); i++) {
+        if (places[i].dialect == setup->dialect)
+            path = places[i].find(setup, places[i].name);
+    }
+    const bool has_builtin = setup->dialect == DIALECT_GLSLC;
+    use(setup, has_builtin ? TOOLCHAIN_AUTO : TOOLCHAIN_NAMED, path);
+    return path != NULL || has_builtin ? NULL : "there is no glslang or glslangValidator on PATH";
+}
+
+static const char *use_named(struct setup *setup, const char *name)
+{
+    struct arena *arena = &setup->settings.arena;
+    const char *path = strchr(name, '/') != NULL ? name : setup_find_on_path(setup, name);
+    if (path == NULL)
+        return arena_printf(arena, "cannot find the compiler '%s' on PATH", name);
+    if (path == name && leads_to_shaderd(arena, path, stamp_of_path(path)))
+        return use_default(setup);
+    use(setup, TOOLCHAIN_NAMED, path);
+    return NULL;
+}
+
+const char *setup_choose(struct setup *setup, enum dialect dialect, const char *name)
+{
+    struct settings *settings = &setup->settings;
+    struct arena *arena = &settings->arena;
+    if (settings->error != NULL)
+        return settings->error;
+    setup->dialect = dialect;
+    setup->program = NULL;
+    setup->typed_name = name;
+    setup->working_folder = file_working_folder(arena);
+    setup->folder = settings_folder(settings);
+    setup->is_nested = getenv(CALLERS_VARIABLE) != NULL;
+    setup->command = dialect == DIALECT_GLSLC ? "shaderd-glslc" : "shaderd-glslang";
+
+    const char *setting = settings_text(settings, SETTING_TOOLCHAIN);
+    if (name != NULL) {
+        if (settings->values[SETTING_TOOLCHAIN].source == SOURCE_FLAG &&
+            !text_equal(setting, "auto") && !text_equal(setting, name))
+            return arena_printf(arena, "%s names '%s', but the command names '%s'; leave one out",
+                                setting_flag(SETTING_TOOLCHAIN), setting, name);
+        setup->command = arena_printf(arena, "shaderd-client %s", shell_quote(arena, name));
+        return use_named(setup, name);
+    }
+    if (text_equal(setting, "auto") || setup_dialect_of(setting) != dialect)
+        return use_default(setup);
+    setup->command = arena_printf(arena, "%s=%s %s", setting_variable(SETTING_TOOLCHAIN),
+                                  shell_quote(arena, setting), setup->command);
+    if (!text_equal(setting, "builtin"))
+        return use_named(setup, setting);
+    use(setup, TOOLCHAIN_BUILTIN, NULL);
+    return NULL;
+}
+
+const char *setup_require_glslc(struct setup *setup, const char *user)
+{
+    const char *setting = settings_text(&setup->settings, SETTING_TOOLCHAIN);
+    if (setup_dialect_of(setting) == DIALECT_GLSLC)
+        return NULL;
+    return arena_printf(&setup->settings.arena,
+                        "the toolchain '%s' is a glslang, which %s cannot use; set %s to auto, "
+                        "builtin, a glslc or a libshaderc",
+                        setting, user, setting_variable(SETTING_TOOLCHAIN));
+}
+
+bool setup_is_current(const struct setup *setup)
+{
+    struct arena arena = {0};
+    const char *path = setup->toolchain.path;
+    const bool is_current =
+        setup->working_folder != NULL &&
+        text_equal(setup->working_folder, file_working_folder(&arena)) &&
+        (path == NULL || hash_equal(setup->toolchain.stamp, stamp_digest(stamp_of_path(path))));
+    arena_close(&arena);
+    return is_current;
+}
+
+const char *setup_command_line_program(const struct setup *setup)
+{
+    const bool has_companion = setup->toolchain.choice == TOOLCHAIN_BUILTIN && !setup->is_nested &&
+                               access(COMPANION_GLSLC, X_OK) == 0;
+    return has_companion ? COMPANION_GLSLC : setup->program;
+}
+
+struct strings setup_compiler_environment(struct arena *arena, const char *program)
+{
+    struct strings environment = {0};
+    /* glslang reads heap that it never wrote. This makes malloc() return zeros. */
+    VEC_PUSH(arena, &environment, "MALLOC_PERTURB_=255");
+    /* Blocks from the per-thread cache are not filled. Of two values for a tunable, the last wins.
+     */
+    const char *tunables = variable_or("GLIBC_TUNABLES", "");
+    VEC_PUSH(arena, &environment,
+             arena_printf(arena,
+                          "GLIBC_TUNABLES=%s%sglibc.malloc.perturb=255:glibc.malloc.tcache_count=0",
+                          tunables, tunables[0] != '\0' ? ":" : ""));
+    VEC_PUSH(arena, &environment,
+             arena_printf(arena, CALLERS_VARIABLE "=%s%s", variable_or(CALLERS_VARIABLE, ""),
+                          caller_mark(arena, stamp_of_path(program))));
+    return environment;
+}

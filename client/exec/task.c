@@ -1,0 +1,134 @@
+#include "client/exec/task.h"
+
+#include "client/includes/graph.h"
+
+#include <errno.h>
+#include <string.h>
+
+void task_init(struct task *task, const struct setup *setup)
+{
+    const struct settings *settings = &setup->settings;
+    *task = (struct task){0};
+    task->request = (struct request){
+        .toolchain = setup->toolchain,
+        .dialect = setup->dialect,
+        .product = PRODUCT_MODULE,
+        .source_name = "",
+        .validates = settings_is_on(settings, SETTING_VALIDATE),
+        .recaches = settings_is_on(settings, SETTING_RECACHE),
+        .limits = {settings_number(settings, SETTING_TIMEOUT),
+                   settings_number(settings, SETTING_MAX_MEMORY)},
+        .working_folder = setup->working_folder,
+    };
+}
+
+void task_close(struct task *task)
+{
+    arena_close(&task->arena);
+}
+
+void task_fail(struct task *task, enum outcome outcome, const char *cause)
+{
+    task->reply = (struct reply){.origin = REPLY_UNCACHED};
+    result_fail(&task->reply.result, outcome, cause);
+    task->state = TASK_DONE;
+}
+
+void task_load(struct task *task, struct sources *sources, struct source *source)
+{
+    task->sources = sources;
+    task->source = source;
+    const char *refusal = graph_build(&task->request, &task->arena, sources, source);
+    if (refusal != NULL)
+        task_fail(task, OUTCOME_LIMIT, refusal);
+}
+
+int task_load_file(struct task *task, struct sources *sources)
+{
+    const struct seen_path *seen_path = sources_look(sources, task->request.source_name, true);
+    if (seen_path->source != NULL)
+        task_load(task, sources, seen_path->source);
+    else if (seen_path->error == EFBIG)
+        task_fail(task, OUTCOME_LIMIT,
+                  "the source is larger than the request size limit of 64 MiB");
+    return seen_path->error == EFBIG ? 0 : seen_path->error;
+}
+
+void task_load_or_fail(struct task *task, struct sources *sources)
+{
+    const int error = task_load_file(task, sources);
+    if (error != 0)
+        task_fail(task, OUTCOME_FAULT,
+                  arena_printf(&task->arena, "cannot read it: %s", strerror(error)));
+}
+
+bool task_was_cached(const struct task *task)
+{
+    return task->reply.origin != REPLY_COMPILED && task->reply.origin != REPLY_UNCACHED;
+}
+
+void task_pass_through(struct task *task, const char *reason)
+{
+    task->request.product = PRODUCT_NONE;
+    task->request.files.count = 0;
+    task->request.uncached = reason;
+    task->state = TASK_UNSENT;
+}
+
+bool task_is_passthrough(const struct task *task)
+{
+    return task->request.product == PRODUCT_NONE;
+}
+
+struct strings task_headers(struct task *task)
+{
+    if (task->unscanned.count > 0 || task->request.files.count == 0)
+        return task->unscanned;
+    struct walk walk;
+    walk_init(&walk, &task->arena, &task->request);
+    walk_replay(&walk, &task->reply.result.trace);
+    return walk_headers(&walk);
+}
+
+/* A compiler's error for a byte order mark names no cause that a person could see. */
+static void put_bom_note(const struct task *task, struct buf *out)
+{
+    struct arena arena = {0};
+    struct walk walk;
+    walk_init(&walk, &arena, &task->request);
+    if (task->reply.result.trace.count > 0)
+        walk_replay(&walk, &task->reply.result.trace);
+    else if (task->request.dialect == DIALECT_GLSLANG)
+        walk_everything(&walk);
+    for (uint32_t i = 0; i < walk.visits.count; i++) {
+        const struct slice bytes = walk_file(&walk, i)->content->bytes;
+        if (slice_without_bom(bytes).size < bytes.size) {
+            buf_printf(out,
+                       "shaderd: %s starts with a byte order mark, which the compiler does not "
+                       "accept; save it as UTF-8 without one\n",
+                       walk.visits.items[i].spelling);
+            break;
+        }
+    }
+    arena_close(&arena);
+}
+
+void task_put_cause(const struct task *task, struct buf *out)
+{
+    const struct result *result = &task->reply.result;
+    const char *name = task->request.source_name;
+    if (result->outcome != OUTCOME_SUCCESS && result->cause != NULL)
+        buf_printf(out, "shaderd: %s%s%s\n", name, name[0] != '\0' ? ": " : "", result->cause);
+    else if (result->outcome == OUTCOME_ERROR && task->request.files.count > 0)
+        put_bom_note(task, out);
+}
+
+void task_put_messages(const struct task *task, struct buf *out)
+{
+    buf_append(out, task->reply.result.printed);
+    buf_append(out, task->reply.result.diagnostics);
+    if (task->reply.result.outcome == OUTCOME_NO_STAGE)
+        buf_printf(out, "shaderd: %s: its stage is not known; add -fshader-stage=STAGE\n",
+                   task->request.source_name);
+    task_put_cause(task, out);
+}

@@ -1,0 +1,78 @@
+/* One compile, on the client's side: its request, and in the end its reply. */
+#pragma once
+
+#include "client/exec/setup.h"
+#include "client/includes/sources.h"
+#include "proto/base/list.h"
+#include "proto/message.h"
+
+#define STDIN_NAME "<stdin>"
+
+/* A file that a command line should make. */
+struct expected_output {
+    const char *path; /* "-" for standard output */
+    enum product product;
+    bool is_certain; /* all of the command was understood */
+};
+
+/* A command line as typed, for when only the real compiler can answer. */
+struct typed_command {
+    const char *program; /* null if there is none to run */
+    const char *name;    /* its argv[0], which glslang prints in its usage errors */
+    struct strings arguments;
+    const struct slice *input; /* standard input, if it has been read already */
+    VEC(struct expected_output) outputs;
+};
+
+enum task_state { TASK_UNSENT, TASK_SENT, TASK_DONE };
+
+struct task {
+    struct arena arena;
+    struct request request;
+    struct sources *sources;
+    struct source *source;
+    const struct typed_command *typed; /* or null */
+
+    enum task_state state;
+    struct reply reply;
+    struct strings unscanned; /* the headers that a real compiler listed, if no trace gives them */
+
+    /* The session's. */
+    struct list link;
+    uint32_t id;
+    unsigned retries;
+    struct run *run;
+    struct result *typed_result; /* kept, so that a typed command runs only once */
+    bool is_offline; /* it runs before the daemon hears of it, and so holds no job slot */
+    bool has_run;    /* the reply is that of a compiler that this client ran */
+};
+
+/* Fills in what the setup decides. The caller adds the flags and the names. */
+void task_init(struct task *task, const struct setup *setup);
+void task_close(struct task *task);
+
+/* Completes the request with `source` and its includes. One past a limit is done at once. */
+void task_load(struct task *task, struct sources *sources, struct source *source);
+
+/* As task_load(), from the request's source name. Returns the errno value of reading it. */
+int task_load_file(struct task *task, struct sources *sources);
+
+/* The same, but a source that cannot be read ends the task. */
+void task_load_or_fail(struct task *task, struct sources *sources);
+
+/* Ends the task without a compile. */
+void task_fail(struct task *task, enum outcome outcome, const char *cause);
+
+/* Makes it a request to run the typed command. */
+void task_pass_through(struct task *task, const char *reason);
+bool task_is_passthrough(const struct task *task);
+
+/* Whether its reply came without a compile of its own. */
+bool task_was_cached(const struct task *task);
+
+/* The headers that the compile read, as the compiler spells them. */
+struct strings task_headers(struct task *task);
+
+/* Appends the compiler's messages, and shaderd's own line on a failure that they do not explain. */
+void task_put_messages(const struct task *task, struct buf *out);
+void task_put_cause(const struct task *task, struct buf *out);

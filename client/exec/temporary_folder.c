@@ -1,0 +1,48 @@
+#include "client/exec/temporary_folder.h"
+
+#include "proto/base/file.h"
+#include "proto/base/mem.h"
+#include "proto/base/path.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool temporary_folder_has_room(struct arena *arena, const char *folder)
+{
+    const char *path = path_resolve(arena, folder, "room");
+    const int error = file_write(path, SLICE("\n"), NULL);
+    remove(path);
+    return error == 0;
+}
+
+static int make_within(struct arena *arena, const char *parent, const char **folder)
+{
+    const char *real = file_real_path(arena, parent);
+    if (real == NULL)
+        return errno;
+    /* Compilers take a backslash for a separator. */
+    if (strchr(real, '\\') != NULL)
+        return EINVAL;
+    const char *made = mkdtemp(mem_unconst(path_resolve(arena, real, "shaderd-XXXXXX")));
+    if (made == NULL)
+        return errno;
+    if (!temporary_folder_has_room(arena, made)) {
+        file_remove_tree(made);
+        return ENOSPC;
+    }
+    *folder = made;
+    return 0;
+}
+
+int temporary_folder_make(struct arena *arena, const struct setup *setup, const char **folder)
+{
+    const char *const parents[] = {getenv("TMPDIR"), P_tmpdir, setup->folder};
+    int error = ENOENT;
+    for (size_t i = 0; error != 0 && i < COUNT_OF(parents); i++) {
+        if (parents[i] != NULL)
+            error = make_within(arena, parents[i], folder);
+    }
+    return error;
+}

@@ -1,0 +1,14 @@
+/* Resolves includes by each compiler's own search rule, to make a request self-contained. */
+#pragma once
+
+#include "client/includes/sources.h"
+
+/*
+ * Sets the request's files, from `source` and all that it could include. The request has its
+ * dialect, source name and include folders. Returns the limit that it passes, or null.
+ */
+const char *graph_build(struct request *request, struct arena *arena, struct sources *sources,
+                        struct source *source);
+
+/* The source behind one of those files. */
+struct source *graph_source(const struct request *request, size_t file);

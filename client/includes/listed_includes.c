@@ -1,0 +1,108 @@
+#include "client/includes/listed_includes.h"
+
+#include "proto/base/table.h"
+
+#include <string.h>
+
+/* A space between two names becomes a NUL, which tells it from a space in a name. */
+static struct slice unescape_glslang(struct arena *arena, struct slice text)
+{
+    struct buf plain = {0};
+    for (size_t i = 0; i < text.size; i++) {
+        const bool separates = text.data[i] == ' ';
+        i += (text.data[i] == '\\' || text.data[i] == '$') && i + 1 < text.size;
+        buf_append(&plain, (struct slice){separates ? "" : text.data + i, 1});
+    }
+    return arena_take(arena, &plain);
+}
+
+bool listed_includes_read(struct arena *arena, const struct request *request, struct slice depfile,
+                          struct slice *listing)
+{
+    if (request->dialect == DIALECT_GLSLANG)
+        depfile = unescape_glslang(arena, depfile);
+    /* The target's path may hold a colon too. */
+    struct buf start = {0};
+    buf_append(&start, request->dialect == DIALECT_GLSLANG ? SLICE(":\0") : SLICE(": "));
+    buf_puts(&start, request->source_name);
+    const struct slice source = arena_take(arena, &start);
+    const char *found =
+        depfile.size > 0 ? memmem(depfile.data, depfile.size, source.data, source.size) : NULL;
+    if (found == NULL)
+        return false;
+    depfile = slice_after(depfile, (size_t)(found - depfile.data));
+    if (depfile.data[depfile.size - 1] != '\n' || depfile.size == source.size)
+        return false;
+    *listing = (struct slice){depfile.data + source.size, depfile.size - source.size - 1};
+    return true;
+}
+
+/* glslc does not escape spaces, so any run of a listing's words may be a name. */
+struct runs {
+    struct slice listing;
+    struct table all;     /* of the lengths that were asked for */
+    struct table lengths; /* in words */
+};
+
+static void add_runs(struct runs *runs, size_t length)
+{
+    const char separator = runs->listing.data[0];
+    struct slice behind = slice_after(runs->listing, 1);
+    struct slice ahead = behind;
+    size_t count = 0;
+    for (struct slice first, last; slice_split(&ahead, separator, &last);) {
+        if (++count >= length && slice_split(&behind, separator, &first))
+            table_add(&runs->all,
+                      (struct slice){first.data, (size_t)(last.data - first.data) + last.size});
+    }
+}
+
+static bool is_listed(struct runs *runs, const char *spelling)
+{
+    if (runs->listing.size == 0)
+        return false;
+    size_t length = 1;
+    for (const char *at = spelling; *at != '\0'; at++)
+        length += *at == runs->listing.data[0];
+    if (table_add(&runs->lengths, SLICE_OVER(length)))
+        add_runs(runs, length);
+    return table_get(&runs->all, slice_of(spelling)) != NULL;
+}
+
+/* Each candidate is looked for, and the sizes of those found must add up. */
+bool listed_includes_to_trace(struct arena *arena, const struct request *request,
+                              struct slice listing, struct include_trace *trace)
+{
+    struct runs runs = {.listing = listing};
+    struct table seen = {0};
+    struct walk walk;
+    walk_init(&walk, arena, request);
+    size_t explained = 0;
+    for (uint32_t visit = 0; visit < walk.visits.count; visit++) {
+        for (uint32_t i = 0; i < walk_file(&walk, visit)->includes.count; i++) {
+            if (!walk_follow(&walk, (struct include_step){visit, i}))
+                continue;
+            const char *spelling = walk.visits.items[walk.visits.count - 1].spelling;
+            if (is_listed(&runs, spelling) && table_add(&seen, slice_of(spelling)))
+                explained += 1 + strlen(spelling);
+            else
+                walk.visits.count--;
+        }
+    }
+    table_close(&runs.all);
+    table_close(&runs.lengths);
+    table_close(&seen);
+    *trace = walk_to_trace(&walk);
+    return explained == listing.size;
+}
+
+struct strings listed_includes_split(struct arena *arena, struct slice listing)
+{
+    struct strings names = {0};
+    if (listing.size == 0)
+        return names;
+    for (struct slice rest = slice_after(listing, 1), name;
+         slice_split(&rest, listing.data[0], &name);)
+        VEC_PUSH(arena, &names, arena_copy(arena, name).data);
+    return names;
+}

@@ -1,0 +1,112 @@
+#include "client/includes/sources.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+void sources_close(struct sources *sources)
+{
+    table_close(&sources->by_path);
+    table_close(&sources->by_file);
+    table_close(&sources->folder_ids);
+    arena_close(&sources->arena);
+    *sources = (struct sources){.strips_bom = sources->strips_bom};
+}
+
+struct source *sources_add(struct sources *sources, struct slice bytes)
+{
+    struct source *source = ARENA_NEW(&sources->arena, struct source, 1);
+    source->content.bytes = sources->strips_bom ? slice_without_bom(bytes) : bytes;
+    source->scan = scan_includes(&sources->arena, bytes);
+    source->is_altered = true;
+    return source;
+}
+
+static int read_source(struct sources *sources, struct seen_path *seen_path)
+{
+    int fd = open(seen_path->path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return errno;
+    struct slice bytes;
+    const int error =
+        file_read_fd(&sources->arena, fd, seen_path->stamp, LIMIT_REQUEST_SIZE, &bytes);
+    file_close(&fd);
+    if (error != 0)
+        return error;
+    struct source *source = sources_add(sources, bytes);
+    source->path = seen_path->path;
+    source->is_altered =
+        source->content.bytes.size != bytes.size || stamp_kind(seen_path->stamp) != FILE_REGULAR;
+    table_put(&sources->by_file, SLICE_OVER(seen_path->stamp), source);
+    seen_path->source = source;
+    return 0;
+}
+
+/* The stamp comes before the read, so an edit in between shows as a change later. */
+static struct seen_path *see_path(struct sources *sources, const char *path)
+{
+    struct seen_path *seen_path = table_get(&sources->by_path, slice_of(path));
+    if (seen_path != NULL)
+        return seen_path;
+    seen_path = ARENA_NEW(&sources->arena, struct seen_path, 1);
+    seen_path->path = arena_text(&sources->arena, path);
+    seen_path->stamp = stamp_of_path(path);
+    if (stamp_kind(seen_path->stamp) == FILE_ABSENT)
+        seen_path->error = errno;
+    else if (stamp_kind(seen_path->stamp) == FILE_FOLDER)
+        seen_path->error = EISDIR;
+    else
+        seen_path->source = table_get(&sources->by_file, SLICE_OVER(seen_path->stamp));
+    table_put(&sources->by_path, slice_of(path), seen_path);
+    VEC_PUSH(&sources->arena, &sources->seen_paths, seen_path);
+    return seen_path;
+}
+
+const struct seen_path *sources_look(struct sources *sources, const char *path, bool reads_special)
+{
+    struct seen_path *seen_path = see_path(sources, path);
+    if (seen_path->source == NULL && seen_path->error == 0 &&
+        (reads_special || stamp_kind(seen_path->stamp) == FILE_REGULAR))
+        seen_path->error = read_source(sources, seen_path);
+    return seen_path;
+}
+
+const char *sources_explain(const struct seen_path *seen_path)
+{
+    if (seen_path->error == EFBIG)
+        return "it is larger than the request size limit of 64 MiB";
+    return seen_path->error != 0 ? strerror(seen_path->error) : "it is not a regular file";
+}
+
+void sources_watch(struct sources *sources, const char *path)
+{
+    see_path(sources, path);
+}
+
+void sources_overlay(struct sources *sources, const char *path, struct source *source)
+{
+    struct seen_path *seen_path = see_path(sources, path);
+    seen_path->source = source;
+    seen_path->error = 0;
+}
+
+struct file_id sources_folder_id(struct sources *sources, const char *folder)
+{
+    struct file_id *id = table_get(&sources->folder_ids, slice_of(folder));
+    if (id == NULL) {
+        id = ARENA_NEW(&sources->arena, struct file_id, 1);
+        *id = stamp_of_path(folder[0] != '\0' ? folder : ".").id;
+        table_put(&sources->folder_ids, slice_of(folder), id);
+    }
+    return *id;
+}
+
+bool sources_are_current(const struct sources *sources)
+{
+    for (size_t i = 0; i < sources->seen_paths.count; i++) {
+        const struct seen_path *seen_path = sources->seen_paths.items[i];
+        if (!stamp_equal(seen_path->stamp, stamp_of_path(seen_path->path)))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,55 @@
+/* The files of one batch. Each is read and scanned once, so the batch sees one version of it. */
+#pragma once
+
+#include "client/includes/scan.h"
+#include "proto/base/file.h"
+#include "proto/base/table.h"
+#include "proto/request.h"
+
+struct source {
+    struct content content;
+    struct scan scan;
+    const char *path; /* the first that led to it; null if it is not on disk */
+    bool is_altered;  /* its bytes are not those that a compiler would read from disk */
+};
+
+/* What a path led to. */
+struct seen_path {
+    const char *path;
+    struct stamp stamp;
+    struct source *source; /* null if it was not read */
+    int error;
+};
+
+/* A zero-filled struct is empty. All that it returns lasts until it is closed. */
+struct sources {
+    bool strips_bom;
+    struct arena arena;
+    struct table by_path;    /* of struct sighting */
+    struct table by_file;    /* of struct source, by the whole stamp: inodes are reused */
+    struct table folder_ids; /* of struct file_id, by path */
+    VEC(struct seen_path *) seen_paths;
+};
+
+void sources_close(struct sources *sources);
+
+/* Reads a regular file. Anything else is left unread, unless `reads_special`. */
+const struct seen_path *sources_look(struct sources *sources, const char *path, bool reads_special);
+
+/* Why a sighting has no source. */
+const char *sources_explain(const struct seen_path *seen_path);
+
+/* Makes a change to `path` count, without reading it. */
+void sources_watch(struct sources *sources, const char *path);
+
+/* A source that is not on disk. Borrows `bytes`. */
+struct source *sources_add(struct sources *sources, struct slice bytes);
+
+/* Makes `path` lead to such a source, whatever is on disk. */
+void sources_overlay(struct sources *sources, const char *path, struct source *source);
+
+/* Zero for a folder that does not exist. "" is the working folder. */
+struct file_id sources_folder_id(struct sources *sources, const char *folder);
+
+/* Whether every path still leads where it did, those that led nowhere included. */
+bool sources_are_current(const struct sources *sources);
