@@ -31,6 +31,7 @@ void db_close(struct db *db)
         sqlite3_finalize(statement);
     sqlite3_close(db->handle);
     table_close(&db->statements);
+    compressor_close(&db->compressor);
     *db = (struct db){0};
 }
 

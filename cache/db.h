@@ -1,6 +1,7 @@
 /* One SQLite connection, for one thread at a time. Failures are remembered in the struct. */
 #pragma once
 
+#include "cache/compressor.h"
 #include "proto/base/arena.h"
 #include "proto/base/mem.h"
 #include "proto/base/table.h"
@@ -8,9 +9,10 @@
 #include <sqlite3.h>
 
 struct db {
-    sqlite3 *handle;         /* null while closed */
-    struct table statements; /* of sqlite3_stmt, by the address of their SQL */
-    int error;               /* the last failure's code, until someone clears it */
+    sqlite3 *handle;              /* null while closed */
+    struct table statements;      /* of sqlite3_stmt, by the address of their SQL */
+    int error;                    /* the last failure's code, until someone clears it */
+    struct compressor compressor; /* for the columns that are stored compressed */
 };
 
 struct db_value {

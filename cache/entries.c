@@ -22,8 +22,8 @@ static struct hash checksum_of(struct slice key, struct slice record, struct sli
     return checksum;
 }
 
-static bool read_row(struct tables *tables, struct arena *arena, struct slice key,
-                     sqlite3_stmt *row, struct entry *entry)
+static bool read_row(struct db *db, struct arena *arena, struct slice key, sqlite3_stmt *row,
+                     struct entry *entry)
 {
     *entry = (struct entry){.record = arena_copy(arena, db_column(row, 1))};
     const struct slice module_hash = db_column(row, 2);
@@ -32,35 +32,34 @@ static bool read_row(struct tables *tables, struct arena *arena, struct slice ke
         return false;
     if (module_hash.size == 0)
         return true;
-    if (!compressor_decompress(&tables->compressor, arena, db_column(row, 3), &entry->module))
+    if (!compressor_decompress(&db->compressor, arena, db_column(row, 3), &entry->module))
         return false;
     const struct hash actual = hash_of(entry->module);
     return slice_equal(SLICE_OVER(actual), module_hash);
 }
 
-enum entry_status entries_get(struct tables *tables, struct arena *arena, struct slice key,
+enum entry_status entries_get(struct db *db, struct arena *arena, struct slice key,
                               struct entry *entry)
 {
-    sqlite3_stmt *row = db_query(&tables->db,
+    sqlite3_stmt *row = db_query(db,
                                  "SELECT checksum, record, hash, packed FROM entries"
                                  " LEFT JOIN modules ON modules.id = module WHERE key = ?",
                                  DB_VALUES(DB_BLOB(key)));
-    if (!db_next(&tables->db, row))
+    if (!db_next(db, row))
         return ENTRY_ABSENT;
-    const bool is_sound = read_row(tables, arena, key, row, entry);
+    const bool is_sound = read_row(db, arena, key, row, entry);
     db_finish(row);
     return is_sound ? ENTRY_FOUND : ENTRY_DAMAGED;
 }
 
 /* Returns NO_MODULE on failure. */
-static int64_t put_module(struct tables *tables, struct slice hash, struct slice module)
+static int64_t put_module(struct db *db, struct slice hash, struct slice module)
 {
-    struct db *db = &tables->db;
     int64_t id = db_integer(db, "SELECT id FROM modules WHERE hash = ?", DB_VALUES(DB_BLOB(hash)));
     if (id != NO_MODULE)
         return id;
     struct arena arena = {0};
-    const struct slice packed = compressor_compress(&tables->compressor, &arena, module);
+    const struct slice packed = compressor_compress(&db->compressor, &arena, module);
     if (db_run(db, "INSERT OR IGNORE INTO modules (hash, packed) VALUES (?, ?)",
                DB_VALUES(DB_BLOB(hash), DB_BLOB(packed))) &&
         sqlite3_changes(db->handle) > 0)
@@ -83,37 +82,35 @@ static void release_module(struct db *db, int64_t module)
                DB_VALUES(DB_INT(module)));
 }
 
-bool entries_put(struct tables *tables, struct slice key, const struct entry *entry,
-                 uint64_t now_ms)
+bool entries_put(struct db *db, struct slice key, const struct entry *entry, uint64_t now_ms)
 {
     const struct hash hash = hash_of(entry->module);
     const struct slice module_hash = entry->module.size > 0 ? SLICE_OVER(hash) : SLICE("");
     const int64_t module =
-        entry->module.size > 0 ? put_module(tables, module_hash, entry->module) : NO_MODULE;
+        entry->module.size > 0 ? put_module(db, module_hash, entry->module) : NO_MODULE;
     if (entry->module.size > 0 && module == NO_MODULE)
         return false;
 
-    const int64_t replaced = module_of(&tables->db, key);
+    const int64_t replaced = module_of(db, key);
     const struct hash checksum = checksum_of(key, entry->record, module_hash);
     const bool is_put =
-        db_run(&tables->db,
+        db_run(db,
                "INSERT OR REPLACE INTO entries (key, used, module, is_listed, checksum, record)"
                " VALUES (?, ?, ?, ?, ?, ?)",
                DB_VALUES(DB_BLOB(key), DB_INT(now_ms), DB_INT(module), DB_INT(entry->is_listed),
                          DB_BLOB(SLICE_OVER(checksum)), DB_BLOB(entry->record)));
-    release_module(&tables->db, replaced);
+    release_module(db, replaced);
     return is_put;
 }
 
-void entries_touch(struct tables *tables, struct slice key, uint64_t now_ms)
+void entries_touch(struct db *db, struct slice key, uint64_t now_ms)
 {
-    db_run(&tables->db, "UPDATE entries SET used = ? WHERE key = ?",
+    db_run(db, "UPDATE entries SET used = ? WHERE key = ?",
            DB_VALUES(DB_INT(now_ms), DB_BLOB(key)));
 }
 
-void entries_drop_damaged(struct tables *tables, struct slice key)
+void entries_drop_damaged(struct db *db, struct slice key)
 {
-    struct db *db = &tables->db;
     const int64_t module = module_of(db, key);
     db_run(db, "DELETE FROM entries WHERE key = ?", DB_VALUES(DB_BLOB(key)));
     if (module != NO_MODULE) {
@@ -122,9 +119,8 @@ void entries_drop_damaged(struct tables *tables, struct slice key)
     }
 }
 
-bool entries_evict(struct tables *tables, uint64_t *used_ms)
+bool entries_evict(struct db *db, uint64_t *used_ms)
 {
-    struct db *db = &tables->db;
     sqlite3_stmt *row =
         db_query(db, "SELECT id, module, used FROM entries ORDER BY used LIMIT 1", DB_NO_VALUES);
     if (!db_next(db, row))
@@ -140,35 +136,35 @@ bool entries_evict(struct tables *tables, uint64_t *used_ms)
     return true;
 }
 
-uint64_t entries_count(struct tables *tables)
+uint64_t entries_count(struct db *db)
 {
-    return (uint64_t)db_integer(&tables->db, "SELECT sum(is_listed) FROM entries", DB_NO_VALUES);
+    return (uint64_t)db_integer(db, "SELECT sum(is_listed) FROM entries", DB_NO_VALUES);
 }
 
-struct entries_audit entries_verify(struct tables *tables)
+struct entries_audit entries_verify(struct db *db)
 {
     struct entries_audit audit = {0};
     struct arena arena = {0};
     VEC(struct slice) damaged = {0};
-    sqlite3_stmt *row = db_query(&tables->db,
+    sqlite3_stmt *row = db_query(db,
                                  "SELECT checksum, record, hash, packed, key FROM entries"
                                  " LEFT JOIN modules ON modules.id = module",
                                  DB_NO_VALUES);
-    for (; db_next(&tables->db, row); audit.checked++) {
+    for (; db_next(db, row); audit.checked++) {
         struct arena scratch = {0};
         struct entry entry;
-        if (!read_row(tables, &scratch, db_column(row, 4), row, &entry))
+        if (!read_row(db, &scratch, db_column(row, 4), row, &entry))
             VEC_PUSH(&arena, &damaged, arena_copy(&arena, db_column(row, 4)));
         arena_close(&scratch);
     }
     audit.damaged = damaged.count;
     for (size_t i = 0; i < damaged.count; i++)
-        entries_drop_damaged(tables, damaged.items[i]);
+        entries_drop_damaged(db, damaged.items[i]);
     arena_close(&arena);
     return audit;
 }
 
-void entries_clear(struct tables *tables)
+void entries_clear(struct db *db)
 {
-    db_script(&tables->db, "DELETE FROM entries; DELETE FROM modules;");
+    db_script(db, "DELETE FROM entries; DELETE FROM modules;");
 }

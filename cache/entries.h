@@ -4,14 +4,7 @@
  */
 #pragma once
 
-#include "cache/compressor.h"
 #include "cache/db.h"
-
-/* A connection, with what its thread needs to read and write modules. */
-struct tables {
-    struct db db;
-    struct compressor compressor;
-};
 
 struct entry {
     struct slice record;
@@ -23,22 +16,21 @@ struct entry entry_copy(struct arena *arena, const struct entry *entry);
 
 enum entry_status { ENTRY_ABSENT, ENTRY_FOUND, ENTRY_DAMAGED };
 
-enum entry_status entries_get(struct tables *tables, struct arena *arena, struct slice key,
+enum entry_status entries_get(struct db *db, struct arena *arena, struct slice key,
                               struct entry *entry);
 
 /* False if the database refused it. */
-bool entries_put(struct tables *tables, struct slice key, const struct entry *entry,
-                 uint64_t now_ms);
-void entries_touch(struct tables *tables, struct slice key, uint64_t now_ms);
+bool entries_put(struct db *db, struct slice key, const struct entry *entry, uint64_t now_ms);
+void entries_touch(struct db *db, struct slice key, uint64_t now_ms);
 
 /* Removes an entry that is damaged, with its module and all that share it. */
-void entries_drop_damaged(struct tables *tables, struct slice key);
+void entries_drop_damaged(struct db *db, struct slice key);
 
 /* Removes the least recently used entry, and sets when that was. False if there is none. */
-bool entries_evict(struct tables *tables, uint64_t *used_ms);
+bool entries_evict(struct db *db, uint64_t *used_ms);
 
 /* Of those that are listed. */
-uint64_t entries_count(struct tables *tables);
+uint64_t entries_count(struct db *db);
 
 struct entries_audit {
     uint64_t checked;
@@ -46,6 +38,6 @@ struct entries_audit {
 };
 
 /* Reads every entry, and drops those that are damaged. */
-struct entries_audit entries_verify(struct tables *tables);
+struct entries_audit entries_verify(struct db *db);
 
-void entries_clear(struct tables *tables);
+void entries_clear(struct db *db);

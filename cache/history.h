@@ -40,18 +40,18 @@ struct counters {
 };
 
 /* Adds one occurrence, at `last_ms`. */
-void history_add_failure(struct tables *tables, const struct failure *failure);
+void history_add_failure(struct db *db, const struct failure *failure);
 
-void history_add_miss(struct tables *tables, const struct miss *miss);
+void history_add_miss(struct db *db, const struct miss *miss);
 
 /* These lists have the latest first. */
-struct failures history_failures(struct tables *tables, struct arena *arena, uint32_t limit);
-struct misses history_misses(struct tables *tables, struct arena *arena, uint32_t limit);
-struct misses history_misses_before(struct tables *tables, struct arena *arena,
-                                    const struct miss *later, uint32_t limit);
+struct failures history_failures(struct db *db, struct arena *arena, uint32_t limit);
+struct misses history_misses(struct db *db, struct arena *arena, uint32_t limit);
+struct misses history_misses_before(struct db *db, struct arena *arena, const struct miss *later,
+                                    uint32_t limit);
 
 /* Removes the failures and misses from before that time. */
-void history_forget(struct tables *tables, uint64_t before_ms);
+void history_forget(struct db *db, uint64_t before_ms);
 
-struct counters history_counters(struct tables *tables, struct arena *arena);
-void history_set_counters(struct tables *tables, const struct counters *counters);
+struct counters history_counters(struct db *db, struct arena *arena);
+void history_set_counters(struct db *db, const struct counters *counters);

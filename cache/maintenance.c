@@ -55,17 +55,16 @@ static void checkpoint(struct db *db)
 }
 
 /* One transaction's worth. Returns whether there is more to do. */
-static bool evict_some(struct tables *tables, uint64_t target)
+static bool evict_some(struct db *db, uint64_t target)
 {
-    struct db *db = &tables->db;
     if (!db_script(db, "BEGIN"))
         return false;
     bool more = true;
     for (size_t i = 0; more && i < EVICTIONS_PER_COMMIT; i++) {
         /* History goes with the entries of its time, and all of it once they are gone. */
         uint64_t used_ms = INT64_MAX;
-        more = entries_evict(tables, &used_ms);
-        history_forget(tables, used_ms);
+        more = entries_evict(db, &used_ms);
+        history_forget(db, used_ms);
         more = more && used_size(db) > target;
     }
     return db_commit(db) && more;
@@ -76,69 +75,66 @@ static uint64_t log_room(uint64_t max_size)
     return MIN_OF(max_size / LOG_SHARE, (uint64_t)MAX_LOG_SIZE);
 }
 
-void maintenance_make_room(struct tables *tables, uint64_t max_size, uint64_t wanted)
+void maintenance_make_room(struct db *db, uint64_t max_size, uint64_t wanted)
 {
-    struct db *db = &tables->db;
     const uint64_t room = max_size - log_room(max_size);
     const uint64_t needed = used_size(db) + wanted;
     trim_damaged(db, room - MIN_OF(room, needed));
     if (needed <= room)
         return;
-    while (evict_some(tables, room - MIN_OF(room, wanted + max_size / HEADROOM_SHARE)))
+    while (evict_some(db, room - MIN_OF(room, wanted + max_size / HEADROOM_SHARE)))
         checkpoint(db);
 }
 
-void maintenance_trim(struct tables *tables, uint64_t max_size)
+void maintenance_trim(struct db *db, uint64_t max_size)
 {
-    struct db *db = &tables->db;
     const uint64_t room = max_size - log_room(max_size);
     const uint64_t allocated = allocated_size(db);
     trim_damaged(db, room - MIN_OF(room, allocated));
     if (allocated > room) {
-        maintenance_make_room(tables, max_size, 0);
-        maintenance_compact(tables);
+        maintenance_make_room(db, max_size, 0);
+        maintenance_compact(db);
     } else if (log_size(db) > log_room(max_size)) {
         checkpoint(db);
     }
 }
 
-void maintenance_collect(struct tables *tables, uint64_t max_size)
+void maintenance_collect(struct db *db, uint64_t max_size)
 {
-    trim_damaged(&tables->db, 0);
-    maintenance_make_room(tables, max_size, 0);
-    maintenance_compact(tables);
+    trim_damaged(db, 0);
+    maintenance_make_room(db, max_size, 0);
+    maintenance_compact(db);
 }
 
-void maintenance_compact(struct tables *tables)
+void maintenance_compact(struct db *db)
 {
-    db_run(&tables->db, "PRAGMA incremental_vacuum", DB_NO_VALUES);
-    checkpoint(&tables->db);
+    db_run(db, "PRAGMA incremental_vacuum", DB_NO_VALUES);
+    checkpoint(db);
 }
 
-void maintenance_clear(struct tables *tables)
+void maintenance_clear(struct db *db)
 {
-    trim_damaged(&tables->db, 0);
-    entries_clear(tables);
-    history_forget(tables, INT64_MAX);
-    maintenance_compact(tables);
+    trim_damaged(db, 0);
+    entries_clear(db);
+    history_forget(db, INT64_MAX);
+    maintenance_compact(db);
 }
 
-bool maintenance_check_structure(struct tables *tables)
+bool maintenance_check_structure(struct db *db)
 {
-    sqlite3_stmt *row = db_query(&tables->db, "PRAGMA integrity_check(1)", DB_NO_VALUES);
-    if (db_next(&tables->db, row)) {
+    sqlite3_stmt *row = db_query(db, "PRAGMA integrity_check(1)", DB_NO_VALUES);
+    if (db_next(db, row)) {
         if (!slice_equal(db_column(row, 0), SLICE("ok")))
-            tables->db.error = SQLITE_CORRUPT;
+            db->error = SQLITE_CORRUPT;
         db_finish(row);
     }
-    if (!db_is_damaged(&tables->db))
-        schema_check(&tables->db);
-    return !db_is_damaged(&tables->db);
+    if (!db_is_damaged(db))
+        schema_check(db);
+    return !db_is_damaged(db);
 }
 
-uint64_t maintenance_size(struct tables *tables)
+uint64_t maintenance_size(struct db *db)
 {
-    struct db *db = &tables->db;
     struct arena arena = {0};
     const uint64_t damaged_size = stamp_of_path(damaged_path(&arena, db)).size;
     arena_close(&arena);

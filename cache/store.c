@@ -42,24 +42,24 @@ static void set_problem(struct store *store, const char *problem, const char *de
 static void close_database(struct store *store)
 {
     if (store_is_open(store) &&
-        db_files_check(&store->files, &store->writer.db) == DB_FILES_REPLACED) {
-        db_files_remove_log(&store->files, &store->writer.db);
-        db_abandon(&store->reader.db);
-        db_abandon(&store->writer.db);
+        db_files_check(&store->files, &store->writer) == DB_FILES_REPLACED) {
+        db_files_remove_log(&store->files, &store->writer);
+        db_abandon(&store->reader);
+        db_abandon(&store->writer);
     }
-    db_close(&store->reader.db);
-    db_close(&store->writer.db);
+    db_close(&store->reader);
+    db_close(&store->writer);
 }
 
 static enum schema_status try_open(struct store *store)
 {
-    struct db *writer = &store->writer.db;
+    struct db *writer = &store->writer;
     enum schema_status status =
         db_open(writer, store->path) ? schema_prepare(writer) : SCHEMA_UNAVAILABLE;
     if (status == SCHEMA_READY) {
         store->files = db_files_of(writer);
-        if (!db_open(&store->reader.db, store->path)) {
-            db_close(&store->reader.db);
+        if (!db_open(&store->reader, store->path)) {
+            db_close(&store->reader);
             status = SCHEMA_UNAVAILABLE;
         }
     }
@@ -104,7 +104,7 @@ static bool has_lost_files(struct store *store, bool is_damaged)
     if (now_ms < store->check_at_ms && !is_damaged)
         return false;
     store->check_at_ms = now_ms + CHECK_INTERVAL_MS;
-    return db_files_check(&store->files, &store->writer.db) != DB_FILES_INTACT;
+    return db_files_check(&store->files, &store->writer) != DB_FILES_INTACT;
 }
 
 /* Only while the writing thread is idle. */
@@ -115,9 +115,9 @@ static void repair(struct store *store)
             open_database(store);
         return;
     }
-    struct db *reader = &store->reader.db;
+    struct db *reader = &store->reader;
     schema_diagnose(reader);
-    const bool is_damaged = db_is_damaged(reader) || db_is_damaged(&store->writer.db);
+    const bool is_damaged = db_is_damaged(reader) || db_is_damaged(&store->writer);
     reader->error = SQLITE_OK;
     if (has_lost_files(store, is_damaged)) {
         log_printf("%s or its write-ahead log was deleted or replaced", store->path);
@@ -138,7 +138,7 @@ static struct store_operation *task_of(struct list *link)
  * Commits the writes from `first` on, and returns the first that it left. The files grow by all
  * that a transaction writes, so it takes only a share of the limit, and room is made beforehand.
  */
-static struct list *run_transaction(struct tables *tables, const struct store_batch *batch,
+static struct list *run_transaction(struct db *db, const struct store_batch *batch,
                                     struct list *first)
 {
     size_t record_size = 0;
@@ -152,15 +152,15 @@ static struct list *run_transaction(struct tables *tables, const struct store_ba
     }
     /* For less, the headroom that eviction leaves is enough. */
     if (record_size > batch->max_size / TRANSACTION_SHARE / 2)
-        maintenance_make_room(tables, batch->max_size, record_size);
-    if (!db_script(&tables->db, "BEGIN"))
+        maintenance_make_room(db, batch->max_size, record_size);
+    if (!db_script(db, "BEGIN"))
         return end;
     for (struct list *link = first; link != end; link = link->next)
-        task_of(link)->run(task_of(link), tables);
-    const bool is_committed = db_commit(&tables->db);
+        task_of(link)->run(task_of(link), db);
+    const bool is_committed = db_commit(db);
     for (struct list *link = first; link != end; link = link->next)
         task_of(link)->is_committed = is_committed;
-    maintenance_trim(tables, batch->max_size);
+    maintenance_trim(db, batch->max_size);
     return end;
 }
 
@@ -168,16 +168,16 @@ static void run_batch(uv_work_t *work)
 {
     struct store *store = CONTAINER_OF(work, struct store, work);
     struct store_batch *batch = &store->running;
-    struct tables *tables = &store->writer;
-    if (tables->db.handle == NULL)
+    struct db *db = &store->writer;
+    if (db->handle == NULL)
         return;
     for (struct list *link = batch->writes.next; link != &batch->writes;)
-        link = run_transaction(tables, batch, link);
+        link = run_transaction(db, batch, link);
     if (batch->compacts)
-        maintenance_compact(tables);
+        maintenance_compact(db);
     LIST_EACH (link, &batch->queries)
-        task_of(link)->run(task_of(link), tables);
-    db_files_note_write(&store->files, &tables->db);
+        task_of(link)->run(task_of(link), db);
+    db_files_note_write(&store->files, db);
 }
 
 static void finish_operations(struct list *operations)
@@ -194,7 +194,7 @@ static void after_batch(uv_work_t *work, int status)
 {
     (void)status;
     struct store *store = CONTAINER_OF(work, struct store, work);
-    struct db *writer = &store->writer.db;
+    struct db *writer = &store->writer;
     const bool has_written = !list_is_empty(&store->running.writes);
     schema_diagnose(writer);
     if (writer->error != SQLITE_OK && !db_is_damaged(writer)) {
@@ -235,8 +235,6 @@ static void on_closed(uv_handle_t *timer)
 {
     struct store *store = CONTAINER_OF(timer, struct store, timer);
     close_database(store);
-    compressor_close(&store->reader.compressor);
-    compressor_close(&store->writer.compressor);
     table_close(&store->unwritten);
     table_close(&store->touched);
 }
@@ -278,7 +276,7 @@ void store_close(struct store *store)
 
 bool store_is_open(const struct store *store)
 {
-    return store->reader.db.handle != NULL;
+    return store->reader.handle != NULL;
 }
 
 void store_write(struct store *store, struct store_operation *operation)
@@ -304,20 +302,19 @@ static struct put *put_of(struct store_operation *operation)
     return CONTAINER_OF(operation, struct put, operation);
 }
 
-static void run_put(struct store_operation *operation, struct tables *tables)
+static void run_put(struct store_operation *operation, struct db *db)
 {
-    entries_put(tables, put_of(operation)->key, &put_of(operation)->entry,
-                put_of(operation)->time_ms);
+    entries_put(db, put_of(operation)->key, &put_of(operation)->entry, put_of(operation)->time_ms);
 }
 
-static void run_touch(struct store_operation *operation, struct tables *tables)
+static void run_touch(struct store_operation *operation, struct db *db)
 {
-    entries_touch(tables, put_of(operation)->key, put_of(operation)->time_ms);
+    entries_touch(db, put_of(operation)->key, put_of(operation)->time_ms);
 }
 
-static void run_drop(struct store_operation *operation, struct tables *tables)
+static void run_drop(struct store_operation *operation, struct db *db)
 {
-    entries_drop_damaged(tables, put_of(operation)->key);
+    entries_drop_damaged(db, put_of(operation)->key);
 }
 
 static void release_put(struct store_operation *operation)
@@ -331,7 +328,7 @@ static void release_put(struct store_operation *operation)
 }
 
 static struct put *new_put(struct store *store, struct slice key,
-                           void (*run)(struct store_operation *, struct tables *))
+                           void (*run)(struct store_operation *, struct db *))
 {
     struct put *put = mem_zeroed(1, sizeof *put + key.size);
     put->operation = (struct store_operation){.run = run, .done = release_put};

@@ -18,7 +18,7 @@ struct store_operation;
 /* Work for the writing thread. Embed it in a struct of your own. */
 struct store_operation {
     /* On that thread. It is skipped if the database is not open. */
-    void (*run)(struct store_operation *operation, struct tables *tables);
+    void (*run)(struct store_operation *operation, struct db *db);
     /* Afterwards, on the loop. It may free the operation. */
     void (*done)(struct store_operation *operation);
     size_t record_size; /* that a write adds, if it is worth making room for */
@@ -42,8 +42,8 @@ struct store {
     /* Optional. While it says no, the path is another process's, and is not opened again. */
     bool (*owns_path)(struct store *store);
 
-    struct tables reader;
-    struct tables writer;
+    struct db reader;
+    struct db writer;
     struct db_files files;
     uint64_t check_at_ms; /* when a read next looks at the files */
     uint64_t reopen_at_ms;

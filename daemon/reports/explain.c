@@ -112,12 +112,12 @@ static void report_change(struct arena *arena, struct change change, json_t *rep
         arena_printf(arena, "%s %s %s%s", kind_names[miss_input->kind], name, verb, detail));
 }
 
-static const char *find_reason(struct tables *tables, struct arena *arena, const struct miss *miss,
+static const char *find_reason(struct db *db, struct arena *arena, const struct miss *miss,
                                const struct miss_inputs *inputs, struct changes *changes)
 {
     if (inputs->recaches)
         return "SHADERD_RECACHE was set";
-    const struct misses candidates = history_misses_before(tables, arena, miss, MAX_CANDIDATES);
+    const struct misses candidates = history_misses_before(db, arena, miss, MAX_CANDIDATES);
     struct miss_inputs nearest;
     if (!find_nearest(arena, &candidates, inputs, &nearest))
         return "no earlier compile of this source is on record";
@@ -130,10 +130,10 @@ static const char *find_reason(struct tables *tables, struct arena *arena, const
     return "nothing changed: the last result was evicted, or was a crash or a limit";
 }
 
-void explain_misses(struct tables *tables, uint32_t limit, json_t *misses)
+void explain_misses(struct db *db, uint32_t limit, json_t *misses)
 {
     struct arena list_arena = {0};
-    const struct misses latest = history_misses(tables, &list_arena, limit);
+    const struct misses latest = history_misses(db, &list_arena, limit);
     for (size_t i = 0; i < latest.count; i++) {
         struct arena arena = {0};
         struct miss_inputs inputs;
@@ -145,7 +145,7 @@ void explain_misses(struct tables *tables, uint32_t limit, json_t *misses)
             json_put_text(report, "output", inputs.output_name);
             json_put_text(report, "folder", inputs.working_folder);
             json_put_text(report, "reason",
-                          find_reason(tables, &arena, &latest.items[i], &inputs, &changes));
+                          find_reason(db, &arena, &latest.items[i], &inputs, &changes));
             json_t *list = json_put_array(report, "changes");
             for (size_t j = 0; j < changes.count; j++)
                 report_change(&arena, changes.items[j], json_push_object(list));

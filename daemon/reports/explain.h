@@ -5,4 +5,4 @@
 #include "proto/program/json.h"
 
 /* Appends the latest `limit` misses to `misses`, the latest first. */
-void explain_misses(struct tables *tables, uint32_t limit, json_t *misses);
+void explain_misses(struct db *db, uint32_t limit, json_t *misses);

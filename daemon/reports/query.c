@@ -37,10 +37,10 @@ static void finish(struct open_query *open_query)
     free(open_query);
 }
 
-static void report_failures(struct tables *tables, uint32_t limit, json_t *list)
+static void report_failures(struct db *db, uint32_t limit, json_t *list)
 {
     struct arena arena = {0};
-    const struct failures failures = history_failures(tables, &arena, limit);
+    const struct failures failures = history_failures(db, &arena, limit);
     for (size_t i = 0; i < failures.count; i++) {
         const struct failure *failure = &failures.items[i];
         json_t *report = json_push_object(list);
@@ -56,47 +56,46 @@ static void report_failures(struct tables *tables, uint32_t limit, json_t *list)
     arena_close(&arena);
 }
 
-static void report_audit(struct tables *tables, json_t *report)
+static void report_audit(struct db *db, json_t *report)
 {
-    const bool is_sound = maintenance_check_structure(tables);
-    const struct entries_audit audit =
-        is_sound ? entries_verify(tables) : (struct entries_audit){0};
+    const bool is_sound = maintenance_check_structure(db);
+    const struct entries_audit audit = is_sound ? entries_verify(db) : (struct entries_audit){0};
     json_put_count(report, "checked", audit.checked);
     json_put_count(report, "damaged", audit.damaged);
-    json_put_flag(report, "database_damaged", db_is_damaged(&tables->db));
+    json_put_flag(report, "database_damaged", db_is_damaged(db));
 }
 
-static void consult_store(struct store_operation *operation, struct tables *tables)
+static void consult_store(struct store_operation *operation, struct db *db)
 {
     struct open_query *open_query = CONTAINER_OF(operation, struct open_query, operation);
     json_t *report = open_query->report;
     if (open_query->kind == QUERY_GC || open_query->kind == QUERY_CLEAR) {
-        json_put_count(report, "entries_before", entries_count(tables));
-        json_put_count(report, "bytes_before", maintenance_size(tables));
+        json_put_count(report, "entries_before", entries_count(db));
+        json_put_count(report, "bytes_before", maintenance_size(db));
     }
     switch (open_query->kind) {
     case QUERY_COMMIT:
         return;
     case QUERY_FAILURES:
-        report_failures(tables, open_query->limit, json_object_get(report, "failures"));
+        report_failures(db, open_query->limit, json_object_get(report, "failures"));
         return;
     case QUERY_EXPLAIN:
-        explain_misses(tables, open_query->limit, json_object_get(report, "misses"));
+        explain_misses(db, open_query->limit, json_object_get(report, "misses"));
         return;
     case QUERY_GC:
-        maintenance_collect(tables, open_query->max_size);
+        maintenance_collect(db, open_query->max_size);
         break;
     case QUERY_CLEAR:
-        maintenance_clear(tables);
+        maintenance_clear(db);
         break;
     case QUERY_VERIFY:
-        report_audit(tables, report);
+        report_audit(db, report);
         break;
     default:
         break;
     }
-    json_put_count(report, "entries", entries_count(tables));
-    json_put_count(report, "bytes", maintenance_size(tables));
+    json_put_count(report, "entries", entries_count(db));
+    json_put_count(report, "bytes", maintenance_size(db));
 }
 
 static void report_store(const struct services *services, json_t *report)

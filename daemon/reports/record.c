@@ -23,22 +23,21 @@ static void free_note(struct store_operation *operation)
     free(note);
 }
 
-static struct note *new_note(void (*write)(struct store_operation *operation,
-                                           struct tables *tables))
+static struct note *new_note(void (*write)(struct store_operation *operation, struct db *db))
 {
     struct note *note = MEM_NEW(struct note);
     note->operation = (struct store_operation){.run = write, .done = free_note};
     return note;
 }
 
-static void write_failure(struct store_operation *operation, struct tables *tables)
+static void write_failure(struct store_operation *operation, struct db *db)
 {
-    history_add_failure(tables, &CONTAINER_OF(operation, struct note, operation)->failure);
+    history_add_failure(db, &CONTAINER_OF(operation, struct note, operation)->failure);
 }
 
-static void write_miss(struct store_operation *operation, struct tables *tables)
+static void write_miss(struct store_operation *operation, struct db *db)
 {
-    history_add_miss(tables, &CONTAINER_OF(operation, struct note, operation)->miss);
+    history_add_miss(db, &CONTAINER_OF(operation, struct note, operation)->miss);
 }
 
 static struct slice message_of(struct arena *arena, const struct result *result)

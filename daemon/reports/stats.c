@@ -104,9 +104,9 @@ void stats_add_passthrough(struct stats *stats, const char *reason)
     add_cause(stats, PASSTHROUGH_GROUP, reason);
 }
 
-static void write_snapshot(struct store_operation *operation, struct tables *tables)
+static void write_snapshot(struct store_operation *operation, struct db *db)
 {
-    history_set_counters(tables, &CONTAINER_OF(operation, struct snapshot, operation)->counters);
+    history_set_counters(db, &CONTAINER_OF(operation, struct snapshot, operation)->counters);
 }
 
 static void free_snapshot(struct store_operation *operation)

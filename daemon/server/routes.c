@@ -186,8 +186,7 @@ static void resume(struct store_operation *operation)
 }
 
 /* Readies the exchange's operation for the store. Once it is done, the route is called again. */
-static void suspend(struct exchange *exchange,
-                    void (*run)(struct store_operation *, struct tables *))
+static void suspend(struct exchange *exchange, void (*run)(struct store_operation *, struct db *))
 {
     exchange->phase = PHASE_IN_STORE;
     exchange->operation =
@@ -195,11 +194,11 @@ static void suspend(struct exchange *exchange,
     MHD_suspend_connection(exchange->connection);
 }
 
-static void write_entry(struct store_operation *operation, struct tables *tables)
+static void write_entry(struct store_operation *operation, struct db *db)
 {
     struct exchange *exchange = CONTAINER_OF(operation, struct exchange, operation);
     const struct entry entry = {.record = buf_slice(&exchange->body), .is_listed = true};
-    exchange->is_put = entries_put(tables, SLICE_OVER(exchange->key), &entry, clock_wall_ms());
+    exchange->is_put = entries_put(db, SLICE_OVER(exchange->key), &entry, clock_wall_ms());
 }
 
 /* The answer waits for the commit, so that an entry that was acknowledged outlives the process. */
@@ -239,11 +238,11 @@ static enum MHD_Result get_entry(struct exchange *exchange, bool sends_body)
     return respond(exchange, MHD_HTTP_OK, "application/octet-stream", entry.record);
 }
 
-static void measure(struct store_operation *operation, struct tables *tables)
+static void measure(struct store_operation *operation, struct db *db)
 {
     struct exchange *exchange = CONTAINER_OF(operation, struct exchange, operation);
-    exchange->entry_count = entries_count(tables);
-    exchange->store_size = maintenance_size(tables);
+    exchange->entry_count = entries_count(db);
+    exchange->store_size = maintenance_size(db);
 }
 
 static enum MHD_Result report(struct exchange *exchange)

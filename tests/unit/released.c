@@ -38,7 +38,7 @@ static void count_entry(struct census *census, struct arena *arena, struct slice
 
 static void count_all(struct census *census, struct arena *arena, struct store *store)
 {
-    struct db *db = &store->writer.db;
+    struct db *db = &store->writer;
     for (sqlite3_stmt *row = db_query(db, "SELECT key FROM entries", DB_NO_VALUES);
          db_next(db, row);) {
         const struct slice key = arena_copy(arena, db_column(row, 0));
