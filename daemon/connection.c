@@ -1,6 +1,7 @@
 #include "daemon/connection.h"
 
 #include "build_config.h"
+#include "daemon/executors/client_executor.h"
 #include "daemon/reports/query.h"
 #include "daemon/request/pipeline.h"
 #include "proto/base/log.h"
@@ -8,13 +9,13 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
-/* A client forgets its files before they pass the size of one request, and then sends one more. */
+/* A client sends FORGET before its files pass the size of one request, so it stays well below. */
 enum { MAX_HELD_SIZE = 3 * LIMIT_REQUEST_SIZE };
 
-/* In calls of connections_check_presence() without a word from a client that has requests. */
+/* Counted in calls of connections_check_presence() during which a waiting client is silent. */
 enum { CHECKS_UNTIL_PING = 2, CHECKS_UNTIL_SUSPENDED = 5 };
 
-#define OUTDONE "a less restricted client has come"
+#define FREER_CLIENT "a less restricted client has come"
 
 struct connection {
     struct channel channel;
@@ -29,8 +30,9 @@ struct connection {
     struct arena arena; /* of `contents` */
     struct contents contents;
     size_t held_size;
-    struct caller caller;
-    struct open_query *open_query;
+    struct client_executor executor;
+    struct client_pipelines pipelines;
+    struct pending_query *query;
 };
 
 static void forget_contents(struct connection *connection)
@@ -47,9 +49,9 @@ static void on_end(struct channel *channel)
     struct connection *connection = CONTAINER_OF(channel, struct connection, channel);
     list_remove(&connection->link);
     channel_close(channel);
-    caller_close(&connection->caller);
-    if (connection->open_query != NULL)
-        query_abandon(connection->open_query);
+    pipelines_close(&connection->pipelines);
+    if (connection->query != NULL)
+        query_abandon(connection->query);
 }
 
 static void on_closed(struct channel *channel)
@@ -62,10 +64,11 @@ static void on_closed(struct channel *channel)
     free(connection);
     connections->count--;
     connections->on_closed(connections);
-    if (connections->count == 0 && connections->is_outdone)
-        connections->on_stop_wanted(connections, OUTDONE);
+    if (connections->count == 0 && connections->has_met_freer_client)
+        connections->on_stop_wanted(connections, FREER_CLIENT);
 }
 
+/* Tells the client to start another daemon, and has this one exit once its work is done. */
 static void retire(struct connection *connection, const char *reason)
 {
     frame_put(&connection->channel.output, MESSAGE_RETIRING, SLICE(""));
@@ -77,12 +80,13 @@ static bool take_hello(struct connection *connection, struct slice payload)
 {
     struct connections *connections = connection->connections;
     struct hello hello;
-    const bool is_sound = message_get_hello(arena_copy(&connection->hello_arena, payload), &hello);
+    const bool is_well_formed =
+        message_get_hello(arena_copy(&connection->hello_arena, payload), &hello);
     if (hello.build[0] != '\0' && !text_equal(hello.build, BUILD_NAME)) {
         retire(connection, "a client of another build has come");
         return true;
     }
-    if (!is_sound)
+    if (!is_well_formed)
         return false;
     connection->is_greeted = true;
     connection->hello = hello;
@@ -103,76 +107,63 @@ static bool take_content(struct connection *connection, struct slice bytes)
     return true;
 }
 
-/* Only a client that compiles changes the daemon: a report does not. False if it is to retire. */
+/* At a client's first compile, takes its settings. False if the daemon is to retire instead. */
 static bool admit(struct connection *connection)
 {
-    struct services *services = connection->connections->services;
+    struct services *daemon = connection->connections->services;
     if (connection->connections->is_replaceable &&
-        circumstances_are_freer(&connection->hello.circumstances, &services->circumstances)) {
-        if (scheduler_is_idle(&services->scheduler))
+        circumstances_are_freer(&connection->hello.circumstances, &daemon->circumstances)) {
+        if (scheduler_is_idle(&daemon->scheduler))
             return false;
-        /* To drain now would leave every other client without the cache until the work is done. */
-        connection->connections->is_outdone = true;
+        /* Retiring now would leave new clients without the cache until the work is done. */
+        connection->connections->has_met_freer_client = true;
     }
-    services_configure(services, &connection->hello);
+    services_configure(daemon, &connection->hello);
     connection->has_compiled = true;
     return true;
 }
 
 static bool take_compile(struct connection *connection, struct slice payload)
 {
-    if (connection->caller.pipeline_count >= LIMIT_OPEN_REQUESTS)
+    if (connection->pipelines.count >= LIMIT_OPEN_REQUESTS)
         return false;
     if (!connection->has_compiled && !admit(connection)) {
-        retire(connection, OUTDONE);
+        retire(connection, FREER_CLIENT);
         return true;
     }
-    uint32_t id = 0;
     struct keyed_request *keyed =
-        keyed_request_new(connection->connections->services, payload, &connection->contents, &id);
+        keyed_request_new(connection->connections->services, payload, &connection->contents);
     if (keyed == NULL)
         return false;
     keyed->remote = remote_retain(connection->remote);
     keyed->is_nested = connection->hello.is_nested;
-    caller_request(&connection->caller, id, keyed);
+    pipelines_start(&connection->pipelines, keyed);
     return true;
-}
-
-static bool take_ran(struct connection *connection, struct slice payload)
-{
-    struct arena arena = {0};
-    struct result result;
-    uint32_t id = 0;
-    const bool is_sound = message_get_ran(payload, &arena, &id, &result);
-    if (is_sound)
-        caller_ran(&connection->caller, id, &result);
-    arena_close(&arena);
-    return is_sound;
 }
 
 static bool take_seen(struct connection *connection, struct slice payload)
 {
     uint32_t id = 0;
     struct hash stamps;
-    const bool is_sound = message_get_seen(payload, &id, &stamps);
-    if (is_sound)
-        caller_saw(&connection->caller, id, stamps);
-    return is_sound;
+    const bool is_well_formed = message_get_seen(payload, &id, &stamps);
+    if (is_well_formed)
+        pipelines_take_seen(&connection->pipelines, id, stamps);
+    return is_well_formed;
 }
 
 static bool take_query(struct connection *connection, struct slice payload)
 {
     struct connections *connections = connection->connections;
     struct query query;
-    if (connection->open_query != NULL || !message_get_query(payload, &query))
+    if (connection->query != NULL || !message_get_query(payload, &query))
         return false;
     if (query.kind == QUERY_GC)
         services_configure(connections->services,
                            &(struct hello){.max_size = connection->hello.max_size});
-    query_start(&connection->open_query, connections->services, &connection->channel, &query,
+    query_start(&connection->query, connections->services, &connection->channel, &query,
                 connection->hello.circumstances.preload);
     if (query.kind == QUERY_STOP) {
-        /* This copy is closed by our exit, which is what the client waits for. */
+        /* The client waits for the connection to end. This copy holds it open until we exit. */
         uv_os_fd_t fd = -1;
         uv_fileno((uv_handle_t *)&connection->channel.pipe, &fd);
         fcntl(fd, F_DUPFD_CLOEXEC, 0);
@@ -195,7 +186,7 @@ static bool take_frame(struct connection *connection, struct frame frame)
     case MESSAGE_COMPILE:
         return take_compile(connection, frame.payload);
     case MESSAGE_RAN:
-        return take_ran(connection, frame.payload);
+        return client_executor_take_ran(&connection->executor, frame.payload);
     case MESSAGE_SEEN:
         return take_seen(connection, frame.payload);
     case MESSAGE_PONG:
@@ -211,7 +202,7 @@ static void on_frame(struct channel *channel, struct frame frame)
 {
     struct connection *connection = CONTAINER_OF(channel, struct connection, channel);
     connection->silent_checks = 0;
-    caller_resume(&connection->caller);
+    pipelines_set_suspended(&connection->pipelines, false);
     if (!take_frame(connection, frame)) {
         log_printf("a client broke the protocol with a message of type %u", frame.type);
         on_end(channel);
@@ -227,7 +218,9 @@ void connections_add(struct connections *connections, uv_loop_t *loop, int fd)
     list_append(&connections->all, &connection->link);
     connections->count++;
     channel_init(&connection->channel, loop, fd, &handlers);
-    caller_init(&connection->caller, &connection->channel, &connection->hello.circumstances);
+    client_executor_init(&connection->executor, &connection->channel);
+    pipelines_init(&connection->pipelines, &connection->channel, &connection->executor.executor,
+                   &connection->hello.circumstances);
 }
 
 void connections_close_silent(struct connections *connections, uint64_t silence_ms)
@@ -236,7 +229,7 @@ void connections_close_silent(struct connections *connections, uint64_t silence_
         struct connection *connection = CONTAINER_OF(link, struct connection, link);
         struct channel *channel = &connection->channel;
         const uint64_t silent_ms = uv_now(channel->pipe.loop) - channel->active_ms;
-        if (connection->caller.pipeline_count > 0 || connection->open_query != NULL ||
+        if (connection->pipelines.count > 0 || connection->query != NULL ||
             silent_ms < (channel_is_drained(channel) ? silence_ms : LIMIT_STALL_MS))
             continue;
         if (silent_ms >= LIMIT_STALL_MS)
@@ -245,18 +238,18 @@ void connections_close_silent(struct connections *connections, uint64_t silence_
     }
 }
 
-/* A pid would not tell: it may be out of sight, and a frozen process does not show as stopped. */
+/* This pings, since the client's process may be in another namespace, or frozen but not stopped. */
 void connections_check_presence(struct connections *connections)
 {
     LIST_EACH (link, &connections->all) {
         struct connection *connection = CONTAINER_OF(link, struct connection, link);
-        if (connection->caller.pipeline_count == 0)
+        if (connection->pipelines.count == 0)
             continue;
         if (++connection->silent_checks == CHECKS_UNTIL_PING) {
             frame_put(&connection->channel.output, MESSAGE_PING, SLICE(""));
             channel_flush(&connection->channel);
         } else if (connection->silent_checks >= CHECKS_UNTIL_SUSPENDED) {
-            caller_suspend(&connection->caller);
+            pipelines_set_suspended(&connection->pipelines, true);
         }
     }
 }
@@ -265,7 +258,7 @@ void connections_close_suspended(struct connections *connections)
 {
     LIST_EACH (link, &connections->all) {
         struct connection *connection = CONTAINER_OF(link, struct connection, link);
-        if (connection->caller.is_suspended)
+        if (connection->pipelines.is_suspended)
             on_end(&connection->channel);
     }
 }

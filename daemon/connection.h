@@ -1,4 +1,7 @@
-/* Clients' connections: the daemon's end of the protocol. */
+/*
+ * The daemon's end of each client's connection. It decodes the client's messages, passes compiles
+ * to a pipeline and queries to a report, and notices clients that have gone silent.
+ */
 #pragma once
 
 #include "daemon/services.h"
@@ -7,12 +10,12 @@
 struct connections {
     struct services *services;
     struct remote_config default_remote; /* for clients that name none */
-    bool is_replaceable;                 /* a less restricted client is to start another daemon */
+    bool is_replaceable; /* it exits for a client that can start a less restricted one */
     void (*on_stop_wanted)(struct connections *connections, const char *reason);
-    void (*on_closed)(struct connections *connections); /* one of them has */
+    void (*on_closed)(struct connections *connections); /* a connection has closed */
     struct list all;
     size_t count;
-    bool is_outdone; /* a less restricted client came while it was busy */
+    bool has_met_freer_client; /* one came while the daemon was busy, so it exits once idle */
 };
 
 /* Takes `fd`. */
@@ -24,7 +27,7 @@ void connections_close_silent(struct connections *connections, uint64_t silence_
 /* Call it four times a second. It finds the clients that are stopped or frozen. */
 void connections_check_presence(struct connections *connections);
 
-/* Closes those clients' connections. Each asks again once it runs. */
+/* Closes the connections of stopped clients. Each sends its requests again once it runs. */
 void connections_close_suspended(struct connections *connections);
 
 /* Closes all, and so stops their work. */

@@ -1,77 +1,58 @@
 /*
- * Runs jobs in turn, under one limit for all clients and toolchains. It enforces each job's
- * limits, retries a crash once on a fresh worker, and backs off when no worker can be started.
+ * Decides when jobs run. There is a fixed number of slots for all clients and toolchains, and each
+ * running job takes one, so that parallel builds do not overload the machine. The scheduler starts
+ * waiting jobs in turn, stops those that pass a limit, and gives one that crashed a second try.
+ * How a job runs is its executor's business.
  */
 #pragma once
 
-#include "daemon/executors/worker_pool.h"
-#include "proto/result.h"
+#include "daemon/executors/executor.h"
 
-/*
- * IDLE -> WAITING -> RUNNING -> IDLE. A crash goes back from RUNNING to WAITING, and a job that
- * is cancelled or cannot start goes from WAITING to IDLE.
- */
-enum job_state { JOB_IDLE, JOB_WAITING, JOB_RUNNING };
-
-struct job;
-
-struct job_handlers {
-    /* Appends the task for a worker. With null `task`, tells the client to run it. */
-    void (*on_start)(struct job *job, struct buf *task);
-    /* The optimized module for that front-end output, or nothing. May be null. */
-    struct slice (*on_optimizing)(struct job *job, struct arena *arena, struct hash input);
-    /* The job is idle again, and may be freed. The result lasts for the call. */
-    void (*on_done)(struct job *job, const struct result *result);
-};
-
-/* Embed it in a struct of your own, zero-filled, and set the first group of members. */
-struct job {
-    const struct job_handlers *handlers;
-    const struct worker_kind *kind; /* null if the client runs the compiler */
-    const struct request *request;  /* for its limits, and for reports */
-    bool goes_first;
-    bool needs_no_slot; /* its caller's caller holds one, and waits for it */
-
-    enum job_state state;
-    struct scheduler *scheduler;
-    struct list link;
-    struct worker_user user;
-    struct worker *worker;
-    uint64_t started_us;
-    uint32_t worker_pid;
-    bool is_suspended;     /* its client is stopped, as by Ctrl-Z: it takes no slot, and no time */
-    char first_crash[128]; /* empty unless it had to be retried */
-};
+#include <uv.h>
 
 struct scheduler {
-    struct worker_pool pool;
-    size_t limit;
+    size_t limit; /* the number of slots */
     size_t running_count;
     size_t waiting_count;
-    struct list waiting;
+    struct list waiting; /* the next to start first */
     struct list running;
     uv_timer_t limit_timer;
-    uv_timer_t backoff_timer;
-    uint64_t backoff_ms;
-    int spawn_error;
 };
 
 void scheduler_init(struct scheduler *scheduler, uv_loop_t *loop, size_t limit);
 
-/* No job is left. */
+/* The scheduler must be idle. */
 void scheduler_close(struct scheduler *scheduler);
 
+/* If more jobs are running than a lower limit allows, they are left to finish. */
 void scheduler_set_limit(struct scheduler *scheduler, size_t limit);
+
 bool scheduler_is_idle(const struct scheduler *scheduler);
 
-/* on_start may run within this call; on_done never does. */
+/* For the submitters of jobs. */
+
+/* Queues an idle job. Its on_start may run within this call; its on_done never does. */
 void scheduler_submit(struct scheduler *scheduler, struct job *job);
 
-/* Ends a running job with the result that its client sent. */
-void job_finish(struct job *job, const struct result *result);
-
-/* For a job that its client is to run. */
+/* A suspended job is not started. If it is running, another job may have its slot. */
 void job_set_suspended(struct job *job, bool is_suspended);
 
 /* Stops the job, whatever its state. No callback follows. */
 void job_cancel(struct job *job);
+
+/* For executors. After a call that ends a run, the scheduler no longer uses its execution. */
+
+/* Starts waiting jobs until the slots are full, or an executor cannot start the next. */
+void scheduler_start_jobs(struct scheduler *scheduler);
+
+/* The waiting job whose turn it is, or null. */
+struct job *scheduler_next_job(const struct scheduler *scheduler);
+
+/* Ends a job with its result. */
+void job_finish(struct job *job, const struct result *result);
+
+/* Ends a running or waiting job for which there is no result, and logs the cause. */
+void job_fail(struct job *job, enum outcome outcome, const char *cause);
+
+/* The job's compiler crashed. It is started again at once; a second crash fails it. */
+void job_retry(struct job *job, const char *cause);

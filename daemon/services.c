@@ -4,73 +4,73 @@
 #include "proto/base/cpus.h"
 #include "proto/base/path.h"
 
-void services_init(struct services *services, uv_loop_t *loop, const char *folder,
+void services_init(struct services *daemon, uv_loop_t *loop, const char *folder,
                    const struct settings *settings)
 {
-    *services = (struct services){
+    *daemon = (struct services){
         .folder = folder,
         .started_ms = clock_wall_ms(),
         .idle_timeout_ms = settings_number(settings, SETTING_IDLE_TIMEOUT),
         .max_size = settings_number(settings, SETTING_MAX_SIZE),
         .circumstances = circumstances_of_self(),
     };
-    struct arena *arena = &services->arena;
+    struct arena *arena = &daemon->arena;
     const uint64_t jobs = settings_number(settings, SETTING_JOBS);
-    store_init(&services->store, loop,
-               folder != NULL ? path_resolve(arena, folder, "cache.db") : NULL, services->max_size);
-    stats_init(&services->stats, &services->store);
-    scheduler_init(&services->scheduler, loop, jobs > 0 ? jobs : cpus_available());
-    toolchains_init(&services->toolchains, loop);
-    remotes_init(&services->remotes, loop, &services->stats.observer);
-    services->builtin = identity_builtin_worker(arena);
-    services->validator = identity_validator_worker(arena);
+    store_init(&daemon->store, loop,
+               folder != NULL ? path_resolve(arena, folder, "cache.db") : NULL, daemon->max_size);
+    stats_init(&daemon->stats, &daemon->store);
+    scheduler_init(&daemon->scheduler, loop, jobs > 0 ? jobs : cpus_available());
+    toolchains_init(&daemon->toolchains, loop);
+    remotes_init(&daemon->remotes, loop, &daemon->stats.observer);
+    worker_executor_init(&daemon->workers, loop, &daemon->scheduler, arena);
 }
 
-void services_await_settings(struct services *services)
+void services_await_settings(struct services *daemon)
 {
-    services->awaits_settings = true;
-    services->store.max_size = INT64_MAX;
+    daemon->awaits_settings = true;
+    daemon->store.max_size = INT64_MAX;
 }
 
-/* The environment has been shed, so these are the defaults. */
-static void restore_defaults(struct services *services)
+/* A daemon that a client starts has emptied its environment, so it reads only defaults. */
+static void restore_defaults(struct services *daemon)
 {
     struct settings defaults;
     settings_init(&defaults);
-    services->max_size = settings_number(&defaults, SETTING_MAX_SIZE);
-    services->idle_timeout_ms = settings_number(&defaults, SETTING_IDLE_TIMEOUT);
-    scheduler_set_limit(&services->scheduler, cpus_available());
+    daemon->max_size = settings_number(&defaults, SETTING_MAX_SIZE);
+    daemon->idle_timeout_ms = settings_number(&defaults, SETTING_IDLE_TIMEOUT);
+    scheduler_set_limit(&daemon->scheduler, cpus_available());
     settings_close(&defaults);
 }
 
-void services_configure(struct services *services, const struct hello *hello)
+void services_configure(struct services *daemon, const struct hello *hello)
 {
-    if (services->awaits_settings)
-        restore_defaults(services);
-    services->awaits_settings = false;
+    if (daemon->awaits_settings)
+        restore_defaults(daemon);
+    daemon->awaits_settings = false;
     if (hello->jobs > 0)
-        scheduler_set_limit(&services->scheduler, hello->jobs);
+        scheduler_set_limit(&daemon->scheduler, hello->jobs);
     if (hello->max_size > 0)
-        services->max_size = hello->max_size;
+        daemon->max_size = hello->max_size;
     if (hello->idle_timeout_ms > 0)
-        services->idle_timeout_ms = hello->idle_timeout_ms;
-    services->store.max_size = services->max_size;
+        daemon->idle_timeout_ms = hello->idle_timeout_ms;
+    daemon->store.max_size = daemon->max_size;
 }
 
-void services_close(struct services *services)
+void services_close(struct services *daemon)
 {
-    remotes_close(&services->remotes);
-    scheduler_close(&services->scheduler);
-    stats_save(&services->stats, &services->store);
-    store_close(&services->store);
+    remotes_close(&daemon->remotes);
+    worker_executor_close(&daemon->workers);
+    scheduler_close(&daemon->scheduler);
+    stats_save(&daemon->stats, &daemon->store);
+    store_close(&daemon->store);
 }
 
-void services_free(struct services *services)
+void services_free(struct services *daemon)
 {
-    remotes_free(&services->remotes);
-    toolchains_close(&services->toolchains);
-    stats_close(&services->stats);
-    content_table_close(&services->content_table);
-    table_close(&services->shared_compiles);
-    arena_close(&services->arena);
+    remotes_free(&daemon->remotes);
+    toolchains_close(&daemon->toolchains);
+    stats_close(&daemon->stats);
+    content_table_close(&daemon->content_table);
+    table_close(&daemon->shared_compiles);
+    arena_close(&daemon->arena);
 }

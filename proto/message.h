@@ -64,7 +64,7 @@ struct hello {
     uint64_t jobs;
     uint64_t max_size;
     uint64_t idle_timeout_ms;
-    bool is_nested; /* a compiler that holds a job's slot started this client */
+    bool is_nested; /* this client was started by a compiler that holds a slot */
     struct circumstances circumstances;
     struct remote_config remote;
 };
@@ -117,7 +117,7 @@ void message_put_job(struct buf *out, const struct request *request);
 void message_put_validate(struct buf *out, const struct strings *target_flags, struct slice module);
 void message_put_done(struct buf *out, const struct result *result);
 
-/* Each of these reads a payload in place, and says whether it was sound. */
+/* Each of these reads a payload in place, and says whether it was well formed. */
 bool message_get_hello(struct slice payload, struct hello *hello); /* always sets `build` */
 bool message_get_compile(struct slice payload, struct arena *arena, const struct contents *contents,
                          uint32_t *id, struct request *request);

@@ -1,6 +1,5 @@
 #include "proto/wire.h"
 
-#include <endian.h>
 #include <string.h>
 
 void wire_put_number(struct buf *out, uint64_t number)
@@ -125,8 +124,9 @@ size_t frame_begin(struct buf *out, unsigned type)
 
 void frame_end(struct buf *out, size_t start, size_t more)
 {
-    const uint32_t size = htole32((uint32_t)(out->size - start - WIRE_HEADER_SIZE + more));
-    memcpy(out->data + start, &size, sizeof size);
+    const size_t size = out->size - start - WIRE_HEADER_SIZE + more;
+    for (size_t i = 0; i < sizeof(uint32_t); i++)
+        out->data[start + i] = (char)(size >> (8 * i));
 }
 
 void frame_put(struct buf *out, unsigned type, struct slice payload)
@@ -141,8 +141,8 @@ enum frame_status frame_take(struct slice *input, struct frame *frame)
     if (input->size < WIRE_HEADER_SIZE)
         return FRAME_INCOMPLETE;
     uint32_t size = 0;
-    memcpy(&size, input->data, sizeof size);
-    size = le32toh(size);
+    for (size_t i = 0; i < sizeof size; i++)
+        size |= (uint32_t)(unsigned char)input->data[i] << (8 * i);
     if (size > WIRE_MAX_PAYLOAD)
         return FRAME_TOO_LARGE;
     if (input->size - WIRE_HEADER_SIZE < size)

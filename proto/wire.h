@@ -50,7 +50,7 @@ void wire_require(struct wire_reader *reader, bool condition);
 bool wire_finished(const struct wire_reader *reader);
 
 struct frame {
-    unsigned type; /* an enum message_type, if the peer is sound */
+    unsigned type; /* an enum message_type, unless the peer is faulty */
     struct slice payload;
 };
 

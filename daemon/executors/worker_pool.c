@@ -35,11 +35,11 @@ static void on_exited(uv_process_t *process, int64_t status, int signal)
     list_remove(&worker->idle_link);
     channel_close(&worker->channel);
     uv_close((uv_handle_t *)process, on_process_closed);
-    if (worker->user != NULL)
-        worker->user->on_death(worker->user, (int)status, signal);
+    if (worker->execution.job != NULL)
+        worker->pool->handlers->on_death(worker->pool, worker->execution.job, (int)status, signal);
 }
 
-/* The user hears of it from on_exited(), which knows the cause. */
+/* The death is reported from on_exited(), which knows its cause. */
 static void on_end(struct channel *channel)
 {
     struct worker *worker = CONTAINER_OF(channel, struct worker, channel);
@@ -51,17 +51,18 @@ static void on_end(struct channel *channel)
 static void on_frame(struct channel *channel, struct frame frame)
 {
     struct worker *worker = CONTAINER_OF(channel, struct worker, channel);
-    if (worker->user != NULL)
-        worker->user->on_frame(worker->user, frame);
+    if (worker->execution.job != NULL)
+        worker->pool->handlers->on_frame(worker, frame);
     else
         on_end(channel);
 }
 
-static const struct channel_handlers handlers = {on_frame, on_end, on_channel_closed};
+static const struct channel_handlers channel_handlers = {on_frame, on_end, on_channel_closed};
 
-void worker_pool_init(struct worker_pool *pool, uv_loop_t *loop)
+void worker_pool_init(struct worker_pool *pool, uv_loop_t *loop,
+                      const struct worker_handlers *handlers)
 {
-    *pool = (struct worker_pool){.loop = loop};
+    *pool = (struct worker_pool){.loop = loop, .handlers = handlers};
     list_init(&pool->idle);
 }
 
@@ -102,15 +103,14 @@ static int spawn_process(struct worker *worker, const struct worker_kind *kind, 
 }
 
 int worker_pool_spawn(struct worker_pool *pool, const struct worker_kind *kind,
-                      struct worker_user *user, struct worker **worker)
+                      struct worker **worker)
 {
     uv_os_sock_t ends[2];
     int error = -uv_socketpair(SOCK_STREAM, 0, ends, UV_NONBLOCK_PIPE, 0);
     if (error != 0)
         return error;
     struct worker *started = MEM_NEW(struct worker);
-    *started =
-        (struct worker){.pool = pool, .user = user, .serial = kind->serial, .open_handles = 1};
+    *started = (struct worker){.pool = pool, .serial = kind->serial, .open_handles = 1};
     list_init(&started->idle_link);
     error = spawn_process(started, kind, ends[1]);
     close(ends[1]);
@@ -119,7 +119,7 @@ int worker_pool_spawn(struct worker_pool *pool, const struct worker_kind *kind,
         uv_close((uv_handle_t *)&started->process, on_process_closed);
         return error;
     }
-    channel_init(&started->channel, pool->loop, ends[0], &handlers);
+    channel_init(&started->channel, pool->loop, ends[0], &channel_handlers);
     started->open_handles++;
     pool->count++;
     *worker = started;
@@ -127,14 +127,13 @@ int worker_pool_spawn(struct worker_pool *pool, const struct worker_kind *kind,
 }
 
 struct worker *worker_pool_take(struct worker_pool *pool, const struct worker_kind *kind,
-                                uint64_t max_memory, struct worker_user *user)
+                                uint64_t max_memory)
 {
     LIST_EACH (link, &pool->idle) {
         struct worker *worker = CONTAINER_OF(link, struct worker, idle_link);
         /* What earlier compiles left behind must not count against this one's limit. */
         if (hash_equal(worker->serial, kind->serial) && worker->resident_bytes <= max_memory / 2) {
             list_remove(link);
-            worker->user = user;
             return worker;
         }
     }
@@ -143,7 +142,7 @@ struct worker *worker_pool_take(struct worker_pool *pool, const struct worker_ki
 
 void worker_pool_give_back(struct worker *worker)
 {
-    worker->user = NULL;
+    worker->execution.job = NULL;
     worker->resident_bytes = process_resident_bytes(worker->process.pid);
     if (++worker->job_count >= RECYCLE_AT_JOBS || worker->resident_bytes > RECYCLE_AT_BYTES)
         worker_pool_kill(worker);
@@ -153,7 +152,7 @@ void worker_pool_give_back(struct worker *worker)
 
 void worker_pool_kill(struct worker *worker)
 {
-    worker->user = NULL;
+    worker->execution.job = NULL;
     on_end(&worker->channel);
 }
 

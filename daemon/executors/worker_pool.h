@@ -1,8 +1,11 @@
-/* Worker processes: started when needed, kept while idle, and replaced before they grow. */
+/*
+ * The resident worker processes. Each is started when a job needs it, kept between jobs so that its
+ * compiler need not start again, and replaced once it has grown large or old.
+ */
 #pragma once
 
 #include "daemon/channel.h"
-#include "proto/base/list.h"
+#include "daemon/executors/executor.h"
 
 /* What a worker runs. Workers of equal `serial` can stand in for each other. */
 struct worker_kind {
@@ -11,45 +14,47 @@ struct worker_kind {
     const char *variable; /* NAME=VALUE, set on top of the daemon's environment; or null */
 };
 
-/* Whoever has taken a worker. Embed it in a struct of your own. */
-struct worker_user {
-    void (*on_frame)(struct worker_user *user, struct frame frame);
-    /* The worker is gone, and no longer the user's. `status` counts when `signal` is 0. */
-    void (*on_death)(struct worker_user *user, int status, int signal);
-};
-
 struct worker {
     uv_process_t process;
     struct channel channel;
     struct worker_pool *pool;
-    struct worker_user *user; /* null while it is idle or dying */
+    struct execution execution; /* its job is null while the worker is idle or dying */
     struct hash serial;
     struct list idle_link;
     uint64_t job_count;
-    uint64_t resident_bytes; /* after its last task */
+    uint64_t resident_bytes; /* after its last job */
     unsigned open_handles;
+};
+
+/* These are called only for a worker that has a job. */
+struct worker_handlers {
+    void (*on_frame)(struct worker *worker, struct frame frame);
+    /* The job's worker has ended. `status` counts when `signal` is 0. */
+    void (*on_death)(struct worker_pool *pool, struct job *job, int status, int signal);
 };
 
 struct worker_pool {
     uv_loop_t *loop;
+    const struct worker_handlers *handlers;
     struct list idle; /* the most recently used first */
     size_t count;     /* of processes that have not been reaped */
 };
 
-void worker_pool_init(struct worker_pool *pool, uv_loop_t *loop);
+void worker_pool_init(struct worker_pool *pool, uv_loop_t *loop,
+                      const struct worker_handlers *handlers);
 
 /* An idle worker that has room to compile within `max_memory`, or null. */
 struct worker *worker_pool_take(struct worker_pool *pool, const struct worker_kind *kind,
-                                uint64_t max_memory, struct worker_user *user);
+                                uint64_t max_memory);
 
 /* Starts a worker. Returns 0 or an errno value. */
 int worker_pool_spawn(struct worker_pool *pool, const struct worker_kind *kind,
-                      struct worker_user *user, struct worker **worker);
+                      struct worker **worker);
 
-/* Takes back a worker whose task is done. */
+/* Takes back a worker whose job is done. */
 void worker_pool_give_back(struct worker *worker);
 
-/* Kills a worker. Its user hears no more of it. */
+/* Kills a worker. No handler is called for it afterwards. */
 void worker_pool_kill(struct worker *worker);
 
 /* Kills the idle workers of one kind. */

@@ -13,7 +13,7 @@ static const char *const kind_names[] = {
     [MISS_INPUT_PATH] = "path",
 };
 
-/* One of the two is null if the ingredient came or went. */
+/* One of the two is null if the input came or went. */
 struct change {
     const struct miss_input *before;
     const struct miss_input *after;
@@ -28,7 +28,7 @@ static struct slice key_of(struct arena *arena, const struct miss_input *miss_in
     return slice_of(arena_printf(arena, "%s %s", kind_names[miss_input->kind], miss_input->name));
 }
 
-/* The first ingredient of each kind and name. */
+/* The first input of each kind and name. */
 static struct table index_of(struct arena *arena, const struct miss_inputs *inputs)
 {
     struct table index = {0};

@@ -1,8 +1,8 @@
 /*
  * What went into a request that missed, in brief, so that it can be compared with earlier ones.
  *
- *   recipe     ::= source_name output_name working_folder recaches ingredient*
- *   ingredient ::= kind name value label
+ *   inputs ::= source_name output_name working_folder recaches input*
+ *   input  ::= kind name value label
  */
 #pragma once
 
@@ -19,7 +19,7 @@ enum miss_input_kind {
 
 struct miss_input {
     enum miss_input_kind kind;
-    const char *name; /* pairs it with its like in another recipe */
+    const char *name; /* with `kind`, it identifies the same input of another request */
     const char *value;
     const char *label; /* what to call it; may be "" */
 };
@@ -38,5 +38,5 @@ int64_t miss_inputs_family(const struct request *request);
 struct slice miss_inputs_encode(struct arena *arena, const struct request *request,
                                 const struct identity *identity);
 
-/* The recipe points into `bytes`. */
+/* `inputs` points into `bytes`. */
 bool miss_inputs_decode(struct arena *arena, struct slice bytes, struct miss_inputs *inputs);

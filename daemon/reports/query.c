@@ -7,12 +7,11 @@
 #include "proto/base/process.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 /* From store_query() to its `done`, the report is the writing thread's. */
-struct open_query {
-    struct open_query **slot; /* null once abandoned */
-    struct services *services;
+struct pending_query {
+    struct pending_query **handle; /* the connection's pointer to it; null once abandoned */
+    struct services *daemon;
     struct channel *channel;
     enum query_kind kind;
     uint32_t limit;
@@ -23,18 +22,18 @@ struct open_query {
     struct toolchain_waiter waiter;
 };
 
-static void finish(struct open_query *open_query)
+static void send_report(struct pending_query *pending)
 {
-    if (open_query->slot != NULL) {
-        struct buf *out = &open_query->channel->output;
+    if (pending->handle != NULL) {
+        struct buf *out = &pending->channel->output;
         const size_t start = frame_begin(out, MESSAGE_REPORT);
-        json_write(out, open_query->report);
+        json_write(out, pending->report);
         frame_end(out, start, 0);
-        channel_flush(open_query->channel);
-        *open_query->slot = NULL;
+        channel_flush(pending->channel);
+        *pending->handle = NULL;
     }
-    json_decref(open_query->report);
-    free(open_query);
+    json_decref(pending->report);
+    free(pending);
 }
 
 static void report_failures(struct db *db, uint32_t limit, json_t *list)
@@ -67,23 +66,23 @@ static void report_audit(struct db *db, json_t *report)
 
 static void consult_store(struct store_operation *operation, struct db *db)
 {
-    struct open_query *open_query = CONTAINER_OF(operation, struct open_query, operation);
-    json_t *report = open_query->report;
-    if (open_query->kind == QUERY_GC || open_query->kind == QUERY_CLEAR) {
+    struct pending_query *pending = CONTAINER_OF(operation, struct pending_query, operation);
+    json_t *report = pending->report;
+    if (pending->kind == QUERY_GC || pending->kind == QUERY_CLEAR) {
         json_put_count(report, "entries_before", entries_count(db));
         json_put_count(report, "bytes_before", maintenance_size(db));
     }
-    switch (open_query->kind) {
+    switch (pending->kind) {
     case QUERY_COMMIT:
         return;
     case QUERY_FAILURES:
-        report_failures(db, open_query->limit, json_object_get(report, "failures"));
+        report_failures(db, pending->limit, json_object_get(report, "failures"));
         return;
     case QUERY_EXPLAIN:
-        explain_misses(db, open_query->limit, json_object_get(report, "misses"));
+        explain_misses(db, pending->limit, json_object_get(report, "misses"));
         return;
     case QUERY_GC:
-        maintenance_collect(db, open_query->max_size);
+        maintenance_collect(db, pending->max_size);
         break;
     case QUERY_CLEAR:
         maintenance_clear(db);
@@ -98,38 +97,37 @@ static void consult_store(struct store_operation *operation, struct db *db)
     json_put_count(report, "bytes", maintenance_size(db));
 }
 
-static void report_store(const struct services *services, json_t *report)
+static void report_store(const struct services *daemon, json_t *report)
 {
-    const struct store *store = &services->store;
-    json_put_text(report, "dir", services->folder);
-    json_put_count(report, "max_size", services->max_size);
+    const struct store *store = &daemon->store;
+    json_put_text(report, "dir", daemon->folder);
+    json_put_count(report, "max_size", daemon->max_size);
     json_put_text(report, "store_problem", store->problem[0] != '\0' ? store->problem : NULL);
 }
 
 static void after_store(struct store_operation *operation)
 {
-    struct open_query *open_query = CONTAINER_OF(operation, struct open_query, operation);
-    report_store(open_query->services, open_query->report);
-    finish(open_query);
+    struct pending_query *pending = CONTAINER_OF(operation, struct pending_query, operation);
+    report_store(pending->daemon, pending->report);
+    send_report(pending);
 }
 
-static void ask_store(struct open_query *open_query)
+static void ask_store(struct pending_query *pending)
 {
-    struct services *services = open_query->services;
-    if (open_query->kind == QUERY_COMMIT)
-        stats_save(&services->stats, &services->store);
-    if (open_query->kind == QUERY_STATS || open_query->kind == QUERY_ZERO_STATS)
-        stats_report(&services->stats, open_query->report);
-    if (open_query->kind == QUERY_FAILURES || open_query->kind == QUERY_EXPLAIN) {
-        json_put_array(open_query->report,
-                       open_query->kind == QUERY_FAILURES ? "failures" : "misses");
+    struct services *daemon = pending->daemon;
+    if (pending->kind == QUERY_COMMIT)
+        stats_save(&daemon->stats, &daemon->store);
+    if (pending->kind == QUERY_STATS || pending->kind == QUERY_ZERO_STATS)
+        stats_report(&daemon->stats, pending->report);
+    if (pending->kind == QUERY_FAILURES || pending->kind == QUERY_EXPLAIN) {
+        json_put_array(pending->report, pending->kind == QUERY_FAILURES ? "failures" : "misses");
     } else {
-        json_put_count(open_query->report, "entries", 0);
-        json_put_count(open_query->report, "bytes", 0);
+        json_put_count(pending->report, "entries", 0);
+        json_put_count(pending->report, "bytes", 0);
     }
-    open_query->max_size = services->max_size;
-    open_query->operation = (struct store_operation){.run = consult_store, .done = after_store};
-    store_query(&services->store, &open_query->operation);
+    pending->max_size = daemon->max_size;
+    pending->operation = (struct store_operation){.run = consult_store, .done = after_store};
+    store_query(&daemon->store, &pending->operation);
 }
 
 static void report_remote(const struct remote *remote, uint64_t now_ms, json_t *report)
@@ -150,19 +148,19 @@ static void report_remote(const struct remote *remote, uint64_t now_ms, json_t *
     arena_close(&arena);
 }
 
-static void report_status(struct services *services, json_t *report)
+static void report_status(struct services *daemon, json_t *report)
 {
-    struct scheduler *scheduler = &services->scheduler;
+    struct scheduler *scheduler = &daemon->scheduler;
     json_put_flag(report, "running", true);
-    json_put_count(report, "pid", (uint64_t)getpid());
+    json_put_count(report, "pid", (uint64_t)uv_os_getpid());
     json_put_text(report, "version", VERSION);
-    json_put_count(report, "uptime_ms", clock_wall_ms() - services->started_ms);
-    json_put_count(report, "resident_bytes", process_resident_bytes(getpid()));
+    json_put_count(report, "uptime_ms", clock_wall_ms() - daemon->started_ms);
+    json_put_count(report, "resident_bytes", process_resident_bytes(uv_os_getpid()));
     json_put_count(report, "job_limit", scheduler->limit);
-    json_put_count(report, "idle_timeout_ms", services->idle_timeout_ms);
-    json_put_count(report, "workers", scheduler->pool.count);
+    json_put_count(report, "idle_timeout_ms", daemon->idle_timeout_ms);
+    json_put_count(report, "workers", daemon->workers.pool.count);
     json_put_count(report, "waiting", scheduler->waiting_count);
-    report_store(services, report);
+    report_store(daemon, report);
     json_t *jobs = json_put_array(report, "jobs");
     LIST_EACH (link, &scheduler->running) {
         const struct job *job = CONTAINER_OF(link, struct job, link);
@@ -170,19 +168,19 @@ static void report_status(struct services *services, json_t *report)
         json_put_text(row, "source", job->request->source_name);
         json_put_text(row, "output", job->request->output_name);
         json_put_count(row, "running_ms", (clock_now_us() - job->started_us) / 1000);
-        json_put_count(row, "worker_pid", job->worker_pid);
+        json_put_count(row, "worker_pid", job->process_id);
     }
     json_t *remotes = json_put_array(report, "remotes");
-    LIST_EACH (link, &services->remotes.all)
-        report_remote(CONTAINER_OF(link, struct remote, link), uv_now(services->remotes.loop),
+    LIST_EACH (link, &daemon->remotes.all)
+        report_remote(CONTAINER_OF(link, struct remote, link), uv_now(daemon->remotes.loop),
                       json_push_object(remotes));
 }
 
 static void on_toolchain_ready(struct toolchain_waiter *waiter)
 {
-    struct open_query *open_query = CONTAINER_OF(waiter, struct open_query, waiter);
-    const struct identity *identity = &open_query->toolchain->identity;
-    json_t *report = open_query->report;
+    struct pending_query *pending = CONTAINER_OF(waiter, struct pending_query, waiter);
+    const struct identity *identity = &pending->toolchain->identity;
+    json_t *report = pending->report;
     json_put_text(report, "toolchain", identity->name);
     json_put_text(report, "why", identity->chosen);
     json_put_text(report, "identity", identity->id);
@@ -197,39 +195,39 @@ static void on_toolchain_ready(struct toolchain_waiter *waiter)
         json_put_text(file, "path", identity->files.items[i].path);
         json_put_text(file, "digest", identity->files.items[i].sha256);
     }
-    toolchain_release(open_query->toolchain);
-    finish(open_query);
+    toolchain_release(pending->toolchain);
+    send_report(pending);
 }
 
-void query_start(struct open_query **slot, struct services *services, struct channel *channel,
+void query_start(struct pending_query **handle, struct services *daemon, struct channel *channel,
                  const struct query *query, const char *preload)
 {
-    struct open_query *open_query = MEM_NEW(struct open_query);
-    *open_query = (struct open_query){
-        .slot = slot,
-        .services = services,
+    struct pending_query *pending = MEM_NEW(struct pending_query);
+    *pending = (struct pending_query){
+        .handle = handle,
+        .daemon = daemon,
         .channel = channel,
         .kind = query->kind,
         .limit = query->limit,
         .report = json_object(),
         .waiter = {.on_ready = on_toolchain_ready},
     };
-    *slot = open_query;
+    *handle = pending;
     if (query->kind == QUERY_ZERO_STATS)
-        stats_zero(&services->stats);
+        stats_zero(&daemon->stats);
     if (query->kind == QUERY_STATUS || query->kind == QUERY_STOP) {
-        report_status(services, open_query->report);
-        finish(open_query);
+        report_status(daemon, pending->report);
+        send_report(pending);
     } else if (query->kind == QUERY_TOOLCHAIN) {
-        open_query->toolchain =
-            toolchains_get_preloaded(&services->toolchains, &query->toolchain, preload);
-        toolchain_when_ready(open_query->toolchain, &open_query->waiter);
+        pending->toolchain =
+            toolchains_get_preloaded(&daemon->toolchains, &query->toolchain, preload);
+        toolchain_when_ready(pending->toolchain, &pending->waiter);
     } else {
-        ask_store(open_query);
+        ask_store(pending);
     }
 }
 
-void query_abandon(struct open_query *open_query)
+void query_abandon(struct pending_query *pending)
 {
-    open_query->slot = NULL;
+    pending->handle = NULL;
 }

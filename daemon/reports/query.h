@@ -1,16 +1,16 @@
-/* Answers a client's query with a report in JSON. */
+/*
+ * Answers a client's query, such as `stats`, `status` or `gc`, with a report in JSON. A query that
+ * needs the database runs on the store's writing thread.
+ */
 #pragma once
 
 #include "daemon/services.h"
 
-struct open_query;
+struct pending_query;
 
-/*
- * Sets `*slot` to the inquiry, and back to null once the report is sent, which may be within this
- * call.
- */
-void query_start(struct open_query **slot, struct services *services, struct channel *channel,
+/* Sets `*handle` until the report is sent, which may be within this call, and then clears it. */
+void query_start(struct pending_query **handle, struct services *daemon, struct channel *channel,
                  const struct query *query, const char *preload);
 
 /* The client has gone. Work that it asked for is still done. */
-void query_abandon(struct open_query *open_query);
+void query_abandon(struct pending_query *pending);

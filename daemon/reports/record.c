@@ -7,7 +7,7 @@
 
 enum { MAX_MESSAGE_SIZE = 4096 };
 
-struct note {
+struct history_row {
     struct store_operation operation;
     struct arena arena;
     union {
@@ -16,28 +16,28 @@ struct note {
     };
 };
 
-static void free_note(struct store_operation *operation)
+static void free_row(struct store_operation *operation)
 {
-    struct note *note = CONTAINER_OF(operation, struct note, operation);
-    arena_close(&note->arena);
-    free(note);
+    struct history_row *row = CONTAINER_OF(operation, struct history_row, operation);
+    arena_close(&row->arena);
+    free(row);
 }
 
-static struct note *new_note(void (*write)(struct store_operation *operation, struct db *db))
+static struct history_row *new_row(void (*write)(struct store_operation *operation, struct db *db))
 {
-    struct note *note = MEM_NEW(struct note);
-    note->operation = (struct store_operation){.run = write, .done = free_note};
-    return note;
+    struct history_row *row = MEM_NEW(struct history_row);
+    row->operation = (struct store_operation){.run = write, .done = free_row};
+    return row;
 }
 
 static void write_failure(struct store_operation *operation, struct db *db)
 {
-    history_add_failure(db, &CONTAINER_OF(operation, struct note, operation)->failure);
+    history_add_failure(db, &CONTAINER_OF(operation, struct history_row, operation)->failure);
 }
 
 static void write_miss(struct store_operation *operation, struct db *db)
 {
-    history_add_miss(db, &CONTAINER_OF(operation, struct note, operation)->miss);
+    history_add_miss(db, &CONTAINER_OF(operation, struct history_row, operation)->miss);
 }
 
 static struct slice message_of(struct arena *arena, const struct result *result)
@@ -56,8 +56,8 @@ static struct slice message_of(struct arena *arena, const struct result *result)
 void record_failure(const struct keyed_request *keyed, const struct result *result)
 {
     const struct request *request = &keyed->request;
-    struct note *note = new_note(write_failure);
-    struct arena *arena = &note->arena;
+    struct history_row *row = new_row(write_failure);
+    struct arena *arena = &row->arena;
     struct buf key = {0};
     buf_append(&key, SLICE_OVER(keyed->keys.spelled));
     wire_put_number(&key, result->outcome);
@@ -65,7 +65,7 @@ void record_failure(const struct keyed_request *keyed, const struct result *resu
         wire_put_text(&key, request->command);
     const struct hash digest = hash_of(buf_slice(&key));
     buf_close(&key);
-    note->failure = (struct failure){
+    row->failure = (struct failure){
         .key = arena_copy(arena, SLICE_OVER(digest)),
         .kind = slice_of(outcome_name(result->outcome)),
         .source = arena_copy(arena, slice_of(request->source_name)),
@@ -74,24 +74,24 @@ void record_failure(const struct keyed_request *keyed, const struct result *resu
         .message = message_of(arena, result),
         .last_ms = clock_wall_ms(),
     };
-    store_write(&keyed->services->store, &note->operation);
+    store_write(&keyed->daemon->store, &row->operation);
 }
 
 static void record_miss(const struct keyed_request *keyed)
 {
-    struct note *note = new_note(write_miss);
-    note->miss = (struct miss){
+    struct history_row *row = new_row(write_miss);
+    row->miss = (struct miss){
         .time_ms = clock_wall_ms(),
         .name = miss_inputs_family(&keyed->request),
-        .inputs = miss_inputs_encode(&note->arena, &keyed->request, &keyed->toolchain->identity),
+        .inputs = miss_inputs_encode(&row->arena, &keyed->request, &keyed->toolchain->identity),
     };
-    store_write(&keyed->services->store, &note->operation);
+    store_write(&keyed->daemon->store, &row->operation);
 }
 
 void record_reply(const struct keyed_request *keyed, const struct reply *reply,
                   bool has_skipped_optimizer)
 {
-    struct stats *stats = &keyed->services->stats;
+    struct stats *stats = &keyed->daemon->stats;
     const struct result *result = &reply->result;
     /* The client asks again, and that request is the one that counts. */
     if (result->outcome == OUTCOME_UNSUPPORTED || result->outcome == OUTCOME_NEEDS_INCLUDE)

@@ -1,4 +1,7 @@
-/* Notes what became of each request, for `stats`, `failures` and `explain`. */
+/*
+ * Records what became of each request: the counters that `stats` shows, the failures that
+ * `failures` lists, and the inputs that `explain` compares. The store's thread does the writing.
+ */
 #pragma once
 
 #include "daemon/request/keyed_request.h"
@@ -6,5 +9,5 @@
 void record_reply(const struct keyed_request *keyed, const struct reply *reply,
                   bool has_skipped_optimizer);
 
-/* For a failure that no reply tells of, since a retry made up for it. */
+/* Records a failure that is in no reply, such as a crash whose retry succeeded. */
 void record_failure(const struct keyed_request *keyed, const struct result *result);

@@ -1,4 +1,4 @@
-/* The daemon's counters. They are kept in the store, so they outlast it. */
+/* The counters that `stats` shows. They are saved in the store, so they outlast the daemon. */
 #pragma once
 
 #include "cache/history.h"

@@ -5,21 +5,21 @@
 
 #include <stdlib.h>
 
-struct keyed_request *keyed_request_new(struct services *services, struct slice payload,
-                                        const struct contents *contents, uint32_t *id)
+struct keyed_request *keyed_request_new(struct services *daemon, struct slice payload,
+                                        const struct contents *contents)
 {
     struct keyed_request *keyed = MEM_NEW(struct keyed_request);
     struct request *request = &keyed->request;
-    if (!message_get_compile(arena_copy(&keyed->arena, payload), &keyed->arena, contents, id,
-                             request)) {
+    if (!message_get_compile(arena_copy(&keyed->arena, payload), &keyed->arena, contents,
+                             &keyed->id, request)) {
         arena_close(&keyed->arena);
         free(keyed);
         return NULL;
     }
     for (size_t i = 0; i < request->files.count; i++)
         content_retain(request->files.items[i].content);
-    keyed->services = services;
-    keyed->toolchain = toolchains_get(&services->toolchains, &request->toolchain);
+    keyed->daemon = daemon;
+    keyed->toolchain = toolchains_get(&daemon->toolchains, &request->toolchain);
     return keyed_request_retain(keyed);
 }
 
@@ -58,27 +58,40 @@ static bool may_include_stdin(const struct request *request)
     return false;
 }
 
-void keyed_request_make_keys(struct keyed_request *keyed)
+static void choose_mode(struct keyed_request *keyed, const char *difference)
 {
     struct request *request = &keyed->request;
     const struct identity *identity = &keyed->toolchain->identity;
     const bool names_file =
         request->toolchain.choice != TOOLCHAIN_BUILTIN && request->toolchain.path != NULL;
-    const char *opacity = NULL;
+    if (difference != NULL) {
+        const bool can_be_run =
+            request->toolchain.path != NULL && !toolchain_ref_is_library(&request->toolchain);
+        keyed->mode = can_be_run ? MODE_OPAQUE : MODE_UNUSABLE;
+        request->uncached = difference;
+        return;
+    }
+    const char *why_opaque = NULL;
     if (identity->mode == MODE_OPAQUE || identity->dialect != request->dialect)
-        opacity = "the compiler is a script or a shim";
+        why_opaque = "the compiler is a script or a shim";
     else if (names_file && !hash_equal(identity->stamp, request->toolchain.stamp))
-        opacity = "the daemon sees another compiler at that path";
+        why_opaque = "the daemon sees another compiler at that path";
 
     keyed->mode =
-        opacity != NULL || request->product == PRODUCT_NONE ? MODE_OPAQUE : identity->mode;
+        why_opaque != NULL || request->product == PRODUCT_NONE ? MODE_OPAQUE : identity->mode;
     if (keyed->mode == MODE_OPAQUE && toolchain_ref_is_library(&request->toolchain))
         keyed->mode = MODE_UNUSABLE;
     if (request->uncached == NULL)
-        request->uncached = opacity;
+        request->uncached = why_opaque;
     if (request->uncached == NULL && keyed->mode == MODE_EXTERNAL && may_include_stdin(request))
         request->uncached = "an include may be standard input";
-    keyed->keys = key_for_request(request, identity->id);
+}
+
+void keyed_request_prepare(struct keyed_request *keyed, const char *difference)
+{
+    const struct request *request = &keyed->request;
+    choose_mode(keyed, difference);
+    keyed->keys = key_for_request(request, keyed->toolchain->identity.id);
     keyed->spelled_anywhere = keyed->keys.spelled;
     if (request->command_line != NULL)
         keyed->keys.spelled = key_for_folder(keyed->keys.spelled, request->working_folder);
@@ -128,7 +141,7 @@ static bool find_under(const struct keyed_request *keyed, struct hash key, struc
                        struct result *result)
 {
     struct entry entry;
-    return store_get(&keyed->services->store, arena, SLICE_OVER(key), &entry) &&
+    return store_get(&keyed->daemon->store, arena, SLICE_OVER(key), &entry) &&
            decode(keyed, arena, &entry, result);
 }
 
@@ -147,8 +160,8 @@ static void keep_locally(const struct keyed_request *keyed, const struct entry *
     struct hash key = is_spelled ? keyed->spelled_anywhere : keyed->keys.plain;
     if (shown_folder(&keyed->request, result) != SHOWS_NO_FOLDER)
         key = keyed->keys.spelled;
-    if (!store_put(&keyed->services->store, SLICE_OVER(key), entry))
-        stats_add(&keyed->services->stats, STAT_NOT_STORED, 1);
+    if (!store_put(&keyed->daemon->store, SLICE_OVER(key), entry))
+        stats_add(&keyed->daemon->stats, STAT_NOT_STORED, 1);
 }
 
 bool keyed_request_adopt(const struct keyed_request *keyed, struct arena *arena,
@@ -167,8 +180,9 @@ static void upload(const struct keyed_request *keyed, const struct entry *entry,
     const struct remote_keys keys = keyed_request_remote_keys(keyed);
     uploader_put(uploader, is_spelled ? &keys.spelled : &keys.plain, entry);
     if (is_spelled && !keyed->request.is_debug) {
-        const struct entry signpost = {0};
-        uploader_put(uploader, &keys.plain, &signpost);
+        /* An empty entry under the plain key tells a look-up to try the spelled one. */
+        const struct entry empty = {0};
+        uploader_put(uploader, &keys.plain, &empty);
     }
 }
 

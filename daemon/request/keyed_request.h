@@ -1,6 +1,7 @@
 /*
- * A request as the daemon holds it, with its toolchain and its keys. A compile that others have
- * joined may outlive the client that asked for it, so an order is shared.
+ * A request as the daemon holds it, with its toolchain and its cache keys, and the means to find
+ * and store its result under those keys. It is reference counted, because a compile that others
+ * have joined may outlive the client that asked for it.
  */
 #pragma once
 
@@ -8,13 +9,14 @@
 #include "proto/key.h"
 
 struct keyed_request {
-    struct services *services;
+    struct services *daemon;
+    uint32_t id; /* its number on its client's connection */
     struct request request;
     struct toolchain *toolchain;
     struct remote *remote; /* the client's team cache, or null */
-    bool is_nested;
+    bool is_nested;        /* a compiler that holds a slot sent it */
 
-    /* Set by keyed_request_make_keys(). */
+    /* Set by keyed_request_prepare(). */
     enum toolchain_mode mode;
     struct request_keys keys;     /* `spelled` is the located key, if the folder may show */
     struct hash spelled_anywhere; /* the spelled key, for results that do not show the folder */
@@ -23,15 +25,18 @@ struct keyed_request {
     size_t references;
 };
 
-/* Decodes a COMPILE message, and sets its `id`. Null if it is not sound. */
-struct keyed_request *keyed_request_new(struct services *services, struct slice payload,
-                                        const struct contents *contents, uint32_t *id);
+/* Decodes a COMPILE message. Null if it is malformed. */
+struct keyed_request *keyed_request_new(struct services *daemon, struct slice payload,
+                                        const struct contents *contents);
 
 struct keyed_request *keyed_request_retain(struct keyed_request *keyed);
 void keyed_request_release(struct keyed_request *keyed);
 
-/* Once the toolchain is ready: decides how it runs, whether it is cached, and under what keys. */
-void keyed_request_make_keys(struct keyed_request *keyed);
+/*
+ * Once the toolchain is ready, decides how the request runs, whether it is cached, and under what
+ * keys. `difference` says why the client's toolchain may not be the daemon's, or is null.
+ */
+void keyed_request_prepare(struct keyed_request *keyed, const char *difference);
 
 /* Whether it may be answered by anything but a compile of its own. */
 bool keyed_request_uses_cache(const struct keyed_request *keyed);
@@ -42,7 +47,7 @@ struct remote_keys keyed_request_remote_keys(const struct keyed_request *keyed);
 bool keyed_request_find(const struct keyed_request *keyed, struct arena *arena,
                         struct result *result);
 
-/* Decodes a team cache's entry and, if it can answer the order, keeps it locally. */
+/* Decodes a team cache's entry and, if it can answer the request, keeps it locally. */
 bool keyed_request_adopt(const struct keyed_request *keyed, struct arena *arena,
                          const struct entry *entry, struct result *result);
 

@@ -11,13 +11,12 @@
 enum { MAX_RESTARTS = 5 };
 
 struct pipeline {
-    struct caller *caller;
+    struct client_pipelines *client;
     struct list link;
-    uint32_t id;
     struct keyed_request *keyed;
     uint64_t started_us;
     unsigned restarts;
-    bool awaits_look;
+    bool awaits_client_files;
 
     struct toolchain_waiter toolchain_waiter;
     struct lookup lookup;
@@ -29,7 +28,7 @@ struct pipeline {
 static void free_pipeline(struct pipeline *pipeline)
 {
     list_remove(&pipeline->link);
-    pipeline->caller->pipeline_count--;
+    pipeline->client->count--;
     list_remove(&pipeline->toolchain_waiter.link);
     lookup_cancel(&pipeline->lookup);
     job_cancel(&pipeline->validation.job);
@@ -40,8 +39,8 @@ static void free_pipeline(struct pipeline *pipeline)
 
 static void send_reply(struct pipeline *pipeline, const struct completion *answer)
 {
-    message_put_reply(&pipeline->caller->channel->output, pipeline->id, &answer->reply);
-    channel_flush(pipeline->caller->channel);
+    message_put_reply(&pipeline->client->channel->output, pipeline->keyed->id, &answer->reply);
+    channel_flush(pipeline->client->channel);
     record_reply(pipeline->keyed, &answer->reply, answer->has_skipped_optimizer);
     free_pipeline(pipeline);
 }
@@ -54,7 +53,7 @@ static void on_verdict(struct validation *validation, const struct result *verdi
 }
 
 /* The answer lasts only for this call. */
-static void conclude(struct pipeline *pipeline, const struct completion *answer)
+static void validate_and_reply(struct pipeline *pipeline, const struct completion *answer)
 {
     struct keyed_request *keyed = pipeline->keyed;
     lookup_cancel(&pipeline->lookup);
@@ -68,11 +67,12 @@ static void conclude(struct pipeline *pipeline, const struct completion *answer)
                      on_verdict);
 }
 
-static void conclude_without_compile(struct pipeline *pipeline, const struct result *result,
-                                     enum reply_origin origin)
+static void answer_without_compile(struct pipeline *pipeline, const struct result *result,
+                                   enum reply_origin origin)
 {
-    conclude(pipeline, &(struct completion){
-                           .reply = {*result, origin, pipeline->started_us, clock_now_us(), 0}});
+    validate_and_reply(
+        pipeline,
+        &(struct completion){.reply = {*result, origin, pipeline->started_us, clock_now_us(), 0}});
 }
 
 static bool answer_from_store(struct pipeline *pipeline)
@@ -82,12 +82,12 @@ static bool answer_from_store(struct pipeline *pipeline)
     const bool is_hit = keyed_request_uses_cache(pipeline->keyed) &&
                         keyed_request_find(pipeline->keyed, &arena, &result);
     if (is_hit)
-        conclude_without_compile(pipeline, &result, REPLY_HIT);
+        answer_without_compile(pipeline, &result, REPLY_HIT);
     arena_close(&arena);
     return is_hit;
 }
 
-/* An identical request may have come, or even gone, while this one waited. */
+/* While this request waited, an identical one may have started a compile, or finished it. */
 static void compile(struct pipeline *pipeline)
 {
     if (pipeline->waiter.shared == NULL && !answer_from_store(pipeline) &&
@@ -107,14 +107,14 @@ static void on_lookup_end(struct lookup *lookup, const struct entry *entry)
     struct result result;
     if (entry != NULL && keyed_request_adopt(pipeline->keyed, &arena, entry, &result)) {
         shared_compile_leave(&pipeline->waiter, LEAVE_ANSWERED);
-        conclude_without_compile(pipeline, &result, REPLY_REMOTE_HIT);
+        answer_without_compile(pipeline, &result, REPLY_REMOTE_HIT);
     } else {
         compile(pipeline);
     }
     arena_close(&arena);
 }
 
-/* Returns whether the team cache has a head start. */
+/* Returns whether the compile is to wait until the look-up ends or turns out slow. */
 static bool start_lookup(struct pipeline *pipeline)
 {
     const struct keyed_request *keyed = pipeline->keyed;
@@ -124,12 +124,11 @@ static bool start_lookup(struct pipeline *pipeline)
     return lookup_start(&keyed->remote->lookups, &pipeline->lookup, &keys, keyed->request.is_debug);
 }
 
-static void on_run(struct compile_waiter *waiter)
+/* A client cannot take a reply while it runs the compiler, so the team cache has lost. */
+static void on_client_run(struct compile_waiter *waiter)
 {
     struct pipeline *pipeline = CONTAINER_OF(waiter, struct pipeline, waiter);
     lookup_cancel(&pipeline->lookup);
-    message_put_run(&pipeline->caller->channel->output, pipeline->id);
-    channel_flush(pipeline->caller->channel);
 }
 
 /* A private daemon has its client's environment, so its workers load the same preloads. */
@@ -137,15 +136,15 @@ static const char *preload_for(const struct pipeline *pipeline)
 {
     const struct keyed_request *keyed = pipeline->keyed;
     const bool is_inherited =
-        keyed->services->folder == NULL && toolchain_ref_is_library(&keyed->request.toolchain);
-    return is_inherited ? NULL : pipeline->caller->circumstances->preload;
+        keyed->daemon->folder == NULL && toolchain_ref_is_library(&keyed->request.toolchain);
+    return is_inherited ? NULL : pipeline->client->circumstances->preload;
 }
 
 static void find_toolchain_again(struct pipeline *pipeline)
 {
     struct keyed_request *keyed = pipeline->keyed;
     toolchain_release(keyed->toolchain);
-    keyed->toolchain = toolchains_get_preloaded(&keyed->services->toolchains,
+    keyed->toolchain = toolchains_get_preloaded(&keyed->daemon->toolchains,
                                                 &keyed->request.toolchain, preload_for(pipeline));
 }
 
@@ -162,14 +161,14 @@ static bool start_over_if_changed(struct pipeline *pipeline)
     return true;
 }
 
-/* A fault sends the client to a private daemon, which has the client's own limits. */
-static bool is_crash_of_daemons_making(const struct pipeline *pipeline, const struct result *result)
+/* Such a crash is reported as a fault, so that the client tries under its own limits. */
+static bool may_be_crash_from_daemon_limits(const struct pipeline *pipeline,
+                                            const struct result *result)
 {
     const struct keyed_request *keyed = pipeline->keyed;
     return result->outcome == OUTCOME_CRASH && keyed->mode == MODE_RESIDENT &&
-           keyed->services->folder != NULL &&
-           circumstances_allow_more(pipeline->caller->circumstances,
-                                    &keyed->services->circumstances);
+           keyed->daemon->folder != NULL &&
+           circumstances_allow_more(pipeline->client->circumstances, &keyed->daemon->circumstances);
 }
 
 static void on_completed(struct compile_waiter *waiter, const struct completion *completion)
@@ -181,10 +180,10 @@ static void on_completed(struct compile_waiter *waiter, const struct completion 
         return;
     }
     struct completion own = *completion;
-    if (is_crash_of_daemons_making(pipeline, &own.reply.result))
+    if (may_be_crash_from_daemon_limits(pipeline, &own.reply.result))
         result_fail(&own.reply.result, OUTCOME_FAULT,
                     "the compiler crashed under the daemon's limits, which are below the client's");
-    conclude(pipeline, &own);
+    validate_and_reply(pipeline, &own);
 }
 
 static void refuse(struct pipeline *pipeline, enum outcome outcome, const char *cause)
@@ -192,21 +191,15 @@ static void refuse(struct pipeline *pipeline, enum outcome outcome, const char *
     struct result result = {0};
     result_fail(&result, outcome, cause);
     result.uncached = "the toolchain cannot be used";
-    conclude_without_compile(pipeline, &result, REPLY_UNCACHED);
+    answer_without_compile(pipeline, &result, REPLY_UNCACHED);
 }
 
 /* `difference` says why the client's toolchain may not be the daemon's, or is null. */
-static void proceed(struct pipeline *pipeline, const char *difference)
+static void find_or_compile(struct pipeline *pipeline, const char *difference)
 {
     struct keyed_request *keyed = pipeline->keyed;
     const struct identity *identity = &keyed->toolchain->identity;
-    keyed_request_make_keys(keyed);
-    if (difference != NULL) {
-        const struct toolchain_ref *ref = &keyed->request.toolchain;
-        const bool can_be_run = ref->path != NULL && !toolchain_ref_is_library(ref);
-        keyed->mode = can_be_run ? MODE_OPAQUE : MODE_UNUSABLE;
-        keyed->request.uncached = difference;
-    }
+    keyed_request_prepare(keyed, difference);
     if (keyed->mode == MODE_UNUSABLE)
         refuse(pipeline, OUTCOME_FAULT,
                arena_printf(&keyed->arena, "cannot use the toolchain %s: %s", identity->name,
@@ -221,7 +214,7 @@ static void proceed(struct pipeline *pipeline, const char *difference)
 }
 
 /* Whether the client may have other files at the toolchain's paths. */
-static bool view_is_in_doubt(const struct pipeline *pipeline)
+static bool may_see_other_files(const struct pipeline *pipeline)
 {
     const struct keyed_request *keyed = pipeline->keyed;
     const struct identity *identity = &keyed->toolchain->identity;
@@ -231,127 +224,112 @@ static bool view_is_in_doubt(const struct pipeline *pipeline)
         return false;
     /* The client's stamp is also out of date once the file has been replaced during its build. */
     return (ref->path != NULL && !hash_equal(identity->stamp, ref->stamp)) ||
-           !circumstances_share_root(pipeline->caller->circumstances,
-                                     &keyed->services->circumstances);
+           !circumstances_share_root(pipeline->client->circumstances,
+                                     &keyed->daemon->circumstances);
 }
 
-static void ask_to_look(struct pipeline *pipeline)
+static void ask_for_client_files(struct pipeline *pipeline)
 {
     const struct identity *identity = &pipeline->keyed->toolchain->identity;
     struct strings paths = {0};
     for (size_t i = 0; i < identity->watches.count; i++)
         VEC_PUSH(&pipeline->keyed->arena, &paths, identity->watches.items[i].path);
-    pipeline->awaits_look = true;
-    message_put_look(&pipeline->caller->channel->output, pipeline->id, &paths);
-    channel_flush(pipeline->caller->channel);
+    pipeline->awaits_client_files = true;
+    message_put_look(&pipeline->client->channel->output, pipeline->keyed->id, &paths);
+    channel_flush(pipeline->client->channel);
 }
 
 static bool is_audited(const struct pipeline *pipeline)
 {
     const struct toolchain_ref *ref = &pipeline->keyed->request.toolchain;
-    return pipeline->caller->circumstances->is_audited && ref->path != NULL &&
-           (pipeline->keyed->services->folder != NULL || !toolchain_ref_is_library(ref));
+    return pipeline->client->circumstances->is_audited && ref->path != NULL &&
+           (pipeline->keyed->daemon->folder != NULL || !toolchain_ref_is_library(ref));
 }
 
 static void on_toolchain_ready(struct toolchain_waiter *toolchain_waiter)
 {
     struct pipeline *pipeline = CONTAINER_OF(toolchain_waiter, struct pipeline, toolchain_waiter);
     if (is_audited(pipeline))
-        proceed(pipeline, "LD_AUDIT may change the compiler's libraries");
+        find_or_compile(pipeline, "LD_AUDIT may change the compiler's libraries");
     else if (pipeline->keyed->toolchain->identity.is_overridden)
-        proceed(pipeline, "LD_PRELOAD may change the compiler");
-    else if (view_is_in_doubt(pipeline))
-        ask_to_look(pipeline);
+        find_or_compile(pipeline, "LD_PRELOAD may change the compiler");
+    else if (may_see_other_files(pipeline))
+        ask_for_client_files(pipeline);
     else
-        proceed(pipeline, NULL);
+        find_or_compile(pipeline, NULL);
 }
 
-void caller_init(struct caller *caller, struct channel *channel,
-                 const struct circumstances *circumstances)
+void pipelines_init(struct client_pipelines *client, struct channel *channel,
+                    struct executor *executor, const struct circumstances *circumstances)
 {
-    *caller = (struct caller){.channel = channel, .circumstances = circumstances};
-    list_init(&caller->pipelines);
+    *client = (struct client_pipelines){
+        .channel = channel, .executor = executor, .circumstances = circumstances};
+    list_init(&client->all);
 }
 
-void caller_request(struct caller *caller, uint32_t id, struct keyed_request *keyed)
+void pipelines_start(struct client_pipelines *client, struct keyed_request *keyed)
 {
     struct pipeline *pipeline = MEM_NEW(struct pipeline);
     *pipeline = (struct pipeline){
-        .caller = caller,
-        .id = id,
+        .client = client,
         .keyed = keyed,
         .started_us = clock_now_us(),
         .toolchain_waiter = {.on_ready = on_toolchain_ready},
         .lookup = {.on_slow = on_lookup_slow, .on_end = on_lookup_end},
         .waiter = {.keyed = keyed,
-                   .on_run = on_run,
+                   .client_executor = client->executor,
+                   .on_client_run = on_client_run,
                    .on_completed = on_completed,
                    .can_start_over = true},
     };
-    list_append(&caller->pipelines, &pipeline->link);
-    caller->pipeline_count++;
+    list_append(&client->all, &pipeline->link);
+    client->count++;
     if (preload_for(pipeline) != NULL)
         find_toolchain_again(pipeline);
     toolchain_when_ready(keyed->toolchain, &pipeline->toolchain_waiter);
 }
 
-static struct pipeline *find_pipeline(const struct caller *caller, uint32_t id)
+static struct pipeline *find_pipeline(const struct client_pipelines *client, uint32_t id)
 {
-    LIST_EACH (link, &caller->pipelines) {
+    LIST_EACH (link, &client->all) {
         struct pipeline *pipeline = CONTAINER_OF(link, struct pipeline, link);
-        if (pipeline->id == id)
+        if (pipeline->keyed->id == id)
             return pipeline;
     }
     return NULL;
 }
 
-void caller_ran(struct caller *caller, uint32_t id, const struct result *result)
+void pipelines_take_seen(struct client_pipelines *client, uint32_t id, struct hash stamps)
 {
-    struct pipeline *pipeline = find_pipeline(caller, id);
-    if (pipeline != NULL)
-        shared_compile_ran(&pipeline->waiter, result);
-}
-
-void caller_saw(struct caller *caller, uint32_t id, struct hash stamps)
-{
-    struct pipeline *pipeline = find_pipeline(caller, id);
-    if (pipeline == NULL || !pipeline->awaits_look)
+    struct pipeline *pipeline = find_pipeline(client, id);
+    if (pipeline == NULL || !pipeline->awaits_client_files)
         return;
-    pipeline->awaits_look = false;
+    pipeline->awaits_client_files = false;
     const struct identity *identity = &pipeline->keyed->toolchain->identity;
     if (hash_equal(stamps, identity_stamps(identity))) {
         pipeline->keyed->request.toolchain.stamp = identity->stamp;
-        proceed(pipeline, NULL);
+        find_or_compile(pipeline, NULL);
     } else if (!start_over_if_changed(pipeline)) {
-        proceed(pipeline, "the daemon sees another compiler at that path");
+        find_or_compile(pipeline, "the daemon sees another compiler at that path");
     }
 }
 
-/* Joiners that are let go may be this client's own, and may be answered and freed at once. */
-static void set_suspended(struct caller *caller, bool is_suspended)
+void pipelines_set_suspended(struct client_pipelines *client, bool is_suspended)
 {
-    caller->is_suspended = is_suspended;
+    if (!is_suspended && !client->is_suspended)
+        return;
+    client->is_suspended = is_suspended;
+    /* This goes by id, not along the list: any of its pipelines may be answered and freed. */
     for (uint32_t id = 0; id < LIMIT_OPEN_REQUESTS; id++) {
-        struct pipeline *pipeline = find_pipeline(caller, id);
+        struct pipeline *pipeline = find_pipeline(client, id);
         if (pipeline != NULL)
             shared_compile_set_suspended(&pipeline->waiter, is_suspended);
     }
 }
 
-void caller_suspend(struct caller *caller)
-{
-    set_suspended(caller, true);
-}
-
-void caller_resume(struct caller *caller)
-{
-    if (caller->is_suspended)
-        set_suspended(caller, false);
-}
-
-void caller_close(struct caller *caller)
+void pipelines_close(struct client_pipelines *client)
 {
     /* Last first, so that stopping a job does not start the next, only to stop that too. */
-    while (!list_is_empty(&caller->pipelines))
-        free_pipeline(CONTAINER_OF(list_pop(&caller->pipelines), struct pipeline, link));
+    while (!list_is_empty(&client->all))
+        free_pipeline(CONTAINER_OF(list_pop(&client->all), struct pipeline, link));
 }

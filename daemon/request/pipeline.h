@@ -1,38 +1,36 @@
 /*
- * The path of one request, from its arrival to its reply:
+ * Takes each request from its arrival to its reply, through these steps:
  *
- *   toolchain -> the client's view of it -> store -> team cache -> compile -> validation -> reply
- *
- * A hit skips to validation. The team cache and the compile may race, and the first answer wins.
+ *   1. Wait until the toolchain is identified, and check that the client sees the same files.
+ *   2. Look in the local store, then for an identical compile to join, then in the team cache.
+ *   3. Compile. If the team cache is slow, this starts early, and the first answer wins.
+ *   4. Validate the module, if the request asks for that, and reply.
  */
 #pragma once
 
 #include "daemon/request/keyed_request.h"
 
-/* A client, as its pipelines see it. */
-struct caller {
+/* The unanswered requests of one client, and what they need to know of that client. */
+struct client_pipelines {
     struct channel *channel;
+    struct executor *executor; /* has this client run its compiler */
     const struct circumstances *circumstances;
     bool is_suspended; /* it does not answer, as after Ctrl-Z */
-    struct list pipelines;
-    size_t pipeline_count;
+    struct list all;
+    size_t count;
 };
 
-void caller_init(struct caller *caller, struct channel *channel,
-                 const struct circumstances *circumstances);
+void pipelines_init(struct client_pipelines *client, struct channel *channel,
+                    struct executor *executor, const struct circumstances *circumstances);
 
-/* Takes the reference to `order`. The reply may be sent within this call. */
-void caller_request(struct caller *caller, uint32_t id, struct keyed_request *keyed);
+/* Takes the reference to `keyed`. The reply may be sent within this call. */
+void pipelines_start(struct client_pipelines *client, struct keyed_request *keyed);
 
-/* The client has run the compiler for the request `id`. */
-void caller_ran(struct caller *caller, uint32_t id, const struct result *result);
+/* Takes the client's SEEN: which files it has at the toolchain's paths, for the request `id`. */
+void pipelines_take_seen(struct client_pipelines *client, uint32_t id, struct hash stamps);
 
-/* The client has looked at the toolchain's files for the request `id`. */
-void caller_saw(struct caller *caller, uint32_t id, struct hash stamps);
-
-/* While a client is suspended, the compilers that it is to run hold up no other. */
-void caller_suspend(struct caller *caller);
-void caller_resume(struct caller *caller);
+/* While a client is suspended, no other client waits for a compiler that it is to run. */
+void pipelines_set_suspended(struct client_pipelines *client, bool is_suspended);
 
 /* Drops every pipeline, and stops the work that nobody else waits for. */
-void caller_close(struct caller *caller);
+void pipelines_close(struct client_pipelines *client);

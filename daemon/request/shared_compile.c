@@ -14,11 +14,10 @@ struct share_key {
 struct shared_compile {
     struct job job;
     struct keyed_request *keyed;
-    struct compile_waiter *owner; /* the one whose order it is; null once that one has left */
+    struct compile_waiter *owner; /* the waiter that started it; null once that one has left */
     struct list waiters;
     struct share_key key;
-    bool is_listed;
-    bool is_checking_depth;
+    bool is_joinable;
     bool has_skipped_optimizer;
     bool has_optimizer_key;
     struct hash optimizer_key;
@@ -42,7 +41,7 @@ static void add_waiter(struct shared_compile *shared, struct compile_waiter *wai
     list_append(&shared->waiters, &waiter->link);
 }
 
-/* Whether the flight's result is also right for `order`, which may spell its paths otherwise. */
+/* Whether the result is also right for `keyed`, which may spell its paths otherwise. */
 static bool can_share(const struct shared_compile *shared, const struct result *result,
                       const struct keyed_request *keyed)
 {
@@ -52,8 +51,8 @@ static bool can_share(const struct shared_compile *shared, const struct result *
     if (result_is_lasting(result))
         return is_spelled_alike || (!result_shows_path(result, &shared->keyed->request) &&
                                     result_fits(result, &keyed->request));
-    /* What befell a compiler that one client ran says nothing of another's. */
-    return is_spelled_alike && shared->job.kind != NULL;
+    /* A crash or a limit in one client's environment may not happen in another's. */
+    return is_spelled_alike && !shared->job.executor->depends_on_client;
 }
 
 static enum reply_origin origin_for(const struct shared_compile *shared,
@@ -65,17 +64,17 @@ static enum reply_origin origin_for(const struct shared_compile *shared,
     return result->uncached != NULL ? REPLY_UNCACHED : REPLY_COMPILED;
 }
 
-static void unlist(struct shared_compile *shared)
+static void stop_taking_joiners(struct shared_compile *shared)
 {
-    if (shared->is_listed)
-        table_remove(&shared->keyed->services->shared_compiles, SLICE_OVER(shared->key));
-    shared->is_listed = false;
+    if (shared->is_joinable)
+        table_remove(&shared->keyed->daemon->shared_compiles, SLICE_OVER(shared->key));
+    shared->is_joinable = false;
 }
 
-/* Frees the flight. With a null result, its waiters are told to try again. */
+/* Answers the waiters, and frees the compile. With a null result, they all try again. */
 static void complete(struct shared_compile *shared, const struct result *result)
 {
-    unlist(shared);
+    stop_taking_joiners(shared);
     while (!list_is_empty(&shared->waiters)) {
         struct compile_waiter *waiter =
             CONTAINER_OF(list_shift(&shared->waiters), struct compile_waiter, link);
@@ -87,7 +86,7 @@ static void complete(struct shared_compile *shared, const struct result *result)
         }
         const struct completion completion = {
             .reply = {*result, origin_for(shared, result, waiter), shared->job.started_us,
-                      clock_now_us(), shared->job.worker_pid},
+                      clock_now_us(), shared->job.process_id},
             .has_skipped_optimizer = shared->has_skipped_optimizer,
         };
         waiter->on_completed(waiter, &completion);
@@ -96,18 +95,11 @@ static void complete(struct shared_compile *shared, const struct result *result)
     free(shared);
 }
 
-static void on_start(struct job *job, struct buf *task)
+static void on_start(struct job *job)
 {
-    struct shared_compile *shared = shared_of(job);
-    struct request request = shared->keyed->request;
-    if (shared->is_checking_depth) {
-        request.product = PRODUCT_PREPROCESSED;
-        request.flags.count = request.dialect == DIALECT_GLSLC ? request.flags.count : 0;
-    }
-    if (task != NULL)
-        message_put_job(task, &request);
-    else
-        shared->owner->on_run(shared->owner);
+    struct compile_waiter *owner = shared_of(job)->owner;
+    if (job->executor->depends_on_client)
+        owner->on_client_run(owner);
 }
 
 static struct slice on_optimizing(struct job *job, struct arena *arena, struct hash input)
@@ -120,16 +112,16 @@ static struct slice on_optimizing(struct job *job, struct arena *arena, struct h
     struct entry entry;
     shared->has_skipped_optimizer =
         keyed_request_uses_cache(keyed) &&
-        store_get(&keyed->services->store, arena, SLICE_OVER(shared->optimizer_key), &entry);
+        store_get(&keyed->daemon->store, arena, SLICE_OVER(shared->optimizer_key), &entry);
     return shared->has_skipped_optimizer ? entry.module : SLICE("");
 }
 
-static void keep(const struct shared_compile *shared, const struct result *result)
+static void store_result(const struct shared_compile *shared, const struct result *result)
 {
     keyed_request_keep(shared->keyed, result);
     if (shared->has_optimizer_key && !shared->has_skipped_optimizer &&
         result->outcome == OUTCOME_SUCCESS)
-        store_put(&shared->keyed->services->store, SLICE_OVER(shared->optimizer_key),
+        store_put(&shared->keyed->daemon->store, SLICE_OVER(shared->optimizer_key),
                   &(struct entry){.record = SLICE(""), .module = result->artifact});
 }
 
@@ -146,14 +138,15 @@ static void on_compiled(struct shared_compile *shared, struct result result)
     } else if (!identity_is_current(identity)) {
         /* A worker that started just now may have loaded either version. */
         result.uncached = "the toolchain changed during the compile";
-        worker_pool_retire(&keyed->services->scheduler.pool, &identity->worker);
-        if (shared->job.kind != NULL && shared->owner != NULL && shared->owner->can_start_over) {
+        worker_pool_retire(&keyed->daemon->workers.pool, &identity->worker);
+        if (!shared->job.executor->depends_on_client && shared->owner != NULL &&
+            shared->owner->can_start_over) {
             complete(shared, NULL);
             return;
         }
     }
     if (result.uncached == NULL && result_is_lasting(&result))
-        keep(shared, &result);
+        store_result(shared, &result);
     if (shared->job.first_crash[0] != '\0' && result.outcome != OUTCOME_CRASH)
         record_failure(
             keyed, &(struct result){.outcome = OUTCOME_CRASH, .cause = shared->job.first_crash});
@@ -163,15 +156,16 @@ static void on_compiled(struct shared_compile *shared, struct result result)
 static void on_done(struct job *job, const struct result *result)
 {
     struct shared_compile *shared = shared_of(job);
-    if (!shared->is_checking_depth || result->outcome == OUTCOME_LIMIT) {
+    if (job->kind == JOB_COMPILE || result->outcome == OUTCOME_LIMIT) {
         on_compiled(shared, *result);
         return;
     }
-    shared->is_checking_depth = false;
-    job->kind = NULL;
+    /* The includes end, so the client's compiler can be given them. */
+    job->kind = JOB_COMPILE;
+    job->executor = shared->owner->client_executor;
     job->goes_first = true;
     job->first_crash[0] = '\0';
-    scheduler_submit(&shared->keyed->services->scheduler, job);
+    scheduler_submit(&shared->keyed->daemon->scheduler, job);
 }
 
 static const struct job_handlers handlers = {on_start, on_optimizing, on_done};
@@ -180,8 +174,8 @@ bool shared_compile_join(struct compile_waiter *waiter)
 {
     const struct keyed_request *keyed = waiter->keyed;
     const struct share_key key = key_of(keyed);
-    struct shared_compile *shared = table_get(&keyed->services->shared_compiles, SLICE_OVER(key));
-    /* A nested request that waited in the queue would wait for the slot of its own caller. */
+    struct shared_compile *shared = table_get(&keyed->daemon->shared_compiles, SLICE_OVER(key));
+    /* A nested request must not wait: the compiler that sent it may hold the last slot. */
     if (shared == NULL || !keyed_request_uses_cache(keyed) || keyed->is_nested)
         return false;
     add_waiter(shared, waiter);
@@ -191,46 +185,40 @@ bool shared_compile_join(struct compile_waiter *waiter)
 void shared_compile_start(struct compile_waiter *waiter)
 {
     struct keyed_request *keyed = waiter->keyed;
-    struct services *services = keyed->services;
+    struct services *daemon = keyed->daemon;
     struct shared_compile *shared = MEM_NEW(struct shared_compile);
     *shared = (struct shared_compile){
         .job = {.handlers = &handlers,
+                .executor = &daemon->workers.executor,
                 .request = &keyed->request,
+                .toolchain = &keyed->toolchain->identity,
+                .request_id = keyed->id,
                 .needs_no_slot = keyed->is_nested},
         .keyed = keyed_request_retain(keyed),
         .owner = waiter,
         .key = key_of(keyed),
-        .is_listed = keyed_request_uses_cache(keyed) && !keyed->is_nested,
-        /* A real compiler follows an include cycle until memory runs out. Ours finds it first. */
-        .is_checking_depth = keyed->mode != MODE_RESIDENT && request_has_cycle(&keyed->request),
+        .is_joinable = keyed_request_uses_cache(keyed) && !keyed->is_nested,
     };
-    if (keyed->mode == MODE_RESIDENT)
-        shared->job.kind = &keyed->toolchain->identity.worker;
-    else if (shared->is_checking_depth)
-        shared->job.kind = &services->builtin;
+    /* A client's compiler would follow an include cycle until memory runs out. A worker stops. */
+    if (keyed->mode != MODE_RESIDENT && request_has_cycle(&keyed->request))
+        shared->job.kind = JOB_CHECK_INCLUDE_DEPTH;
+    else if (keyed->mode != MODE_RESIDENT)
+        shared->job.executor = waiter->client_executor;
     list_init(&shared->waiters);
     add_waiter(shared, waiter);
-    if (shared->is_listed)
-        table_put(&services->shared_compiles, SLICE_OVER(shared->key), shared);
-    scheduler_submit(&services->scheduler, &shared->job);
-}
-
-void shared_compile_ran(struct compile_waiter *waiter, const struct result *result)
-{
-    struct shared_compile *shared = waiter->shared;
-    if (shared != NULL && shared->owner == waiter && shared->job.kind == NULL &&
-        shared->job.state == JOB_RUNNING)
-        job_finish(&shared->job, result);
+    if (shared->is_joinable)
+        table_put(&daemon->shared_compiles, SLICE_OVER(shared->key), shared);
+    scheduler_submit(&daemon->scheduler, &shared->job);
 }
 
 void shared_compile_set_suspended(struct compile_waiter *waiter, bool is_suspended)
 {
     struct shared_compile *shared = waiter->shared;
-    if (shared == NULL || shared->owner != waiter || shared->job.kind != NULL)
+    if (shared == NULL || shared->owner != waiter || !shared->job.executor->depends_on_client)
         return;
     if (is_suspended) {
-        unlist(shared);
-        /* The owner boarded first. */
+        stop_taking_joiners(shared);
+        /* The owner is first in the list, so this takes out all the others. */
         while (waiter->link.next != &shared->waiters) {
             struct compile_waiter *other =
                 CONTAINER_OF(waiter->link.next, struct compile_waiter, link);

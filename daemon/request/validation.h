@@ -1,4 +1,7 @@
-/* Gets the verdict on a module: from the store, or else from a validator, and then keeps it. */
+/*
+ * Finds out whether a module is valid SPIR-V, for a request that asks. The verdict comes from the
+ * store, or else from a job that runs the validator, and is then stored.
+ */
 #pragma once
 
 #include "daemon/request/keyed_request.h"
@@ -7,14 +10,12 @@
 struct validation {
     struct job job;
     const struct keyed_request *keyed;
-    struct strings target_flags;
-    struct slice module;
     struct hash key;
     void (*on_verdict)(struct validation *validation, const struct result *verdict);
 };
 
 /*
- * Borrows the order, the arena and the result's bytes until the verdict, which may come within
+ * Borrows the request, the arena and the result's bytes until the verdict, which may come within
  * this call and lasts for the callback.
  */
 void validation_start(struct validation *validation, const struct keyed_request *keyed,

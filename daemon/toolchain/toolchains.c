@@ -5,7 +5,12 @@
 
 #include <stdlib.h>
 
-enum { MAX_REMEMBERED = 64, PROVISIONAL_MS = 1000, MAX_ATTEMPTS = 10, SETTLE_MS = 200 };
+enum {
+    MAX_REMEMBERED = 64,
+    PROVISIONAL_MS = 1000, /* how long an identity that a passing fault may have shaped is used */
+    MAX_ATTEMPTS = 10,     /* to identify a toolchain whose files keep changing */
+    REPLACEMENT_MS = 200,  /* how long an installer is given to finish replacing a file */
+};
 
 void toolchains_init(struct toolchains *toolchains, uv_loop_t *loop)
 {
@@ -41,7 +46,7 @@ static bool may_be_half_replaced(const struct toolchain *toolchain)
         return false;
     for (size_t i = 0; i < identity->watches.count; i++) {
         const uint64_t changed_ms = identity->watches.items[i].stamp.changed_ns / 1000000;
-        if (clock_wall_ms() - changed_ms < SETTLE_MS)
+        if (clock_wall_ms() - changed_ms < REPLACEMENT_MS)
             return true;
     }
     return !hash_equal(identity->stamp, toolchain->ref.stamp);
@@ -52,7 +57,7 @@ static void identify(uv_work_t *work)
     struct toolchain *toolchain = CONTAINER_OF(work, struct toolchain, work);
     identity_init(&toolchain->identity, &toolchain->ref, toolchain->preload);
     if (may_be_half_replaced(toolchain))
-        clock_sleep_ms(SETTLE_MS);
+        clock_sleep_ms(REPLACEMENT_MS);
 }
 
 static void after_identify(uv_work_t *work, int status)
@@ -100,7 +105,7 @@ static bool is_stale(const struct toolchain *toolchain, uint64_t now_ms)
            !identity_is_current(&toolchain->identity);
 }
 
-/* A stale one stays behind its successor, and so is never found again. */
+/* A stale toolchain stays in the list, but behind its successor, so it is not found again. */
 static struct toolchain *find(const struct toolchains *toolchains, struct slice key)
 {
     LIST_EACH (link, &toolchains->all) {

@@ -1,4 +1,6 @@
-/* The toolchains that clients have named. Each is identified once, off the loop, until it changes.
+/*
+ * Remembers the toolchains that clients have named. Identifying one means hashing its files, so
+ * that is done on a thread, and again only when one of the files changes.
  */
 #pragma once
 

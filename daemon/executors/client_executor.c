@@ -1,0 +1,75 @@
+#include "daemon/executors/client_executor.h"
+
+#include "daemon/scheduler.h"
+#include "proto/message.h"
+
+#include <stdlib.h>
+
+/* A client enforces the limits itself. This much later, the daemon takes it to have hung. */
+enum { GRACE_MS = 5000 };
+
+struct client_run {
+    struct execution execution;
+    struct list link;
+};
+
+static struct execution *start(struct executor *executor, struct job *job)
+{
+    struct client_executor *client = CONTAINER_OF(executor, struct client_executor, executor);
+    struct client_run *run = MEM_NEW(struct client_run);
+    run->execution.job = job;
+    list_append(&client->runs, &run->link);
+    job->process_id = 0;
+    message_put_run(&client->channel->output, job->request_id);
+    channel_flush(client->channel);
+    return &run->execution;
+}
+
+/* The client needs no message: it has gone, or its request is about to be answered. */
+static void forget(struct execution *execution)
+{
+    struct client_run *run = CONTAINER_OF(execution, struct client_run, execution);
+    list_remove(&run->link);
+    free(run);
+}
+
+static const char *check_limits(struct execution *execution, struct arena *arena)
+{
+    struct limits limits = execution->job->request->limits;
+    limits.timeout_ms += GRACE_MS;
+    return limits_check(arena, limits, 0, execution->job->started_us);
+}
+
+void client_executor_init(struct client_executor *client, struct channel *channel)
+{
+    *client = (struct client_executor){
+        .executor = {start, forget, check_limits, .depends_on_client = true},
+        .channel = channel,
+    };
+    list_init(&client->runs);
+}
+
+static struct job *find_job(const struct client_executor *client, uint32_t request_id)
+{
+    LIST_EACH (link, &client->runs) {
+        struct job *job = CONTAINER_OF(link, struct client_run, link)->execution.job;
+        if (job->request_id == request_id)
+            return job;
+    }
+    return NULL;
+}
+
+bool client_executor_take_ran(struct client_executor *client, struct slice payload)
+{
+    struct arena arena = {0};
+    struct result result;
+    uint32_t id = 0;
+    const bool is_well_formed = message_get_ran(payload, &arena, &id, &result);
+    struct job *job = is_well_formed ? find_job(client, id) : NULL;
+    if (job != NULL) {
+        forget(job->execution);
+        job_finish(job, &result);
+    }
+    arena_close(&arena);
+    return is_well_formed;
+}

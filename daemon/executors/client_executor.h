@@ -1,0 +1,20 @@
+/*
+ * Runs jobs by having the client that asked for them run its own compiler, for toolchains that no
+ * worker can load. The daemon sends RUN when a slot is free, and the client answers with RAN.
+ */
+#pragma once
+
+#include "daemon/channel.h"
+#include "daemon/executors/executor.h"
+
+/* There is one for each connection. Cancel its jobs before freeing it. */
+struct client_executor {
+    struct executor executor;
+    struct channel *channel;
+    struct list runs;
+};
+
+void client_executor_init(struct client_executor *client, struct channel *channel);
+
+/* Ends the job that a RAN message is for, if it is still running. False if it is malformed. */
+bool client_executor_take_ran(struct client_executor *client, struct slice payload);

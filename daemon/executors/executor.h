@@ -1,0 +1,85 @@
+/*
+ * The interface between the scheduler, which decides when a job runs, and an executor, which runs
+ * it: on a resident worker, for example, or by having a client run its own compiler.
+ *
+ * The scheduler starts and cancels jobs through `struct executor`. The executor reports the end of
+ * a job that it started with job_finish(), job_fail() or job_retry(), from daemon/scheduler.h. All
+ * of this happens on the event loop.
+ */
+#pragma once
+
+#include "proto/base/list.h"
+#include "proto/result.h"
+
+struct identity;
+struct job;
+struct scheduler;
+
+/* Embed it in the struct that holds an executor's state. No operation may end a job. */
+struct executor {
+    /*
+     * Starts the job and returns a record of that run. Null means not yet: the job keeps its
+     * turn, and the executor must later call scheduler_start_jobs(), or fail the job.
+     */
+    struct execution *(*start)(struct executor *executor, struct job *job);
+    /* Stops a run, and frees its record. Nothing more is reported of it. */
+    void (*cancel)(struct execution *execution);
+    /* Says which of its request's limits a run has passed, or returns null. */
+    const char *(*check_limits)(struct execution *execution, struct arena *arena);
+    /* The compiler runs for one client, in its environment, and only while that client does. */
+    bool depends_on_client;
+};
+
+/* One run of a job. An executor embeds it in its own record of that run. */
+struct execution {
+    struct job *job;
+};
+
+enum job_kind {
+    JOB_COMPILE,
+    JOB_CHECK_INCLUDE_DEPTH, /* preprocess with the builtin toolchain, which limits the depth */
+    JOB_VALIDATE,
+};
+
+/*
+ * IDLE -> WAITING -> RUNNING -> IDLE. A retry goes back from RUNNING to WAITING, and a job that is
+ * cancelled or cannot start goes from WAITING to IDLE.
+ */
+enum job_state { JOB_IDLE, JOB_WAITING, JOB_RUNNING };
+
+/* How the submitter of a job hears of it. */
+struct job_handlers {
+    /* An executor has started the job. May be null. */
+    void (*on_start)(struct job *job);
+    /* Returns the optimized module for that front-end output, or nothing. May be null. */
+    struct slice (*on_optimizing)(struct job *job, struct arena *arena, struct hash input);
+    /* The job is idle again, and may be freed. The result lasts for the call. */
+    void (*on_done)(struct job *job, const struct result *result);
+};
+
+/* A piece of work that needs a core. Embed it, zero-filled, in a struct of your own. */
+struct job {
+    /* Set by the submitter. What they point to must last until the job is idle again. */
+    const struct job_handlers *handlers;
+    struct executor *executor;
+    enum job_kind kind;
+    const struct request *request;
+    const struct identity *toolchain; /* what is to compile the request */
+    uint32_t request_id;              /* the request's number on its client's connection */
+    struct slice module;              /* what JOB_VALIDATE checks */
+    struct strings target_flags;      /* and the environment that it checks it for */
+    bool goes_first;                  /* it goes to the front of the queue */
+    bool needs_no_slot;               /* a compiler that holds a slot asked for it, and waits */
+
+    /* Set by the executor, for reports: the process that runs the job, or 0 if it has none. */
+    uint32_t process_id;
+
+    /* Set by the scheduler. */
+    struct scheduler *scheduler;
+    enum job_state state;
+    struct list link;
+    struct execution *execution; /* null unless it is running */
+    uint64_t started_us;
+    bool is_suspended;     /* its client is stopped, as by Ctrl-Z: it takes no slot and no time */
+    char first_crash[128]; /* why it had to be retried; empty if it did not */
+};

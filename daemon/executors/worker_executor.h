@@ -1,0 +1,27 @@
+/*
+ * Runs jobs on resident workers: sends each job to a worker of the right kind, and turns the
+ * worker's answer, or its death, into the job's result. While the system refuses to start a worker,
+ * it tries again at growing intervals.
+ */
+#pragma once
+
+#include "daemon/executors/worker_pool.h"
+#include "daemon/scheduler.h"
+
+struct worker_executor {
+    struct executor executor;
+    struct scheduler *scheduler;
+    struct worker_pool pool;
+    struct worker_kind builtin;
+    struct worker_kind validator;
+    uv_timer_t backoff_timer; /* while it is active, no worker is started */
+    uint64_t backoff_ms;
+    int spawn_error;
+};
+
+/* Borrows the scheduler and the arena. */
+void worker_executor_init(struct worker_executor *workers, uv_loop_t *loop,
+                          struct scheduler *scheduler, struct arena *arena);
+
+/* Ends the idle workers. No job may be left. */
+void worker_executor_close(struct worker_executor *workers);
