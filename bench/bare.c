@@ -3,7 +3,7 @@
  * libshaderc and write the modules. There is no daemon, no key, no cache and no depfile.
  */
 #include "bench/lines.h"
-#include "client/compilers/glslc_command.h"
+#include "client/compilers/glslc/command.h"
 #include "daemon/worker/configure.h"
 #include "proto/include_trace.h"
 
@@ -23,11 +23,13 @@ static shaderc_include_result *resolve(void *context, const char *name, int type
     struct task *task = context;
     struct strings folders = {0};
     if (type == shaderc_include_type_relative)
-        VEC_PUSH(&task->arena, &folders, spelling_folder(&task->arena, DIALECT_GLSLC, requester));
+        VEC_PUSH(&task->arena, &folders,
+                 spelling_folder(&task->arena, task->request.dialect, requester));
     strings_extend(&task->arena, &folders, &task->request.include_dirs);
     shaderc_include_result *answer = ARENA_NEW(&task->arena, shaderc_include_result, 1);
     for (size_t i = 0; i < folders.count && answer->content == NULL; i++) {
-        const char *path = spelling_join(&task->arena, DIALECT_GLSLC, folders.items[i], name);
+        const char *path =
+            spelling_join(&task->arena, task->request.dialect, folders.items[i], name);
         const struct source *source = sources_look(&sources, path, false)->source;
         if (source != NULL)
             *answer = (shaderc_include_result){path, strlen(path), source->content.bytes.data,
@@ -47,20 +49,18 @@ static void release(void *context, shaderc_include_result *answer)
 static void compile(const struct shaderc_api *api, const struct strings *arguments)
 {
     struct task task = {0};
-    struct glslc_command command;
-    glslc_command_parse(&command, &task.arena, &sources, arguments);
-    if (command.flags.problem != NULL || command.output == NULL)
-        bench_fail(arguments->items[0], "the bare loop takes one input and -o");
-    const struct glslc_flags flags =
-        glslc_command_flags(&command, &task.arena, command.inputs.items);
-    glslc_flags_apply(&flags, &task, command.inputs.items[0].name);
+    const struct parsed_command *command =
+        glslc_command_parse(&task.arena, &sources, "", arguments);
+    if (command->why_not_plain != NULL || command->inputs.count != 1)
+        bench_fail(arguments->items[0], "the bare loop takes one input");
+    task_set_input(&task, command->inputs.items);
     const struct source *source = sources_look(&sources, task.request.source_name, false)->source;
     struct options options = {0};
     options_from_flags(&options, &task.arena, &task.request.flags);
     shaderc_compile_options_t configured = shaderc_compile_options_initialize();
     if (source == NULL || configure_options(api, configured, &options) != NULL)
         bench_fail(task.request.source_name, "it cannot be compiled");
-    configure_defines(api, configured, &flags.defines);
+    configure_defines(api, configured, &task.request.defines);
     shaderc_compile_options_set_include_callbacks(configured, resolve, release, &task);
 
     const struct option *entry = options_find(&options, OPTION_ENTRY_POINT);
@@ -70,10 +70,10 @@ static void compile(const struct shaderc_api *api, const struct strings *argumen
         entry != NULL ? entry->text : "main", configured);
     if (shaderc_result_get_compilation_status(result) != shaderc_compilation_status_success ||
         file_write(
-            command.output,
+            task.request.output_name,
             (struct slice){shaderc_result_get_bytes(result), shaderc_result_get_length(result)},
             NULL) != 0)
-        bench_fail(command.output, shaderc_result_get_error_message(result));
+        bench_fail(task.request.output_name, shaderc_result_get_error_message(result));
     shaderc_result_release(result);
     shaderc_compile_options_release(configured);
     task_close(&task);

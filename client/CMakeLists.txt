@@ -3,9 +3,10 @@ add_library(client STATIC
   exec/batch.c exec/compiler_exit.c exec/captured_run.c includes/graph.c exec/disk_inputs.c exec/daemon_connection.c includes/listed_includes.c
   exec/source_copy.c exec/passthrough.c exec/route.c exec/run.c includes/scan.c exec/setup.c
   includes/sources.c exec/task.c exec/temporary_folder.c exec/validate.c
-  compilers/glslang.c compilers/glslang_command.c compilers/glslc_command.c
-  compilers/glslc_emit.c compilers/glslc_flags.c compilers/glslc_help.c compilers/glslc_prepare.c
-  compilers/invocation.c compilers/launcher.c compilers/wrapper.c)
+  compilers/compilers.c compilers/invocation.c compilers/wrapper.c
+  compilers/glslang/command.c compilers/glslang/glslang.c
+  compilers/glslc/command.c compilers/glslc/emit.c compilers/glslc/flags.c compilers/glslc/glslc.c
+  compilers/glslc/help.c compilers/glslc/prepare.c compilers/glslc/run.c)
 target_link_libraries(client PUBLIC proto)
 
 file(GLOB probes CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/shaders/probes/GL_*")

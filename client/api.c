@@ -2,7 +2,8 @@
 #include "shaderd.h"
 
 #include "build_config.h"
-#include "client/compilers/glslc_flags.h"
+#include "client/compilers/glslc/flags.h"
+#include "client/compilers/glslc/glslc.h"
 #include "client/exec/batch.h"
 #include "proto/base/path.h"
 
@@ -225,9 +226,11 @@ static void refresh(shaderd_session *session)
 {
     drop_link_unless_ours(session);
     if (!session->is_chosen || !setup_is_current(&session->setup)) {
-        session->problem = setup_choose(&session->setup, DIALECT_GLSLC, NULL);
-        if (session->problem == NULL)
-            session->problem = setup_require_glslc(&session->setup, "libshaderd");
+        session->problem = setup_choose(&session->setup, &glslc_compiler, NULL);
+        /* A glslang in the environment or the config file is meant for shaderd-glslang. */
+        if (session->problem == NULL &&
+            session->setup.settings.values[SETTING_TOOLCHAIN].source == SOURCE_FLAG)
+            session->problem = setup_check_kind(&session->setup, "libshaderd");
     }
     session->is_chosen = true;
     if (session->route.kind != ROUTE_SHARED &&

@@ -1,5 +1,5 @@
 /*
- * The options of glslc that shape a compile. The client parses them to put them in canonical
+ * The options of glslc that affect a compile. The client parses them to put them in canonical
  * form, and a worker parses that form to set up libshaderc.
  */
 #pragma once
@@ -109,7 +109,7 @@ bool options_add_limits(struct options *options, struct arena *arena, struct sli
 /* Parses the result of options_to_flags(). */
 bool options_from_flags(struct options *options, struct arena *arena, const struct strings *flags);
 
-/* The options in one fixed order and without those that lose, so that equal compiles key alike. */
+/* The options in one fixed order and without overridden ones, so equal compiles get one key. */
 struct strings options_to_flags(const struct options *options, struct arena *arena);
 
 /* The last option with this id, or null. */

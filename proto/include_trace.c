@@ -12,18 +12,19 @@ const char *spelling_folder(struct arena *arena, enum dialect dialect, const cha
         if (spelling[size - 1] == '/' || spelling[size - 1] == '\\')
             return arena_copy(arena, (struct slice){spelling, size - 1}).data;
     }
-    return dialect == DIALECT_GLSLANG ? "." : "";
+    return dialect_rules(dialect)->current_folder;
 }
 
 const char *spelling_join(struct arena *arena, enum dialect dialect, const char *folder,
                           const char *name)
 {
+    const bool always_adds_slash = dialect_rules(dialect)->always_adds_slash;
     struct buf path = {0};
     buf_puts(&path, folder);
-    if (dialect == DIALECT_GLSLANG || (path.size > 0 && path.data[path.size - 1] != '/'))
+    if (always_adds_slash || (path.size > 0 && path.data[path.size - 1] != '/'))
         buf_putc(&path, '/');
     buf_puts(&path, name);
-    for (size_t i = 0; dialect == DIALECT_GLSLANG && i < path.size; i++) {
+    for (size_t i = 0; always_adds_slash && i < path.size; i++) {
         if (path.data[i] == '\\')
             path.data[i] = '/';
     }
@@ -41,7 +42,7 @@ const struct request_file *walk_file(const struct walk *walk, uint32_t visit)
     return &walk->request->files.items[walk->visits.items[visit].file];
 }
 
-/* The folder that `include` was found in, as it is spelled on the way to `visit`. */
+/* The folder that `include` was found in, as the chain of includes up to `visit` spells it. */
 static const char *base_folder(const struct walk *walk, uint32_t visit,
                                const struct include *include)
 {

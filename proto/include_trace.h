@@ -1,8 +1,9 @@
 /*
  * Which includes a compile followed, and how the compiler spells them.
  *
- * A header's spelling depends on the way to it, so a trace records the way and no path. Replayed
- * over another checkout's request, it gives that checkout's spellings.
+ * A file's spelling is its path as the compiler prints it, which depends on the chain of includes
+ * that led to it. So a trace records those chains and no path. Replayed over another checkout's
+ * request, it gives that checkout's spellings.
  */
 #pragma once
 
@@ -17,13 +18,16 @@ struct include_trace {
     VEC_FIELDS(struct include_step);
 };
 
+/* One time that a file is entered. */
 struct visit {
     const char *spelling;
     uint32_t file;
     struct include_step step;
-    uint32_t beside_source; /* the last visit on the way here that is in the source's folder */
+    uint32_t
+        beside_source; /* the last visit in the chain to this one that is in the source's folder */
 };
 
+/* The visits that some steps through a request's files have made. */
 struct walk {
     struct arena *arena;
     const struct request *request;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Raise this only when a fix to shaderd changes results: it orphans every stored one. */
+/* Raise this only when a fix to shaderd changes results: no stored result is found afterwards. */
 enum { KEY_EPOCH = 1 };
 
 struct define {
@@ -23,7 +23,8 @@ static int compare_defines(const void *a, const void *b)
                       : (left->position > right->position) - (left->position < right->position);
 }
 
-/* Whether a define can reach into, or clash with, another of a different name. */
+/* Whether reordering defines of different names could change the result, as a comment in one can.
+ */
 static bool order_matters(const struct request *request)
 {
     for (size_t i = 0; i < request->defines.count; i++) {
@@ -32,7 +33,7 @@ static bool order_matters(const struct request *request)
             strcspn(text, " \t(") < strcspn(text, "="))
             return true;
     }
-    return request->dialect != DIALECT_GLSLC;
+    return !dialect_rules(request->dialect)->ignores_define_order;
 }
 
 /* For glslc the last repeat of a name wins, and the order of different names changes no module. */

@@ -35,10 +35,10 @@ struct request_keys {
 /* `toolchain` is its identity. Each content's hash must be set. */
 struct request_keys key_for_request(const struct request *request, const char *toolchain);
 
-/* The located key, by the spelled one. */
+/* The located key that extends a spelled one. */
 struct hash key_for_folder(struct hash spelled, const char *working_folder);
 
-/* The key of an optimized module, by the unoptimized one. */
+/* The key of an optimized module, from the hash of the unoptimized one. */
 struct hash key_for_optimizer(const struct request *request, const char *toolchain,
                               struct hash front_end_output);
 

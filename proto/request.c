@@ -121,7 +121,7 @@ void request_decode(struct wire_reader *reader, struct arena *arena,
                     const struct contents *contents, struct request *request)
 {
     *request = (struct request){.toolchain = toolchain_ref_decode(reader)};
-    request->dialect = (enum dialect)wire_get_number(reader, DIALECT_GLSLANG);
+    request->dialect = (enum dialect)wire_get_number(reader, DIALECT_COUNT - 1);
     request->product = (enum product)wire_get_number(reader, PRODUCT_HEX);
     request->flags = wire_get_strings(reader, arena);
     request->defines = wire_get_strings(reader, arena);
@@ -144,7 +144,7 @@ void request_decode(struct wire_reader *reader, struct arena *arena,
 
 bool request_has_cycle(const struct request *request)
 {
-    /* Peel off the files that nothing left includes. What remains is in a cycle, or below one. */
+    /* A topological sort. Files that it never reaches are in a cycle, or included from one. */
     struct arena arena = {0};
     size_t *includers = ARENA_NEW(&arena, size_t, request->files.count);
     for (size_t i = 0; i < request->files.count; i++) {
@@ -153,18 +153,18 @@ bool request_has_cycle(const struct request *request)
             includers[file->includes.items[j].file] +=
                 file->includes.items[j].origin != INCLUDE_MISSING;
     }
-    VEC(uint32_t) peeled = {0};
+    VEC(uint32_t) sorted = {0};
     if (request->files.count > 0 && includers[0] == 0)
-        VEC_PUSH(&arena, &peeled, 0);
-    for (size_t i = 0; i < peeled.count; i++) {
-        const struct request_file *file = &request->files.items[peeled.items[i]];
+        VEC_PUSH(&arena, &sorted, 0);
+    for (size_t i = 0; i < sorted.count; i++) {
+        const struct request_file *file = &request->files.items[sorted.items[i]];
         for (size_t j = 0; j < file->includes.count; j++) {
             const struct include *include = &file->includes.items[j];
             if (include->origin != INCLUDE_MISSING && --includers[include->file] == 0)
-                VEC_PUSH(&arena, &peeled, include->file);
+                VEC_PUSH(&arena, &sorted, include->file);
         }
     }
-    const bool has_cycle = peeled.count < request->files.count;
+    const bool has_cycle = sorted.count < request->files.count;
     arena_close(&arena);
     return has_cycle;
 }

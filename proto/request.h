@@ -10,15 +10,13 @@
  */
 #pragma once
 
+#include "proto/dialect.h"
 #include "proto/limits.h"
 #include "proto/wire.h"
 
-/* Whose command line and include rules apply. */
-enum dialect { DIALECT_GLSLC, DIALECT_GLSLANG };
-
 /* What a success yields. These numbers are stored: add to the end. */
 enum product {
-    PRODUCT_NONE,         /* a verdict, or a command that passes through */
+    PRODUCT_NONE,         /* a verdict, or a command that the real compiler runs as typed */
     PRODUCT_MODULE,       /* compiled SPIR-V */
     PRODUCT_ASSEMBLED,    /* SPIR-V from assembly, which may be a bare header */
     PRODUCT_DISASSEMBLY,  /* glslc -S */
@@ -73,14 +71,14 @@ struct request {
     struct strings include_dirs;
     const char *source_name;        /* as diagnostics spell it */
     const char *suffix;             /* as much of that name as implies a stage or a language */
-    VEC(struct request_file) files; /* the source first; none if the command passes through */
+    VEC(struct request_file) files; /* the source first; none with PRODUCT_NONE */
 
     const char *command_line; /* as typed, if the compiler may embed it; otherwise null */
-    const char *uncached;     /* why the cache must stay out of it, or null */
+    const char *uncached;     /* why it is neither looked up nor stored, or null */
     bool is_debug;            /* the result will show paths */
-    bool validates;
-    bool recaches;
-    bool is_typed; /* it came as a command line, which the client can run as it stands */
+    bool validates;           /* the module must pass strict validation */
+    bool recaches;            /* it is compiled and stored even if the cache has it */
+    bool is_typed;            /* it came as a command line, which the client can run as it stands */
     struct limits limits;
 
     const char *working_folder; /* a compiler that embeds `command_line` may embed this too */

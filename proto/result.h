@@ -18,7 +18,7 @@ enum outcome {
     OUTCOME_ERROR,   /* the compiler rejected the source */
     OUTCOME_NO_STAGE,
     OUTCOME_INVALID, /* the validator rejected the module */
-    OUTCOME_CRASH,   /* the compiler died, or failed in silence */
+    OUTCOME_CRASH,   /* the compiler died, or failed without a message */
     OUTCOME_LIMIT,
     OUTCOME_UNSUPPORTED,   /* only the real compiler can answer, given the command as typed */
     OUTCOME_NEEDS_INCLUDE, /* the compiler asked for the include in `cause`; the scan missed it */
@@ -71,7 +71,7 @@ const char *outcome_name(enum outcome outcome);
 
 void result_encode_record(struct buf *out, const struct result *result);
 
-/* The result points into `record` and `artifact`. False if either is not sound. */
+/* The result points into `record` and `artifact`. False if either is damaged. */
 bool result_decode_record(struct arena *arena, struct slice record, struct slice artifact,
                           struct result *result);
 

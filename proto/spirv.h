@@ -1,4 +1,4 @@
-/* The physical layout of a SPIR-V module. Whether it means anything is the validator's question. */
+/* The physical layout of a SPIR-V module. Only the validator checks its meaning. */
 #pragma once
 
 #include "proto/base/arena.h"
@@ -31,8 +31,7 @@ bool spirv_is_well_formed(struct slice module);
 /* Well formed, with an entry point and every function that it names: nothing was cut off. */
 bool spirv_is_complete(struct slice module);
 
-/* Well formed, with no entry point, as a module that is yet to be linked. No function is cut off.
- */
+/* Well formed, with no function cut off and no entry point: a module that is yet to be linked. */
 bool spirv_is_library(struct slice module);
 
 /* Finds the compiler's working folder in a module's source-level debug information. */

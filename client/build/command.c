@@ -161,7 +161,7 @@ static void wait_for_edit(const struct sources *sources, struct setup *setup)
         clock_sleep_ms(WATCH_INTERVAL_MS);
     clock_sleep_ms(SAVE_DELAY_MS);
     for (bool has_said = false; !setup_is_current(setup); has_said = true) {
-        const char *problem = setup_choose(setup, DIALECT_GLSLC, NULL);
+        const char *problem = setup_choose(setup, setup->compiler, NULL);
         if (problem != NULL && !has_said)
             cli_fail(EXIT_FAILURE, "%s; waiting for it", problem);
         clock_sleep_ms(WATCH_INTERVAL_MS);

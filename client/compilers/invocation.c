@@ -1,7 +1,5 @@
 #include "client/compilers/invocation.h"
 
-#include "client/compilers/glslang.h"
-#include "client/compilers/glslc.h"
 #include "proto/base/path.h"
 #include "proto/base/shell.h"
 
@@ -46,10 +44,13 @@ void invocation_init(struct invocation *invocation, const struct setup *setup,
             setup->typed_name != NULL ? setup->typed_name : path_name(invocation->typed.program);
     invocation->command = arena_printf(&invocation->arena, "%s %s", setup->command,
                                        shell_join(&invocation->arena, arguments));
-    if (setup->dialect == DIALECT_GLSLC)
-        glslc_prepare(invocation, sources);
-    else
-        glslang_prepare(invocation, sources);
+    invocation->parsed = setup->compiler->parse(&invocation->arena, sources, "", arguments);
+    for (size_t i = 0; i < invocation->parsed->inputs.count; i++) {
+        const struct expected_output output = invocation->parsed->inputs.items[i].output;
+        if (output.path != NULL && output.product != PRODUCT_NONE)
+            VEC_PUSH(&invocation->arena, &invocation->typed.outputs, output);
+    }
+    setup->compiler->prepare(invocation, sources);
 
     /* If only the real compiler can answer, one task runs the command for all. */
     for (size_t i = 0; i < invocation->task_count; i++) {
@@ -88,8 +89,7 @@ static int emit_passthrough(const struct task *task, struct buf *errors)
 {
     const struct result *result = &task->reply.result;
     int error = file_write_fd(STDOUT_FILENO, result->printed);
-    /* A caller that closed the stream does not want glslang's messages. */
-    if (error == EBADF && task->request.dialect == DIALECT_GLSLANG)
+    if (error == EBADF && task->compiler->ignores_closed_stdout)
         error = 0;
     buf_append(errors, result->diagnostics);
     task_put_cause(task, errors);
@@ -106,8 +106,7 @@ int invocation_emit(struct invocation *invocation, struct buf *errors)
         if (task_is_passthrough(&invocation->tasks[i]))
             return emit_passthrough(&invocation->tasks[i], errors);
     }
-    return invocation->setup->dialect == DIALECT_GLSLC ? glslc_emit(invocation, errors)
-                                                       : glslang_emit(invocation, errors);
+    return invocation->setup->compiler->emit(invocation, errors);
 }
 
 void invocation_close(struct invocation *invocation)

@@ -1,21 +1,18 @@
-/* One command line of glslc or glslang: the tasks that it needs, and the outputs that it gives. */
+/* One command line of a compiler: the tasks that it needs, and the outputs that it gives. */
 #pragma once
 
-#include "client/compilers/glslang_command.h"
-#include "client/compilers/glslc_command.h"
+#include "client/exec/task.h"
 
 struct invocation {
     struct arena arena;
     const struct setup *setup;
-    union {
-        struct glslc_command glslc;
-        struct glslang_command glslang;
-    };
+    const struct parsed_command *parsed;
     struct typed_command typed;
-    const char *command; /* that repeats it */
+    const char *command; /* a shell command that repeats it, for reports */
     struct task *tasks;  /* none, if shaderd answers it alone */
     size_t task_count;
-    bool needs_own_streams; /* it passes through, and names a standard stream as a file to write */
+    bool
+        needs_own_streams; /* an output is a standard stream, so the real compiler must have ours */
 };
 
 /* Reads the inputs. Borrows all of its arguments, and must not be moved. */
@@ -36,7 +33,7 @@ int invocation_emit(struct invocation *invocation, struct buf *errors);
 
 void invocation_close(struct invocation *invocation);
 
-/* For the dialects. */
+/* For a compiler's `prepare` and `emit` operations. */
 
 /* Makes its tasks, which are not loaded yet. */
 void invocation_add_tasks(struct invocation *invocation, size_t count);
@@ -45,7 +42,7 @@ void invocation_add_tasks(struct invocation *invocation, size_t count);
 void invocation_pass_through(struct invocation *invocation, const char *reason,
                              const char *source_name);
 
-/* Lifts the time and memory limits of a command that passes through, and may not be a compile. */
+/* Removes the time and memory limits of that task, for a command that may not be a compile. */
 void invocation_lift_limits(struct invocation *invocation);
 
 /* Writes to a file, or to standard output for "-". Returns 0 or an errno value. */

@@ -64,7 +64,7 @@ static int become_compiler(struct setup *setup, const char *program, const char 
 static void record(const struct setup *setup, const struct strings *arguments)
 {
     const char *path = settings_text(&setup->settings, SETTING_RECORD);
-    if (path == NULL || setup->dialect != DIALECT_GLSLC || setup->is_nested)
+    if (path == NULL || !setup->compiler->is_recorded || setup->is_nested)
         return;
     struct arena arena = {0};
     const int error =
@@ -101,7 +101,7 @@ static bool prepare_last_resort(const struct route *route, const struct invocati
     return input == NULL || (fd >= 0 && dup2(fd, STDIN_FILENO) >= 0);
 }
 
-static int compile(struct setup *setup, const char *compiler, const struct strings *arguments)
+static int compile(struct setup *setup, const char *name, const struct strings *arguments)
 {
     struct route route;
     route_init(&route, setup);
@@ -122,7 +122,7 @@ static int compile(struct setup *setup, const char *compiler, const struct strin
 
     struct buf errors = {0};
     const int status = invocation.needs_own_streams || prepare_last_resort(&route, &invocation)
-                           ? become_compiler(setup, invocation.typed.program, compiler, arguments)
+                           ? become_compiler(setup, invocation.typed.program, name, arguments)
                            : invocation_emit(&invocation, &errors);
     file_write_fd(STDERR_FILENO, buf_slice(&errors));
     buf_close(&errors);
@@ -131,14 +131,14 @@ static int compile(struct setup *setup, const char *compiler, const struct strin
     return status;
 }
 
-int wrapper_run(struct setup *setup, enum dialect dialect, const char *compiler,
+int wrapper_run(struct setup *setup, const struct compiler *compiler, const char *name,
                 const struct strings *arguments)
 {
     if (settings_is_on(&setup->settings, SETTING_VERBOSE))
         log_to_stderr();
     for (size_t i = 0; i < setup->settings.mistyped.count; i++)
         log_printf("%s", setup->settings.mistyped.items[i]);
-    const char *problem = setup_choose(setup, dialect, compiler);
+    const char *problem = setup_choose(setup, compiler, name);
     if (problem != NULL) {
         fprintf(stderr, "shaderd: %s\n", problem);
         return EXIT_FAILURE;
@@ -146,11 +146,11 @@ int wrapper_run(struct setup *setup, enum dialect dialect, const char *compiler,
     setup->ends_soon = true;
     record(setup, arguments);
     if (settings_is_on(&setup->settings, SETTING_DISABLE) && setup->program != NULL)
-        return become_compiler(setup, setup->program, compiler, arguments);
-    return compile(setup, compiler, arguments);
+        return become_compiler(setup, setup->program, name, arguments);
+    return compile(setup, name, arguments);
 }
 
-int wrapper_main(enum dialect dialect, int argc, char **argv)
+int wrapper_main(const struct compiler *compiler, int argc, char **argv)
 {
     wrapper_init_process();
     struct setup setup;
@@ -160,7 +160,7 @@ int wrapper_main(enum dialect dialect, int argc, char **argv)
     const char *name = argc > 0 ? path_name(argv[0]) : "";
     const bool is_named =
         text_equal(name, "glslangValidator") && setup_find_on_path(&setup, name) != NULL;
-    const int status = wrapper_run(&setup, dialect, is_named ? name : NULL, &arguments);
+    const int status = wrapper_run(&setup, compiler, is_named ? name : NULL, &arguments);
     setup_close(&setup);
     return status;
 }

@@ -13,9 +13,9 @@ void wrapper_init_process(void);
  */
 int wrapper_become(const char *program, const char *name, const struct strings *arguments);
 
-/* `compiler` is as for setup_choose(). */
-int wrapper_run(struct setup *setup, enum dialect dialect, const char *compiler,
+/* Does what the compiler would, and returns its exit status. `name` is as for setup_choose(). */
+int wrapper_run(struct setup *setup, const struct compiler *compiler, const char *name,
                 const struct strings *arguments);
 
 /* For a program that may be called through a link with a compiler's name. */
-int wrapper_main(enum dialect dialect, int argc, char **argv);
+int wrapper_main(const struct compiler *compiler, int argc, char **argv);

@@ -8,12 +8,7 @@
 #include "client/includes/listed_includes.h"
 #include "proto/base/path.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define INPUT_CHANGED "an input changed during the compile"
-
-enum { GLSLANG_COMPILE_FAILED = 2, GLSLANG_LINK_FAILED = 3 };
 
 static struct strings arguments_for(const struct captured_run *captured, struct task *task,
                                     const char *program)
@@ -32,12 +27,8 @@ static struct strings arguments_for(const struct captured_run *captured, struct 
 
     struct strings arguments = {0};
     VEC_PUSH(arena, &arguments, program);
-    if (request.dialect == DIALECT_GLSLC)
-        VEC_PUSH(arena, &arguments, "-MD");
-    VEC_PUSH(arena, &arguments, request.dialect == DIALECT_GLSLC ? "-MF" : "--depfile");
-    VEC_PUSH(arena, &arguments, captured->depfile);
-    if (request.product == PRODUCT_DISASSEMBLY || request.product == PRODUCT_PREPROCESSED)
-        VEC_PUSH(arena, &arguments, request.product == PRODUCT_DISASSEMBLY ? "-S" : "-E");
+    const struct strings first = task->compiler->run_arguments(arena, &request, captured->depfile);
+    strings_extend(arena, &arguments, &first);
     const struct strings rest = arguments_for_request(arena, &request, captured->output);
     strings_extend(arena, &arguments, &rest);
     return arguments;
@@ -52,7 +43,7 @@ int captured_run_prepare(struct captured_run *captured, struct task *task,
         return error;
     captured->output = path_resolve(arena, captured->folder, "output");
     captured->depfile = path_resolve(arena, captured->folder, "depfile");
-    /* All of a set is built from the files as first read. A command line reads what is there. */
+    /* A manifest's variants must all see the files as first read. A typed command need not. */
     if (uses_copy || disk_inputs_are_altered(task) ||
         (!task->request.is_typed && !disk_inputs_are_unchanged(task)))
         return source_copy_make(&captured->source_copy, arena, &task->request,
@@ -60,17 +51,16 @@ int captured_run_prepare(struct captured_run *captured, struct task *task,
     return 0;
 }
 
-int captured_run_start(const struct captured_run *captured, struct task *task, const char *program,
-                       struct process *process)
+struct process_spec captured_run_command(const struct captured_run *captured, struct task *task,
+                                         const char *program)
 {
-    const struct process_spec spec = {
+    return (struct process_spec){
         .arguments = arguments_for(captured, task, program),
         .environment = setup_compiler_environment(&task->arena, program),
-        /* Otherwise it shares ours, so that /dev/stdin means to it what it meant to us. */
+        /* Otherwise it shares our standard input, which an input named /dev/stdin needs. */
         .input = disk_inputs_start_at_stdin(task) ? &task->source->content.bytes : NULL,
         .folder = captured->source_copy.folder,
     };
-    return process_start(process, &spec);
 }
 
 void captured_run_close(struct captured_run *captured)
@@ -85,65 +75,6 @@ static struct slice read_capture(struct arena *arena, const char *path)
     struct slice bytes = SLICE("");
     file_read(arena, path, 2 * (size_t)LIMIT_OUTPUT_SIZE, &bytes);
     return bytes;
-}
-
-/* Takes the counts from a closing "1 warning and 2 errors generated.", and drops that line. */
-static void take_glslc_summary(struct arena *arena, struct result *result)
-{
-    const struct slice text = slice_trim(result->diagnostics);
-    const char *newline = text.size > 0 ? memrchr(text.data, '\n', text.size) : NULL;
-    const struct slice last =
-        slice_after(text, newline != NULL ? (size_t)(newline + 1 - text.data) : 0);
-    const char *line = arena_copy(arena, last).data;
-    const char *ending = strrchr(line, ' ');
-    if (ending == NULL || !text_equal(ending, " generated.") || strtoul(line, NULL, 10) == 0)
-        return;
-    const char *second = strstr(line, " and ");
-    if (strstr(line, " warning") != NULL)
-        result->warnings = (uint32_t)strtoul(line, NULL, 10);
-    if (strstr(line, " error") != NULL)
-        result->errors =
-            (uint32_t)strtoul(second != NULL ? second + strlen(" and ") : line, NULL, 10);
-    result->diagnostics.size = (size_t)(last.data - result->diagnostics.data);
-}
-
-static void interpret_glslc(struct arena *arena, struct result *result)
-{
-    /* These are about the command line, and are made afresh for each caller. */
-    for (struct slice line;
-         slice_starts_with(result->diagnostics, SLICE("glslc: warning: names containing"));)
-        slice_split(&result->diagnostics, '\n', &line);
-    take_glslc_summary(arena, result);
-    const struct slice text = result->diagnostics;
-    if (result->outcome != OUTCOME_ERROR)
-        return;
-    if (result->exit_status != EXIT_FAILURE) {
-        result_fail(result, OUTCOME_CRASH,
-                    arena_printf(arena, "the compiler exited with status %u", result->exit_status));
-    } else if (slice_starts_with(text, SLICE("glslc: error: '")) &&
-               (slice_contains(text, SLICE(" -fshader-stage ")) ||
-                slice_contains(text, SLICE("file not recognized")))) {
-        result->diagnostics = SLICE("");
-        result_fail(result, OUTCOME_NO_STAGE, NULL);
-    } else if (slice_starts_with(text, SLICE("glslc: error: "))) {
-        result_fail(result, OUTCOME_UNSUPPORTED, "the compiler did not take the command");
-    }
-}
-
-static void interpret_glslang(struct arena *arena, const struct request *request,
-                              struct result *result)
-{
-    const struct slice echo = slice_of(arena_printf(arena, "%s\n", request->source_name));
-    if (slice_starts_with(result->printed, echo)) {
-        result->echo = ECHO_ON_STDOUT;
-        result->printed = slice_after(result->printed, echo.size);
-    } else if (slice_starts_with(result->diagnostics, echo)) {
-        result->echo = ECHO_ON_STDERR;
-        result->diagnostics = slice_after(result->diagnostics, echo.size);
-    }
-    if (result->outcome == OUTCOME_ERROR && result->exit_status != GLSLANG_COMPILE_FAILED &&
-        result->exit_status != GLSLANG_LINK_FAILED)
-        result_fail(result, OUTCOME_UNSUPPORTED, "the compiler did not take the command");
 }
 
 static bool scan_is_doubtful(const struct request *request)
@@ -164,7 +95,7 @@ static const char *check_inputs(const struct captured_run *captured, struct task
     const struct slice depfile =
         source_copy_unmap(&captured->source_copy, arena, read_capture(arena, captured->depfile));
     struct slice listing;
-    if (!listed_includes_read(arena, request, depfile, &listing)) {
+    if (!listed_includes_read(arena, request, depfile, task->compiler->escapes_depfile, &listing)) {
         if (result->outcome == OUTCOME_SUCCESS || scan_is_doubtful(request))
             return "the compiler did not list its includes";
     } else if (!listed_includes_to_trace(arena, request, listing, &result->trace)) {
@@ -188,15 +119,12 @@ struct result captured_run_finish(struct captured_run *captured, struct task *ta
     struct result result = compiler_exit_judge(arena, end);
     result.diagnostics = source_copy_unmap(&captured->source_copy, arena, result.diagnostics);
     result.printed = source_copy_unmap(&captured->source_copy, arena, result.printed);
-    if (task->request.dialect == DIALECT_GLSLC)
-        interpret_glslc(arena, &result);
-    else
-        interpret_glslang(arena, &task->request, &result);
+    task->compiler->read_messages(arena, &task->request, &result);
     const struct slice made = source_copy_unmap_module(&captured->source_copy, arena,
                                                        read_capture(arena, captured->output));
     if (compiler_exit_is_clean(end))
         result_succeed(&result, task->request.product, made);
-    /* The typed command writes to another place, and may still work. It is checked too. */
+    /* The typed command needs no temporary folder, so it may still work. */
     if (!temporary_folder_has_room(arena, captured->folder))
         result_fail(&result, task->typed != NULL ? OUTCOME_UNSUPPORTED : OUTCOME_FAULT,
                     "the temporary folder is full");

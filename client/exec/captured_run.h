@@ -26,10 +26,11 @@ struct captured_run {
 int captured_run_prepare(struct captured_run *captured, struct task *task,
                          const struct setup *setup, bool uses_copy);
 
-/* Returns 0 or an errno value. */
-int captured_run_start(const struct captured_run *captured, struct task *task, const char *program,
-                       struct process *process);
+/* How `program` is to be started, once the files are prepared. */
+struct process_spec captured_run_command(const struct captured_run *captured, struct task *task,
+                                         const char *program);
 
+/* The result of that process, checked, and with `uncached` set if it must not be stored. */
 struct result captured_run_finish(struct captured_run *captured, struct task *task,
                                   const struct process_end *end);
 

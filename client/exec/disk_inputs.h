@@ -6,7 +6,7 @@
 /* Whether the source is given to the compiler on its standard input. */
 bool disk_inputs_start_at_stdin(const struct task *task);
 
-/* Whether some file was never on disk as the request holds it. */
+/* Whether the request holds a file that came from memory or a pipe, or had a BOM removed. */
 bool disk_inputs_are_altered(const struct task *task);
 
 /*

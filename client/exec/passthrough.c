@@ -39,7 +39,7 @@ int passthrough_stream_named(const char *path)
     return -1;
 }
 
-int passthrough_start(struct passthrough *passthrough, struct task *task, struct process *process)
+struct process_spec passthrough_prepare(struct passthrough *passthrough, struct task *task)
 {
     const struct typed_command *typed = task->typed;
     struct arena *arena = &task->arena;
@@ -51,7 +51,7 @@ int passthrough_start(struct passthrough *passthrough, struct task *task, struct
                                 .input = typed->input};
     VEC_PUSH(arena, &spec.arguments, typed->program);
     strings_extend(arena, &spec.arguments, &typed->arguments);
-    return process_start(process, &spec);
+    return spec;
 }
 
 static struct result check_bytes(struct task *task, const struct setup *setup,

@@ -14,8 +14,8 @@ bool passthrough_reads_stream(const struct typed_command *typed);
 /* The descriptor that a name such as /dev/stdout stands for: 1 or 2. Otherwise -1. */
 int passthrough_stream_named(const char *path);
 
-/* Returns 0 or an errno value. */
-int passthrough_start(struct passthrough *passthrough, struct task *task, struct process *process);
+/* Notes the state of the outputs, and returns how the command is to be started. */
+struct process_spec passthrough_prepare(struct passthrough *passthrough, struct task *task);
 
 struct result passthrough_finish(const struct passthrough *passthrough, struct task *task,
                                  const struct setup *setup, const struct process_end *end);

@@ -21,6 +21,7 @@ struct run {
     bool uses_copy; /* of the inputs, because one changed under the compiler */
 };
 
+/* The one place where a client starts a real compiler as its child. */
 static void launch(struct task *task)
 {
     struct run *run = task->run;
@@ -36,8 +37,10 @@ static void launch(struct task *task)
                                  strerror(error)));
         return;
     }
-    error = run->is_as_typed ? passthrough_start(&run->passthrough, task, &run->process)
-                             : captured_run_start(&run->captured, task, program, &run->process);
+    const struct process_spec spec = run->is_as_typed
+                                         ? passthrough_prepare(&run->passthrough, task)
+                                         : captured_run_command(&run->captured, task, program);
+    error = process_start(&run->process, &spec);
     if (error != 0)
         result_fail(&run->launch_failure, OUTCOME_FAULT,
                     arena_printf(&task->arena, "cannot run %s: %s", program, strerror(error)));

@@ -36,7 +36,7 @@ static const char *caller_mark(struct arena *arena, struct stamp stamp)
     return arena_printf(arena, "[%" PRIu64 ":%" PRIu64 "]", stamp.id.device, stamp.id.inode);
 }
 
-/* A link to one of our programs, a copy of this one, or a script that has led here. */
+/* Whether `path` is one of shaderd's programs, a link to one, or a script that started us. */
 static bool leads_to_shaderd(struct arena *arena, const char *path, struct stamp stamp)
 {
     const char *callers = getenv(CALLERS_VARIABLE);
@@ -45,9 +45,9 @@ static bool leads_to_shaderd(struct arena *arena, const char *path, struct stamp
     char target[PATH_MAX];
     const bool is_link = readlink(path, target, sizeof target) > 0;
     const char *real = is_link ? file_real_path(arena, path) : path;
-    const char *name = path_name(real != NULL ? real : path);
-    if (text_equal(name, "shaderd-glslc") || text_equal(name, "shaderd-glslang") ||
-        text_equal(name, "shaderd-client"))
+    const char *role = text_after(path_name(real != NULL ? real : path), "shaderd-");
+    if (role != NULL && (text_equal(role, "client") ||
+                         text_equal(role, dialect_rules(dialect_of_program(role))->name)))
         return true;
     struct stamp self = stamp_of_path("/proc/self/exe");
     const char *self_path = self.mode == 0 ? programs_self(arena) : NULL;
@@ -73,11 +73,6 @@ const char *setup_find_on_path(struct setup *setup, const char *name)
             return path;
     }
     return NULL;
-}
-
-enum dialect setup_dialect_of(const char *name)
-{
-    return strstr(path_name(name), "glslang") != NULL ? DIALECT_GLSLANG : DIALECT_GLSLC;
 }
 
 /* The daemon has another working folder, so every entry is made absolute. */
@@ -124,26 +119,21 @@ static const char *find_in_sdk(struct setup *setup, const char *name)
 
 static const char *use_default(struct setup *setup)
 {
-    static const struct {
-        enum dialect dialect;
-        const char *(*find)(struct setup *setup, const char *name);
-        const char *name;
-    } places[] = {
-        {DIALECT_GLSLC, find_in_sdk, "glslc"},
-        {DIALECT_GLSLC, setup_find_on_path, "glslc"},
-        {DIALECT_GLSLANG, find_in_sdk, "glslangValidator"},
-        {DIALECT_GLSLANG, find_in_sdk, "glslang"},
-        {DIALECT_GLSLANG, setup_find_on_path, "glslang"},
-        {DIALECT_GLSLANG, setup_find_on_path, "glslangValidator"},
-    };
+    const struct compiler *compiler = setup->compiler;
     const char *path = NULL;
-    for (size_t i = 0; path == NULL && i < COUNT_OF(places); i++) {
-        if (places[i].dialect == setup->dialect)
-            path = places[i].find(setup, places[i].name);
-    }
-    const bool has_builtin = setup->dialect == DIALECT_GLSLC;
+    for (const char *const *name = compiler->names_in_sdk; path == NULL && *name != NULL; name++)
+        path = find_in_sdk(setup, *name);
+    for (const char *const *name = compiler->names_on_path; path == NULL && *name != NULL; name++)
+        path = setup_find_on_path(setup, *name);
+    const bool has_builtin = dialect_rules(compiler->dialect)->can_be_libshaderc;
     use(setup, has_builtin ? TOOLCHAIN_AUTO : TOOLCHAIN_NAMED, path);
-    return path != NULL || has_builtin ? NULL : "there is no glslang or glslangValidator on PATH";
+    if (path != NULL || has_builtin)
+        return NULL;
+    struct buf names = {0};
+    for (const char *const *name = compiler->names_on_path; *name != NULL; name++)
+        buf_printf(&names, "%s%s", names.size > 0 ? " or " : "", *name);
+    struct arena *arena = &setup->settings.arena;
+    return arena_printf(arena, "there is no %s on PATH", arena_take(arena, &names).data);
 }
 
 static const char *use_named(struct setup *setup, const char *name)
@@ -158,19 +148,19 @@ static const char *use_named(struct setup *setup, const char *name)
     return NULL;
 }
 
-const char *setup_choose(struct setup *setup, enum dialect dialect, const char *name)
+const char *setup_choose(struct setup *setup, const struct compiler *compiler, const char *name)
 {
     struct settings *settings = &setup->settings;
     struct arena *arena = &settings->arena;
     if (settings->error != NULL)
         return settings->error;
-    setup->dialect = dialect;
+    setup->compiler = compiler;
     setup->program = NULL;
     setup->typed_name = name;
     setup->working_folder = file_working_folder(arena);
     setup->folder = settings_folder(settings);
     setup->is_nested = getenv(CALLERS_VARIABLE) != NULL;
-    setup->command = dialect == DIALECT_GLSLC ? "shaderd-glslc" : "shaderd-glslang";
+    setup->command = arena_printf(arena, "shaderd-%s", dialect_rules(compiler->dialect)->name);
 
     const char *setting = settings_text(settings, SETTING_TOOLCHAIN);
     if (name != NULL) {
@@ -181,7 +171,7 @@ const char *setup_choose(struct setup *setup, enum dialect dialect, const char *
         setup->command = arena_printf(arena, "shaderd-client %s", shell_quote(arena, name));
         return use_named(setup, name);
     }
-    if (text_equal(setting, "auto") || setup_dialect_of(setting) != dialect)
+    if (text_equal(setting, "auto") || dialect_of_program(setting) != compiler->dialect)
         return use_default(setup);
     setup->command = arena_printf(arena, "%s=%s %s", setting_variable(SETTING_TOOLCHAIN),
                                   shell_quote(arena, setting), setup->command);
@@ -191,15 +181,17 @@ const char *setup_choose(struct setup *setup, enum dialect dialect, const char *
     return NULL;
 }
 
-const char *setup_require_glslc(struct setup *setup, const char *user)
+const char *setup_check_kind(struct setup *setup, const char *user)
 {
     const char *setting = settings_text(&setup->settings, SETTING_TOOLCHAIN);
-    if (setup_dialect_of(setting) == DIALECT_GLSLC)
+    const enum dialect dialect = dialect_of_program(setting);
+    if (text_equal(setting, "auto") || dialect == setup->compiler->dialect)
         return NULL;
     return arena_printf(&setup->settings.arena,
-                        "the toolchain '%s' is a glslang, which %s cannot use; set %s to auto, "
-                        "builtin, a glslc or a libshaderc",
-                        setting, user, setting_variable(SETTING_TOOLCHAIN));
+                        "the toolchain '%s' is a %s, which %s cannot use; set %s to auto or a %s",
+                        setting, dialect_rules(dialect)->name, user,
+                        setting_variable(SETTING_TOOLCHAIN),
+                        dialect_rules(setup->compiler->dialect)->name);
 }
 
 bool setup_is_current(const struct setup *setup)
@@ -226,8 +218,7 @@ struct strings setup_compiler_environment(struct arena *arena, const char *progr
     struct strings environment = {0};
     /* glslang reads heap that it never wrote. This makes malloc() return zeros. */
     VEC_PUSH(arena, &environment, "MALLOC_PERTURB_=255");
-    /* Blocks from the per-thread cache are not filled. Of two values for a tunable, the last wins.
-     */
+    /* The per-thread cache would skip that filling. The last value of a tunable wins. */
     const char *tunables = variable_or("GLIBC_TUNABLES", "");
     VEC_PUSH(arena, &environment,
              arena_printf(arena,

@@ -8,10 +8,10 @@
 void task_init(struct task *task, const struct setup *setup)
 {
     const struct settings *settings = &setup->settings;
-    *task = (struct task){0};
+    *task = (struct task){.compiler = setup->compiler};
     task->request = (struct request){
         .toolchain = setup->toolchain,
-        .dialect = setup->dialect,
+        .dialect = setup->compiler->dialect,
         .product = PRODUCT_MODULE,
         .source_name = "",
         .validates = settings_is_on(settings, SETTING_VALIDATE),
@@ -25,6 +25,19 @@ void task_init(struct task *task, const struct setup *setup)
 void task_close(struct task *task)
 {
     arena_close(&task->arena);
+}
+
+void task_set_input(struct task *task, const struct parsed_input *input)
+{
+    struct request *request = &task->request;
+    request->product = input->product;
+    request->flags = input->flags;
+    request->defines = input->defines;
+    request->include_dirs = input->include_dirs;
+    request->source_name = input->source_name;
+    request->suffix = input->suffix;
+    request->is_debug = input->is_debug;
+    request->output_name = input->output.path;
 }
 
 void task_fail(struct task *task, enum outcome outcome, const char *cause)
@@ -98,7 +111,7 @@ static void put_bom_note(const struct task *task, struct buf *out)
     walk_init(&walk, &arena, &task->request);
     if (task->reply.result.trace.count > 0)
         walk_replay(&walk, &task->reply.result.trace);
-    else if (task->request.dialect == DIALECT_GLSLANG)
+    else if (!task->compiler->writes_depfile_on_error)
         walk_everything(&walk);
     for (uint32_t i = 0; i < walk.visits.count; i++) {
         const struct slice bytes = walk_file(&walk, i)->content->bytes;

@@ -8,13 +8,6 @@
 
 #define STDIN_NAME "<stdin>"
 
-/* A file that a command line should make. */
-struct expected_output {
-    const char *path; /* "-" for standard output */
-    enum product product;
-    bool is_certain; /* all of the command was understood */
-};
-
 /* A command line as typed, for when only the real compiler can answer. */
 struct typed_command {
     const char *program; /* null if there is none to run */
@@ -28,6 +21,7 @@ enum task_state { TASK_UNSENT, TASK_SENT, TASK_DONE };
 
 struct task {
     struct arena arena;
+    const struct compiler *compiler;
     struct request request;
     struct sources *sources;
     struct source *source;
@@ -35,9 +29,9 @@ struct task {
 
     enum task_state state;
     struct reply reply;
-    struct strings unscanned; /* the headers that a real compiler listed, if no trace gives them */
+    struct strings unscanned; /* the headers that a real compiler listed, if the scan missed one */
 
-    /* The session's. */
+    /* For batch.c and run.c alone. */
     struct list link;
     uint32_t id;
     unsigned retries;
@@ -51,7 +45,10 @@ struct task {
 void task_init(struct task *task, const struct setup *setup);
 void task_close(struct task *task);
 
-/* Completes the request with `source` and its includes. One past a limit is done at once. */
+/* Adds those flags and names. Borrows them. */
+void task_set_input(struct task *task, const struct parsed_input *input);
+
+/* Completes the request with `source` and its includes. If they exceed a limit, the task fails. */
 void task_load(struct task *task, struct sources *sources, struct source *source);
 
 /* As task_load(), from the request's source name. Returns the errno value of reading it. */
@@ -73,6 +70,8 @@ bool task_was_cached(const struct task *task);
 /* The headers that the compile read, as the compiler spells them. */
 struct strings task_headers(struct task *task);
 
-/* Appends the compiler's messages, and shaderd's own line on a failure that they do not explain. */
+/* Appends the compiler's messages, and then what task_put_cause() does. */
 void task_put_messages(const struct task *task, struct buf *out);
+
+/* Appends shaderd's own line on a failure that the compiler's messages do not explain. */
 void task_put_cause(const struct task *task, struct buf *out);

@@ -8,10 +8,10 @@
 
 enum {
     MAX_FILES = 50000,
-    /* The effort of following every way to a file is counted in the bytes that it takes. */
-    EFFORT_PER_FOLDER = 64,
-    MAX_EFFORT = 24 << 20,
-    MAX_RIVAL_LOOKS = 100000,
+    /* The cost of following every chain of includes is estimated in bytes of memory. */
+    COST_PER_FOLDER = 64,
+    MAX_COST = 24 << 20,
+    MAX_SKIPPED_LOOKUPS = 100000,
 };
 
 #define TOO_LARGE "the source and its includes are larger than the request size limit of 64 MiB"
@@ -28,12 +28,12 @@ struct folders {
 
 /*
  * glslang looks for an include in the folders of all the files that led to it, so what it finds can
- * depend on the way to the including file. There can be exponentially many ways.
+ * depend on the chain of includes up to that point. There can be exponentially many chains.
  */
 enum search {
     SEARCH_OWN_FOLDER, /* glslc's rule */
-    SEARCH_EVERY_WAY,
-    SEARCH_OWN_AND_SOURCE_FOLDER, /* as good, if no other folder holds a name that is looked for */
+    SEARCH_EVERY_CHAIN,
+    SEARCH_OWN_AND_SOURCE_FOLDER, /* exact only if no skipped folder holds a wanted name */
 };
 
 struct builder {
@@ -44,10 +44,10 @@ struct builder {
     VEC(struct folders) folders_of_file;
     struct table folder_numbers; /* of uint32_t */
     struct table file_numbers;   /* of uint32_t */
-    struct table counted;        /* the sources in `size` */
+    struct table counted;        /* the sources whose bytes `size` includes */
     struct folders all_folders;  /* by number */
     size_t size;
-    size_t effort;
+    size_t cost;
     const char *refusal;
 };
 
@@ -56,7 +56,7 @@ struct source *graph_source(const struct request *request, size_t file)
     return CONTAINER_OF(request->files.items[file].content, struct source, content);
 }
 
-/* Numbers keys in the order they first come. */
+/* The key's number. Keys are numbered from 0, in the order in which they are first seen. */
 static uint32_t number_of(struct builder *builder, struct table *numbers, struct slice key)
 {
     uint32_t *number = table_get(numbers, key);
@@ -139,7 +139,7 @@ static void resolve(struct builder *builder, uint32_t includer, const struct dir
     const struct folders folders = builder->folders_of_file.items[includer];
     struct include include = {.name = directive->name, .is_angled = directive->is_angled};
     for (size_t i = 1; i < folders.count; i++)
-        builder->effort += EFFORT_PER_FOLDER + strlen(folders.items[i].spelling);
+        builder->cost += COST_PER_FOLDER + strlen(folders.items[i].spelling);
     enum attempt attempt = ATTEMPT_NOTHING;
     for (size_t i = 0; !directive->is_angled && attempt == ATTEMPT_NOTHING && i < folders.count;
          i++) {
@@ -162,10 +162,10 @@ static void resolve(struct builder *builder, uint32_t includer, const struct dir
         request->uncached = "an include could not be scanned";
 }
 
-static bool has_too_many_ways(const struct builder *builder)
+static bool has_too_many_chains(const struct builder *builder)
 {
-    return builder->search == SEARCH_EVERY_WAY &&
-           (builder->effort > MAX_EFFORT || builder->request->files.count > MAX_FILES);
+    return builder->search == SEARCH_EVERY_CHAIN &&
+           (builder->cost > MAX_COST || builder->request->files.count > MAX_FILES);
 }
 
 static void add_all_files(struct builder *builder, struct source *source)
@@ -175,8 +175,8 @@ static void add_all_files(struct builder *builder, struct source *source)
     add_file(builder, source, request->source_name, (struct folders){0});
     for (uint32_t file = 0; file < builder->folders_of_file.count; file++) {
         const struct scan *scan = &graph_source(request, file)->scan;
-        for (size_t i = 0;
-             i < scan->directives.count && builder->refusal == NULL && !has_too_many_ways(builder);
+        for (size_t i = 0; i < scan->directives.count && builder->refusal == NULL &&
+                           !has_too_many_chains(builder);
              i++)
             resolve(builder, file, &scan->directives.items[i]);
     }
@@ -186,7 +186,7 @@ static void add_all_files(struct builder *builder, struct source *source)
 }
 
 /* The names in quotes that were not found beside the file that includes them. */
-static struct strings names_from_afar(const struct builder *builder)
+static struct strings names_found_elsewhere(const struct builder *builder)
 {
     struct strings names = {0};
     for (size_t i = 0; i < builder->request->files.count; i++) {
@@ -203,10 +203,10 @@ static struct strings names_from_afar(const struct builder *builder)
 }
 
 /* Whether a folder that the search left out may hold one of those names. */
-static bool may_have_rival(struct builder *builder)
+static bool skipped_folder_may_match(struct builder *builder)
 {
-    const struct strings names = names_from_afar(builder);
-    if (names.count * builder->all_folders.count > MAX_RIVAL_LOOKS)
+    const struct strings names = names_found_elsewhere(builder);
+    if (names.count * builder->all_folders.count > MAX_SKIPPED_LOOKUPS)
         return true;
     for (size_t i = 1; i < builder->all_folders.count; i++) {
         for (size_t j = 0; j < names.count; j++) {
@@ -220,21 +220,22 @@ static bool may_have_rival(struct builder *builder)
     return false;
 }
 
-/* Every way is tried first: its graph is always exact, and stored keys are made from it. */
+/* The search of every chain comes first: its graph is exact, and stored keys were made from it. */
 const char *graph_build(struct request *request, struct arena *arena, struct sources *sources,
                         struct source *source)
 {
     const struct builder blank = {.request = request, .arena = arena, .sources = sources};
     struct builder builder = blank;
-    builder.search = request->dialect == DIALECT_GLSLANG ? SEARCH_EVERY_WAY : SEARCH_OWN_FOLDER;
+    builder.search = dialect_rules(request->dialect)->searches_all_includers ? SEARCH_EVERY_CHAIN
+                                                                             : SEARCH_OWN_FOLDER;
     add_all_files(&builder, source);
-    if (!has_too_many_ways(&builder))
+    if (!has_too_many_chains(&builder))
         return builder.refusal;
 
     builder = blank;
     builder.search = SEARCH_OWN_AND_SOURCE_FOLDER;
     add_all_files(&builder, source);
-    if (builder.refusal == NULL && request->uncached == NULL && may_have_rival(&builder))
+    if (builder.refusal == NULL && request->uncached == NULL && skipped_folder_may_match(&builder))
         request->uncached = "there are too many ways to an include";
     return builder.refusal;
 }

@@ -5,10 +5,10 @@
 
 /*
  * Sets the request's files, from `source` and all that it could include. The request has its
- * dialect, source name and include folders. Returns the limit that it passes, or null.
+ * dialect, source name and include folders. Returns a message if it exceeds a limit, or null.
  */
 const char *graph_build(struct request *request, struct arena *arena, struct sources *sources,
                         struct source *source);
 
-/* The source behind one of those files. */
+/* The source that the request's file of that index was read from. */
 struct source *graph_source(const struct request *request, size_t file);

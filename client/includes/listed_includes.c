@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* A space between two names becomes a NUL, which tells it from a space in a name. */
-static struct slice unescape_glslang(struct arena *arena, struct slice text)
+static struct slice unescape(struct arena *arena, struct slice text)
 {
     struct buf plain = {0};
     for (size_t i = 0; i < text.size; i++) {
@@ -17,13 +17,13 @@ static struct slice unescape_glslang(struct arena *arena, struct slice text)
 }
 
 bool listed_includes_read(struct arena *arena, const struct request *request, struct slice depfile,
-                          struct slice *listing)
+                          bool is_escaped, struct slice *listing)
 {
-    if (request->dialect == DIALECT_GLSLANG)
-        depfile = unescape_glslang(arena, depfile);
+    if (is_escaped)
+        depfile = unescape(arena, depfile);
     /* The target's path may hold a colon too. */
     struct buf start = {0};
-    buf_append(&start, request->dialect == DIALECT_GLSLANG ? SLICE(":\0") : SLICE(": "));
+    buf_append(&start, is_escaped ? SLICE(":\0") : SLICE(": "));
     buf_puts(&start, request->source_name);
     const struct slice source = arena_take(arena, &start);
     const char *found =
@@ -37,11 +37,11 @@ bool listed_includes_read(struct arena *arena, const struct request *request, st
     return true;
 }
 
-/* glslc does not escape spaces, so any run of a listing's words may be a name. */
+/* glslc does not escape spaces, so any run of consecutive words in a listing may be a name. */
 struct runs {
     struct slice listing;
-    struct table all;     /* of the lengths that were asked for */
-    struct table lengths; /* in words */
+    struct table all;     /* every run whose length is in `lengths` */
+    struct table lengths; /* counted in words */
 };
 
 static void add_runs(struct runs *runs, size_t length)
@@ -69,7 +69,7 @@ static bool is_listed(struct runs *runs, const char *spelling)
     return table_get(&runs->all, slice_of(spelling)) != NULL;
 }
 
-/* Each candidate is looked for, and the sizes of those found must add up. */
+/* Looks for each scanned header in the listing. Together, those found must fill all of it. */
 bool listed_includes_to_trace(struct arena *arena, const struct request *request,
                               struct slice listing, struct include_trace *trace)
 {

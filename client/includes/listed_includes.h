@@ -1,16 +1,18 @@
-/* Checks the includes that a real compiler listed in its depfile against those that were scanned.
- */
+/* Compares the includes that a real compiler listed in its depfile with those that were scanned. */
 #pragma once
 
 #include "proto/include_trace.h"
 
-/* The prerequisites after the source, each after a separator. False if it is no depfile. */
+/*
+ * Sets `listing` to the names that follow the request's source in `depfile`, each preceded by a
+ * separator. `is_escaped` if the compiler escapes names as make needs. False if it is no depfile.
+ */
 bool listed_includes_read(struct arena *arena, const struct request *request, struct slice depfile,
-                          struct slice *listing);
+                          bool is_escaped, struct slice *listing);
 
-/* Finds a trace whose headers are exactly those listed. */
+/* Finds a trace whose headers are exactly those of the listing. False if there is none. */
 bool listed_includes_to_trace(struct arena *arena, const struct request *request,
                               struct slice listing, struct include_trace *trace);
 
-/* The names, as far as separators tell them apart. */
+/* The listing's names. Where spaces were not escaped, a name with a space comes out as two. */
 struct strings listed_includes_split(struct arena *arena, struct slice listing);

@@ -10,7 +10,7 @@ enum { END = -1 };
 /* Reads text as the preprocessor does: with lines joined at a backslash, and any line ending. */
 struct cursor {
     struct slice rest;
-    size_t fuel; /* directives may overlap, so this keeps the whole scan linear */
+    size_t steps_left; /* directives may overlap, so this limit keeps the whole scan linear */
 };
 
 static size_t line_ending_size(struct slice text)
@@ -22,13 +22,13 @@ static size_t line_ending_size(struct slice text)
 
 static int next(struct cursor *cursor)
 {
-    for (; cursor->rest.size > 0 && cursor->fuel > 0; cursor->fuel--) {
+    for (; cursor->rest.size > 0 && cursor->steps_left > 0; cursor->steps_left--) {
         const unsigned char byte = (unsigned char)cursor->rest.data[0];
         cursor->rest = slice_after(cursor->rest, 1);
         const size_t joined = byte == '\\' ? line_ending_size(cursor->rest) : 0;
         cursor->rest = slice_after(cursor->rest, joined);
         if (joined == 0) {
-            cursor->fuel--;
+            cursor->steps_left--;
             return byte == '\r' ? '\n' : byte;
         }
     }
@@ -85,7 +85,7 @@ struct scan scan_includes(struct arena *arena, struct slice text)
     struct scan scan = {0};
     struct table seen = {0};
     struct buf name = {0};
-    struct cursor cursor = {.fuel = 4 * text.size + 1};
+    struct cursor cursor = {.steps_left = 4 * text.size + 1};
     for (const char *hash; text.size > 0 && (hash = memchr(text.data, '#', text.size)) != NULL;) {
         text = slice_after(text, (size_t)(hash - text.data) + 1);
         cursor.rest = text;
@@ -98,7 +98,7 @@ struct scan scan_includes(struct arena *arena, struct slice text)
                      (struct directive){arena_copy(arena, slice_after(buf_slice(&name), 1)).data,
                                         name.data[0] == '<', false});
     }
-    scan.is_doubtful |= cursor.fuel == 0;
+    scan.is_doubtful |= cursor.steps_left == 0;
     buf_close(&name);
     table_close(&seen);
     return scan;

@@ -42,7 +42,7 @@ static int read_source(struct sources *sources, struct seen_path *seen_path)
     return 0;
 }
 
-/* The stamp comes before the read, so an edit in between shows as a change later. */
+/* The stamp is taken before the read, so an edit between the two is later seen as a change. */
 static struct seen_path *see_path(struct sources *sources, const char *path)
 {
     struct seen_path *seen_path = table_get(&sources->by_path, slice_of(path));

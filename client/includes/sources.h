@@ -9,11 +9,11 @@
 struct source {
     struct content content;
     struct scan scan;
-    const char *path; /* the first that led to it; null if it is not on disk */
+    const char *path; /* the first path that led to it; null if it is not on disk */
     bool is_altered;  /* its bytes are not those that a compiler would read from disk */
 };
 
-/* What a path led to. */
+/* What was found at a path, the first time that it was looked at. */
 struct seen_path {
     const char *path;
     struct stamp stamp;
@@ -25,7 +25,7 @@ struct seen_path {
 struct sources {
     bool strips_bom;
     struct arena arena;
-    struct table by_path;    /* of struct sighting */
+    struct table by_path;    /* of struct seen_path */
     struct table by_file;    /* of struct source, by the whole stamp: inodes are reused */
     struct table folder_ids; /* of struct file_id, by path */
     VEC(struct seen_path *) seen_paths;
@@ -36,10 +36,10 @@ void sources_close(struct sources *sources);
 /* Reads a regular file. Anything else is left unread, unless `reads_special`. */
 const struct seen_path *sources_look(struct sources *sources, const char *path, bool reads_special);
 
-/* Why a sighting has no source. */
+/* Why the path has no source, as the end of a message. */
 const char *sources_explain(const struct seen_path *seen_path);
 
-/* Makes a change to `path` count, without reading it. */
+/* Makes sources_are_current() check `path` too, without reading it. */
 void sources_watch(struct sources *sources, const char *path);
 
 /* A source that is not on disk. Borrows `bytes`. */
@@ -51,5 +51,5 @@ void sources_overlay(struct sources *sources, const char *path, struct source *s
 /* Zero for a folder that does not exist. "" is the working folder. */
 struct file_id sources_folder_id(struct sources *sources, const char *folder);
 
-/* Whether every path still leads where it did, those that led nowhere included. */
+/* Whether every path that was looked at is unchanged, or still absent. */
 bool sources_are_current(const struct sources *sources);

@@ -1,7 +1,8 @@
 /* shaderd-client: a command, or a compiler to wrap. */
 #include "build_config.h"
 #include "client/commands.h"
-#include "client/compilers/launcher.h"
+#include "client/compilers/compilers.h"
+#include "client/compilers/glslc/glslc.h"
 #include "client/compilers/wrapper.h"
 #include "proto/base/log.h"
 #include "proto/base/mem.h"
@@ -51,10 +52,10 @@ static int run_command(const struct command *command, struct setup *setup,
         cli_print_help(&command->syntax);
         return EXIT_SUCCESS;
     }
-    if (problem == NULL && (command == &command_build || command == &command_probe))
-        problem = setup_require_glslc(setup, command->name);
     if (problem == NULL)
-        problem = setup_choose(setup, DIALECT_GLSLC, NULL);
+        problem = setup_choose(setup, &glslc_compiler, NULL);
+    if (problem == NULL && (command == &command_build || command == &command_probe))
+        problem = setup_check_kind(setup, command->name);
     if (problem != NULL)
         return cli_fail(CLI_EXIT_USAGE, "%s", problem);
     if (settings_is_on(settings, SETTING_VERBOSE))
@@ -65,7 +66,7 @@ static int run_command(const struct command *command, struct setup *setup,
     return command->run(&cli, setup);
 }
 
-/* A slip such as "stat" may well be a program on PATH, but would have no file to compile. */
+/* A mistyped command such as "stat" may be a program on PATH, but is given no file to compile. */
 static int run_other(struct setup *setup, const char *word, const struct strings *rest)
 {
     struct arena *arena = &setup->settings.arena;
@@ -77,10 +78,11 @@ static int run_other(struct setup *setup, const char *word, const struct strings
         rest->count > 0 && text_after(rest->items[rest->count - 1], "--") == NULL;
     /* A compiler's name is enough, and a hit must not pay for a second search. */
     const char *path = word;
-    if (strchr(word, '/') == NULL && !launcher_has_compiler_name(word))
+    if (strchr(word, '/') == NULL && !compilers_know_name(word))
         path = suggestion[0] == '\0' || has_operands ? setup_find_on_path(setup, word) : NULL;
-    if (path != NULL && launcher_is_compile(path, rest))
-        return wrapper_run(setup, setup_dialect_of(word), word, rest);
+    const struct compiler *compiler = path != NULL ? compilers_recognize(path, rest) : NULL;
+    if (compiler != NULL)
+        return wrapper_run(setup, compiler, word, rest);
     if (path != NULL)
         return wrapper_become(path, word, rest);
     return cli_fail(CLI_EXIT_USAGE, "'%s' is neither a command nor a compiler on PATH%s", word,
@@ -126,7 +128,7 @@ static int run(struct setup *setup, const struct strings *arguments)
 int main(int argc, char **argv)
 {
     if (argc > 0 && text_after(path_name(argv[0]), "glsl") != NULL)
-        return wrapper_main(setup_dialect_of(argv[0]), argc, argv);
+        return wrapper_main(compilers_for_name(argv[0]), argc, argv);
     wrapper_init_process();
     struct setup setup;
     setup_init(&setup);

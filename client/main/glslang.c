@@ -1,7 +1,8 @@
 /* shaderd-glslang. */
+#include "client/compilers/glslang/glslang.h"
 #include "client/compilers/wrapper.h"
 
 int main(int argc, char **argv)
 {
-    return wrapper_main(DIALECT_GLSLANG, argc, argv);
+    return wrapper_main(&glslang_compiler, argc, argv);
 }

@@ -1,7 +1,8 @@
-/* shaderd-glslc. It links as little as it can: a hit should cost no more than a copy. */
+/* shaderd-glslc. It links as little as it can: a hit should cost no more than copying a file. */
+#include "client/compilers/glslc/glslc.h"
 #include "client/compilers/wrapper.h"
 
 int main(int argc, char **argv)
 {
-    return wrapper_main(DIALECT_GLSLC, argc, argv);
+    return wrapper_main(&glslc_compiler, argc, argv);
 }

@@ -1,7 +1,7 @@
 /* Finds out whether the toolchain can really build a feature: by building a shader that uses it. */
 #pragma once
 
-#include "client/compilers/glslc_flags.h"
+#include "client/compilers/glslc/flags.h"
 #include "client/exec/route.h"
 
 /* These are the command's exit statuses. */

@@ -1,5 +1,6 @@
 /* The commands that ask the daemon for a report, and print it. */
 #include "client/commands.h"
+#include "client/compilers/compilers.h"
 #include "client/reports/query.h"
 #include "client/reports/render.h"
 
@@ -73,10 +74,10 @@ static int run_explain(const struct cli *cli, struct setup *setup)
 static int run_toolchain(const struct cli *cli, struct setup *setup)
 {
     const char *setting = settings_text(&setup->settings, SETTING_TOOLCHAIN);
-    const char *name = setup_dialect_of(setting) == DIALECT_GLSLANG ? setting : NULL;
+    const char *name = compilers_for_name(setting) != setup->compiler ? setting : NULL;
     if (cli->operands.count > 0)
         name = cli->operands.items[0];
-    const char *problem = name != NULL ? setup_choose(setup, setup_dialect_of(name), name) : NULL;
+    const char *problem = name != NULL ? setup_choose(setup, compilers_for_name(name), name) : NULL;
     if (problem != NULL)
         return cli_fail(EXIT_FAILURE, "%s", problem);
     return ask(cli, setup, QUERY_TOOLCHAIN, render_toolchain);

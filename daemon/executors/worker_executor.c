@@ -123,7 +123,8 @@ static void put_job(struct buf *out, const struct job *job)
     struct request request = *job->request;
     if (job->kind == JOB_CHECK_INCLUDE_DEPTH) {
         request.product = PRODUCT_PREPROCESSED;
-        request.flags.count = request.dialect == DIALECT_GLSLC ? request.flags.count : 0;
+        if (!dialect_rules(request.dialect)->can_be_libshaderc)
+            request.flags.count = 0;
     }
     if (job->kind == JOB_VALIDATE)
         message_put_validate(out, &job->target_flags, job->module);

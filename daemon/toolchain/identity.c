@@ -13,12 +13,12 @@
 
 enum { MAX_CODE_SIZE = 1 << 30, TRIAL_TIMEOUT_MS = 30000 };
 
-/* What reading one file showed. The texts looked for are in every release of these programs. */
+/* What reading one file showed. */
 struct findings {
     bool is_elf;
     bool holds_glslang;
-    bool is_glslc;
-    bool is_glslang;
+    bool is_compiler;
+    enum dialect dialect; /* if it is a compiler's executable */
     const char *interpreter;
 };
 
@@ -29,6 +29,15 @@ static void watch(struct identity *identity, const char *path)
             return;
     }
     VEC_PUSH(&identity->arena, &identity->watches, (struct watch){path, stamp_of_path(path)});
+}
+
+static bool find_dialect(struct slice executable, enum dialect *dialect)
+{
+    for (*dialect = 0; *dialect < DIALECT_COUNT; ++*dialect) {
+        if (slice_contains(executable, slice_of(dialect_rules(*dialect)->executable_mark)))
+            return true;
+    }
+    return false;
 }
 
 static struct findings add_file(struct identity *identity, const char *path)
@@ -47,10 +56,8 @@ static struct findings add_file(struct identity *identity, const char *path)
             .holds_glslang = slice_contains(bytes, SLICE("extension not supported:")),
             .interpreter = linkage_interpreter(&identity->arena, bytes),
         };
-        if (identity->files.count == 1) {
-            findings.is_glslc = slice_contains(bytes, SLICE("glslc: error:"));
-            findings.is_glslang = slice_contains(bytes, SLICE("Usage: glslang"));
-        }
+        if (identity->files.count == 1)
+            findings.is_compiler = find_dialect(bytes, &findings.dialect);
     } else {
         identity->is_provisional = true;
     }
@@ -200,7 +207,7 @@ static void identify_program(struct identity *identity, const char *path, const 
     bool holds_glslang = program.holds_glslang;
     identity->mode = MODE_OPAQUE;
     identity->limitation = "it is a script or a shim, so the compiler behind it cannot be known";
-    if (!program.is_elf || !(program.is_glslc || program.is_glslang))
+    if (!program.is_elf || !program.is_compiler)
         return;
     if (program.interpreter != NULL &&
         !add_libraries(identity, program.interpreter, library_path, &holds_glslang))
@@ -210,9 +217,9 @@ static void identify_program(struct identity *identity, const char *path, const 
 
     derive_id(identity);
     identity->mode = MODE_EXTERNAL;
-    identity->dialect = program.is_glslc ? DIALECT_GLSLC : DIALECT_GLSLANG;
+    identity->dialect = program.dialect;
     identity->limitation = NULL;
-    if (!program.is_glslc)
+    if (!dialect_rules(program.dialect)->can_be_libshaderc)
         identity->limitation = "only libshaderc can be kept resident";
     else if (program.holds_glslang || identity->files.count < 2 ||
              !is_libshaderc(&identity->files.items[1]))
@@ -232,7 +239,7 @@ static bool is_companion(const struct identity *identity)
     return identity->mode == MODE_EXTERNAL;
 }
 
-/* Keeps the watches, which guard the choice. */
+/* Keeps the watches, since a change to those files could change the choice. */
 static void become_builtin(struct identity *identity, const char *chosen)
 {
     identity->name = "builtin";

@@ -20,6 +20,7 @@ struct code_file {
     const char *sha256;
 };
 
+/* A path whose change would make the identity out of date. */
 struct watch {
     const char *path;
     struct stamp stamp;
@@ -30,7 +31,7 @@ struct identity {
     enum toolchain_mode mode;
     enum dialect dialect;
     const char *name;       /* "builtin", or a path */
-    const char *chosen;     /* why this toolchain */
+    const char *chosen;     /* why this toolchain was chosen */
     const char *limitation; /* why it does not run resident; null if it does */
     const char *id;         /* null if it cannot be known */
     struct hash stamp;      /* as in struct toolchain_ref */
@@ -38,7 +39,7 @@ struct identity {
     VEC(struct watch) watches; /* those files, and the places where one could be shadowed */
     struct worker_kind worker;
     bool is_overridden;  /* a preloaded library may change what it does */
-    bool is_provisional; /* a passing fault may have shaped it, so it is soon found again */
+    bool is_provisional; /* a temporary fault may have affected it, so it is soon redone */
 };
 
 /* `preload` is the client's LD_PRELOAD, or null. Blocks, and may run on any thread. */
@@ -49,7 +50,7 @@ void identity_close(struct identity *identity);
 /* Whether no file has changed since. */
 bool identity_is_current(const struct identity *identity);
 
-/* What a client that has the same files answers to a LOOK at the watches. */
+/* The hash of the watches' stamps. A client that sees the same files computes the same. */
 struct hash identity_stamps(const struct identity *identity);
 
 /* How to start the builtin toolchain's worker, and the validator's. */

@@ -1,27 +1,23 @@
 /* A line of a commands file, and the command lines of glslc, glslang and shaderd. */
 #include "client/commands.h"
-#include "client/compilers/glslang_command.h"
-#include "client/compilers/glslc_command.h"
+#include "client/compilers/glslang/command.h"
+#include "client/compilers/glslc/command.h"
 #include "proto/base/shell.h"
 #include "tests/fuzz/fuzz.h"
 
 /* A worker must understand the canonical form of whatever a client has understood. */
-static void check_input(struct arena *arena, const struct glslc_command *command,
-                        const struct glslc_input *input)
+static void check_input(struct arena *arena, const struct parsed_input *input)
 {
-    const struct glslc_flags flags = glslc_command_flags(command, arena, input);
-    const struct strings canonical = options_to_flags(&flags.options, arena);
     struct options reparsed = {0};
-    assert(options_from_flags(&reparsed, arena, &canonical));
+    assert(options_from_flags(&reparsed, arena, &input->flags));
     const struct strings again = options_to_flags(&reparsed, arena);
-    assert(text_equal(shell_join(arena, &canonical), shell_join(arena, &again)));
-    assert(glslc_command_output(command, arena, input->name)[0] != '\0');
+    assert(text_equal(shell_join(arena, &input->flags), shell_join(arena, &again)));
+    assert(input->output.path[0] != '\0');
 }
 
 static void parse_every_way(struct arena *arena, const struct strings *words)
 {
     struct sources sources = {0};
-    struct glslc_command glslc;
     /* A limits file could name any file at all, so the fuzzer is given one from memory only. */
     for (size_t i = 0; i < words->count; i++) {
         const char *path = text_after(words->items[i], "-flimit-file") != NULL
@@ -30,14 +26,14 @@ static void parse_every_way(struct arena *arena, const struct strings *words)
         if (path != NULL)
             sources_overlay(&sources, path, sources_add(&sources, slice_of(path)));
     }
-    glslc_command_parse(&glslc, arena, &sources, words);
-    for (size_t i = 0; glslc.flags.problem == NULL && i < glslc.inputs.count; i++)
-        check_input(arena, &glslc, &glslc.inputs.items[i]);
-    sources_close(&sources);
+    const struct parsed_command *glslc = glslc_command_parse(arena, &sources, "", words);
+    for (size_t i = 0; glslc->why_not_plain == NULL && i < glslc->inputs.count; i++)
+        check_input(arena, &glslc->inputs.items[i]);
 
-    struct glslang_command glslang;
-    glslang_command_parse(&glslang, arena, words);
-    assert(glslang.uncached != NULL || (glslang.input != NULL && glslang.output != NULL));
+    const struct parsed_command *glslang = glslang_command_parse(arena, &sources, "", words);
+    assert(glslang->why_not_plain != NULL || (glslang->inputs.items[0].source_name != NULL &&
+                                              glslang->inputs.items[0].output.path != NULL));
+    sources_close(&sources);
 
     struct settings settings = {0};
     cli_parse(&(struct cli){0}, &command_build.syntax, &settings, words);

@@ -15,11 +15,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                strchr(scan.directives.items[i].name, '\n') == NULL);
     assert(!slice_starts_with(input, SLICE("#include <x>")) || scan.directives.count > 0);
 
-    for (enum dialect dialect = DIALECT_GLSLC; dialect <= DIALECT_GLSLANG; dialect++) {
+    for (int is_escaped = 0; is_escaped <= 1; is_escaped++) {
         struct slice listing;
-        if (listing_read(&arena, &(struct request){.dialect = dialect, .source_name = "a"}, input,
-                         &listing))
-            listing_split(&arena, listing);
+        if (listed_includes_read(&arena, &(struct request){.source_name = "a"}, input, is_escaped,
+                                 &listing))
+            listed_includes_split(&arena, listing);
     }
     arena_close(&arena);
     return 0;

@@ -232,6 +232,15 @@ TEST(a_glslang_is_refused_as_the_toolchain)
     shaderd_session_close(session);
 }
 
+TEST(a_glslang_in_the_environment_is_left_to_its_own_wrapper)
+{
+    assert_int_equal(setenv("SHADERD_TOOLCHAIN", "glslangValidator", 1), 0);
+    shaderd_session *session = shaderd_session_open();
+    assert_int_equal(unsetenv("SHADERD_TOOLCHAIN"), 0);
+    assert_true(answers_rightly(session, 1));
+    shaderd_session_close(session);
+}
+
 int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], "--as-pid-1") == 0)
@@ -246,6 +255,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_child_that_closes_the_session_leaves_the_parents_alone),
         cmocka_unit_test(a_descriptor_that_the_program_reused_is_left_alone),
         cmocka_unit_test(a_glslang_is_refused_as_the_toolchain),
+        cmocka_unit_test(a_glslang_in_the_environment_is_left_to_its_own_wrapper),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

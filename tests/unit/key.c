@@ -1,5 +1,5 @@
 #include "proto/key.h"
-#include "client/compilers/glslc_flags.h"
+#include "client/compilers/glslc/flags.h"
 #include "proto/base/shell.h"
 #include "tests/unit/unit.h"
 

@@ -1,7 +1,7 @@
 /* A manifest, read and checked. docs/manifests.md describes the format. */
 #pragma once
 
-#include "client/compilers/glslc_flags.h"
+#include "client/compilers/glslc/flags.h"
 
 enum { MANIFEST_MAX_VARIANTS = 1000000 };
 

@@ -1,4 +1,4 @@
-/* The part of glslc's command line that shapes a compile. Manifests and the C API take it too. */
+/* The flags of glslc that decide what a compile makes. Manifests and the C API take it too. */
 #pragma once
 
 #include "client/exec/task.h"
@@ -35,7 +35,11 @@ struct glslc_flags glslc_flags_shared_options(const struct glslc_flags *flags, s
 void glslc_flags_extend(struct glslc_flags *flags, struct arena *arena,
                         const struct glslc_flags *more);
 
-/* Sets the task's request up to compile `source_name` to a module. Borrows the flags. */
+/* How `source_name` compiles to a module with these flags, which the result borrows. */
+struct parsed_input glslc_flags_for_source(const struct glslc_flags *flags, struct arena *arena,
+                                           const char *source_name);
+
+/* Puts that in the task's request. */
 void glslc_flags_apply(const struct glslc_flags *flags, struct task *task, const char *source_name);
 
 /* The arguments that make glslc compile a request, quoted as in a shell. */

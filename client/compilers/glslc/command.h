@@ -1,7 +1,7 @@
 /* glslc's command line. */
 #pragma once
 
-#include "client/compilers/glslc_flags.h"
+#include "client/compilers/glslc/flags.h"
 
 enum glslc_goal { GOAL_COMPILE, GOAL_HELP, GOAL_VERSION, GOAL_LIMITS };
 enum glslc_format { FORMAT_UNSET, FORMAT_BINARY, FORMAT_NUMBERS, FORMAT_C };
@@ -13,9 +13,9 @@ struct glslc_input {
 };
 
 struct glslc_command {
+    struct parsed_command parsed;
     enum glslc_goal goal;
-    struct glslc_flags flags; /* its `problem` stands for the whole command */
-    bool has_unknown_option;
+    struct glslc_flags flags; /* its `problem` is the first in the whole command */
     VEC(struct glslc_input) inputs;
     const char *output; /* null for the default */
     bool is_separate;   /* -c */
@@ -27,18 +27,12 @@ struct glslc_command {
     const char *target;
 };
 
-/* Borrows the arguments. */
-void glslc_command_parse(struct glslc_command *command, struct arena *arena,
-                         struct sources *sources, const struct strings *arguments);
+/* The `parse` operation of struct compiler, and the whole of what it returned. */
+const struct parsed_command *glslc_command_parse(struct arena *arena, struct sources *sources,
+                                                 const char *folder,
+                                                 const struct strings *arguments);
+const struct glslc_command *glslc_command_of(const struct parsed_command *parsed);
 
-/* The flags as they stand for one input. */
-struct glslc_flags glslc_command_flags(const struct glslc_command *command, struct arena *arena,
-                                       const struct glslc_input *input);
-
-/* Where an input's output goes. */
-const char *glslc_command_output(const struct glslc_command *command, struct arena *arena,
-                                 const char *input);
-
-/* The name that its depfile, and the target in it, are made from. */
+/* The name from which glslc derives an input's depfile, and the target in that depfile. */
 const char *glslc_command_stem(const struct glslc_command *command, struct arena *arena,
                                const char *input);

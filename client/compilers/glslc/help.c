@@ -1,4 +1,4 @@
-#include "client/compilers/glslc_help.h"
+#include "client/compilers/glslc/help.h"
 
 #include "build_config.h"
 #include "proto/glslc_limits.h"

@@ -1,4 +1,4 @@
-#include "client/compilers/glslc_flags.h"
+#include "client/compilers/glslc/flags.h"
 
 #include "client/exec/arguments.h"
 #include "proto/base/mem.h"
@@ -111,22 +111,32 @@ void glslc_flags_extend(struct glslc_flags *flags, struct arena *arena,
     strings_extend(arena, &flags->limit_files, &more->limit_files);
 }
 
-void glslc_flags_apply(const struct glslc_flags *flags, struct task *task, const char *source_name)
+struct parsed_input glslc_flags_for_source(const struct glslc_flags *flags, struct arena *arena,
+                                           const char *source_name)
 {
-    struct request *request = &task->request;
     struct options options = flags->options;
     options.capacity = options.count;
-    request->source_name = source_name;
-    request->suffix = path_extension(path_name(source_name));
-    if (text_equal(request->suffix, "hlsl") && options_find(&options, OPTION_LANGUAGE) == NULL)
-        options_add(&options, &task->arena, "-xhlsl");
+    const char *suffix = path_extension(path_name(source_name));
+    if (text_equal(suffix, "hlsl") && options_find(&options, OPTION_LANGUAGE) == NULL)
+        options_add(&options, arena, "-xhlsl");
     const bool is_assembly =
-        text_equal(request->suffix, "spvasm") && options_find(&options, OPTION_STAGE) == NULL;
-    request->product = is_assembly ? PRODUCT_ASSEMBLED : PRODUCT_MODULE;
-    request->flags = options_to_flags(&options, &task->arena);
-    request->defines = flags->defines;
-    request->include_dirs = flags->include_dirs;
-    request->is_debug = options_find(&options, OPTION_DEBUG) != NULL;
+        text_equal(suffix, "spvasm") && options_find(&options, OPTION_STAGE) == NULL;
+    return (struct parsed_input){
+        .product = is_assembly ? PRODUCT_ASSEMBLED : PRODUCT_MODULE,
+        .flags = options_to_flags(&options, arena),
+        .defines = flags->defines,
+        .include_dirs = flags->include_dirs,
+        .source_name = source_name,
+        .suffix = suffix,
+        .is_debug = options_find(&options, OPTION_DEBUG) != NULL,
+    };
+}
+
+void glslc_flags_apply(const struct glslc_flags *flags, struct task *task, const char *source_name)
+{
+    struct parsed_input input = glslc_flags_for_source(flags, &task->arena, source_name);
+    input.output.path = task->request.output_name;
+    task_set_input(task, &input);
 }
 
 const char *glslc_flags_line(struct arena *arena, const struct request *request, const char *output)

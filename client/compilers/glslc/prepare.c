@@ -1,32 +1,10 @@
-#include "client/compilers/glslc.h"
-
+/* Turns a glslc command line into one task for each input, or one that runs the real glslc. */
+#include "client/compilers/glslc/operations.h"
 #include "client/exec/passthrough.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
-
-static enum product product_for(const struct glslc_command *command, enum product binary)
-{
-    if (!command->preprocesses && !command->disassembles)
-        return binary;
-    if (binary == PRODUCT_ASSEMBLED)
-        return PRODUCT_NONE;
-    return command->preprocesses ? PRODUCT_PREPROCESSED : PRODUCT_DISASSEMBLY;
-}
-
-static void expect_output(struct invocation *invocation, const char *input, enum product product)
-{
-    const struct glslc_command *command = &invocation->glslc;
-    const bool is_hex = command->format == FORMAT_NUMBERS || command->format == FORMAT_C;
-    const struct expected_output output = {
-        .path = glslc_command_output(command, &invocation->arena, input),
-        .product = is_hex && product == PRODUCT_MODULE ? PRODUCT_HEX : product,
-        .is_certain = command->flags.problem == NULL && !(is_hex && product == PRODUCT_ASSEMBLED),
-    };
-    if (product != PRODUCT_NONE)
-        VEC_PUSH(&invocation->arena, &invocation->typed.outputs, output);
-}
 
 static int load_stdin(struct invocation *invocation, struct task *task, struct sources *sources)
 {
@@ -50,30 +28,22 @@ static int load_stdin(struct invocation *invocation, struct task *task, struct s
     return error;
 }
 
-/* Sets the request up, and returns what it will yield. */
-static enum product shape(const struct glslc_command *command, const struct glslc_input *input,
-                          struct task *task)
+static void load(struct invocation *invocation, const struct parsed_input *input, struct task *task,
+                 struct sources *sources)
 {
-    const struct glslc_flags flags = glslc_command_flags(command, &task->arena, input);
-    glslc_flags_apply(&flags, task, text_equal(input->name, "-") ? STDIN_NAME : input->name);
-    task->request.output_name = glslc_command_output(command, &task->arena, input->name);
-    return product_for(command, task->request.product);
-}
-
-static void load(struct invocation *invocation, const struct glslc_input *input, struct task *task,
-                 struct sources *sources, enum product product)
-{
-    if (product != PRODUCT_NONE)
-        task->request.product = product;
+    const enum product product = input->product;
+    /* In a request, no product would mean that the real compiler is to run. */
+    if (product == PRODUCT_NONE)
+        task->request.product = PRODUCT_ASSEMBLED;
     if (product == PRODUCT_PREPROCESSED)
         task->request.uncached = "preprocessing (-E or -M)";
-    const int error = text_equal(input->name, "-") ? load_stdin(invocation, task, sources)
-                                                   : task_load_file(task, sources);
+    const int error =
+        input->is_stdin ? load_stdin(invocation, task, sources) : task_load_file(task, sources);
     if (error != 0) {
         task_fail(task, OUTCOME_FAULT, NULL);
         task->reply.result.diagnostics =
             slice_of(arena_printf(&task->arena, "glslc: error: cannot open input file: '%s': %s\n",
-                                  input->name, strerror(error)));
+                                  input->is_stdin ? "-" : input->source_name, strerror(error)));
     } else if (product == PRODUCT_NONE) {
         /* glslc makes no text from assembly, and calls that a success. */
         task->state = TASK_DONE;
@@ -84,12 +54,9 @@ static void load(struct invocation *invocation, const struct glslc_input *input,
 static const char *reason_to_pass_through(const struct invocation *invocation,
                                           struct sources *sources)
 {
-    const struct glslc_command *command = &invocation->glslc;
-    if (command->goal != GOAL_COMPILE)
-        return "help, version or limits";
-    if (command->flags.problem != NULL)
-        return command->has_unknown_option ? "an option is not known"
-                                           : "the command line is not valid";
+    const struct glslc_command *command = glslc_command_of(invocation->parsed);
+    if (command->parsed.why_not_plain != NULL)
+        return command->parsed.why_not_plain;
     if (invocation->setup->program == NULL)
         return NULL;
     if (settings_is_on(&invocation->setup->settings, SETTING_DISABLE))
@@ -109,8 +76,7 @@ static const char *reason_to_pass_through(const struct invocation *invocation,
 
 void glslc_prepare(struct invocation *invocation, struct sources *sources)
 {
-    struct glslc_command *command = &invocation->glslc;
-    glslc_command_parse(command, &invocation->arena, sources, &invocation->typed.arguments);
+    const struct glslc_command *command = glslc_command_of(invocation->parsed);
     const char *reason = reason_to_pass_through(invocation, sources);
     if (reason != NULL && invocation->typed.program == NULL)
         return;
@@ -124,13 +90,12 @@ void glslc_prepare(struct invocation *invocation, struct sources *sources)
         reason != NULL && (passthrough_stream_named(command->output) >= 0 ||
                            passthrough_stream_named(command->depfile) >= 0);
 
-    for (size_t i = 0; command->goal == GOAL_COMPILE && i < command->inputs.count; i++) {
-        const struct glslc_input *input = &command->inputs.items[i];
+    for (size_t i = 0; i < command->parsed.inputs.count; i++) {
+        const struct parsed_input *input = &command->parsed.inputs.items[i];
         struct task *task = &invocation->tasks[reason == NULL ? i : 0];
-        const enum product product = shape(command, input, task);
-        expect_output(invocation, input->name, product);
+        task_set_input(task, input);
         if (reason == NULL)
-            load(invocation, input, task, sources, product);
+            load(invocation, input, task, sources);
         else
             task_pass_through(task, reason);
     }

@@ -1,4 +1,4 @@
-#include "client/compilers/glslang_command.h"
+#include "client/compilers/glslang/command.h"
 
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
@@ -63,24 +63,25 @@ struct parser {
 
 static void decline(struct glslang_command *command, const char *reason)
 {
-    if (command->uncached == NULL)
-        command->uncached = reason;
+    if (command->parsed.why_not_plain == NULL)
+        command->parsed.why_not_plain = reason;
 }
 
 static void take_by_rule(struct parser *parser, const struct rule *rule, const char *value)
 {
     struct glslang_command *command = parser->command;
     if (rule->role == ROLE_OUTPUT || rule->role == ROLE_DEPFILE) {
-        *(rule->role == ROLE_OUTPUT ? &command->output : &command->depfile) = value;
+        *(rule->role == ROLE_OUTPUT ? &command->input.output.path : &command->depfile) = value;
         return;
     }
-    VEC_PUSH(parser->arena, &command->flags, rule->spelling);
+    VEC_PUSH(parser->arena, &command->input.flags, rule->spelling);
     if (value != NULL)
-        VEC_PUSH(parser->arena, &command->flags, value);
+        VEC_PUSH(parser->arena, &command->input.flags, value);
     parser->makes_spirv |= rule->role == ROLE_SPIRV;
-    command->is_debug |= rule->role == ROLE_DEBUG || rule->role == ROLE_SOURCE_DEBUG;
+    command->input.is_debug |= rule->role == ROLE_DEBUG || rule->role == ROLE_SOURCE_DEBUG;
     command->may_embed_command |= rule->role == ROLE_SOURCE_DEBUG;
-    command->is_hex |= rule->role == ROLE_HEX;
+    if (rule->role == ROLE_HEX)
+        command->input.product = PRODUCT_HEX;
     if (rule->role == ROLE_STAGE)
         parser->stage = value;
 }
@@ -97,7 +98,8 @@ static void take_option(struct parser *parser, const struct strings *arguments, 
     }
     const bool has_value = argument[1] != '\0' && argument[2] != '\0';
     if (has_value && (argument[1] == 'D' || argument[1] == 'I'))
-        VEC_PUSH(parser->arena, argument[1] == 'D' ? &command->defines : &command->include_dirs,
+        VEC_PUSH(parser->arena,
+                 argument[1] == 'D' ? &command->input.defines : &command->input.include_dirs,
                  argument + 2);
     else
         decline(command,
@@ -109,33 +111,37 @@ static void take_option(struct parser *parser, const struct strings *arguments, 
 static void deduce_names(struct parser *parser)
 {
     struct glslang_command *command = parser->command;
-    const char *name = path_name(command->input);
+    const char *name = path_name(command->input.source_name);
     const char *stage = path_extension(name);
-    command->suffix = stage;
+    command->input.suffix = stage;
     if (text_equal(stage, "glsl") || text_equal(stage, "hlsl")) {
         stage = path_extension(
             arena_copy(parser->arena, (struct slice){name, (size_t)(stage - name) - 1}).data);
-        command->suffix = arena_printf(parser->arena, "%s.%s", stage, command->suffix);
+        command->input.suffix = arena_printf(parser->arena, "%s.%s", stage, command->input.suffix);
     }
     if (parser->stage != NULL)
         stage = parser->stage;
-    if (stage_from_extension(stage) == STAGE_NONE || text_equal(command->suffix, "conf"))
+    if (stage_from_extension(stage) == STAGE_NONE || text_equal(command->input.suffix, "conf"))
         decline(command, "the stage is not known");
-    else if (command->output == NULL)
-        command->output = arena_printf(parser->arena, "%s.spv", stage);
+    else if (command->input.output.path == NULL)
+        command->input.output.path = arena_printf(parser->arena, "%s.spv", stage);
 }
 
-void glslang_command_parse(struct glslang_command *command, struct arena *arena,
-                           const struct strings *arguments)
+const struct parsed_command *glslang_command_parse(struct arena *arena, struct sources *sources,
+                                                   const char *folder,
+                                                   const struct strings *arguments)
 {
-    *command = (struct glslang_command){0};
+    (void)sources;
+    (void)folder;
+    struct glslang_command *command = ARENA_NEW(arena, struct glslang_command, 1);
+    command->input.product = PRODUCT_MODULE;
     struct parser parser = {.command = command, .arena = arena};
     size_t input_count = 0;
     for (size_t i = 0; i < arguments->count; i++) {
         if (arguments->items[i][0] == '-') {
             take_option(&parser, arguments, &i);
         } else {
-            command->input = arguments->items[i];
+            command->input.source_name = arguments->items[i];
             input_count++;
         }
     }
@@ -143,10 +149,19 @@ void glslang_command_parse(struct glslang_command *command, struct arena *arena,
         decline(command, "glslang was not given exactly one input");
     if (!parser.makes_spirv)
         decline(command, "glslang was not asked for SPIR-V");
-    if (command->uncached == NULL)
+    if (command->parsed.why_not_plain == NULL)
         deduce_names(&parser);
-    command->target = command->output;
+    command->target = command->input.output.path;
     /* To glslang, "-" is a file's name. */
-    if (command->output != NULL && text_equal(command->output, "-"))
-        command->output = "./-";
+    if (command->input.output.path != NULL && text_equal(command->input.output.path, "-"))
+        command->input.output.path = "./-";
+    command->input.output.product = command->input.product;
+    command->input.output.is_certain = command->parsed.why_not_plain == NULL;
+    VEC_PUSH(arena, &command->parsed.inputs, command->input);
+    return &command->parsed;
+}
+
+const struct glslang_command *glslang_command_of(const struct parsed_command *parsed)
+{
+    return CONTAINER_OF(mem_unconst(parsed), struct glslang_command, parsed);
 }

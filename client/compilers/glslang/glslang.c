@@ -1,5 +1,7 @@
-#include "client/compilers/glslang.h"
+#include "client/compilers/glslang/glslang.h"
 
+#include "client/compilers/glslang/command.h"
+#include "client/compilers/invocation.h"
 #include "client/exec/passthrough.h"
 #include "proto/base/shell.h"
 
@@ -7,60 +9,76 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { EXIT_COMPILE_FAILED = 2, EXIT_LINK_FAILED = 3 };
+
 static const char *reason_to_pass_through(const struct invocation *invocation,
                                           struct sources *sources)
 {
-    const struct glslang_command *command = &invocation->glslang;
+    const struct glslang_command *command = glslang_command_of(invocation->parsed);
     if (settings_is_on(&invocation->setup->settings, SETTING_DISABLE))
         return "shaderd is disabled";
-    if (command->uncached != NULL)
-        return command->uncached;
+    if (command->parsed.why_not_plain != NULL)
+        return command->parsed.why_not_plain;
     if (invocation->needs_own_streams)
         return "an output is a standard stream";
     if (command->may_embed_command && invocation->setup->working_folder[0] == '\0')
         return "the working folder has no name";
-    if (sources_look(sources, command->input, false)->source == NULL)
+    if (sources_look(sources, command->input.source_name, false)->source == NULL)
         return "an input is not a regular file";
     return NULL;
 }
 
-void glslang_prepare(struct invocation *invocation, struct sources *sources)
+static void prepare(struct invocation *invocation, struct sources *sources)
 {
-    struct glslang_command *command = &invocation->glslang;
-    glslang_command_parse(command, &invocation->arena, &invocation->typed.arguments);
-    const enum product product = command->is_hex ? PRODUCT_HEX : PRODUCT_MODULE;
-    if (command->output != NULL)
-        VEC_PUSH(&invocation->arena, &invocation->typed.outputs,
-                 (struct expected_output){command->output, product, command->uncached == NULL});
-
+    const struct glslang_command *command = glslang_command_of(invocation->parsed);
+    const struct parsed_input *input = &command->input;
     /* How a file and the messages mix on one stream depends on the compiler's own buffers. */
-    invocation->needs_own_streams = passthrough_stream_named(command->output) >= 0 ||
+    invocation->needs_own_streams = passthrough_stream_named(command->input.output.path) >= 0 ||
                                     passthrough_stream_named(command->depfile) >= 0;
     const char *reason = reason_to_pass_through(invocation, sources);
     if (reason != NULL)
-        invocation_pass_through(invocation, reason, command->input);
+        invocation_pass_through(invocation, reason, command->input.source_name);
     else
         invocation_add_tasks(invocation, 1);
-    if (command->uncached != NULL)
+    if (command->parsed.why_not_plain != NULL)
         invocation_lift_limits(invocation);
 
     struct request *request = &invocation->tasks[0].request;
-    request->flags = command->flags;
+    request->flags = input->flags;
     if (reason != NULL)
         return;
-    request->product = product;
-    request->defines = command->defines;
-    request->include_dirs = command->include_dirs;
-    request->source_name = command->input;
-    request->suffix = command->suffix;
-    request->output_name = command->output;
-    request->is_debug = command->is_debug;
+    task_set_input(&invocation->tasks[0], input);
     if (command->may_embed_command)
         request->command_line = shell_join(&invocation->arena, &invocation->typed.arguments);
     task_load_file(&invocation->tasks[0], sources);
     /* Such a command may be run twice on a miss, and an include that is a pipe can be read once. */
     if (command->may_embed_command && request->uncached != NULL)
         task_pass_through(&invocation->tasks[0], request->uncached);
+}
+
+static struct strings run_arguments(struct arena *arena, const struct request *request,
+                                    const char *depfile)
+{
+    (void)request;
+    struct strings arguments = {0};
+    VEC_PUSH(arena, &arguments, "--depfile");
+    VEC_PUSH(arena, &arguments, depfile);
+    return arguments;
+}
+
+static void read_messages(struct arena *arena, const struct request *request, struct result *result)
+{
+    const struct slice echo = slice_of(arena_printf(arena, "%s\n", request->source_name));
+    if (slice_starts_with(result->printed, echo)) {
+        result->echo = ECHO_ON_STDOUT;
+        result->printed = slice_after(result->printed, echo.size);
+    } else if (slice_starts_with(result->diagnostics, echo)) {
+        result->echo = ECHO_ON_STDERR;
+        result->diagnostics = slice_after(result->diagnostics, echo.size);
+    }
+    if (result->outcome == OUTCOME_ERROR && result->exit_status != EXIT_COMPILE_FAILED &&
+        result->exit_status != EXIT_LINK_FAILED)
+        result_fail(result, OUTCOME_UNSUPPORTED, "the compiler did not take the command");
 }
 
 static void put_escaped(struct buf *out, const char *name)
@@ -80,7 +98,7 @@ static struct slice make_rule(const struct glslang_command *command, struct task
     struct buf rule = {0};
     put_escaped(&rule, command->target);
     buf_puts(&rule, ": ");
-    put_escaped(&rule, command->input);
+    put_escaped(&rule, command->input.source_name);
     for (size_t i = 0; i < headers.count; i++) {
         buf_putc(&rule, ' ');
         put_escaped(&rule, headers.items[i]);
@@ -96,14 +114,15 @@ static bool complain_if(int error, const char *path, struct buf *errors)
     return error == 0;
 }
 
-int glslang_emit(struct invocation *invocation, struct buf *errors)
+static int emit(struct invocation *invocation, struct buf *errors)
 {
-    const struct glslang_command *command = &invocation->glslang;
+    const struct glslang_command *command = glslang_command_of(invocation->parsed);
     struct task *task = &invocation->tasks[0];
     const struct result *result = &task->reply.result;
     struct buf printed = {0};
     if (result->echo != ECHO_NONE)
-        buf_printf(result->echo == ECHO_ON_STDOUT ? &printed : errors, "%s\n", command->input);
+        buf_printf(result->echo == ECHO_ON_STDOUT ? &printed : errors, "%s\n",
+                   command->input.source_name);
     buf_append(&printed, result->printed);
     buf_append(errors, result->diagnostics);
     task_put_cause(task, errors);
@@ -114,8 +133,21 @@ int glslang_emit(struct invocation *invocation, struct buf *errors)
     if (is_done && command->depfile != NULL)
         is_done = complain_if(file_write(command->depfile, make_rule(command, task), NULL),
                               command->depfile, errors);
-    if (is_done &&
-        complain_if(file_write(command->output, result->artifact, NULL), command->output, errors))
+    if (is_done && complain_if(file_write(command->input.output.path, result->artifact, NULL),
+                               command->input.output.path, errors))
         return EXIT_SUCCESS;
     return result->exit_status != 0 ? (int)result->exit_status : EXIT_FAILURE;
 }
+
+const struct compiler glslang_compiler = {
+    .dialect = DIALECT_GLSLANG,
+    .names_in_sdk = (const char *const[]){"glslangValidator", "glslang", NULL},
+    .names_on_path = (const char *const[]){"glslang", "glslangValidator", NULL},
+    .escapes_depfile = true,
+    .ignores_closed_stdout = true,
+    .parse = glslang_command_parse,
+    .prepare = prepare,
+    .run_arguments = run_arguments,
+    .read_messages = read_messages,
+    .emit = emit,
+};

@@ -1,5 +1,6 @@
-#include "client/compilers/glslc.h"
-#include "client/compilers/glslc_help.h"
+/* Writes the files and messages that glslc would have, from the tasks' results. */
+#include "client/compilers/glslc/help.h"
+#include "client/compilers/glslc/operations.h"
 #include "proto/base/path.h"
 #include "proto/spirv.h"
 
@@ -41,7 +42,7 @@ static void put_no_stage(const char *name, struct buf *errors)
                    name);
 }
 
-/* Like glslc's, it is not escaped. */
+/* The depfile's rule. As in glslc's, names are not escaped. */
 static struct slice make_rule(const struct glslc_command *command, struct task *task,
                               const char *stem)
 {
@@ -132,7 +133,7 @@ static void put_summary(uint64_t warnings, uint64_t error_count, struct buf *err
 
 static int emit_without_compiler(struct invocation *invocation, struct buf *errors)
 {
-    const struct glslc_command *command = &invocation->glslc;
+    const struct glslc_command *command = glslc_command_of(invocation->parsed);
     if (command->goal == GOAL_COMPILE) {
         buf_printf(errors, "glslc: error: %s\n", command->flags.problem);
         return EXIT_FAILURE;
@@ -146,7 +147,7 @@ int glslc_emit(struct invocation *invocation, struct buf *errors)
 {
     if (invocation->task_count == 0)
         return emit_without_compiler(invocation, errors);
-    const struct glslc_command *command = &invocation->glslc;
+    const struct glslc_command *command = glslc_command_of(invocation->parsed);
     put_reserved_name_warnings(&command->flags.defines, errors);
     int status = EXIT_SUCCESS;
     uint64_t warnings = 0;

@@ -1,4 +1,4 @@
-#include "client/compilers/glslc_command.h"
+#include "client/compilers/glslc/command.h"
 
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
@@ -116,37 +116,6 @@ static void check(struct glslc_command *command)
         complain(command, "-mfmt cannot be used with -E, -M or -S");
 }
 
-void glslc_command_parse(struct glslc_command *command, struct arena *arena,
-                         struct sources *sources, const struct strings *arguments)
-{
-    *command = (struct glslc_command){0};
-    for (size_t i = 0; i < arguments->count; i++) {
-        const char *argument = arguments->items[i];
-        if (argument[0] != '-' || argument[1] == '\0') {
-            take_input(command, arena, argument);
-        } else if (!glslc_flags_take(&command->flags, arena, sources, "", arguments, &i) &&
-                   !take_name(command, arena, arguments, &i) &&
-                   !take_switch(command, arena, argument) && !take_choice(command, argument)) {
-            command->has_unknown_option = true;
-            complain(command, arena_printf(arena, "unknown argument: '%s'", argument));
-        }
-    }
-    check(command);
-}
-
-struct glslc_flags glslc_command_flags(const struct glslc_command *command, struct arena *arena,
-                                       const struct glslc_input *input)
-{
-    struct glslc_flags flags = command->flags;
-    flags.options = (struct options){0};
-    for (size_t i = 0; i < command->flags.options.count; i++) {
-        const struct option option = command->flags.options.items[i];
-        if (i < input->options_before || !option_is_per_input(option.id))
-            VEC_PUSH(arena, &flags.options, option);
-    }
-    return flags;
-}
-
 const char *glslc_command_stem(const struct glslc_command *command, struct arena *arena,
                                const char *input)
 {
@@ -162,8 +131,8 @@ const char *glslc_command_stem(const struct glslc_command *command, struct arena
     return backslash != NULL ? backslash + 1 : path_name(name);
 }
 
-const char *glslc_command_output(const struct glslc_command *command, struct arena *arena,
-                                 const char *input)
+static const char *output_for(const struct glslc_command *command, struct arena *arena,
+                              const char *input)
 {
     if (command->output != NULL)
         return command->output;
@@ -171,4 +140,71 @@ const char *glslc_command_output(const struct glslc_command *command, struct are
         return "-";
     return command->is_separate || command->disassembles ? glslc_command_stem(command, arena, input)
                                                          : "a.spv";
+}
+
+static enum product product_for(const struct glslc_command *command, enum product binary)
+{
+    if (!command->preprocesses && !command->disassembles)
+        return binary;
+    if (binary == PRODUCT_ASSEMBLED)
+        return PRODUCT_NONE;
+    return command->preprocesses ? PRODUCT_PREPROCESSED : PRODUCT_DISASSEMBLY;
+}
+
+static struct parsed_input parse_input(const struct glslc_command *command, struct arena *arena,
+                                       const struct glslc_input *input)
+{
+    struct glslc_flags flags = command->flags;
+    flags.options = (struct options){0};
+    for (size_t i = 0; i < command->flags.options.count; i++) {
+        const struct option option = command->flags.options.items[i];
+        if (i < input->options_before || !option_is_per_input(option.id))
+            VEC_PUSH(arena, &flags.options, option);
+    }
+    const bool is_stdin = text_equal(input->name, "-");
+    struct parsed_input parsed =
+        glslc_flags_for_source(&flags, arena, is_stdin ? STDIN_NAME : input->name);
+    parsed.is_stdin = is_stdin;
+    parsed.product = product_for(command, parsed.product);
+    const bool is_hex = command->format == FORMAT_NUMBERS || command->format == FORMAT_C;
+    parsed.output = (struct expected_output){
+        .path = output_for(command, arena, input->name),
+        .product = is_hex && parsed.product == PRODUCT_MODULE ? PRODUCT_HEX : parsed.product,
+        .is_certain = flags.problem == NULL && !(is_hex && parsed.product == PRODUCT_ASSEMBLED),
+    };
+    return parsed;
+}
+
+const struct parsed_command *glslc_command_parse(struct arena *arena, struct sources *sources,
+                                                 const char *folder,
+                                                 const struct strings *arguments)
+{
+    struct glslc_command *command = ARENA_NEW(arena, struct glslc_command, 1);
+    for (size_t i = 0; i < arguments->count; i++) {
+        const char *argument = arguments->items[i];
+        /* Only a limits file is read here. Every other path stays as it was typed. */
+        const char *base = text_after(argument, "-flimit-file") != NULL ? folder : "";
+        if (argument[0] != '-' || argument[1] == '\0') {
+            take_input(command, arena, argument);
+        } else if (!glslc_flags_take(&command->flags, arena, sources, base, arguments, &i) &&
+                   !take_name(command, arena, arguments, &i) &&
+                   !take_switch(command, arena, argument) && !take_choice(command, argument)) {
+            command->parsed.why_not_plain = "an option is not known";
+            complain(command, arena_printf(arena, "unknown argument: '%s'", argument));
+        }
+    }
+    check(command);
+    if (command->goal != GOAL_COMPILE)
+        command->parsed.why_not_plain = "help, version or limits";
+    else if (command->flags.problem != NULL && command->parsed.why_not_plain == NULL)
+        command->parsed.why_not_plain = "the command line is not valid";
+    for (size_t i = 0; command->goal == GOAL_COMPILE && i < command->inputs.count; i++)
+        VEC_PUSH(arena, &command->parsed.inputs,
+                 parse_input(command, arena, &command->inputs.items[i]));
+    return &command->parsed;
+}
+
+const struct glslc_command *glslc_command_of(const struct parsed_command *parsed)
+{
+    return CONTAINER_OF(mem_unconst(parsed), struct glslc_command, parsed);
 }

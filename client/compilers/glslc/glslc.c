@@ -1,0 +1,39 @@
+#include "client/compilers/glslc/glslc.h"
+
+#include "client/compilers/glslc/operations.h"
+#include "proto/base/path.h"
+
+/* A script stands in for glslc if it is given a shader, and names glslc or is asked for a module.
+ */
+static bool recognize(struct arena *arena, struct slice program, const struct strings *arguments)
+{
+    if (!slice_starts_with(program, SLICE("#!")))
+        return slice_contains(program, slice_of(dialect_rules(DIALECT_GLSLC)->executable_mark));
+    struct sources sources = {0};
+    const struct glslc_command *command =
+        glslc_command_of(glslc_command_parse(arena, &sources, "", arguments));
+    sources_close(&sources);
+    bool has_shader = options_find(&command->flags.options, OPTION_STAGE) != NULL;
+    for (size_t i = 0; i < command->inputs.count; i++)
+        has_shader |=
+            stage_from_extension(path_extension(command->inputs.items[i].name)) != STAGE_NONE;
+    const bool asks_for_module = command->flags.problem == NULL && command->output != NULL &&
+                                 text_equal(path_extension(command->output), "spv");
+    return has_shader && (asks_for_module || slice_contains(program, SLICE("glslc")));
+}
+
+static const char *const names[] = {"glslc", NULL};
+
+const struct compiler glslc_compiler = {
+    .dialect = DIALECT_GLSLC,
+    .names_in_sdk = names,
+    .names_on_path = names,
+    .is_recorded = true,
+    .writes_depfile_on_error = true,
+    .recognize = recognize,
+    .parse = glslc_command_parse,
+    .prepare = glslc_prepare,
+    .run_arguments = glslc_run_arguments,
+    .read_messages = glslc_read_messages,
+    .emit = glslc_emit,
+};

@@ -1,0 +1,78 @@
+/*
+ * All that the client knows of one kind of compiler, as a table of facts and operations. Each
+ * folder in client/compilers/ fills one in. How that kind searches for includes, and what of it
+ * goes into a key, is in proto/dialect.h, because the daemon needs it too.
+ */
+#pragma once
+
+#include "client/includes/sources.h"
+#include "proto/result.h"
+
+struct invocation;
+
+/* A file that a command line should make. */
+struct expected_output {
+    const char *path; /* "-" for standard output; null if it cannot be told */
+    enum product product;
+    bool is_certain; /* all of the command was understood */
+};
+
+/* What a command line asks for one input. The fields are those of a request; paths are as typed. */
+struct parsed_input {
+    enum product product;
+    struct strings flags;
+    struct strings defines;
+    struct strings include_dirs;
+    const char *source_name;
+    const char *suffix;
+    bool is_debug;
+    bool is_stdin;
+    struct expected_output output; /* its product may be another form of the request's */
+};
+
+/* A compiler embeds this in a struct of its own, with whatever else its operations need. */
+struct parsed_command {
+    const char *why_not_plain;       /* why it is no plain compile of its inputs, or null */
+    VEC(struct parsed_input) inputs; /* with `why_not_plain`, only as far as they were understood */
+};
+
+struct compiler {
+    enum dialect dialect;
+    /* The programs that the toolchain `auto` looks for, in order. Each list ends with null. */
+    const char *const *names_in_sdk;
+    const char *const *names_on_path;
+    bool is_recorded;     /* SHADERD_RECORD keeps its calls */
+    bool escapes_depfile; /* as make needs */
+    bool writes_depfile_on_error;
+    bool ignores_closed_stdout; /* it succeeds even if its messages cannot be written */
+
+    /*
+     * Whether a program of another name, whose file holds `program`, is this compiler or stands
+     * in for it. May be null.
+     */
+    bool (*recognize)(struct arena *arena, struct slice program, const struct strings *arguments);
+
+    /*
+     * Reads no source and no standard input, but only a file of options, through `sources`.
+     * `folder` is where the command was typed, or "". The result borrows the arguments.
+     */
+    const struct parsed_command *(*parse)(struct arena *arena, struct sources *sources,
+                                          const char *folder, const struct strings *arguments);
+
+    /* Makes a parsed invocation's tasks, and loads their sources. */
+    void (*prepare)(struct invocation *invocation, struct sources *sources);
+
+    /* The arguments that make the real compiler yield the request's product, and a depfile. */
+    struct strings (*run_arguments)(struct arena *arena, const struct request *request,
+                                    const char *depfile);
+
+    /*
+     * After that run: takes out of the result's messages what `emit` adds for each caller, and
+     * tells a compile error from a command that the compiler refused.
+     */
+    void (*read_messages)(struct arena *arena, const struct request *request,
+                          struct result *result);
+
+    /* Writes what the real compiler would have, as invocation_emit() describes. */
+    int (*emit)(struct invocation *invocation, struct buf *errors);
+};
