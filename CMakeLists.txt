@@ -5,9 +5,12 @@ project(shaderd VERSION 0.1.0 LANGUAGES C CXX
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
+set(SHADERD_TEAM_CACHE AUTO CACHE STRING "Build the team cache's back ends and server: ON, OFF or AUTO")
+set(SHADERD_SYSTEMD AUTO CACHE STRING "Build socket activation, and install units: ON, OFF or AUTO")
 option(SHADERD_TESTS "Build the tests, if cmocka and pytest are there" ON)
 option(SHADERD_WERROR "Treat warnings as errors" OFF)
 option(SHADERD_SANITIZE "Build with ASan and UBSan" OFF)
+option(SHADERD_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(SHADERD_FUZZ "Build the libFuzzer targets; needs clang and SHADERD_SANITIZE" OFF)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")

@@ -1,6 +1,12 @@
 add_library(cache STATIC
-  db.c entries.c files.c history.c compressor.c schema.c sha256.c store.c maintenance.c
-  remote/envelope.c remote/lookup.c remote/health.c remote/http.c remote/transfer_pool.c remote/redis.c
-  remote/remote.c remote/s3.c remote/uploader.c)
+  compressor.c db.c entries.c files.c history.c maintenance.c schema.c sha256.c store.c
+  remote/backend.c remote/envelope.c remote/health.c remote/lookup.c remote/remote.c
+  remote/transfer_pool.c remote/uploader.c)
 target_link_libraries(cache PUBLIC proto Threads::Threads PkgConfig::libuv PkgConfig::sqlite3
-  PkgConfig::libzstd PkgConfig::libcrypto PkgConfig::libcurl PkgConfig::hiredis)
+  PkgConfig::libzstd PkgConfig::libcrypto)
+
+if(HAS_TEAM_CACHE)
+  file(GLOB backends CONFIGURE_DEPENDS remote/backends/*.c)
+  target_sources(cache PRIVATE ${backends})
+  target_link_libraries(cache PUBLIC PkgConfig::TEAM_CACHE)
+endif()

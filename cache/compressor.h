@@ -1,4 +1,4 @@
-/* zstd, with its contexts kept between calls. A zero-filled compressor is ready, for one thread. */
+/* zstd, with its contexts reused. A zero-filled compressor is ready, for one thread at a time. */
 #pragma once
 
 #include "proto/base/arena.h"

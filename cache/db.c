@@ -4,11 +4,11 @@ enum { BUSY_TIMEOUT_MS = 200 };
 
 static bool check(struct db *db, int code)
 {
-    const bool is_fine = code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE;
-    /* Damage outranks whatever fails because of it. */
-    if (!is_fine && !db_is_damaged(db))
+    const bool is_ok = code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE;
+    /* An error that means damage is kept, since later errors are likely its consequences. */
+    if (!is_ok && !db_is_damaged(db))
         db->error = code;
-    return is_fine;
+    return is_ok;
 }
 
 bool db_open(struct db *db, const char *path)
@@ -53,7 +53,7 @@ const char *db_log_path(const struct db *db)
 
 bool db_is_damaged(const struct db *db)
 {
-    /* Our SQL breaks no constraint, unless an index disagrees with its table. */
+    /* shaderd's statements violate a constraint only if an index disagrees with its table. */
     return db->error == SQLITE_CORRUPT || db->error == SQLITE_NOTADB ||
            db->error == SQLITE_CONSTRAINT;
 }

@@ -33,18 +33,18 @@ struct db_values {
                         COUNT_OF(((const struct db_value[]){__VA_ARGS__}))})
 #define DB_NO_VALUES ((struct db_values){0})
 
-/* The process keeps the file to itself until its last connection closes. */
+/* Locks the file against other processes until this one's last connection to it closes. */
 bool db_open(struct db *db, const char *path);
 void db_close(struct db *db);
 
 /* Closes without writing to the database or removing its write-ahead log. */
 void db_abandon(struct db *db);
 
-/* Of the database and of its write-ahead log. Valid while it is open. */
+/* The paths of the database and of its write-ahead log. Valid until the connection closes. */
 const char *db_path(const struct db *db);
 const char *db_log_path(const struct db *db);
 
-/* Whether `error` says that the file is not the database it should be. See schema_diagnose(). */
+/* Whether `db->error` means that the file is damaged. See also schema_diagnose(). */
 bool db_is_damaged(const struct db *db);
 
 /* Runs statements that take no values. */
@@ -53,7 +53,10 @@ bool db_script(struct db *db, const char *sql);
 /* Ends the transaction, unless a failure already has. False if its changes were lost. */
 bool db_commit(struct db *db);
 
-/* Starts a statement, whose SQL is a constant. Null on failure, which the next two accept. */
+/*
+ * Starts a statement. `sql` must be a constant, since its address names the prepared statement.
+ * Returns null on failure, which db_next() and db_finish() accept.
+ */
 sqlite3_stmt *db_query(struct db *db, const char *sql, struct db_values values);
 
 /* Steps to the next row. After the last, or on failure, finishes the statement. */
@@ -62,10 +65,11 @@ bool db_next(struct db *db, sqlite3_stmt *statement);
 /* Finishes a statement that has rows left. */
 void db_finish(sqlite3_stmt *statement);
 
+/* Runs one statement to its end, and ignores its rows. */
 bool db_run(struct db *db, const char *sql, struct db_values values);
 
 /* The first column of the first row, or 0. */
 int64_t db_integer(struct db *db, const char *sql, struct db_values values);
 
-/* Valid until the next step. */
+/* A column of the current row. Valid until the next db_next() or db_finish(). */
 struct slice db_column(sqlite3_stmt *statement, int column);

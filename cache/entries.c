@@ -47,9 +47,9 @@ enum entry_status entries_get(struct db *db, struct arena *arena, struct slice k
                                  DB_VALUES(DB_BLOB(key)));
     if (!db_next(db, row))
         return ENTRY_ABSENT;
-    const bool is_sound = read_row(db, arena, key, row, entry);
+    const bool is_valid = read_row(db, arena, key, row, entry);
     db_finish(row);
-    return is_sound ? ENTRY_FOUND : ENTRY_DAMAGED;
+    return is_valid ? ENTRY_FOUND : ENTRY_DAMAGED;
 }
 
 /* Returns NO_MODULE on failure. */

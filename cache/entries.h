@@ -1,15 +1,15 @@
 /*
- * Entries, and the modules they share. A module is kept once, under the hash of its bytes, which
- * is also its checksum. An entry's checksum covers its key, its record and that hash.
+ * The cache's entries, and the modules that they share. A module is stored once, under the hash of
+ * its bytes, which is also its checksum. An entry's checksum covers its key, record and that hash.
  */
 #pragma once
 
 #include "cache/db.h"
 
 struct entry {
-    struct slice record;
+    struct slice record; /* all but the module, such as an encoded result (proto/result.h) */
     struct slice module; /* may be empty */
-    bool is_listed;      /* counts as an entry in reports: it is a result, not a step towards one */
+    bool is_listed;      /* reports count it: it is a result, and no intermediate step */
 };
 
 struct entry entry_copy(struct arena *arena, const struct entry *entry);
@@ -21,15 +21,17 @@ enum entry_status entries_get(struct db *db, struct arena *arena, struct slice k
 
 /* False if the database refused it. */
 bool entries_put(struct db *db, struct slice key, const struct entry *entry, uint64_t now_ms);
+
+/* Records a use of the entry, which delays its eviction. */
 void entries_touch(struct db *db, struct slice key, uint64_t now_ms);
 
-/* Removes an entry that is damaged, with its module and all that share it. */
+/* Removes a damaged entry, its module, and the other entries that share that module. */
 void entries_drop_damaged(struct db *db, struct slice key);
 
-/* Removes the least recently used entry, and sets when that was. False if there is none. */
+/* Removes the least recently used entry, and gives the time of that use. False if none is left. */
 bool entries_evict(struct db *db, uint64_t *used_ms);
 
-/* Of those that are listed. */
+/* Counts the entries that have `is_listed`. */
 uint64_t entries_count(struct db *db);
 
 struct entries_audit {

@@ -11,7 +11,7 @@ struct db_files {
 
 enum db_files_state {
     DB_FILES_INTACT,
-    DB_FILES_LOG_LOST, /* closing the database saves what the log held */
+    DB_FILES_LOG_LOST, /* the log was deleted or replaced; closing the database saves its data */
     DB_FILES_REPLACED, /* the database was deleted, replaced or overwritten */
 };
 
@@ -20,8 +20,8 @@ struct db_files db_files_of(const struct db *db);
 /* Call it after writing, so that the change is not taken for another program's. */
 void db_files_note_write(struct db_files *files, const struct db *db);
 
-/* Nothing may be writing through `db`. */
+/* Call it only while no thread is writing through `db`. */
 enum db_files_state db_files_check(const struct db_files *files, const struct db *db);
 
-/* Removes the log if it is still ours: it would damage whatever database has the path now. */
+/* Removes our write-ahead log, which would damage the database that replaced ours. */
 void db_files_remove_log(const struct db_files *files, const struct db *db);

@@ -1,4 +1,4 @@
-/* What the reports tell of the past: failures, misses and counters. No result depends on it. */
+/* The failures, misses and counters that are stored for reports. No result depends on them. */
 #pragma once
 
 #include "cache/entries.h"
@@ -22,8 +22,8 @@ struct failures {
 struct miss {
     int64_t id; /* grows with time */
     uint64_t time_ms;
-    int64_t name; /* equal for misses that are worth comparing */
-    struct slice inputs;
+    int64_t name;        /* a hash that is equal for the misses that `explain` compares */
+    struct slice inputs; /* encoded by daemon/reports/miss_inputs.h */
 };
 
 struct misses {
@@ -44,7 +44,7 @@ void history_add_failure(struct db *db, const struct failure *failure);
 
 void history_add_miss(struct db *db, const struct miss *miss);
 
-/* These lists have the latest first. */
+/* These return the latest first. history_misses_before() gives only misses of the same name. */
 struct failures history_failures(struct db *db, struct arena *arena, uint32_t limit);
 struct misses history_misses(struct db *db, struct arena *arena, uint32_t limit);
 struct misses history_misses_before(struct db *db, struct arena *arena, const struct miss *later,

@@ -9,8 +9,8 @@
 
 enum {
     MAX_LOG_SIZE = 1 << 20,
-    LOG_SHARE = 32,      /* of the limit, the write-ahead log may take one part in this many */
-    HEADROOM_SHARE = 32, /* and eviction frees this part more, so that it runs in rounds */
+    LOG_DIVISOR = 32,      /* the write-ahead log may take the size limit divided by this */
+    HEADROOM_DIVISOR = 32, /* eviction frees that much extra, so that not every write evicts */
     EVICTIONS_PER_COMMIT = 2000,
     DAMAGED_KEPT_MS = 7 * 24 * 3600 * 1000,
 };
@@ -22,10 +22,10 @@ static uint64_t log_size(struct db *db)
 
 static const char *damaged_path(struct arena *arena, struct db *db)
 {
-    return arena_printf(arena, "%s" UPKEEP_DAMAGED_SUFFIX, db_path(db));
+    return arena_printf(arena, "%s" DAMAGED_SUFFIX, db_path(db));
 }
 
-/* Removes the database that was set aside, if it is old or takes more than `room`. */
+/* Removes the copy of a damaged database, if it is old or larger than `room`. */
 static void trim_damaged(struct db *db, uint64_t room)
 {
     struct arena arena = {0};
@@ -54,14 +54,14 @@ static void checkpoint(struct db *db)
     db_run(db, "PRAGMA wal_checkpoint(TRUNCATE)", DB_NO_VALUES);
 }
 
-/* One transaction's worth. Returns whether there is more to do. */
+/* Evicts towards `target` bytes, in one transaction. Returns whether there is more to evict. */
 static bool evict_some(struct db *db, uint64_t target)
 {
     if (!db_script(db, "BEGIN"))
         return false;
     bool more = true;
     for (size_t i = 0; more && i < EVICTIONS_PER_COMMIT; i++) {
-        /* History goes with the entries of its time, and all of it once they are gone. */
+        /* History older than the evicted entry goes too, and all of it once no entry is left. */
         uint64_t used_ms = INT64_MAX;
         more = entries_evict(db, &used_ms);
         history_forget(db, used_ms);
@@ -72,7 +72,7 @@ static bool evict_some(struct db *db, uint64_t target)
 
 static uint64_t log_room(uint64_t max_size)
 {
-    return MIN_OF(max_size / LOG_SHARE, (uint64_t)MAX_LOG_SIZE);
+    return MIN_OF(max_size / LOG_DIVISOR, (uint64_t)MAX_LOG_SIZE);
 }
 
 void maintenance_make_room(struct db *db, uint64_t max_size, uint64_t wanted)
@@ -82,7 +82,7 @@ void maintenance_make_room(struct db *db, uint64_t max_size, uint64_t wanted)
     trim_damaged(db, room - MIN_OF(room, needed));
     if (needed <= room)
         return;
-    while (evict_some(db, room - MIN_OF(room, wanted + max_size / HEADROOM_SHARE)))
+    while (evict_some(db, room - MIN_OF(room, wanted + max_size / HEADROOM_DIVISOR)))
         checkpoint(db);
 }
 

@@ -19,7 +19,7 @@ static const char *const migrations[] = {
     "CREATE TABLE counters (name BLOB PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;",
 };
 
-/* auto_vacuum is ignored unless it comes before WAL. Debian turns secure_delete on. */
+/* auto_vacuum is ignored unless it comes before WAL. Debian's default secure_delete is slow. */
 static const char settings[] = "PRAGMA auto_vacuum = INCREMENTAL;"
                                "PRAGMA journal_mode = WAL;"
                                "PRAGMA synchronous = NORMAL;"
@@ -40,7 +40,7 @@ static bool migrate(struct db *db, size_t from)
     return done;
 }
 
-static bool lacks(struct db *db, struct slice definition)
+static bool lacks_definition(struct db *db, struct slice definition)
 {
     db->error = SQLITE_OK;
     const int64_t count =
@@ -54,14 +54,14 @@ void schema_check(struct db *db)
 {
     const int error = db->error;
     bool is_altered = false;
-    struct db model;
-    if (db_open(&model, ":memory:") && migrate(&model, 0)) {
+    struct db expected;
+    if (db_open(&expected, ":memory:") && migrate(&expected, 0)) {
         sqlite3_stmt *row =
-            db_query(&model, "SELECT sql FROM sqlite_master WHERE sql NOT NULL", DB_NO_VALUES);
-        while (!is_altered && db_next(&model, row))
-            is_altered = lacks(db, db_column(row, 0));
+            db_query(&expected, "SELECT sql FROM sqlite_master WHERE sql NOT NULL", DB_NO_VALUES);
+        while (!is_altered && db_next(&expected, row))
+            is_altered = lacks_definition(db, db_column(row, 0));
     }
-    db_close(&model);
+    db_close(&expected);
     db->error = is_altered ? SQLITE_CORRUPT : error;
 }
 

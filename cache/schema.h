@@ -11,5 +11,5 @@ enum schema_status schema_prepare(struct db *db);
 /* Marks the connection as damaged if a table or an index is missing or altered. */
 void schema_check(struct db *db);
 
-/* A plain SQLITE_ERROR has many causes. After one, this tells whether the cause is damage. */
+/* After a plain SQLITE_ERROR, which has many causes, runs schema_check() to rule out damage. */
 void schema_diagnose(struct db *db);

@@ -11,23 +11,23 @@
 #include <utime.h>
 
 enum {
-    GATHER_MS = 100,
+    BATCH_DELAY_MS = 100,
     COMPACT_WHEN_IDLE_MS = 1000,
     REOPEN_INTERVAL_MS = 5000,
     CHECK_INTERVAL_MS = 100,
-    TRANSACTION_SHARE = 16, /* of the limit, a transaction ends at one part in this many */
-    EAGER_SIZE = 1 << 20,   /* of unwritten entries, at which a batch starts early */
+    TRANSACTION_DIVISOR = 16,   /* a transaction writes about the size limit divided by this */
+    EARLY_BATCH_SIZE = 1 << 20, /* unwritten bytes at which a batch starts without delay */
     MAX_UNWRITTEN_SIZE = 32 << 20,
 };
 
-/* A change to one entry. */
-struct put {
+/* A queued change to one entry: storing it, recording its use, or removing it. */
+struct change {
     struct store_operation operation;
     struct store *store;
     uint64_t time_ms;
     struct slice key;
     struct entry entry;
-    struct arena arena; /* of the entry */
+    struct arena arena; /* holds the entry */
     char key_bytes[];
 };
 
@@ -78,7 +78,7 @@ static enum schema_status try_open(struct store *store)
 static void set_aside(struct store *store)
 {
     struct arena arena = {0};
-    const char *aside = arena_printf(&arena, "%s" UPKEEP_DAMAGED_SUFFIX, store->path);
+    const char *aside = arena_printf(&arena, "%s" DAMAGED_SUFFIX, store->path);
     log_printf("%s is damaged, and is set aside as %s", store->path, aside);
     close_database(store);
     remove(arena_printf(&arena, "%s-wal", store->path));
@@ -97,7 +97,7 @@ static void open_database(struct store *store)
         set_problem(store, "the database is damaged, and cannot be set aside", "");
 }
 
-/* Damage may be no more than a sign that the files have changed, so that is ruled out first. */
+/* A replaced file can look like a damaged one, so after damage the files are checked at once. */
 static bool has_lost_files(struct store *store, bool is_damaged)
 {
     const uint64_t now_ms = uv_now(store->timer.loop);
@@ -107,8 +107,8 @@ static bool has_lost_files(struct store *store, bool is_damaged)
     return db_files_check(&store->files, &store->writer) != DB_FILES_INTACT;
 }
 
-/* Only while the writing thread is idle. */
-static void repair(struct store *store)
+/* Recovers from a closed, damaged or replaced database. The writing thread must be idle. */
+static void reopen_if_needed(struct store *store)
 {
     if (!store_is_open(store)) {
         if (store->path != NULL && uv_now(store->timer.loop) >= store->reopen_at_ms)
@@ -129,14 +129,14 @@ static void repair(struct store *store)
     }
 }
 
-static struct store_operation *task_of(struct list *link)
+static struct store_operation *operation_of(struct list *link)
 {
     return CONTAINER_OF(link, struct store_operation, link);
 }
 
 /*
- * Commits the writes from `first` on, and returns the first that it left. The files grow by all
- * that a transaction writes, so it takes only a share of the limit, and room is made beforehand.
+ * Commits writes from `first` on, and returns the first one that it did not take. The files grow
+ * by all that a transaction writes, so it is limited to a fraction of the store's size.
  */
 static struct list *run_transaction(struct db *db, const struct store_batch *batch,
                                     struct list *first)
@@ -145,21 +145,21 @@ static struct list *run_transaction(struct db *db, const struct store_batch *bat
     size_t module_size = 0;
     struct list *end = first;
     while (end != &batch->writes &&
-           record_size + module_size <= batch->max_size / TRANSACTION_SHARE) {
-        record_size += task_of(end)->record_size;
-        module_size += task_of(end)->module_size;
+           record_size + module_size <= batch->max_size / TRANSACTION_DIVISOR) {
+        record_size += operation_of(end)->record_size;
+        module_size += operation_of(end)->module_size;
         end = end->next;
     }
-    /* For less, the headroom that eviction leaves is enough. */
-    if (record_size > batch->max_size / TRANSACTION_SHARE / 2)
+    /* A smaller transaction fits in the headroom that the last eviction left. */
+    if (record_size > batch->max_size / TRANSACTION_DIVISOR / 2)
         maintenance_make_room(db, batch->max_size, record_size);
     if (!db_script(db, "BEGIN"))
         return end;
     for (struct list *link = first; link != end; link = link->next)
-        task_of(link)->run(task_of(link), db);
+        operation_of(link)->run(operation_of(link), db);
     const bool is_committed = db_commit(db);
     for (struct list *link = first; link != end; link = link->next)
-        task_of(link)->is_committed = is_committed;
+        operation_of(link)->is_committed = is_committed;
     maintenance_trim(db, batch->max_size);
     return end;
 }
@@ -176,19 +176,19 @@ static void run_batch(uv_work_t *work)
     if (batch->compacts)
         maintenance_compact(db);
     LIST_EACH (link, &batch->queries)
-        task_of(link)->run(task_of(link), db);
+        operation_of(link)->run(operation_of(link), db);
     db_files_note_write(&store->files, db);
 }
 
 static void finish_operations(struct list *operations)
 {
     while (!list_is_empty(operations)) {
-        struct store_operation *operation = task_of(list_shift(operations));
+        struct store_operation *operation = operation_of(list_shift(operations));
         operation->done(operation);
     }
 }
 
-static void schedule(struct store *store);
+static void schedule_batch(struct store *store);
 
 static void after_batch(uv_work_t *work, int status)
 {
@@ -203,19 +203,19 @@ static void after_batch(uv_work_t *work, int status)
     } else if (has_written && store_is_open(store)) {
         store->problem[0] = '\0';
     }
-    repair(store);
+    reopen_if_needed(store);
     finish_operations(&store->running.writes);
     finish_operations(&store->running.queries);
     store->is_writing = false;
     store->next.compacts = has_written || (store->next.compacts && !store->running.compacts);
-    schedule(store);
+    schedule_batch(store);
 }
 
 static void start_batch(struct store *store)
 {
     uv_timer_stop(&store->timer);
     store->check_at_ms = 0;
-    repair(store);
+    reopen_if_needed(store);
     store->next.is_awaited = false;
     store->running.compacts = store->next.compacts && list_is_empty(&store->next.writes);
     store->running.max_size = store->max_size;
@@ -239,21 +239,21 @@ static void on_closed(uv_handle_t *timer)
     table_close(&store->touched);
 }
 
-static void schedule(struct store *store)
+static void schedule_batch(struct store *store)
 {
     if (store->is_writing)
         return;
     const bool has_writes = !list_is_empty(&store->next.writes);
     const bool is_urgent =
-        store->is_closing || store->next.is_awaited || store->unwritten_size >= EAGER_SIZE;
+        store->is_closing || store->next.is_awaited || store->unwritten_size >= EARLY_BATCH_SIZE;
     const bool is_due_soon = uv_is_active((uv_handle_t *)&store->timer) &&
-                             uv_timer_get_due_in(&store->timer) <= GATHER_MS;
+                             uv_timer_get_due_in(&store->timer) <= BATCH_DELAY_MS;
     if (!list_is_empty(&store->next.queries) || (has_writes && is_urgent))
         start_batch(store);
     else if (store->is_closing)
         uv_close((uv_handle_t *)&store->timer, on_closed);
     else if (has_writes && !is_due_soon)
-        uv_timer_start(&store->timer, on_timer, GATHER_MS, 0);
+        uv_timer_start(&store->timer, on_timer, BATCH_DELAY_MS, 0);
     else if (!has_writes && store->next.compacts)
         uv_timer_start(&store->timer, on_timer, COMPACT_WHEN_IDLE_MS, 0);
 }
@@ -271,7 +271,7 @@ void store_init(struct store *store, uv_loop_t *loop, const char *path, uint64_t
 void store_close(struct store *store)
 {
     store->is_closing = true;
-    schedule(store);
+    schedule_batch(store);
 }
 
 bool store_is_open(const struct store *store)
@@ -282,7 +282,7 @@ bool store_is_open(const struct store *store)
 void store_write(struct store *store, struct store_operation *operation)
 {
     list_append(&store->next.writes, &operation->link);
-    schedule(store);
+    schedule_batch(store);
 }
 
 void store_write_now(struct store *store, struct store_operation *operation)
@@ -294,68 +294,69 @@ void store_write_now(struct store *store, struct store_operation *operation)
 void store_query(struct store *store, struct store_operation *operation)
 {
     list_append(&store->next.queries, &operation->link);
-    schedule(store);
+    schedule_batch(store);
 }
 
-static struct put *put_of(struct store_operation *operation)
+static struct change *change_of(struct store_operation *operation)
 {
-    return CONTAINER_OF(operation, struct put, operation);
+    return CONTAINER_OF(operation, struct change, operation);
 }
 
 static void run_put(struct store_operation *operation, struct db *db)
 {
-    entries_put(db, put_of(operation)->key, &put_of(operation)->entry, put_of(operation)->time_ms);
+    entries_put(db, change_of(operation)->key, &change_of(operation)->entry,
+                change_of(operation)->time_ms);
 }
 
 static void run_touch(struct store_operation *operation, struct db *db)
 {
-    entries_touch(db, put_of(operation)->key, put_of(operation)->time_ms);
+    entries_touch(db, change_of(operation)->key, change_of(operation)->time_ms);
 }
 
 static void run_drop(struct store_operation *operation, struct db *db)
 {
-    entries_drop_damaged(db, put_of(operation)->key);
+    entries_drop_damaged(db, change_of(operation)->key);
 }
 
-static void release_put(struct store_operation *operation)
+static void release_change(struct store_operation *operation)
 {
-    struct put *put = put_of(operation);
-    if (table_get(&put->store->unwritten, put->key) == put)
-        table_remove(&put->store->unwritten, put->key);
-    put->store->unwritten_size -= put->entry.record.size + put->entry.module.size;
-    arena_close(&put->arena);
-    free(put);
+    struct change *change = change_of(operation);
+    if (table_get(&change->store->unwritten, change->key) == change)
+        table_remove(&change->store->unwritten, change->key);
+    change->store->unwritten_size -= change->entry.record.size + change->entry.module.size;
+    arena_close(&change->arena);
+    free(change);
 }
 
-static struct put *new_put(struct store *store, struct slice key,
-                           void (*run)(struct store_operation *, struct db *))
+static struct change *new_change(struct store *store, struct slice key,
+                                 void (*run)(struct store_operation *, struct db *))
 {
-    struct put *put = mem_zeroed(1, sizeof *put + key.size);
-    put->operation = (struct store_operation){.run = run, .done = release_put};
-    put->store = store;
-    put->time_ms = clock_wall_ms();
-    put->key = (struct slice){memcpy(put->key_bytes, key.data, key.size), key.size};
-    return put;
+    struct change *change = mem_zeroed(1, sizeof *change + key.size);
+    change->operation = (struct store_operation){.run = run, .done = release_change};
+    change->store = store;
+    change->time_ms = clock_wall_ms();
+    change->key = (struct slice){memcpy(change->key_bytes, key.data, key.size), key.size};
+    return change;
 }
 
 bool store_get(struct store *store, struct arena *arena, struct slice key, struct entry *entry)
 {
-    const struct put *unwritten = table_get(&store->unwritten, key);
+    const struct change *unwritten = table_get(&store->unwritten, key);
     if (unwritten != NULL) {
         *entry = entry_copy(arena, &unwritten->entry);
         return true;
     }
     if (!store->is_writing)
-        repair(store);
+        reopen_if_needed(store);
     if (!store_is_open(store))
         return false;
 
     const enum entry_status status = entries_get(&store->reader, arena, key, entry);
     if (status == ENTRY_DAMAGED) {
         log_printf("an entry is damaged, and is removed");
-        store_write(store, &new_put(store, key, run_drop)->operation);
+        store_write(store, &new_change(store, key, run_drop)->operation);
     } else if (status == ENTRY_FOUND && table_add(&store->touched, key)) {
-        store_write(store, &new_put(store, key, run_touch)->operation);
+        store_write(store, &new_change(store, key, run_touch)->operation);
     }
     return status == ENTRY_FOUND;
 }
@@ -364,12 +365,12 @@ bool store_put(struct store *store, struct slice key, const struct entry *entry)
 {
     if (!store_is_open(store) || store->unwritten_size > MAX_UNWRITTEN_SIZE)
         return false;
-    struct put *put = new_put(store, key, run_put);
-    put->entry = entry_copy(&put->arena, entry);
-    put->operation.record_size = entry->record.size;
-    put->operation.module_size = entry->module.size;
-    table_put(&store->unwritten, key, put);
+    struct change *change = new_change(store, key, run_put);
+    change->entry = entry_copy(&change->arena, entry);
+    change->operation.record_size = entry->record.size;
+    change->operation.module_size = entry->module.size;
+    table_put(&store->unwritten, key, change);
     store->unwritten_size += entry->record.size + entry->module.size;
-    store_write(store, &put->operation);
+    store_write(store, &change->operation);
     return true;
 }

@@ -5,10 +5,10 @@ set(OPTIMIZER_RUN_SYMBOL
 file(RELATIVE_PATH BIN_TO_LIBEXEC "/${SHADERD_BINDIR}" "/${SHADERD_LIBEXECDIR}")
 file(RELATIVE_PATH LIB_TO_BIN "/${SHADERD_LIBDIR}" "/${SHADERD_BINDIR}")
 
-# Two builds talk to each other only if their messages and their toolchains are the same.
+# Two builds talk to each other only if their messages, toolchains and optional parts are the same.
 file(GLOB protocol_sources "${PROJECT_SOURCE_DIR}/proto/*.[ch]")
 hash_files(protocol_digests ${protocol_sources})
-string(SHA256 build_id "${protocol_digests}${BUILTIN_ID}${BUILTIN_LIBRARY}${VALIDATOR_ID}")
+string(SHA256 build_id "${protocol_digests}${BUILTIN_ID}${BUILTIN_LIBRARY}${VALIDATOR_ID}${HAS_TEAM_CACHE}")
 string(SUBSTRING "${build_id}" 0 12 build_id)
 
 configure_file("${CMAKE_CURRENT_LIST_DIR}/build_config.h.in" build_config.h @ONLY ESCAPE_QUOTES)

@@ -25,6 +25,11 @@ if(SHADERD_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g
     $<$<BOOL:${SHADERD_FUZZ}>:-fsanitize=fuzzer-no-link>)
   add_link_options(-fsanitize=address,undefined)
+  set(IS_SANITIZED ON)
+elseif(SHADERD_SANITIZE_THREADS)
+  add_compile_options(-fsanitize=thread -g)
+  add_link_options(-fsanitize=thread)
+  set(IS_SANITIZED ON)
 endif()
 
 # The build tree is laid out as an installation, so the programs find each other alike in both.

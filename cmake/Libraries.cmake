@@ -5,12 +5,33 @@ find_package(Threads REQUIRED)
 
 # A prefix that is named for its shaderc may hold its own copies of these. Do not mix them in.
 set(PKG_CONFIG_USE_CMAKE_PREFIX_PATH OFF)
-foreach(library libuv sqlite3 libxxhash libzstd yaml-0.1 jansson expat libcurl libmicrohttpd hiredis
-                libcrypto libsystemd)
+foreach(library libuv sqlite3 libxxhash libzstd yaml-0.1 jansson expat libcrypto)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 
-if(NOT SHADERD_SANITIZE)
+# Finds the libraries of an optional part as PkgConfig::PART, and sets HAS_PART. The option
+# SHADERD_PART may be ON, which requires them, OFF, or AUTO, which takes the part if they are there.
+function(find_optional_part part description)
+  set(HAS_${part} OFF PARENT_SCOPE)
+  if(NOT SHADERD_${part})
+    return()
+  endif()
+  pkg_check_modules(${part} IMPORTED_TARGET ${ARGN})
+  list(JOIN ARGN ", " libraries)
+  string(TOUPPER "${SHADERD_${part}}" choice)
+  set(lack "${description} needs the development files of ${libraries}, and not all were found.")
+  if(${part}_FOUND)
+    set(HAS_${part} ON PARENT_SCOPE)
+  elseif(choice STREQUAL AUTO)
+    message(WARNING "${lack} It is left out; -DSHADERD_${part}=OFF silences this warning.")
+  else()
+    message(FATAL_ERROR "${lack} Install them, or pass -DSHADERD_${part}=OFF.")
+  endif()
+endfunction()
+find_optional_part(TEAM_CACHE "The team cache" libcurl>=7.76 hiredis libmicrohttpd>=0.9.71)
+find_optional_part(SYSTEMD "Support for systemd" libsystemd)
+
+if(NOT IS_SANITIZED)
   find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
   find_path(MIMALLOC_INCLUDE_DIR mimalloc.h PATH_SUFFIXES mimalloc REQUIRED)
 endif()

@@ -4,7 +4,7 @@ add_library(daemon STATIC
   request/pipeline.c request/validation.c
   toolchain/identity.c toolchain/linkage.c toolchain/symbols.c toolchain/toolchains.c
   server/metrics.c server/page.c server/port.c server/server.c server/routes.c server/tokens.c)
-target_link_libraries(daemon PUBLIC cache proto_json PkgConfig::libmicrohttpd PkgConfig::libsystemd)
+target_link_libraries(daemon PUBLIC cache proto_json $<TARGET_NAME_IF_EXISTS:PkgConfig::SYSTEMD>)
 
 add_executable(shaderd main.c)
 target_link_libraries(shaderd PRIVATE daemon)

@@ -1,7 +1,11 @@
-/* One blocking connection to a team cache's storage, for one thread. */
+/*
+ * A back end is one blocking connection to a team cache's storage, for one thread. To add a kind
+ * of storage, put a file in backends/, and add its line to proto/remote_schemes.h.
+ */
 #pragma once
 
 #include "proto/message.h"
+#include "proto/remote_schemes.h"
 
 #include <stdatomic.h>
 
@@ -15,25 +19,35 @@ enum {
 enum backend_status {
     BACKEND_DONE,
     BACKEND_ABSENT,
-    BACKEND_DENIED, /* absent, or not ours to read: S3 does not say which */
+    BACKEND_DENIED, /* absent or forbidden: S3 gives one answer for both */
     BACKEND_FAILED,
 };
 
-/* One transfer. `name` is the key in hexadecimal. */
+/* The arguments and results of one operation. */
 struct backend_call {
     struct arena *arena;
-    const char *name;
+    const char *name;  /* the key, in hexadecimal */
     struct slice body; /* what to put, or what was got */
-    const char *cause; /* of BACKEND_FAILED. It holds no secret, and little that varies. */
+    const char *cause; /* why it failed. Reports count failures by this text, and print it. */
 };
 
 struct backend {
     enum backend_status (*get)(struct backend *backend, struct backend_call *call);
     enum backend_status (*put)(struct backend *backend, struct backend_call *call);
-    void (*close)(struct backend *backend);
+    void (*close)(struct backend *backend); /* may be null */
 };
 
-/* Neither connects yet. They borrow their arguments; `is_stopping` cuts a transfer short. */
-struct backend *backend_new_http(const struct remote_config *config,
-                                 const atomic_bool *is_stopping);
-struct backend *backend_new_redis(const struct remote_config *config);
+/* Does not connect yet, and borrows its arguments. `is_stopping` asks to cut an operation short. */
+typedef struct backend *backend_new_fn(const struct remote_config *config,
+                                       const atomic_bool *is_stopping);
+
+#define BACKEND_DECLARE(scheme, kind) backend_new_fn backend_new_##kind;
+/* NOLINTNEXTLINE(readability-redundant-declaration): several schemes share a back end */
+REMOTE_SCHEMES(BACKEND_DECLARE)
+
+/* Chooses by the URL's scheme. If this build has no such back end, every operation fails. */
+backend_new_fn backend_new;
+
+/* Set up and release the back ends' libraries, while no back end exists. */
+void backends_init(void);
+void backends_close(void);

@@ -15,7 +15,8 @@ struct header {
 
 static const struct header blank = {.magic = {'s', 'h', 'a', 'd', 'e', 'r', 'd'}, .format = FORMAT};
 
-struct slice envelope_seal(struct arena *arena, const struct sha256 *key, const struct entry *entry)
+struct slice envelope_encode(struct arena *arena, const struct sha256 *key,
+                             const struct entry *entry)
 {
     struct compressor compressor = {0};
     struct header header = blank;
@@ -31,8 +32,8 @@ struct slice envelope_seal(struct arena *arena, const struct sha256 *key, const 
     return arena_take(arena, &envelope);
 }
 
-enum envelope_status envelope_open(struct arena *arena, const struct sha256 *key,
-                                   struct slice envelope, struct entry *entry)
+enum envelope_status envelope_decode(struct arena *arena, const struct sha256 *key,
+                                     struct slice envelope, struct entry *entry)
 {
     struct header header;
     if (envelope.size < sizeof header || !slice_starts_with(envelope, SLICE_OVER(blank.magic)))
@@ -50,8 +51,8 @@ enum envelope_status envelope_open(struct arena *arena, const struct sha256 *key
 
     *entry = (struct entry){.record = arena_copy(arena, wire_get_bytes(&body))};
     struct compressor compressor = {0};
-    const bool is_sound =
+    const bool is_valid =
         compressor_decompress(&compressor, arena, wire_get_bytes(&body), &entry->module);
     compressor_close(&compressor);
-    return is_sound && wire_finished(&body) ? ENVELOPE_SOUND : ENVELOPE_DAMAGED;
+    return is_valid && wire_finished(&body) ? ENVELOPE_VALID : ENVELOPE_DAMAGED;
 }

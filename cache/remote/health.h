@@ -1,4 +1,4 @@
-/* How one kind of transfer to a remote has been going, and when to back off. */
+/* Counts the errors of a remote's downloads or uploads, and decides when to back off from it. */
 #pragma once
 
 #include <stdbool.h>
@@ -13,7 +13,7 @@ struct health {
     char last_error[128];
 };
 
-/* Told of each transfer that failed, each upload that did not, and each read that was denied. */
+/* Called for each failed transfer, each finished upload, and each read that was denied. */
 struct remote_observer {
     void (*on_error)(struct remote_observer *observer, const char *cause);
     void (*on_upload)(struct remote_observer *observer);
@@ -22,7 +22,7 @@ struct remote_observer {
 
 void health_note_success(struct health *health);
 
-/* A few errors in a row start a pause, which doubles for as long as they go on. */
+/* A few errors in a row start a back-off, whose length doubles for as long as they go on. */
 void health_note_error(struct health *health, const char *cause, uint64_t now_ms);
 
 bool health_is_backing_off(const struct health *health, uint64_t now_ms);

@@ -1,19 +1,16 @@
 #include "cache/remote/lookup.h"
 
 #include "cache/remote/envelope.h"
-#include "proto/base/clock.h"
 
 #include <stdlib.h>
 
 enum {
-    THREADS = TRANSFER_POOL_MAX_THREADS,
-    FAST_LATENCY_MS = 10, /* a slower remote has no head start of its own */
-    MIN_HEAD_START_MS = 5,
-    STREAM_GAP_MS = 15, /* hits that come closer than this outrun the compiler */
-    CHECK_INTERVAL_MS = 2,
+    FAST_LATENCY_MS = 10, /* a slower remote defers compiles only while hits stream in */
+    MIN_DEFERRAL_MS = 5,
+    STREAM_GAP_MS = 15, /* hits that come closer together than this are faster than compiling */
 };
 
-static const double HITTING = 0.5;
+static const double MIN_HIT_RATE = 0.5;
 static const double WEIGHT_OF_LATEST = 0.1;
 
 struct download {
@@ -21,11 +18,11 @@ struct download {
     struct lookups *lookups;
     struct lookup *lookup; /* null once cancelled */
     atomic_bool is_cancelled;
-    struct list held_link;
+    struct list deferring_link;
     uint64_t started_ms;
     struct remote_keys keys;
 
-    /* The thread's. */
+    /* Written by the transfer's thread, and read once it is done. */
     struct arena arena;
     bool has_run;
     bool is_spelled;
@@ -33,10 +30,9 @@ struct download {
     bool is_denied;
     struct entry entry;
     const char *cause;
-    uint64_t duration_us;
 };
 
-static double blend(double average, double latest)
+static double moving_average(double average, double latest)
 {
     return average + WEIGHT_OF_LATEST * (latest - average);
 }
@@ -54,12 +50,12 @@ static bool fetch(struct download *download, struct backend *backend)
         return false;
     }
     const enum envelope_status status =
-        envelope_open(&download->arena, key, call.body, &download->entry);
+        envelope_decode(&download->arena, key, call.body, &download->entry);
     if (status == ENVELOPE_DAMAGED)
         download->cause = "an entry is damaged";
     else if (status == ENVELOPE_OTHER_KEY)
         download->cause = "an entry belongs to another key";
-    return status == ENVELOPE_SOUND;
+    return status == ENVELOPE_VALID;
 }
 
 static void run(struct transfer *transfer, struct backend *backend)
@@ -67,22 +63,22 @@ static void run(struct transfer *transfer, struct backend *backend)
     struct download *download = CONTAINER_OF(transfer, struct download, transfer);
     if (download->is_cancelled)
         return;
-    const uint64_t started_us = clock_now_us();
     download->has_run = true;
     download->is_hit = fetch(download, backend);
+    /* A marker says that the result is under the spelled key. */
     if (download->is_hit && download->entry.record.size == 0 && !download->is_spelled) {
         download->is_spelled = true;
         download->is_hit = fetch(download, backend);
     }
-    download->duration_us = clock_now_us() - started_us;
 }
 
-static void learn(struct lookups *lookups, const struct download *download)
+static void update_statistics(struct lookups *lookups, const struct download *download)
 {
-    const uint64_t now_ms = uv_now(lookups->timer.loop);
+    const uint64_t now_ms = lookups->driver->now_ms(lookups);
     lookups->hits += download->is_hit;
-    lookups->hit_rate = blend(lookups->hit_rate, download->is_hit);
-    lookups->latency_ms = blend(lookups->latency_ms, (double)download->duration_us / 1000);
+    lookups->hit_rate = moving_average(lookups->hit_rate, download->is_hit);
+    lookups->latency_ms =
+        moving_average(lookups->latency_ms, (double)download->transfer.duration_us / 1000);
     if (download->is_hit && download->lookup != NULL)
         lookups->last_useful_hit_ms = now_ms;
     if (download->is_denied) {
@@ -96,15 +92,15 @@ static void learn(struct lookups *lookups, const struct download *download)
     health_note_error(&lookups->health, download->cause, now_ms);
     lookups->observer->on_error(lookups->observer, download->cause);
     if (health_is_backing_off(&lookups->health, now_ms))
-        transfer_pool_drop_waiting(&lookups->pool);
+        lookups->driver->drop_waiting(lookups);
 }
 
 static void done(struct transfer *transfer)
 {
     struct download *download = CONTAINER_OF(transfer, struct download, transfer);
     struct lookup *lookup = download->lookup;
-    if (download->has_run && !download->lookups->pool.is_stopping)
-        learn(download->lookups, download);
+    if (download->has_run && !download->lookups->is_closing)
+        update_statistics(download->lookups, download);
     if (lookup != NULL) {
         lookup_cancel(lookup);
         lookup->on_end(lookup, download->is_hit ? &download->entry : NULL);
@@ -115,52 +111,45 @@ static void done(struct transfer *transfer)
 
 static bool is_worth_waiting(const struct lookups *lookups, const struct download *download)
 {
-    const uint64_t now_ms = uv_now(lookups->timer.loop);
+    const uint64_t now_ms = lookups->driver->now_ms(lookups);
     const double waited_ms = (double)(now_ms - download->started_ms);
     const bool is_due = lookups->latency_ms <= FAST_LATENCY_MS &&
-                        waited_ms < MIN_HEAD_START_MS + 2 * lookups->latency_ms;
+                        waited_ms < MIN_DEFERRAL_MS + 2 * lookups->latency_ms;
     const bool is_streaming = now_ms - lookups->last_useful_hit_ms < STREAM_GAP_MS;
-    return lookups->hit_rate >= HITTING && (is_due || is_streaming);
+    return lookups->hit_rate >= MIN_HIT_RATE && (is_due || is_streaming);
 }
 
-static void release_overdue(uv_timer_t *timer)
+bool lookups_tick(struct lookups *lookups)
 {
-    struct lookups *lookups = CONTAINER_OF(timer, struct lookups, timer);
-    /* Being late counts as a miss, but only once for all that are late together. */
+    /* A late answer lowers the hit rate like a miss, but only once for each tick. */
     bool has_counted = false;
-    while (!list_is_empty(&lookups->held)) {
-        struct download *oldest = CONTAINER_OF(lookups->held.next, struct download, held_link);
+    while (!list_is_empty(&lookups->deferring)) {
+        struct download *oldest =
+            CONTAINER_OF(lookups->deferring.next, struct download, deferring_link);
         if (is_worth_waiting(lookups, oldest))
-            return;
-        list_remove(&oldest->held_link);
+            return true;
+        list_remove(&oldest->deferring_link);
         if (!has_counted)
-            lookups->hit_rate = blend(lookups->hit_rate, 0);
+            lookups->hit_rate = moving_average(lookups->hit_rate, 0);
         has_counted = true;
         oldest->lookup->on_slow(oldest->lookup);
     }
-    uv_timer_stop(timer);
+    return false;
 }
 
-void lookups_init(struct lookups *lookups, uv_loop_t *loop, const struct remote_config *config,
+void lookups_init(struct lookups *lookups, const struct lookup_driver *driver,
                   struct remote_observer *observer)
 {
-    /* A remote that is new gets the benefit of the doubt. */
-    *lookups = (struct lookups){.observer = observer, .hit_rate = 1, .latency_ms = FAST_LATENCY_MS};
-    list_init(&lookups->held);
-    transfer_pool_init(&lookups->pool, loop, config, THREADS);
-    uv_timer_init(loop, &lookups->timer);
-}
-
-void lookups_close(struct lookups *lookups)
-{
-    transfer_pool_close(&lookups->pool);
-    uv_close((uv_handle_t *)&lookups->timer, NULL);
+    /* Until it has answered, a remote is assumed to be fast and to hit. */
+    *lookups = (struct lookups){
+        .driver = driver, .observer = observer, .hit_rate = 1, .latency_ms = FAST_LATENCY_MS};
+    list_init(&lookups->deferring);
 }
 
 bool lookup_start(struct lookups *lookups, struct lookup *lookup, const struct remote_keys *keys,
                   bool is_spelled)
 {
-    const uint64_t now_ms = uv_now(lookups->timer.loop);
+    const uint64_t now_ms = lookups->driver->now_ms(lookups);
     if (health_is_backing_off(&lookups->health, now_ms))
         return false;
     struct download *download = MEM_NEW(struct download);
@@ -173,14 +162,13 @@ bool lookup_start(struct lookups *lookups, struct lookup *lookup, const struct r
         .is_spelled = is_spelled,
     };
     lookup->download = download;
-    list_init(&download->held_link);
-    transfer_pool_submit(&lookups->pool, &download->transfer);
+    list_init(&download->deferring_link);
+    lookups->driver->submit(lookups, &download->transfer);
 
     if (!is_worth_waiting(lookups, download))
         return false;
-    list_append(&lookups->held, &download->held_link);
-    if (!uv_is_active((uv_handle_t *)&lookups->timer))
-        uv_timer_start(&lookups->timer, release_overdue, CHECK_INTERVAL_MS, CHECK_INTERVAL_MS);
+    list_append(&lookups->deferring, &download->deferring_link);
+    lookups->driver->start_ticking(lookups);
     return true;
 }
 
@@ -191,6 +179,6 @@ void lookup_cancel(struct lookup *lookup)
         return;
     download->is_cancelled = true;
     download->lookup = NULL;
-    list_remove(&download->held_link);
+    list_remove(&download->deferring_link);
     lookup->download = NULL;
 }

@@ -1,4 +1,4 @@
-/* The team caches that clients have named. Each client's own settings choose its remote. */
+/* A remote is a team cache with one set of credentials. Each client's settings choose its own. */
 #pragma once
 
 #include "cache/remote/lookup.h"
@@ -6,12 +6,14 @@
 
 struct remote {
     struct arena arena;
-    struct slice identity; /* the encoded config */
+    struct slice encoded_config; /* identifies the remote, and holds the strings of `config` */
     struct remote_config config;
     struct lookups lookups;
+    struct transfer_pool downloads;
+    uv_timer_t lookup_timer;
     struct uploader uploader;
     size_t user_count;
-    uint64_t retired_ms;
+    uint64_t closed_ms;
     struct list link;
 };
 
@@ -19,20 +21,20 @@ struct remotes {
     uv_loop_t *loop;
     struct remote_observer *observer;
     struct list all;
-    struct list retired; /* whose handles may still be closing */
-    bool has_started_curl;
+    struct list closing; /* closed remotes that libuv may still refer to */
+    bool has_started_backends;
 };
 
 void remotes_init(struct remotes *remotes, uv_loop_t *loop, struct remote_observer *observer);
 
-/* Null if `config` names none. Retain it to keep it: credentials rotate, so old remotes go. */
+/* Null if `config` names none. Retain the result: as credentials rotate, unused remotes close. */
 struct remote *remotes_get(struct remotes *remotes, const struct remote_config *config);
 
 /* These accept null. */
 struct remote *remote_retain(struct remote *remote);
 void remote_release(struct remote *remote);
 
-/* Hurries the uploads along, and says whether they have all ended. Call it until they have. */
+/* For shutdown: see uploader_flush(). Returns whether all uploads have ended; call it until so. */
 bool remotes_flush(struct remotes *remotes);
 
 /* Stops the threads. Once the loop has ended, call remotes_free(). */

@@ -5,12 +5,10 @@ static struct transfer *transfer_of(struct list *link)
     return CONTAINER_OF(link, struct transfer, link);
 }
 
-static void work(void *context)
+static void run_thread(void *context)
 {
     struct transfer_pool *pool = context;
-    struct backend *backend = text_after(pool->config->url, "redis://") != NULL
-                                  ? backend_new_redis(pool->config)
-                                  : backend_new_http(pool->config, &pool->is_stopping);
+    struct backend *backend = backend_new(pool->config, &pool->is_stopping);
     uv_mutex_lock(&pool->mutex);
     while (!pool->is_stopping) {
         if (pool->is_paused || list_is_empty(&pool->waiting)) {
@@ -19,16 +17,19 @@ static void work(void *context)
         }
         struct transfer *transfer = transfer_of(list_shift(&pool->waiting));
         uv_mutex_unlock(&pool->mutex);
+        const uint64_t started_ns = uv_hrtime();
         transfer->run(transfer, backend);
+        transfer->duration_us = (uv_hrtime() - started_ns) / 1000;
         uv_mutex_lock(&pool->mutex);
         list_append(&pool->finished, &transfer->link);
         uv_async_send(&pool->async);
     }
     uv_mutex_unlock(&pool->mutex);
-    backend->close(backend);
+    if (backend->close != NULL)
+        backend->close(backend);
 }
 
-static void deliver(uv_async_t *async)
+static void finish_transfers(uv_async_t *async)
 {
     struct transfer_pool *pool = CONTAINER_OF(async, struct transfer_pool, async);
     struct list finished;
@@ -50,7 +51,7 @@ void transfer_pool_init(struct transfer_pool *pool, uv_loop_t *loop,
     list_init(&pool->finished);
     uv_mutex_init(&pool->mutex);
     uv_cond_init(&pool->has_work);
-    uv_async_init(loop, &pool->async, deliver);
+    uv_async_init(loop, &pool->async, finish_transfers);
 }
 
 void transfer_pool_close(struct transfer_pool *pool)
@@ -60,7 +61,7 @@ void transfer_pool_close(struct transfer_pool *pool)
     for (size_t i = 0; i < pool->thread_count; i++)
         uv_thread_join(&pool->threads[i]);
     transfer_pool_drop_waiting(pool);
-    deliver(&pool->async);
+    finish_transfers(&pool->async);
     uv_cond_destroy(&pool->has_work);
     uv_mutex_destroy(&pool->mutex);
     uv_close((uv_handle_t *)&pool->async, NULL);
@@ -70,7 +71,7 @@ void transfer_pool_submit(struct transfer_pool *pool, struct transfer *transfer)
 {
     pool->transfer_count++;
     if (pool->thread_count < MIN_OF(pool->transfer_count, pool->max_threads) &&
-        uv_thread_create(&pool->threads[pool->thread_count], work, pool) == 0)
+        uv_thread_create(&pool->threads[pool->thread_count], run_thread, pool) == 0)
         pool->thread_count++;
     uv_mutex_lock(&pool->mutex);
     list_append(&pool->waiting, &transfer->link);

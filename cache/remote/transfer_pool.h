@@ -1,6 +1,6 @@
 /*
- * Threads that run transfers, each on a connection of its own. They start as they are needed.
- * All calls and the `done` callbacks are on the loop.
+ * Threads that run uploads or downloads, each with a back end of its own. They start as they are
+ * needed. Call these functions on the loop's thread, where the `done` callbacks run too.
  */
 #pragma once
 
@@ -12,8 +12,9 @@
 enum { TRANSFER_POOL_MAX_THREADS = 16 };
 
 struct transfer {
-    void (*run)(struct transfer *transfer, struct backend *backend); /* on a thread */
+    void (*run)(struct transfer *transfer, struct backend *backend); /* on one of the threads */
     void (*done)(struct transfer *transfer);                         /* also if it never ran */
+    uint64_t duration_us;                                            /* of `run` */
     struct list link;
 };
 
@@ -21,7 +22,7 @@ struct transfer_pool {
     const struct remote_config *config;
     size_t max_threads;
     size_t thread_count;
-    size_t transfer_count; /* given and not yet done */
+    size_t transfer_count; /* submitted and not yet done */
     uv_thread_t threads[TRANSFER_POOL_MAX_THREADS];
     uv_async_t async;
     atomic_bool is_stopping;

@@ -28,7 +28,7 @@ static void run(struct transfer *transfer, struct backend *backend)
     struct arena scratch = {0};
     struct backend_call call = {.arena = &scratch};
     call.name = hash_hex(&scratch, SLICE_OVER(upload->key));
-    call.body = envelope_seal(&scratch, &upload->key, &upload->entry);
+    call.body = envelope_encode(&scratch, &upload->key, &upload->entry);
     const bool is_done = backend->put(backend, &call) == BACKEND_DONE;
     upload->has_run = true;
     upload->cause = is_done ? NULL

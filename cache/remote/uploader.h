@@ -22,7 +22,7 @@ void uploader_close(struct uploader *uploader);
 /* Copies the entry. If too much is waiting already, it is dropped, and that is an error. */
 void uploader_put(struct uploader *uploader, const struct sha256 *key, const struct entry *entry);
 
-/* Ends any pause. From now on, errors that would start one drop the waiting uploads instead. */
+/* Ends any back-off. From now on, errors that would start one drop the waiting uploads instead. */
 void uploader_flush(struct uploader *uploader);
 
 size_t uploader_pending(const struct uploader *uploader);

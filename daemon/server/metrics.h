@@ -23,8 +23,9 @@ enum metric {
 
 enum { SERIES_LENGTH = 60 };
 
+/* The look-ups of one minute or hour. */
 struct period {
-    uint64_t number; /* since 1970 */
+    uint64_t number; /* of minutes or hours since 1970 */
     uint64_t hits;
     uint64_t misses;
 };

@@ -1,4 +1,4 @@
-/* The team server's routes. It stores bytes under keys, and runs nothing for a caller. */
+/* The team server's HTTP routes. They store bytes under keys, and run nothing for a caller. */
 #pragma once
 
 #include "cache/store.h"
@@ -7,35 +7,36 @@
 
 #include <microhttpd.h>
 
-/* Embed it in a struct of your own. */
+/* What all requests share. Embed it in a struct of your own, and set the two callbacks. */
 struct routes {
     struct store store;
     struct tokens tokens;
     struct metrics metrics;
     uint64_t started_ms;
     size_t request_count;                      /* under way */
-    size_t held_size;                          /* held for those requests */
-    void (*on_resumed)(struct routes *routes); /* a connection has more to do */
-    /* Closes connections that have stalled, until `held_size` is at most `target`, if it can. */
-    void (*on_crowded)(struct routes *routes, size_t target);
+    size_t buffered_size;                      /* the bytes of their bodies in memory */
+    void (*on_resumed)(struct routes *routes); /* a suspended connection can go on */
+    /* Closes connections that have stalled, until `buffered_size` is at most `target`, if it can.
+     */
+    void (*on_memory_short)(struct routes *routes, size_t target);
 };
 
-/* One request. It begins when its headers are in. */
-struct exchange;
+/* One HTTP request with its response. It begins when its headers are in. */
+struct http_request;
 
-struct exchange *routes_begin(struct routes *routes, struct MHD_Connection *connection);
+struct http_request *routes_begin(struct routes *routes, struct MHD_Connection *connection);
 
 /* Called with the headers, with each part of the body, and then with an empty part. */
-enum MHD_Result routes_continue(struct exchange *exchange, const char *method, const char *url,
+enum MHD_Result routes_continue(struct http_request *request, const char *method, const char *url,
                                 struct slice part);
 
-/* The bytes of body that have come, or that are to go. */
-size_t routes_transferred(const struct exchange *exchange);
+/* The size of the request's body so far, plus that of the response's. */
+size_t routes_transferred(const struct http_request *request);
 
-/* Whether it holds memory, and only its caller keeps it from ending. */
-bool routes_awaits_caller(const struct exchange *exchange);
+/* Whether it has a body in memory, and waits only for its peer to send or receive. */
+bool routes_waits_for_peer(const struct http_request *request);
 
-/* Its connection is being closed, so its memory no longer counts as held. */
-void routes_release(struct exchange *exchange);
+/* Takes its bodies out of `buffered_size`, since its connection is about to close. */
+void routes_uncount_memory(struct http_request *request);
 
-void routes_end(struct exchange *exchange);
+void routes_end(struct http_request *request);

@@ -21,8 +21,8 @@ enum {
     DRAIN_TICK_MS = 10,
     REQUEST_MS = 10000,    /* for a request, or for a new connection's first headers */
     KEEP_ALIVE_MS = 30000, /* from one request's end to the next one's last header */
-    MIN_BYTES_PER_MS = 64, /* each such amount of body buys a millisecond more */
-    STALL_MS = 500, /* of silence, after which a transfer gives way to one that needs its memory */
+    MIN_BYTES_PER_MS = 64, /* a deadline grows by a millisecond for this many bytes of body */
+    STALL_MS = 500,        /* a transfer this long silent is closed if another needs its memory */
     MAX_CONNECTIONS = 20000,
     SPARE_DESCRIPTORS = 32,
     MAX_PEM_SIZE = 1 << 20,
@@ -41,12 +41,12 @@ struct server {
     struct list peers;
 };
 
-/* libmicrohttpd's own timeout counts only idleness, so a byte a second would outlive it. */
+/* A connection with its deadline. libmicrohttpd's own timeout is reset by each byte that moves. */
 struct peer {
     struct list link;
     int fd;
     uint64_t deadline_ms;
-    struct exchange *exchange; /* or null */
+    struct http_request *request; /* or null */
 };
 
 static struct peer *peer_of(struct MHD_Connection *connection)
@@ -80,12 +80,12 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     struct server *server = context;
     struct peer *peer = peer_of(connection);
     if (*slot == NULL) {
-        *slot = peer->exchange = routes_begin(&server->routes, connection);
+        *slot = peer->request = routes_begin(&server->routes, connection);
         peer->deadline_ms = uv_now(&server->loop) + REQUEST_MS;
     }
     const struct slice part = {data, *size};
     *size = 0;
-    return routes_continue(peer->exchange, method, url, part);
+    return routes_continue(peer->request, method, url, part);
 }
 
 static void on_completed(void *context, struct MHD_Connection *connection, void **slot,
@@ -94,9 +94,9 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     (void)code;
     struct server *server = context;
     struct peer *peer = peer_of(connection);
-    if (peer->exchange != NULL)
-        routes_end(peer->exchange);
-    *slot = peer->exchange = NULL;
+    if (peer->request != NULL)
+        routes_end(peer->request);
+    *slot = peer->request = NULL;
     peer->deadline_ms = uv_now(&server->loop) + KEEP_ALIVE_MS;
 }
 
@@ -123,12 +123,12 @@ static void on_resumed(struct routes *routes)
     uv_idle_start(&CONTAINER_OF(routes, struct server, routes)->idle, on_idle);
 }
 
-/* Only the kernel knows when a response last moved. */
+/* Asks the kernel, since libmicrohttpd does not tell when a response's bytes were last sent. */
 static bool has_stalled(const struct peer *peer, uint32_t for_ms)
 {
     struct tcp_info info = {0};
     socklen_t size = sizeof info;
-    return peer->exchange != NULL && routes_awaits_caller(peer->exchange) &&
+    return peer->request != NULL && routes_waits_for_peer(peer->request) &&
            getsockopt(peer->fd, IPPROTO_TCP, TCP_INFO, &info, &size) == 0 &&
            MIN_OF(info.tcpi_last_data_sent, info.tcpi_last_data_recv) >= for_ms;
 }
@@ -137,17 +137,17 @@ static void time_out(struct server *server, struct peer *peer)
 {
     server->routes.metrics.values[METRIC_TIMEOUTS]++;
     peer->deadline_ms = INT64_MAX;
-    if (peer->exchange != NULL)
-        routes_release(peer->exchange);
+    if (peer->request != NULL)
+        routes_uncount_memory(peer->request);
     shutdown(peer->fd, SHUT_RDWR);
 }
 
-static void on_crowded(struct routes *routes, size_t target)
+static void on_memory_short(struct routes *routes, size_t target)
 {
     struct server *server = CONTAINER_OF(routes, struct server, routes);
     LIST_EACH (link, &server->peers) {
         struct peer *peer = CONTAINER_OF(link, struct peer, link);
-        if (routes->held_size > target && has_stalled(peer, STALL_MS))
+        if (routes->buffered_size > target && has_stalled(peer, STALL_MS))
             time_out(server, peer);
     }
 }
@@ -158,7 +158,7 @@ static void close_overdue(uv_timer_t *timer)
     LIST_EACH (link, &server->peers) {
         struct peer *peer = CONTAINER_OF(link, struct peer, link);
         const size_t earned_ms =
-            peer->exchange != NULL ? routes_transferred(peer->exchange) / MIN_BYTES_PER_MS : 0;
+            peer->request != NULL ? routes_transferred(peer->request) / MIN_BYTES_PER_MS : 0;
         if (uv_now(timer->loop) > peer->deadline_ms + earned_ms || has_stalled(peer, KEEP_ALIVE_MS))
             time_out(server, peer);
     }
@@ -224,8 +224,8 @@ static const char *start_http(struct server *server, const struct server_options
         MHD_USE_EPOLL | MHD_USE_TURBO | MHD_ALLOW_SUSPEND_RESUME | (uses_tls ? MHD_USE_TLS : 0), 0,
         NULL, NULL, on_request, server, MHD_OPTION_LISTEN_SOCKET, server->port.fd,
         MHD_OPTION_CONNECTION_LIMIT, connection_limit(), MHD_OPTION_NOTIFY_CONNECTION,
-        on_connection, server, MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,
-        MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, MHD_OPTION_ARRAY, tls, MHD_OPTION_END);
+        on_connection, server, MHD_OPTION_NOTIFY_COMPLETED, on_completed, server, MHD_OPTION_ARRAY,
+        tls, MHD_OPTION_END);
     if (server->http == NULL)
         return uses_tls ? "cannot start TLS: the certificate and its key must be PEM files that "
                           "belong together"
@@ -284,7 +284,7 @@ int server_run(const struct server_options *options, struct settings *settings)
 {
     struct server server = {.routes = {.started_ms = clock_wall_ms(),
                                        .on_resumed = on_resumed,
-                                       .on_crowded = on_crowded},
+                                       .on_memory_short = on_memory_short},
                             .port.fd = -1};
     list_init(&server.peers);
     uv_loop_init(&server.loop);

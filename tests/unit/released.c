@@ -22,8 +22,8 @@ static void count_entry(struct census *census, struct arena *arena, struct slice
 {
     /* The team server's keys are SHA-256, and its records are envelopes. */
     if (key.size == sizeof(struct sha256)) {
-        assert_int_equal(envelope_open(arena, (const void *)key.data, entry.record, &entry),
-                         ENVELOPE_SOUND);
+        assert_int_equal(envelope_decode(arena, (const void *)key.data, entry.record, &entry),
+                         ENVELOPE_VALID);
         census->envelopes++;
     }
     struct result result = {0};

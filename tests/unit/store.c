@@ -114,17 +114,17 @@ TEST(no_damaged_envelope_is_opened)
     const struct sha256 key = sha256_of(SLICE("key"));
     const struct sha256 other = sha256_of(SLICE("other"));
     struct entry entry = {SLICE("record"), SLICE_OVER(tiny_module), true};
-    const struct slice sealed = envelope_seal(&world.arena, &key, &entry);
-    assert_int_equal(envelope_open(&world.arena, &other, sealed, &entry), ENVELOPE_OTHER_KEY);
+    const struct slice sealed = envelope_encode(&world.arena, &key, &entry);
+    assert_int_equal(envelope_decode(&world.arena, &other, sealed, &entry), ENVELOPE_OTHER_KEY);
     for (size_t i = 0; i < sealed.size; i++) {
         const struct slice damaged = arena_copy(&world.arena, sealed);
         ((char *)mem_unconst(damaged.data))[i] ^= 0x10;
-        assert_int_not_equal(envelope_open(&world.arena, &key, damaged, &entry), ENVELOPE_SOUND);
+        assert_int_not_equal(envelope_decode(&world.arena, &key, damaged, &entry), ENVELOPE_VALID);
         assert_int_not_equal(
-            envelope_open(&world.arena, &key, (struct slice){sealed.data, i}, &entry),
-            ENVELOPE_SOUND);
+            envelope_decode(&world.arena, &key, (struct slice){sealed.data, i}, &entry),
+            ENVELOPE_VALID);
     }
-    assert_int_equal(envelope_open(&world.arena, &key, sealed, &entry), ENVELOPE_SOUND);
+    assert_int_equal(envelope_decode(&world.arena, &key, sealed, &entry), ENVELOPE_VALID);
     assert_true(slice_equal(entry.module, SLICE_OVER(tiny_module)));
 }
 

@@ -1,4 +1,4 @@
-#include "cache/remote/s3.h"
+#include "cache/remote/backends/s3.h"
 
 #include "cache/sha256.h"
 #include "proto/base/mem.h"
@@ -11,7 +11,7 @@
 
 enum { MAX_ERROR_SIZE = 1024, MAX_CODE_SIZE = 48 };
 
-bool s3_is_named(const struct remote_config *config)
+bool s3_is_configured(const struct remote_config *config)
 {
     return text_after(config->url, SCHEME) != NULL;
 }

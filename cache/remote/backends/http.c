@@ -2,7 +2,7 @@
 #include "cache/remote/backend.h"
 
 #include "build_config.h"
-#include "cache/remote/s3.h"
+#include "cache/remote/backends/s3.h"
 #include "proto/base/clock.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
@@ -22,8 +22,8 @@ struct http {
     struct buf response;
 };
 
-/* One request and its answer. A transfer that is redirected takes several. */
-struct hop {
+/* One HTTP request and its answer. A call that is redirected takes several. */
+struct http_request {
     const char *url;
     struct strings headers;
     long timeout_ms;
@@ -53,25 +53,26 @@ static bool is_https(const char *url)
     return strncasecmp(url, "https:", strlen("https:")) == 0;
 }
 
-/* The request that the settings describe. No other carries credentials. */
-static struct hop first_hop(struct http *http, struct backend_call *call, long timeout_ms)
+/* The request to the configured URL. It alone carries credentials: redirected ones do not. */
+static struct http_request first_request(struct http *http, struct backend_call *call,
+                                         long timeout_ms)
 {
     const struct remote_config *config = http->config;
     struct arena *arena = call->arena;
-    struct hop hop = {.timeout_ms = timeout_ms};
+    struct http_request request = {.timeout_ms = timeout_ms};
     const char *base = config->url;
-    if (s3_is_named(config)) {
+    if (s3_is_configured(config)) {
         base = s3_base_url(arena, config, http->curl);
-        s3_sign(arena, config, http->curl, call->body, &hop.headers);
+        s3_sign(arena, config, http->curl, call->body, &request.headers);
     } else if (config->token != NULL) {
-        VEC_PUSH(arena, &hop.headers,
+        VEC_PUSH(arena, &request.headers,
                  arena_printf(arena, "Authorization: Bearer %s", config->token));
     }
-    hop.url = path_resolve(arena, base, arena_printf(arena, "ac/%s", call->name));
-    return hop;
+    request.url = path_resolve(arena, base, arena_printf(arena, "ac/%s", call->name));
+    return request;
 }
 
-static void set_route(CURL *curl, const struct remote_config *config, const char *url)
+static void set_destination(CURL *curl, const struct remote_config *config, const char *url)
 {
     curl_easy_setopt(curl, CURLOPT_URL, url);
 #if CURL_AT_LEAST_VERSION(7, 85, 0)
@@ -90,14 +91,14 @@ static void set_route(CURL *curl, const struct remote_config *config, const char
     }
 }
 
-static void set_options(struct http *http, const struct hop *hop)
+static void set_options(struct http *http, const struct http_request *request)
 {
     CURL *curl = http->curl;
-    set_route(curl, http->config, hop->url);
+    set_destination(curl, http->config, request->url);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "shaderd/" VERSION);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)BACKEND_CONNECT_TIMEOUT_MS);
-    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, hop->timeout_ms);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, request->timeout_ms);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_data);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, http);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
@@ -105,15 +106,15 @@ static void set_options(struct http *http, const struct hop *hop)
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
 }
 
-/* Sets the hop's answer and the transfer's body, or else the transfer's cause. */
-static void perform(struct http *http, struct backend_call *call, struct hop *hop)
+/* Sends the request. Sets its answer and the call's body, or on failure the call's cause. */
+static void perform(struct http *http, struct backend_call *call, struct http_request *request)
 {
-    set_options(http, hop);
+    set_options(http, request);
     struct curl_slist *list = NULL;
-    for (size_t i = 0; i < hop->headers.count; i++) {
-        if (strpbrk(hop->headers.items[i], "\r\n") != NULL)
+    for (size_t i = 0; i < request->headers.count; i++) {
+        if (strpbrk(request->headers.items[i], "\r\n") != NULL)
             call->cause = "the token holds a line break";
-        list = mem_check(curl_slist_append(list, hop->headers.items[i]));
+        list = mem_check(curl_slist_append(list, request->headers.items[i]));
     }
     curl_easy_setopt(http->curl, CURLOPT_HTTPHEADER, list);
 
@@ -121,13 +122,13 @@ static void perform(struct http *http, struct backend_call *call, struct hop *ho
     if (call->cause == NULL) {
         const CURLcode code = curl_easy_perform(http->curl);
         if (code == CURLE_OK) {
-            curl_easy_getinfo(http->curl, CURLINFO_RESPONSE_CODE, &hop->status);
+            curl_easy_getinfo(http->curl, CURLINFO_RESPONSE_CODE, &request->status);
             curl_easy_getinfo(http->curl, CURLINFO_REDIRECT_URL, &location);
         } else {
             call->cause = curl_easy_strerror(code);
         }
     }
-    hop->location = location != NULL ? arena_text(call->arena, location) : NULL;
+    request->location = location != NULL ? arena_text(call->arena, location) : NULL;
     curl_easy_reset(http->curl); /* keeps the connection */
     curl_slist_free_all(list);
     call->body = arena_take(call->arena, &http->response);
@@ -148,29 +149,29 @@ static const char *without_credentials(struct arena *arena, const char *location
     return copy;
 }
 
-/* libcurl's own following would sign each request, and keep the proxy when the scheme changes. */
-static long get_following(struct http *http, struct backend_call *call)
+/* If libcurl followed redirects, it would sign each one, and keep the proxy across schemes. */
+static long get_with_redirects(struct http *http, struct backend_call *call)
 {
     const uint64_t started_us = clock_now_us();
-    struct hop hop = first_hop(http, call, BACKEND_GET_TIMEOUT_MS);
+    struct http_request request = first_request(http, call, BACKEND_GET_TIMEOUT_MS);
     for (unsigned redirects = 0; call->cause == NULL; redirects++) {
-        perform(http, call, &hop);
-        if (hop.location == NULL)
-            return hop.status;
-        const char *url = without_credentials(call->arena, hop.location);
+        perform(http, call, &request);
+        if (request.location == NULL)
+            return request.status;
+        const char *url = without_credentials(call->arena, request.location);
         if (url == NULL)
             call->cause = "a redirect is malformed";
-        else if (is_https(hop.url) && !is_https(url))
+        else if (is_https(request.url) && !is_https(url))
             call->cause = "a redirect leaves HTTPS";
         else if (redirects == MAX_REDIRECTS)
             call->cause = "too many redirects";
         const long left_ms = BACKEND_GET_TIMEOUT_MS - (long)((clock_now_us() - started_us) / 1000);
-        hop = (struct hop){.url = url, .timeout_ms = MAX_OF(left_ms, 1L)};
+        request = (struct http_request){.url = url, .timeout_ms = MAX_OF(left_ms, 1L)};
     }
     return 0;
 }
 
-static enum backend_status judge(struct backend_call *call, long status)
+static enum backend_status interpret_status(struct backend_call *call, long status)
 {
     if (status / 100 == 2)
         return BACKEND_DONE;
@@ -190,30 +191,30 @@ static enum backend_status judge(struct backend_call *call, long status)
 static enum backend_status get(struct backend *backend, struct backend_call *call)
 {
     struct http *http = CONTAINER_OF(backend, struct http, backend);
-    const long status = get_following(http, call);
+    const long status = get_with_redirects(http, call);
     if (status != HTTP_NOT_FOUND && status != HTTP_FORBIDDEN)
-        return judge(call, status);
+        return interpret_status(call, status);
     const char *code = s3_error_code(call->arena, call->body);
     if (status == HTTP_NOT_FOUND)
-        return text_equal(code, "NoSuchBucket") ? judge(call, status) : BACKEND_ABSENT;
+        return text_equal(code, "NoSuchBucket") ? interpret_status(call, status) : BACKEND_ABSENT;
     /* S3 says this of a missing key, to those who may not list the bucket. */
     const bool may_be_absent =
         text_equal(code, "AccessDenied") ||
-        (code[0] == '\0' && s3_is_named(http->config) && http->config->aws_access_key == NULL);
-    return may_be_absent ? BACKEND_DENIED : judge(call, status);
+        (code[0] == '\0' && s3_is_configured(http->config) && http->config->aws_access_key == NULL);
+    return may_be_absent ? BACKEND_DENIED : interpret_status(call, status);
 }
 
 static enum backend_status put(struct backend *backend, struct backend_call *call)
 {
     struct http *http = CONTAINER_OF(backend, struct http, backend);
-    struct hop hop = first_hop(http, call, BACKEND_PUT_TIMEOUT_MS);
-    VEC_PUSH(call->arena, &hop.headers, "Content-Type: application/octet-stream");
+    struct http_request request = first_request(http, call, BACKEND_PUT_TIMEOUT_MS);
+    VEC_PUSH(call->arena, &request.headers, "Content-Type: application/octet-stream");
     /* libcurl 7 signs a body only if it is given as for a POST. */
     curl_easy_setopt(http->curl, CURLOPT_CUSTOMREQUEST, "PUT");
     curl_easy_setopt(http->curl, CURLOPT_POSTFIELDSIZE, (long)call->body.size);
     curl_easy_setopt(http->curl, CURLOPT_POSTFIELDS, call->body.data);
-    perform(http, call, &hop);
-    return judge(call, hop.status);
+    perform(http, call, &request);
+    return interpret_status(call, request.status);
 }
 
 static void close_http(struct backend *backend)

@@ -71,8 +71,9 @@ static void disconnect(struct redis *redis)
     redis->context = NULL;
 }
 
-/* Takes over `reply`, and copies a string in it to the transfer's body. */
-static enum backend_status judge(struct redis *redis, struct backend_call *call, redisReply *reply)
+/* Frees `reply`, after copying a string in it to the call's body. */
+static enum backend_status take_reply(struct redis *redis, struct backend_call *call,
+                                      redisReply *reply)
 {
     if (reply == NULL) {
         call->cause = arena_printf(call->arena, "no answer: %s", redis->context->errstr);
@@ -100,15 +101,15 @@ static bool log_in(struct redis *redis, struct backend_call *call, const struct 
             address->user != NULL
                 ? redisCommand(context, "AUTH %s %s", address->user, address->password)
                 : redisCommand(context, "AUTH %s", address->password);
-        if (judge(redis, call, reply) == BACKEND_FAILED)
+        if (take_reply(redis, call, reply) == BACKEND_FAILED)
             return false;
     }
     return address->database == NULL ||
-           judge(redis, call, redisCommand(context, "SELECT %s", address->database)) !=
+           take_reply(redis, call, redisCommand(context, "SELECT %s", address->database)) !=
                BACKEND_FAILED;
 }
 
-static bool connect_anew(struct redis *redis, struct backend_call *call)
+static bool open_connection(struct redis *redis, struct backend_call *call)
 {
     struct address address;
     if (!parse_address(call->arena, redis->config, &address)) {
@@ -143,28 +144,29 @@ static redisReply *send_set(redisContext *context, const struct backend_call *ca
  * Only using a connection shows that the server closed it while it was idle. So a command that
  * breaks an old connection, other than by timing out, is sent again on a new one.
  */
-static enum backend_status ask(struct redis *redis, struct backend_call *call, command_fn *command)
+static enum backend_status run_command(struct redis *redis, struct backend_call *call,
+                                       command_fn *command)
 {
     if (redis->context != NULL) {
         const uint64_t started_us = clock_now_us();
         redisReply *reply = command(redis->context, call);
         if (reply != NULL || (clock_now_us() - started_us) / 1000 > BACKEND_GET_TIMEOUT_MS / 2)
-            return judge(redis, call, reply);
+            return take_reply(redis, call, reply);
         disconnect(redis);
     }
-    if (!connect_anew(redis, call))
+    if (!open_connection(redis, call))
         return BACKEND_FAILED;
-    return judge(redis, call, command(redis->context, call));
+    return take_reply(redis, call, command(redis->context, call));
 }
 
 static enum backend_status get(struct backend *backend, struct backend_call *call)
 {
-    return ask(CONTAINER_OF(backend, struct redis, backend), call, send_get);
+    return run_command(CONTAINER_OF(backend, struct redis, backend), call, send_get);
 }
 
 static enum backend_status put(struct backend *backend, struct backend_call *call)
 {
-    return ask(CONTAINER_OF(backend, struct redis, backend), call, send_set);
+    return run_command(CONTAINER_OF(backend, struct redis, backend), call, send_set);
 }
 
 static void close_redis(struct backend *backend)
@@ -174,8 +176,10 @@ static void close_redis(struct backend *backend)
     free(redis);
 }
 
-struct backend *backend_new_redis(const struct remote_config *config)
+struct backend *backend_new_redis(const struct remote_config *config,
+                                  const atomic_bool *is_stopping)
 {
+    (void)is_stopping; /* hiredis cannot be interrupted, so a call ends by its timeout */
     struct redis *redis = MEM_NEW(struct redis);
     *redis = (struct redis){.backend = {get, put, close_redis}, .config = config};
     return &redis->backend;

@@ -1,0 +1,10 @@
+/* The kinds of team cache: each URL scheme, and its file in cache/remote/backends/. */
+#pragma once
+
+#define REMOTE_SCHEMES(X) \
+    X("http://", http)    \
+    X("https://", http)   \
+    X("s3://", http)      \
+    X("redis://", redis)
+
+#define REMOTE_SCHEMES_IN_WORDS "an http://, https://, s3:// or redis:// URL"
