@@ -3,7 +3,7 @@
 set(package_folder "${SHADERD_LIBDIR}/cmake/shaderd")
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/${package_folder}/shaderdConfigVersion.cmake"
-  COMPATIBILITY AnyNewerVersion)
+  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT) # a cross build runs the programs of its host
 configure_file(cmake/shaderdConfig.cmake "${package_folder}/shaderdConfig.cmake" COPYONLY)
 export(EXPORT shaderd NAMESPACE shaderd:: FILE "${package_folder}/shaderdTargets.cmake")
 install(EXPORT shaderd NAMESPACE shaderd:: FILE shaderdTargets.cmake DESTINATION "${package_folder}")
@@ -26,11 +26,15 @@ foreach(program shaderd shaderd-client)
 endforeach()
 install(FILES contrib/completions/shaderd.zsh RENAME _shaderd
   DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions")
-install(FILES contrib/systemd/shaderd.socket contrib/systemd/shaderd.service
-  DESTINATION lib/systemd/user)
-install(FILES contrib/systemd/shaderd-server.service DESTINATION lib/systemd/system)
+if(HAS_SYSTEMD)
+  configure_file(cmake/InstallUnits.cmake.in InstallUnits.cmake @ONLY)
+  install(SCRIPT "${PROJECT_BINARY_DIR}/InstallUnits.cmake")
+endif()
 
 set(CPACK_GENERATOR DEB)
+# The units name their program by its path, so they must see the real prefix.
+set(CPACK_SET_DESTDIR ON)
+set(CPACK_INSTALL_PREFIX /usr)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The shaderd authors")
 set(CPACK_PACKAGE_DESCRIPTION "A stand-in for glslc that keeps its compilers resident and caches
