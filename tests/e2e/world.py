@@ -68,6 +68,7 @@ class World:
             "SHADERD_DIR": str(self.cache),
             "ASAN_OPTIONS": f"{reports}:quarantine_size_mb=16:malloc_context_size=5",
             "UBSAN_OPTIONS": reports,
+            "TSAN_OPTIONS": f"{reports}:atexit_sleep_ms=0",
         }
 
     @property
@@ -169,4 +170,5 @@ class World:
         for socket in self.base.rglob("socket"):
             self.run(self.build / "bin/shaderd-client", "stop", "--dir", socket.parent)
         reports = [path.read_text() for path in self.base.glob("sanitizer.*")]
-        assert not any("ERROR" in text or "runtime error" in text for text in reports), reports
+        signs = ("ERROR", "runtime error", "ThreadSanitizer")
+        assert not any(sign in text for sign in signs for text in reports), reports
