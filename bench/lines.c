@@ -1,7 +1,7 @@
 #include "bench/lines.h"
 
-#include "proto/base/file.h"
 #include "proto/base/shell.h"
+#include "proto/platform/file.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
  * job, it prints the microseconds that each took.
  */
 #include "bench/lines.h"
-#include "proto/base/clock.h"
 #include "proto/base/mem.h"
+#include "proto/platform/clock.h"
 
 #include <inttypes.h>
 #include <spawn.h>

@@ -1,7 +1,5 @@
 #include "cache/files.h"
 
-#include <stdio.h>
-
 static bool is_same_file(struct file_id a, struct file_id b)
 {
     return a.device == b.device && a.inode == b.inode;
@@ -36,5 +34,5 @@ enum db_files_state db_files_check(const struct db_files *files, const struct db
 void db_files_remove_log(const struct db_files *files, const struct db *db)
 {
     if (has_log(files, db))
-        remove(db_log_path(db));
+        file_remove(db_log_path(db));
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cache/db.h"
-#include "proto/base/file.h"
+#include "proto/platform/file.h"
 
 struct db_files {
     struct stamp database; /* as this process last left it */

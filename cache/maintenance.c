@@ -2,8 +2,8 @@
 
 #include "cache/history.h"
 #include "cache/schema.h"
-#include "proto/base/clock.h"
-#include "proto/base/file.h"
+#include "proto/platform/clock.h"
+#include "proto/platform/file.h"
 
 #include <stdio.h>
 
@@ -33,7 +33,7 @@ static void trim_damaged(struct db *db, uint64_t room)
     const struct stamp stamp = stamp_of_path(path);
     const bool is_old = stamp.modified_ns / 1000000 + DAMAGED_KEPT_MS < clock_wall_ms();
     if (stamp_kind(stamp) != FILE_ABSENT && (is_old || stamp.size > room))
-        remove(path);
+        file_remove(path);
     arena_close(&arena);
 }
 

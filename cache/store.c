@@ -2,13 +2,13 @@
 
 #include "cache/maintenance.h"
 #include "cache/schema.h"
-#include "proto/base/clock.h"
-#include "proto/base/log.h"
+#include "proto/platform/clock.h"
+#include "proto/platform/file.h"
+#include "proto/platform/log.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <utime.h>
 
 enum {
     BATCH_DELAY_MS = 100,
@@ -81,9 +81,9 @@ static void set_aside(struct store *store)
     const char *aside = arena_printf(&arena, "%s" DAMAGED_SUFFIX, store->path);
     log_printf("%s is damaged, and is set aside as %s", store->path, aside);
     close_database(store);
-    remove(arena_printf(&arena, "%s-wal", store->path));
-    rename(store->path, aside);
-    utime(aside, NULL); /* its age counts from now */
+    file_remove(arena_printf(&arena, "%s-wal", store->path));
+    file_rename(store->path, aside);
+    file_set_time(aside, clock_wall_ms() / 1000); /* its age counts from now */
     arena_close(&arena);
 }
 

@@ -1,4 +1,4 @@
-/* libshaderd's public functions, on top of the same core as the command lines. */
+/* libshaderd's public functions, which run tasks as the command lines do. */
 #include "shaderd.h"
 
 #include "build_config.h"
@@ -6,22 +6,16 @@
 #include "client/compilers/glslc/glslc.h"
 #include "client/exec/batch.h"
 #include "proto/base/path.h"
+#include "proto/platform/self.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 struct shaderd_session {
     struct setup setup;
     struct route route;
     bool is_chosen;
-    const char *problem; /* with the settings */
-    /*
-     * The process that the connection belongs to. It is in a page that a fork wipes, because a
-     * child in a new PID namespace may have its parent's number.
-     */
-    pid_t *owner;
+    const char *problem;           /* what is wrong with the settings, or null */
+    struct copy_watch *copy_watch; /* the connection belongs to the process that opened it */
 };
 
 struct header {
@@ -53,46 +47,33 @@ const char *shaderd_version(void)
 
 static const char *find_bin_folder(struct arena *arena)
 {
-    static const char anchor = 0;
-    Dl_info info;
-    const char *library =
-        dladdr(&anchor, &info) != 0 ? file_real_path(arena, info.dli_fname) : NULL;
+    const char *library = self_library_path(arena);
     return library != NULL ? path_resolve(arena, path_folder(arena, library), LIB_TO_BIN)
                            : INSTALLED_BIN_FOLDER;
 }
 
-static pid_t *map_owner(void)
-{
-    pid_t *owner =
-        mmap(NULL, sizeof *owner, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    mem_check(owner != MAP_FAILED ? owner : NULL);
-    madvise(owner, sizeof *owner, MADV_WIPEONFORK);
-    return owner;
-}
-
 /* Between calls, the program may have forked, or closed the descriptor and reused its number. */
-static void drop_link_unless_ours(shaderd_session *session)
+static void drop_connection_unless_ours(shaderd_session *session)
 {
     struct daemon_connection *connection = &session->route.connection;
-    const struct file_id found = stamp_of_fd(connection->fd).id;
+    const struct file_id found = stamp_of_handle(connection->stream.handle).id;
     if (!slice_equal(SLICE_OVER(found), SLICE_OVER(connection->socket)))
-        connection->fd = -1;
-    const pid_t self = getpid();
-    if (connection->fd < 0 || *session->owner != self)
+        connection->stream.handle = (struct handle){0};
+
+    if (copy_watch_check(session->copy_watch) || !handle_is_open(connection->stream.handle))
         route_close(&session->route);
-    *session->owner = self;
 }
 
 static void close_route(shaderd_session *session)
 {
-    drop_link_unless_ours(session);
+    drop_connection_unless_ours(session);
     route_close(&session->route);
 }
 
 shaderd_session *shaderd_session_open(void)
 {
     shaderd_session *session = MEM_NEW(shaderd_session);
-    session->owner = map_owner();
+    session->copy_watch = copy_watch_open();
     setup_init(&session->setup);
     session->setup.bin_folder = find_bin_folder(&session->setup.settings.arena);
     route_init(&session->route, &session->setup);
@@ -104,7 +85,7 @@ void shaderd_session_close(shaderd_session *session)
     if (session == NULL)
         return;
     close_route(session);
-    munmap(session->owner, sizeof *session->owner);
+    copy_watch_close(session->copy_watch);
     setup_close(&session->setup);
     free(session);
 }
@@ -224,7 +205,7 @@ static shaderd_result *make_result(struct task *task)
 /* A session may last for days: over that time compilers are upgraded, and daemons come back. */
 static void refresh(shaderd_session *session)
 {
-    drop_link_unless_ours(session);
+    drop_connection_unless_ours(session);
     if (!session->is_chosen || !setup_is_current(&session->setup)) {
         session->problem = setup_choose(&session->setup, &glslc_compiler, NULL);
         /* A glslang in the environment or the config file is meant for shaderd-glslang. */
@@ -236,7 +217,7 @@ static void refresh(shaderd_session *session)
     if (session->route.kind != ROUTE_SHARED &&
         !settings_is_on(&session->setup.settings, SETTING_DISABLE))
         route_close(&session->route);
-    if (session->route.connection.fd < 0)
+    if (!handle_is_open(session->route.connection.stream.handle))
         route_init(&session->route, &session->setup);
 }
 
@@ -252,8 +233,8 @@ size_t shaderd_compile_batch(shaderd_session *session, shaderd_request *const *r
                 &sources[requests[i]->headers.count > 0 ? i : count]);
     batch_run_all(&session->route, tasks, count);
     struct daemon_connection *connection = &session->route.connection;
-    if (connection->fd >= 0 && connection->socket.inode == 0)
-        connection->socket = stamp_of_fd(connection->fd).id;
+    if (handle_is_open(connection->stream.handle) && connection->socket.inode == 0)
+        connection->socket = stamp_of_handle(connection->stream.handle).id;
 
     size_t failures = 0;
     for (size_t i = 0; i < count; i++) {

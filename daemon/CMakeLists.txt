@@ -1,9 +1,11 @@
 add_library(daemon STATIC
-  request/content_table.c channel.c connection.c reports/explain.c request/shared_compile.c inheritance.c reports/query.c reports/record.c
-  lifecycle.c listener.c request/keyed_request.c executors/client_executor.c executors/worker_executor.c executors/worker_pool.c reports/miss_inputs.c scheduler.c services.c signals.c reports/stats.c
+  request/content_table.c channel.c connection.c reports/explain.c request/shared_compile.c reports/query.c reports/record.c
+  lifecycle.c request/keyed_request.c executors/client_executor.c executors/worker_executor.c executors/worker_pool.c reports/miss_inputs.c scheduler.c services.c signals.c reports/stats.c
   request/pipeline.c request/validation.c
-  toolchain/identity.c toolchain/linkage.c toolchain/symbols.c toolchain/toolchains.c
-  server/metrics.c server/page.c server/port.c server/server.c server/routes.c server/tokens.c)
+  toolchain/identity.c toolchain/toolchains.c
+  server/metrics.c server/page.c server/routes.c server/tokens.c
+  linux/inheritance.c linux/listener.c linux/system.c toolchain/linux/linkage.c
+  toolchain/linux/symbols.c server/linux/port.c server/linux/server.c)
 target_link_libraries(daemon PUBLIC cache proto_json $<TARGET_NAME_IF_EXISTS:PkgConfig::SYSTEMD>)
 
 add_executable(shaderd main.c)

@@ -1,5 +1,6 @@
 #include "daemon/channel.h"
 
+#include "daemon/system.h"
 #include "proto/base/mem.h"
 
 #include <stdlib.h>
@@ -96,12 +97,12 @@ static void on_read(uv_stream_t *pipe, ssize_t count, const uv_buf_t *room)
         channel->handlers->on_end(channel);
 }
 
-void channel_init(struct channel *channel, uv_loop_t *loop, int fd,
+void channel_init(struct channel *channel, uv_loop_t *loop, struct handle stream,
                   const struct channel_handlers *handlers)
 {
     *channel = (struct channel){.handlers = handlers, .active_ms = uv_now(loop)};
     uv_pipe_init(loop, &channel->pipe, 0);
-    uv_pipe_open(&channel->pipe, fd);
+    uv_pipe_open(&channel->pipe, system_file_of(stream));
     uv_read_start((uv_stream_t *)&channel->pipe, on_allocate, on_read);
 }
 

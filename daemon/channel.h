@@ -1,6 +1,7 @@
 /* Frames over a local socket, on the loop. No callback runs within a call made here. */
 #pragma once
 
+#include "proto/platform/handle.h"
 #include "proto/wire.h"
 
 #include <uv.h>
@@ -25,8 +26,8 @@ struct channel {
     uint64_t active_ms; /* on the loop's clock: the last whole frame, in or out */
 };
 
-/* Takes `fd`, and starts to read. */
-void channel_init(struct channel *channel, uv_loop_t *loop, int fd,
+/* Takes `stream`, and starts to read. */
+void channel_init(struct channel *channel, uv_loop_t *loop, struct handle stream,
                   const struct channel_handlers *handlers);
 
 void channel_flush(struct channel *channel);

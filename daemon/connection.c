@@ -4,9 +4,9 @@
 #include "daemon/executors/client_executor.h"
 #include "daemon/reports/query.h"
 #include "daemon/request/pipeline.h"
-#include "proto/base/log.h"
+#include "daemon/system.h"
+#include "proto/platform/log.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 
 /* A client sends FORGET before its files pass the size of one request, so it stays well below. */
@@ -163,10 +163,8 @@ static bool take_query(struct connection *connection, struct slice payload)
     query_start(&connection->query, connections->services, &connection->channel, &query,
                 connection->hello.circumstances.preload);
     if (query.kind == QUERY_STOP) {
-        /* The client waits for the connection to end. This copy holds it open until we exit. */
-        uv_os_fd_t fd = -1;
-        uv_fileno((uv_handle_t *)&connection->channel.pipe, &fd);
-        fcntl(fd, F_DUPFD_CLOEXEC, 0);
+        /* The client waits for the connection to end. It must not end before we exit. */
+        system_keep_open(&connection->channel.pipe);
         on_end(&connection->channel);
         connections->on_stop_wanted(connections, "a client asked");
     }
@@ -211,13 +209,13 @@ static void on_frame(struct channel *channel, struct frame frame)
 
 static const struct channel_handlers handlers = {on_frame, on_end, on_closed};
 
-void connections_add(struct connections *connections, uv_loop_t *loop, int fd)
+void connections_add(struct connections *connections, uv_loop_t *loop, struct handle stream)
 {
     struct connection *connection = MEM_NEW(struct connection);
     connection->connections = connections;
     list_append(&connections->all, &connection->link);
     connections->count++;
-    channel_init(&connection->channel, loop, fd, &handlers);
+    channel_init(&connection->channel, loop, stream, &handlers);
     client_executor_init(&connection->executor, &connection->channel);
     pipelines_init(&connection->pipelines, &connection->channel, &connection->executor.executor,
                    &connection->hello.circumstances);

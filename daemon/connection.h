@@ -18,8 +18,8 @@ struct connections {
     bool has_met_freer_client; /* one came while the daemon was busy, so it exits once idle */
 };
 
-/* Takes `fd`. */
-void connections_add(struct connections *connections, uv_loop_t *loop, int fd);
+/* Takes `stream`. */
+void connections_add(struct connections *connections, uv_loop_t *loop, struct handle stream);
 
 /* Closes those that wait for nothing, and have been silent for `silence_ms`. */
 void connections_close_silent(struct connections *connections, uint64_t silence_ms);

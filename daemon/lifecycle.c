@@ -5,13 +5,13 @@
 #include "daemon/inheritance.h"
 #include "daemon/listener.h"
 #include "daemon/signals.h"
-#include "proto/base/log.h"
+#include "daemon/system.h"
 #include "proto/base/path.h"
-#include "proto/endpoint.h"
+#include "proto/platform/endpoint.h"
+#include "proto/platform/log.h"
+#include "proto/platform/self.h"
 
 #include <stdlib.h>
-#include <systemd/sd-daemon.h>
-#include <unistd.h>
 
 enum {
     TICK_MS = 250,
@@ -45,8 +45,8 @@ static bool has_work(const struct daemon *daemon)
 static void on_drain_tick(uv_timer_t *timer)
 {
     struct daemon *daemon = CONTAINER_OF(timer, struct daemon, drain_timer);
-    /* Waiting clients tell a daemon that is ending by these quick beats. */
-    endpoint_beat(daemon->config.lock_fd);
+    /* These quick heartbeats tell waiting clients that the daemon is ending. */
+    endpoint_beat(daemon->config.lock);
     connections_close_silent(&daemon->connections, DRAIN_SILENCE_MS);
     connections_close_suspended(&daemon->connections);
     if (has_work(daemon) || !remotes_flush(&daemon->services.remotes))
@@ -62,7 +62,7 @@ static void drain(struct daemon *daemon, const char *reason)
     if (daemon->is_draining)
         return;
     log_printf("stopping: %s", reason);
-    sd_notify(0, "STOPPING=1");
+    system_notify("STOPPING=1");
     daemon->is_draining = true;
     listener_close(&daemon->listener);
     uv_timer_start(&daemon->drain_timer, on_drain_tick, 0, DRAIN_TICK_MS);
@@ -73,10 +73,12 @@ static void check_socket(struct daemon *daemon)
 {
     const struct stamp there = stamp_of_path(daemon->socket_path);
     const bool is_missing = stamp_kind(there) == FILE_ABSENT;
-    /* One tick of patience lets whoever is removing the whole folder finish. */
+    /* Waiting for one tick lets whoever is removing the whole folder finish. */
     const bool is_due = is_missing && daemon->has_missed_socket;
     daemon->has_missed_socket = is_missing && !is_due;
-    if (is_due && listener_replace(&daemon->listener, endpoint_listen(daemon->config.folder))) {
+    struct handle socket;
+    if (is_due && endpoint_listen(daemon->config.folder, &socket) == 0 &&
+        listener_replace(&daemon->listener, socket)) {
         log_printf("the socket had been removed, and has been made again");
         daemon->socket_id = stamp_of_path(daemon->socket_path).id;
     } else if (is_due ||
@@ -89,7 +91,7 @@ static void on_tick(uv_timer_t *timer)
 {
     struct daemon *daemon = CONTAINER_OF(timer, struct daemon, timer);
     const struct daemon_config *config = &daemon->config;
-    endpoint_beat(config->lock_fd);
+    endpoint_beat(config->lock);
     connections_check_presence(&daemon->connections);
     if (daemon->is_draining)
         return;
@@ -97,7 +99,7 @@ static void on_tick(uv_timer_t *timer)
         stats_save(&daemon->services.stats, &daemon->services.store);
     connections_close_silent(&daemon->connections, LIMIT_STALL_MS);
     listener_resume(&daemon->listener);
-    if (!endpoint_is_ours(config->folder, config->lock_fd))
+    if (!endpoint_is_ours(config->folder, config->lock))
         drain(daemon, "its lock, or the cache folder, has been removed");
     else if (!config->stays_when_idle && !has_work(daemon) &&
              uv_now(timer->loop) - daemon->busy_ms >= daemon->services.idle_timeout_ms)
@@ -106,10 +108,10 @@ static void on_tick(uv_timer_t *timer)
         check_socket(daemon);
 }
 
-static void on_client(struct listener *listener, int fd)
+static void on_client(struct listener *listener, struct handle stream)
 {
     struct daemon *daemon = CONTAINER_OF(listener, struct daemon, listener);
-    connections_add(&daemon->connections, &daemon->loop, fd);
+    connections_add(&daemon->connections, &daemon->loop, stream);
 }
 
 static void on_connection_closed(struct connections *connections)
@@ -140,7 +142,7 @@ static bool owns_store(struct store *store)
 {
     const struct daemon_config *config =
         &CONTAINER_OF(store, struct daemon, services.store)->config;
-    return endpoint_is_ours(config->folder, config->lock_fd);
+    return endpoint_is_ours(config->folder, config->lock);
 }
 
 static void start(struct daemon *daemon, const struct settings *settings)
@@ -159,13 +161,13 @@ static void start(struct daemon *daemon, const struct settings *settings)
     list_init(&daemon->connections.all);
     if (config->shares_remote)
         daemon->connections.default_remote = remote_config_from(settings, &daemon->services.arena);
-    listener_init(&daemon->listener, &daemon->loop, config->socket_fd, on_client);
+    listener_init(&daemon->listener, &daemon->loop, config->socket, on_client);
     signals_init(&daemon->signals, &daemon->loop, on_signal);
     uv_timer_init(&daemon->loop, &daemon->timer);
     uv_timer_init(&daemon->loop, &daemon->drain_timer);
     daemon->busy_ms = uv_now(&daemon->loop);
     if (config->folder == NULL) {
-        connections_add(&daemon->connections, &daemon->loop, config->client_fd);
+        connections_add(&daemon->connections, &daemon->loop, config->client);
         return;
     }
     inheritance_withhold_preloads();
@@ -183,12 +185,12 @@ int lifecycle_run(const struct daemon_config *config, const struct settings *set
         return EXIT_FAILURE;
     }
     start(&daemon, settings);
-    log_printf("shaderd %s is serving, with pid %d and %zu jobs", VERSION, (int)getpid(),
+    log_printf("shaderd %s is serving, with pid %u and %zu jobs", VERSION, self_id(),
                daemon.services.scheduler.limit);
-    sd_notify(0, "READY=1");
+    system_notify("READY=1");
     uv_run(&daemon.loop, UV_RUN_DEFAULT);
 
     services_free(&daemon.services);
-    file_close(&daemon.config.lock_fd);
+    handle_close(&daemon.config.lock);
     return uv_loop_close(&daemon.loop) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

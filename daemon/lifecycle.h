@@ -6,14 +6,15 @@
  */
 #pragma once
 
+#include "proto/platform/handle.h"
 #include "proto/program/settings.h"
 
 /* What the daemon takes over. A private daemon has one client, and no folder, socket or lock. */
 struct daemon_config {
     const char *folder;
-    int socket_fd;
-    int lock_fd;
-    int client_fd;
+    struct handle socket;
+    struct handle lock;
+    struct handle client;
     bool is_replaceable;  /* a client started it, so another can */
     bool stays_when_idle; /* someone started it by hand, and nothing would start it again */
     bool shares_remote;   /* its own team cache serves the clients that name none */

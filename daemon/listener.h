@@ -4,19 +4,19 @@
  */
 #pragma once
 
-#include <stdbool.h>
+#include "proto/platform/handle.h"
+
 #include <uv.h>
 
 struct listener {
-    uv_poll_t poll;
-    int fd;      /* -1 once closed */
-    size_t room; /* for more connections */
-    void (*on_client)(struct listener *listener, int fd);
+    struct listener_state *state; /* the system's part; null once closed */
+    size_t room;                  /* for more connections */
+    void (*on_client)(struct listener *listener, struct handle stream);
 };
 
-/* Takes `fd`, which may be -1 for a listener that accepts nobody. */
-void listener_init(struct listener *listener, uv_loop_t *loop, int fd,
-                   void (*on_client)(struct listener *listener, int fd));
+/* Takes `socket`, which may be closed for a listener that accepts nobody. */
+void listener_init(struct listener *listener, uv_loop_t *loop, struct handle socket,
+                   void (*on_client)(struct listener *listener, struct handle stream));
 
 /* A connection has closed. */
 void listener_give_back(struct listener *listener);
@@ -24,8 +24,8 @@ void listener_give_back(struct listener *listener);
 /* Tries again after a shortage of descriptors. */
 void listener_resume(struct listener *listener);
 
-/* Takes `fd`, and accepts on it from now on. False if it is negative, or cannot be used. */
-bool listener_replace(struct listener *listener, int fd);
+/* Takes `socket`, and accepts on it from now on. False if it cannot be used. */
+bool listener_replace(struct listener *listener, struct handle socket);
 
 /* May be called more than once. */
 void listener_close(struct listener *listener);

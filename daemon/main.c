@@ -3,24 +3,19 @@
 #include "daemon/inheritance.h"
 #include "daemon/lifecycle.h"
 #include "daemon/server/server.h"
-#include "proto/base/clock.h"
-#include "proto/base/log.h"
+#include "daemon/system.h"
 #include "proto/base/path.h"
-#include "proto/endpoint.h"
+#include "proto/platform/clock.h"
+#include "proto/platform/endpoint.h"
+#include "proto/platform/log.h"
 #include "proto/program/cli.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <systemd/sd-daemon.h>
-#include <unistd.h>
 
-enum { MAX_DESCRIPTORS = 65536, LOCK_RETRY_MS = 100 };
+enum { LOCK_RETRY_MS = 100 };
 
 static const struct cli_option options[] = {
     {"--listen", "HOST:PORT", "be a team server"},
@@ -45,64 +40,46 @@ static const struct cli_syntax syntax = {
                 "      --read-token-file read.token --write-token-file write.token\n",
 };
 
-static void init_process(void)
-{
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    umask(0077);
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < MAX_DESCRIPTORS) {
-        files.rlim_cur = files.rlim_max < MAX_DESCRIPTORS ? files.rlim_max : MAX_DESCRIPTORS;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
-}
-
-/* The client that started us waits for this process, and so need not reap the daemon later. */
 static int run_for_client(struct settings *settings, bool is_private)
 {
     const char *folder = settings_folder(settings);
-    if (fcntl(ENDPOINT_SOCKET_FD, F_SETFD, FD_CLOEXEC) != 0 ||
-        (!is_private && (folder == NULL || fcntl(ENDPOINT_LOCK_FD, F_SETFD, FD_CLOEXEC) != 0)))
+    struct handle handed[2];
+    if ((!is_private && folder == NULL) || !process_take_over(handed, is_private ? 1 : 2))
         return cli_fail(CLI_EXIT_USAGE, "that option is for clients that start the daemon");
-    const pid_t child = chdir("/") == 0 ? fork() : -1;
-    if (child != 0)
-        _exit(child > 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+
     if (is_private)
-        return lifecycle_run(&(struct daemon_config){.socket_fd = -1,
-                                                     .lock_fd = -1,
-                                                     .client_fd = ENDPOINT_SOCKET_FD},
-                             settings);
+        return lifecycle_run(&(struct daemon_config){.client = handed[0]}, settings);
     log_to_file(path_resolve(&settings->arena, folder, "log"));
-    return lifecycle_run(&(struct daemon_config){.folder = folder,
-                                                 .socket_fd = ENDPOINT_SOCKET_FD,
-                                                 .lock_fd = ENDPOINT_LOCK_FD,
-                                                 .is_replaceable = true},
-                         settings);
+    return lifecycle_run(
+        &(struct daemon_config){
+            .folder = folder, .socket = handed[0], .lock = handed[1], .is_replaceable = true},
+        settings);
 }
 
 static int run_in_foreground(struct settings *settings)
 {
-    const bool is_activated = sd_listen_fds(true) == 1;
+    const struct handle passed = system_take_socket();
+    const bool is_activated = handle_is_open(passed);
     struct daemon_config config = {
         .folder = settings_folder(settings),
+        .socket = passed,
         .stays_when_idle = !is_activated && !settings_is_given(settings, SETTING_IDLE_TIMEOUT),
         .shares_remote = true,
     };
     if (config.folder == NULL)
         return cli_fail(EXIT_FAILURE, "there is no home folder for the cache: set SHADERD_DIR");
     /* systemd has taken the socket from any daemon that holds the lock, which will now go idle. */
-    while ((config.lock_fd = endpoint_lock(config.folder)) == -EWOULDBLOCK && is_activated)
+    int error = 0;
+    while ((error = endpoint_lock(config.folder, &config.lock)) == EAGAIN && is_activated)
         clock_sleep_ms(LOCK_RETRY_MS);
-    if (config.lock_fd == -EWOULDBLOCK)
+    if (error == EAGAIN)
         return cli_fail(EXIT_FAILURE, "a daemon already serves %s; 'shaderd-client stop' ends it",
                         config.folder);
-    if (config.lock_fd < 0)
-        return cli_fail(EXIT_FAILURE, "cannot use %s: %s", config.folder,
-                        strerror(-config.lock_fd));
-    config.socket_fd = is_activated ? SD_LISTEN_FDS_START : endpoint_listen(config.folder);
-    if (config.socket_fd < 0)
-        return cli_fail(EXIT_FAILURE, "cannot listen in %s: %s", config.folder,
-                        strerror(-config.socket_fd));
+    if (error != 0)
+        return cli_fail(EXIT_FAILURE, "cannot use %s: %s", config.folder, strerror(error));
+    error = is_activated ? 0 : endpoint_listen(config.folder, &config.socket);
+    if (error != 0)
+        return cli_fail(EXIT_FAILURE, "cannot listen in %s: %s", config.folder, strerror(error));
     return lifecycle_run(&config, settings);
 }
 
@@ -112,7 +89,7 @@ static int run(const struct cli *cli, struct settings *settings, char **argv)
         inheritance_shed_limits();
         inheritance_shed_environment(argv);
     }
-    init_process();
+    system_init();
     if (cli_has(cli, "--detached") || cli_has(cli, "--private"))
         return run_for_client(settings, cli_has(cli, "--private"));
     if (settings->error != NULL)

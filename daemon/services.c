@@ -1,8 +1,8 @@
 #include "daemon/services.h"
 
-#include "proto/base/clock.h"
-#include "proto/base/cpus.h"
 #include "proto/base/path.h"
+#include "proto/platform/clock.h"
+#include "proto/platform/resources.h"
 
 void services_init(struct services *daemon, uv_loop_t *loop, const char *folder,
                    const struct settings *settings)

@@ -1,9 +1,13 @@
 add_library(proto STATIC
-  base/arena.c base/buf.c base/clock.c base/cpus.c base/file.c base/hash.c base/log.c base/mem.c
-  base/path.c base/process.c base/shell.c base/slice.c base/suggest.c base/table.c base/units.c
-  circumstances.c program/cli.c endpoint.c key.c limits.c message.c glslc_options.c program/programs.c request.c
+  base/arena.c base/buf.c base/hash.c base/mem.c
+  base/path.c base/shell.c base/slice.c base/suggest.c base/table.c base/units.c
+  circumstances.c dialect.c program/cli.c key.c limits.c message.c glslc_options.c program/programs.c request.c
   glslc_limits.c result.c program/settings.c spirv.c include_trace.c verdict.c wire.c
-  dialect.c)
+  base/${SYSTEM}/find.c ${SYSTEM}/own_circumstances.c
+  platform/endpoint.c platform/file.c platform/log.c platform/process.c)
+foreach(name clock endpoint file handle process resources self stream)
+  target_sources(proto PRIVATE platform/${SYSTEM}/${name}.c)
+endforeach()
 # xxHash is compiled in from its header, so a client has one library fewer to load.
 target_compile_definitions(proto PRIVATE XXH_INLINE_ALL)
 target_include_directories(proto SYSTEM PRIVATE ${libxxhash_INCLUDE_DIRS}

@@ -1,10 +1,11 @@
 #include "proto/limits.h"
 
-#include "proto/base/clock.h"
-#include "proto/base/process.h"
 #include "proto/base/units.h"
+#include "proto/platform/clock.h"
+#include "proto/platform/process.h"
 
-const char *limits_check(struct arena *arena, struct limits limits, pid_t pid, uint64_t started_us)
+const char *limits_check(struct arena *arena, struct limits limits, uint32_t pid,
+                         uint64_t started_us)
 {
     if ((clock_now_us() - started_us) / 1000 >= limits.timeout_ms)
         return arena_printf(arena, "the compile was stopped at the time limit of %s (%s)",

@@ -3,14 +3,14 @@
 
 #include "proto/base/arena.h"
 
-#include <sys/types.h>
-
 enum {
     LIMIT_INCLUDE_DEPTH = 200,
     LIMIT_REQUEST_SIZE = 64 << 20, /* of the source and all that it could include */
     LIMIT_OUTPUT_SIZE = 128 << 20, /* of a module, or of diagnostics */
     LIMIT_OPEN_REQUESTS = 64,      /* on one connection */
-    LIMIT_STALL_MS = 10000,        /* of a connection that waits for nothing and sends nothing */
+    LIMIT_FILE_NAME_SIZE = 255,
+    LIMIT_PATH_SIZE = 4096,
+    LIMIT_STALL_MS = 10000, /* of a connection that waits for nothing and sends nothing */
     LIMIT_WORKER_STACK_SIZE = 64 << 20,
     LIMIT_CHECK_INTERVAL_MS = 50,
 };
@@ -24,4 +24,5 @@ struct limits {
  * Names the limit that a compile has passed, or returns null. `pid` is its process; with 0, only
  * the time is checked.
  */
-const char *limits_check(struct arena *arena, struct limits limits, pid_t pid, uint64_t started_us);
+const char *limits_check(struct arena *arena, struct limits limits, uint32_t pid,
+                         uint64_t started_us);

@@ -1,7 +1,7 @@
 #include "proto/message.h"
 
-#include "proto/base/file.h"
 #include "proto/base/path.h"
+#include "proto/platform/file.h"
 
 #include <stdlib.h>
 

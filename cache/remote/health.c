@@ -1,7 +1,7 @@
 #include "cache/remote/health.h"
 
-#include "proto/base/log.h"
 #include "proto/base/mem.h"
+#include "proto/platform/log.h"
 
 #include <stdio.h>
 

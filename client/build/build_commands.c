@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MAX_FILE_SIZE = 1 << 30 };
 
@@ -106,9 +105,10 @@ static const char *read_lines(struct command_file *file)
     const char *path = file->build->options->input;
     struct slice text;
     sources_watch(&file->build->sources, path);
-    const int error = text_equal(path, "-") ? file_read_fd(arena, STDIN_FILENO, (struct stamp){0},
-                                                           MAX_FILE_SIZE, &text)
-                                            : file_read(arena, path, MAX_FILE_SIZE, &text);
+    const int error =
+        text_equal(path, "-")
+            ? file_read_handle(arena, handle_stdin(), (struct stamp){0}, MAX_FILE_SIZE, &text)
+            : file_read(arena, path, MAX_FILE_SIZE, &text);
     if (error != 0)
         return arena_printf(arena, "shaderd: cannot read %s: %s", path, strerror(error));
     struct shell_reader reader = {.rest = slice_without_bom(text)};

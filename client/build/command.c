@@ -3,8 +3,8 @@
 #include "client/build/outputs/embed.h"
 #include "client/commands.h"
 #include "client/reports/render.h"
-#include "proto/base/clock.h"
 #include "proto/base/units.h"
+#include "proto/platform/clock.h"
 
 #include <inttypes.h>
 #include <stdio.h>

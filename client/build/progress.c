@@ -1,10 +1,10 @@
 #include "client/build/progress.h"
 
-#include "proto/base/clock.h"
 #include "proto/base/units.h"
+#include "proto/platform/clock.h"
+#include "proto/platform/self.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 enum { REDRAW_US = 50000, BAR_WIDTH = 24, NAMES_SHOWN = 8 };
 
@@ -14,7 +14,7 @@ void progress_init(struct progress *progress, bool keeps_trace)
 {
     *progress = (struct progress){
         .started_us = clock_now_us(),
-        .shows_progress = isatty(STDERR_FILENO),
+        .shows_progress = handle_is_terminal(handle_stderr()),
         .events = keeps_trace ? json_array() : NULL,
     };
 }
@@ -62,7 +62,7 @@ void progress_trace(struct progress *progress, const struct task *task, const ch
     json_put_text(event, "ph", "X");
     json_put_count(event, "ts", reply->started_us - progress->started_us);
     json_put_count(event, "dur", reply->finished_us - reply->started_us);
-    json_put_count(event, "pid", (uint64_t)getpid());
+    json_put_count(event, "pid", self_id());
     /* Slices on one track must not overlap: a worker has its own, and so has each waiting id. */
     json_put_count(event, "tid",
                    has_compiled && reply->worker_pid != 0 ? reply->worker_pid : task->id + 1);
@@ -111,7 +111,7 @@ void progress_print_diagnostics(struct progress *progress, const char *noun)
     progress->drawn_us = 0;
     for (size_t i = 0; i < progress->diagnostics.count; i++)
         put_diagnostic(&text, progress->diagnostics.items[i], noun);
-    file_write_fd(STDERR_FILENO, buf_slice(&text));
+    handle_write(handle_stderr(), buf_slice(&text));
     buf_close(&text);
 }
 

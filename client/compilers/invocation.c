@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 void invocation_add_tasks(struct invocation *invocation, size_t count)
 {
@@ -69,7 +68,8 @@ bool invocation_review(struct invocation *invocation)
         /* Caches can hold the error of a compiler that read /dev/stdin as empty. */
         if (task->reply.result.outcome == OUTCOME_ERROR && task_was_cached(task) &&
             task->source != NULL && task->source->path != NULL &&
-            stamp_equal(stamp_of_path(task->request.source_name), stamp_of_fd(STDIN_FILENO))) {
+            stamp_equal(stamp_of_path(task->request.source_name),
+                        stamp_of_handle(handle_stdin()))) {
             task->request.recaches = true;
             task->state = TASK_UNSENT;
             has_unsent = true;
@@ -81,14 +81,14 @@ bool invocation_review(struct invocation *invocation)
 int invocation_write(const char *path, struct slice bytes, bool *opened)
 {
     *opened = true;
-    return text_equal(path, "-") ? file_write_fd(STDOUT_FILENO, bytes)
+    return text_equal(path, "-") ? handle_write(handle_stdout(), bytes)
                                  : file_write(path, bytes, opened);
 }
 
 static int emit_passthrough(const struct task *task, struct buf *errors)
 {
     const struct result *result = &task->reply.result;
-    int error = file_write_fd(STDOUT_FILENO, result->printed);
+    int error = handle_write(handle_stdout(), result->printed);
     if (error == EBADF && task->compiler->ignores_closed_stdout)
         error = 0;
     buf_append(errors, result->diagnostics);

@@ -3,46 +3,32 @@
 #include "client/compilers/invocation.h"
 #include "client/exec/batch.h"
 #include "client/exec/passthrough.h"
-#include "proto/base/log.h"
-#include "proto/base/mem.h"
 #include "proto/base/path.h"
-#include "proto/base/process.h"
 #include "proto/base/shell.h"
+#include "proto/platform/log.h"
+#include "proto/platform/process.h"
+#include "proto/platform/resources.h"
+#include "proto/platform/self.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
 
 /* With fewer, a file that the client cannot open may be one that the compiler could. */
 enum { AMPLE_DESCRIPTORS = 32 };
 
-static void (*callers_sigxfsz)(int);
-static void (*callers_sigchld)(int);
-
-void wrapper_init_process(void)
-{
-    /* Past a file size limit, a write must fail, so that its short file can be removed. */
-    callers_sigxfsz = signal(SIGXFSZ, SIG_IGN);
-    /* If the caller ignored it, every compiler's exit status would be lost. */
-    callers_sigchld = signal(SIGCHLD, SIG_DFL);
-}
-
-int wrapper_become(const char *program, const char *name, const struct strings *arguments)
+int wrapper_become(const char *program, const char *name, const struct strings *arguments,
+                   struct strings environment)
 {
     struct arena arena = {0};
-    struct strings words = {0};
-    VEC_PUSH(&arena, &words, name);
-    strings_extend(&arena, &words, arguments);
-    VEC_PUSH(&arena, &words, NULL);
-    signal(SIGXFSZ, callers_sigxfsz);
-    signal(SIGCHLD, callers_sigchld);
-    execv(program, mem_unconst(words.items));
-    const int error = errno;
+    struct process_spec spec = {.name = name != NULL ? name : path_name(program),
+                                .environment = environment};
+    VEC_PUSH(&arena, &spec.arguments, program);
+    strings_extend(&arena, &spec.arguments, arguments);
+    const int error = process_replace(&spec);
     fprintf(stderr, "shaderd: cannot run %s: %s\n", program, strerror(error));
     arena_close(&arena);
     return error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
@@ -51,14 +37,8 @@ int wrapper_become(const char *program, const char *name, const struct strings *
 static int become_compiler(struct setup *setup, const char *program, const char *name,
                            const struct strings *arguments)
 {
-    const struct strings variables = setup_compiler_environment(&setup->settings.arena, program);
-    for (size_t i = 0; i < variables.count; i++) {
-        struct slice value = slice_of(variables.items[i]);
-        struct slice variable;
-        slice_split(&value, '=', &variable);
-        setenv(arena_copy(&setup->settings.arena, variable).data, value.data, 1);
-    }
-    return wrapper_become(program, name != NULL ? name : path_name(program), arguments);
+    return wrapper_become(program, name, arguments,
+                          setup_compiler_environment(&setup->settings.arena, program));
 }
 
 static void record(const struct setup *setup, const struct strings *arguments)
@@ -83,8 +63,8 @@ static bool may_have_lacked_resources(const struct route *route, const struct ta
     /* A compiler that has read a pipe has left nothing for another. */
     if (task->typed != NULL && passthrough_reads_stream(task->typed))
         return route->lacks_process;
-    return route->lacks_process || process_descriptor_limit().soft < AMPLE_DESCRIPTORS ||
-           ((outcome == OUTCOME_FAULT || outcome == OUTCOME_CRASH) && process_has_size_limit());
+    return route->lacks_process || resources_handle_limit().soft < AMPLE_DESCRIPTORS ||
+           ((outcome == OUTCOME_FAULT || outcome == OUTCOME_CRASH) && resources_have_size_limit());
 }
 
 /* Whether to become the real compiler. If so, standard input holds again what was read from it. */
@@ -97,8 +77,7 @@ static bool prepare_last_resort(const struct route *route, const struct invocati
         return false;
     log_printf("resources are short, so %s takes over", invocation->typed.program);
     const struct slice *input = invocation->typed.input;
-    const int fd = input != NULL ? file_in_memory(*input) : -1;
-    return input == NULL || (fd >= 0 && dup2(fd, STDIN_FILENO) >= 0);
+    return input == NULL || self_set_input(*input);
 }
 
 static int compile(struct setup *setup, const char *name, const struct strings *arguments)
@@ -124,7 +103,7 @@ static int compile(struct setup *setup, const char *name, const struct strings *
     const int status = invocation.needs_own_streams || prepare_last_resort(&route, &invocation)
                            ? become_compiler(setup, invocation.typed.program, name, arguments)
                            : invocation_emit(&invocation, &errors);
-    file_write_fd(STDERR_FILENO, buf_slice(&errors));
+    handle_write(handle_stderr(), buf_slice(&errors));
     buf_close(&errors);
     invocation_close(&invocation);
     sources_close(&sources);
@@ -152,7 +131,7 @@ int wrapper_run(struct setup *setup, const struct compiler *compiler, const char
 
 int wrapper_main(const struct compiler *compiler, int argc, char **argv)
 {
-    wrapper_init_process();
+    self_init_client();
     struct setup setup;
     setup_init(&setup);
     const struct strings arguments = strings_of_arguments(argc, argv);

@@ -3,15 +3,13 @@
 
 #include "client/exec/setup.h"
 
-/* Sets the process up as every client program needs it. */
-void wrapper_init_process(void);
-
 /*
  * Replaces this process with `program`, which is called `name` and gets the streams and the signal
  * handling that our caller gave us. Returns only if it cannot be run, with a shell's status for
  * that.
  */
-int wrapper_become(const char *program, const char *name, const struct strings *arguments);
+int wrapper_become(const char *program, const char *name, const struct strings *arguments,
+                   struct strings environment);
 
 /* Does what the compiler would, and returns its exit status. `name` is as for setup_choose(). */
 int wrapper_run(struct setup *setup, const struct compiler *compiler, const char *name,

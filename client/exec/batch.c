@@ -4,10 +4,10 @@
 #include "client/exec/run.h"
 #include "client/exec/validate.h"
 #include "client/includes/graph.h"
-#include "proto/base/clock.h"
-#include "proto/base/cpus.h"
-#include "proto/base/log.h"
-#include "proto/base/process.h"
+#include "proto/platform/clock.h"
+#include "proto/platform/log.h"
+#include "proto/platform/process.h"
+#include "proto/platform/resources.h"
 
 enum {
     MAX_HELD = 1024, /* tasks that may wait for a slow one before them */
@@ -22,7 +22,7 @@ struct batch {
     struct route *route; /* in use: the caller's, or the spare one */
     struct route *callers_route;
     struct route spare; /* for the tasks that the shared daemon has failed */
-    size_t aside_count; /* of those tasks, which stay TASK_SENT until the others have landed */
+    size_t aside_count; /* those tasks stay TASK_SENT until the others have their replies */
     unsigned faults_in_a_row;
     struct feed *feed;
     size_t max_width;
@@ -73,7 +73,7 @@ static void use_route(struct batch *batch, struct route *route)
         batch->width = MIN_OF(batch->width, cpus_available());
 }
 
-/* With nothing in flight, turns to the tasks that were set aside, or back from them. */
+/* While no task awaits a reply, turns to the tasks that were set aside, or back from them. */
 static void switch_route(struct batch *batch)
 {
     if (batch->aside_count == 0) {
@@ -186,7 +186,7 @@ static const char *take_frame(struct batch *batch, struct frame frame)
     }
     if (route->kind == ROUTE_SHARED)
         batch->faults_in_a_row = 0;
-    route->has_news |= task->reply.origin != REPLY_HIT;
+    route->awaits_storing |= task->reply.origin != REPLY_HIT;
     take_reply(batch, task);
     return NULL;
 }
@@ -207,28 +207,29 @@ static void poll_run(struct batch *batch, struct task *task)
         report_run(batch, task, result);
 }
 
-static void wait_for_news(struct batch *batch)
+static void wait_for_replies(struct batch *batch)
 {
     struct daemon_connection *connection = &batch->route->connection;
     size_t run_count = 0;
-    int fd = -1;
+    struct handle exit = {0};
     for (size_t id = 0; id < COUNT_OF(batch->sent); id++) {
         if (batch->sent[id] != NULL && batch->sent[id]->run != NULL) {
-            fd = run_fd(batch->sent[id]);
+            exit = run_exit(batch->sent[id]);
             run_count++;
         }
     }
-    const int run_timeout_ms = run_count == 1 && fd >= 0 ? LIMIT_CHECK_INTERVAL_MS : RUN_POLL_MS;
+    const int run_timeout_ms =
+        run_count == 1 && handle_is_open(exit) ? LIMIT_CHECK_INTERVAL_MS : RUN_POLL_MS;
     enum connection_status status = connection_flush(connection);
     if (status == CONNECTION_SOUND)
-        status = connection_wait(connection, fd, run_count > 0 ? run_timeout_ms : -1);
+        status = connection_wait(connection, exit, run_count > 0 ? run_timeout_ms : -1);
 
     const char *problem = NULL;
     for (struct frame frame; problem == NULL && connection_next(connection, &frame);)
         problem = take_frame(batch, frame);
     if (problem != NULL)
         reroute(batch, CONNECTION_LOST, problem);
-    else if (status != CONNECTION_SOUND && connection->fd >= 0)
+    else if (status != CONNECTION_SOUND && handle_is_open(connection->stream.handle))
         reroute(batch, status,
                 status == CONNECTION_HUNG ? "the daemon has hung" : "the daemon has gone");
 
@@ -310,7 +311,7 @@ static size_t max_width_for(size_t wanted)
 {
     if (wanted == 1)
         return 1;
-    const uint64_t limit = process_descriptor_limit().soft;
+    const uint64_t limit = resources_handle_limit().soft;
     const uint64_t runs = (MAX_OF(limit, OTHER_DESCRIPTORS) - OTHER_DESCRIPTORS) / RUN_DESCRIPTORS;
     const size_t width = (size_t)MIN_OF(MAX_OF(runs, 1), LIMIT_OPEN_REQUESTS);
     return wanted > 0 ? MIN_OF(wanted, width) : width;
@@ -331,7 +332,7 @@ void batch_run(struct route *route, struct feed *feed, size_t width)
             reroute(&batch, status, "the daemon cannot be reached");
         hand_back(&batch);
         if (batch.sent_count > 0)
-            wait_for_news(&batch);
+            wait_for_replies(&batch);
         else if (!batch.has_unsent)
             switch_route(&batch);
     }

@@ -13,7 +13,7 @@ struct feed {
     void (*finish)(struct feed *feed, struct task *task);
 };
 
-/* Every task gets a reply. `width` caps the tasks in flight; with 0 the daemon's limit rules. */
+/* Every task gets a reply. `width` caps the tasks sent at once; with 0 the daemon's limit rules. */
 void batch_run(struct route *route, struct feed *feed, size_t width);
 
 /* The same, for an array. */

@@ -6,7 +6,7 @@
 
 #include "client/exec/source_copy.h"
 #include "client/exec/task.h"
-#include "proto/base/process.h"
+#include "proto/platform/process.h"
 
 #define EXTERNAL_SHOWS_COMMAND "the module holds the command line"
 

@@ -2,7 +2,7 @@
 
 bool compiler_exit_is_clean(const struct process_end *end)
 {
-    return end->signal == 0 && end->status == 0;
+    return end->crash == 0 && end->status == 0;
 }
 
 struct result compiler_exit_judge(struct arena *arena, const struct process_end *end)
@@ -10,12 +10,12 @@ struct result compiler_exit_judge(struct arena *arena, const struct process_end 
     struct result result = {
         .diagnostics = end->errors,
         .printed = end->output,
-        .exit_status = end->signal == 0 && end->status > 0 ? (uint32_t)end->status : 0,
+        .exit_status = end->crash == 0 && end->status > 0 ? (uint32_t)end->status : 0,
     };
-    if (end->signal != 0)
+    if (end->crash != 0)
         result_fail(&result, OUTCOME_CRASH,
                     arena_printf(arena, "the compiler was killed by %s",
-                                 process_describe_signal(arena, end->signal)));
+                                 process_describe_crash(arena, end->crash)));
     else if (end->status < 0)
         result_fail(&result, OUTCOME_CRASH,
                     "the compiler's exit status was lost: is SIGCHLD ignored?");

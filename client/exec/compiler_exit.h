@@ -1,7 +1,7 @@
 /* How a real compiler's end is judged, whatever it was asked to do. */
 #pragma once
 
-#include "proto/base/process.h"
+#include "proto/platform/process.h"
 #include "proto/result.h"
 
 /*

@@ -2,15 +2,10 @@
 
 #include "build_config.h"
 #include "client/exec/reach_daemon.h"
-#include "proto/base/clock.h"
-#include "proto/base/file.h"
 #include "proto/base/mem.h"
+#include "proto/platform/clock.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 enum {
     SILENCE_MS = 500, /* after which the daemon's heartbeat is checked */
@@ -19,30 +14,29 @@ enum {
 
 void connection_init(struct daemon_connection *connection)
 {
-    *connection = (struct daemon_connection){.fd = -1};
+    *connection = (struct daemon_connection){0};
 }
 
 void connection_close(struct daemon_connection *connection)
 {
-    file_close(&connection->fd);
+    stream_close(&connection->stream);
     arena_close(&connection->arena);
     buf_close(&connection->input);
     connection_init(connection);
 }
 
-static uint64_t given(const struct settings *settings, enum setting setting)
+static uint64_t number_if_given(const struct settings *settings, enum setting setting)
 {
     return settings_is_given(settings, setting) ? settings_number(settings, setting) : 0;
 }
 
-static int greet(struct daemon_connection *connection, const struct setup *setup,
-                 struct reached_daemon reached)
+static int open_with_hello(struct daemon_connection *connection, const struct setup *setup,
+                           struct reached_daemon reached)
 {
-    const int fd = file_lift(reached.fd);
-    if (fd < 0)
-        return -fd;
+    if (reached.error != 0)
+        return reached.error;
     *connection = (struct daemon_connection){
-        .fd = fd,
+        .stream.handle = reached.stream,
         .folder = setup->folder,
         .machine = reached.machine,
         .has_started_daemon = reached.has_started,
@@ -53,9 +47,9 @@ static int greet(struct daemon_connection *connection, const struct setup *setup
     connection->patience_ms = 2 * settings_number(settings, SETTING_TIMEOUT) + LIMIT_STALL_MS;
     struct hello hello = {
         .build = BUILD_NAME,
-        .jobs = given(settings, SETTING_JOBS),
-        .max_size = given(settings, SETTING_MAX_SIZE),
-        .idle_timeout_ms = given(settings, SETTING_IDLE_TIMEOUT),
+        .jobs = number_if_given(settings, SETTING_JOBS),
+        .max_size = number_if_given(settings, SETTING_MAX_SIZE),
+        .idle_timeout_ms = number_if_given(settings, SETTING_IDLE_TIMEOUT),
         .is_nested = setup->is_nested,
         .circumstances = circumstances_of_self(),
     };
@@ -69,24 +63,23 @@ static int greet(struct daemon_connection *connection, const struct setup *setup
 
 int connection_open_running(struct daemon_connection *connection, const struct setup *setup)
 {
-    return greet(connection, setup, reach_daemon_running(setup));
+    return open_with_hello(connection, setup, reach_daemon_running(setup));
 }
 
 int connection_open_shared(struct daemon_connection *connection, const struct setup *setup)
 {
-    return greet(connection, setup, reach_daemon_shared(setup));
+    return open_with_hello(connection, setup, reach_daemon_shared(setup));
 }
 
 int connection_open_private(struct daemon_connection *connection, const struct setup *setup)
 {
-    return greet(connection, setup, reach_daemon_private(setup));
+    return open_with_hello(connection, setup, reach_daemon_private(setup));
 }
 
 static void queue_bytes(struct daemon_connection *connection, struct slice bytes)
 {
     if (bytes.size > 0)
-        VEC_PUSH(&connection->arena, &connection->queue,
-                 (struct iovec){mem_unconst(bytes.data), bytes.size});
+        VEC_PUSH(&connection->arena, &connection->queue, bytes);
 }
 
 void connection_queue(struct daemon_connection *connection, struct buf *frames)
@@ -103,13 +96,12 @@ void connection_queue_frame(struct daemon_connection *connection, enum message_t
     queue_bytes(connection, payload);
 }
 
-/* Sets `is_ready` if `events` came on the connection. */
-static enum connection_status await(struct daemon_connection *connection, short events,
-                                    int other_fd, int timeout_ms, bool *is_ready)
+/* Sets `is_ready` if `event` came on the connection. */
+static enum connection_status await(struct daemon_connection *connection, enum stream_event event,
+                                    struct handle other, int timeout_ms, bool *is_ready)
 {
-    struct pollfd fds[] = {{connection->fd, events, 0}, {other_fd, POLLIN, 0}};
-    poll(fds, COUNT_OF(fds), timeout_ms < 0 ? SILENCE_MS : MIN_OF(timeout_ms, SILENCE_MS));
-    *is_ready = fds[0].revents != 0;
+    *is_ready = stream_wait(&connection->stream, event, other,
+                            timeout_ms < 0 ? SILENCE_MS : MIN_OF(timeout_ms, SILENCE_MS));
     const uint64_t now_us = clock_now_us();
     if (!*is_ready && now_us - connection->heard_us < (uint64_t)SILENCE_MS * 1000)
         return CONNECTION_SOUND;
@@ -123,54 +115,44 @@ static enum connection_status await(struct daemon_connection *connection, short 
                                                                           : CONNECTION_HUNG;
 }
 
-static void skip_sent(struct msghdr *message, size_t sent)
-{
-    for (; message->msg_iovlen > 0 && sent >= message->msg_iov->iov_len; message->msg_iovlen--)
-        sent -= message->msg_iov++->iov_len;
-    if (sent > 0)
-        *message->msg_iov = (struct iovec){(char *)message->msg_iov->iov_base + sent,
-                                           message->msg_iov->iov_len - sent};
-}
-
 /* The daemon never waits for a client to read, so sending without reading cannot deadlock. */
 enum connection_status connection_flush(struct daemon_connection *connection)
 {
     enum connection_status status = CONNECTION_SOUND;
-    struct msghdr rest = {.msg_iov = connection->queue.items,
-                          .msg_iovlen = connection->queue.count};
-    while (rest.msg_iovlen > 0 && status == CONNECTION_SOUND) {
-        struct msghdr part = rest;
-        part.msg_iovlen = MIN_OF(rest.msg_iovlen, (size_t)IOV_MAX);
-        const ssize_t sent = sendmsg(connection->fd, &part, MSG_NOSIGNAL);
-        bool is_ready = false;
-        if (sent >= 0)
-            skip_sent(&rest, (size_t)sent);
-        else
-            status = errno == EAGAIN || errno == EINTR
-                         ? await(connection, POLLOUT, -1, -1, &is_ready)
-                         : CONNECTION_LOST;
+    struct slice *next = connection->queue.items;
+    for (size_t left = connection->queue.count; left > 0 && status == CONNECTION_SOUND;) {
+        size_t sent = 0;
+        const int error = stream_send(&connection->stream, next, left, &sent);
+        if (error != 0)
+            status = error == EAGAIN ? await(connection, STREAM_WRITABLE, (struct handle){0}, -1,
+                                             &(bool){false})
+                                     : CONNECTION_LOST;
+        for (; left > 0 && sent >= next->size; left--)
+            sent -= next++->size;
+        if (sent > 0)
+            *next = slice_after(*next, sent);
     }
     arena_close(&connection->arena);
     connection->queue.count = connection->queue.capacity = 0;
     return status;
 }
 
-enum connection_status connection_wait(struct daemon_connection *connection, int other_fd,
+enum connection_status connection_wait(struct daemon_connection *connection, struct handle other,
                                        int timeout_ms)
 {
     bool is_ready = false;
     const enum connection_status status =
-        await(connection, POLLIN, other_fd, timeout_ms, &is_ready);
+        await(connection, STREAM_READABLE, other, timeout_ms, &is_ready);
     if (!is_ready)
         return status;
     if (connection->taken > 0)
         buf_consume(&connection->input, connection->taken);
     connection->taken = 0;
-    const ssize_t count =
-        read(connection->fd, buf_reserve(&connection->input, READ_SIZE), READ_SIZE);
-    connection->input.size += count > 0 ? (size_t)count : 0;
-    return count > 0 || (count < 0 && (errno == EAGAIN || errno == EINTR)) ? CONNECTION_SOUND
-                                                                           : CONNECTION_LOST;
+    size_t count = 0;
+    const int error = stream_receive(&connection->stream,
+                                     buf_reserve(&connection->input, READ_SIZE), READ_SIZE, &count);
+    connection->input.size += count;
+    return error == 0 || error == EAGAIN ? CONNECTION_SOUND : CONNECTION_LOST;
 }
 
 bool connection_next(struct daemon_connection *connection, struct frame *frame)

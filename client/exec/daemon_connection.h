@@ -2,26 +2,25 @@
 #pragma once
 
 #include "client/exec/setup.h"
-#include "proto/base/file.h"
 #include "proto/message.h"
-
-#include <sys/uio.h>
+#include "proto/platform/file.h"
+#include "proto/platform/stream.h"
 
 enum connection_status { CONNECTION_SOUND, CONNECTION_LOST, CONNECTION_HUNG };
 
 struct daemon_connection {
-    int fd;             /* -1 while closed */
+    struct stream stream;
     const char *folder; /* of the cache */
-    unsigned machine;   /* as in struct dialed */
+    unsigned machine;   /* as in struct reached_daemon */
     bool has_started_daemon;
-    struct file_id socket; /* zero, until a user that must recognize `fd` later sets it */
-    uint64_t heard_us;     /* or last checked */
+    struct file_id socket; /* zero, until a user that must recognize the stream later sets it */
+    uint64_t heard_us;     /* when the daemon last spoke, or was last checked for signs of life */
     uint64_t silent_ms;
-    uint64_t patience_ms; /* for a private daemon, which has no heartbeat */
-    struct arena arena;   /* of the queue */
-    VEC(struct iovec) queue;
+    uint64_t patience_ms; /* how long a private daemon, which has no heartbeat, may be silent */
+    struct arena arena;   /* holds `queue` and its bytes */
+    VEC(struct slice) queue;
     struct buf input;
-    size_t taken; /* of the input */
+    size_t taken; /* how much of `input` has been handed out as frames */
 };
 
 void connection_init(struct daemon_connection *connection);
@@ -44,8 +43,8 @@ void connection_queue_frame(struct daemon_connection *connection, enum message_t
 
 enum connection_status connection_flush(struct daemon_connection *connection);
 
-/* Waits until there is input, `other_fd` is readable, or `timeout_ms` has passed; -1 for none. */
-enum connection_status connection_wait(struct daemon_connection *connection, int other_fd,
+/* Waits until there is input, `other` is ready, or `timeout_ms` has passed; -1 for none. */
+enum connection_status connection_wait(struct daemon_connection *connection, struct handle other,
                                        int timeout_ms);
 
 /* The next whole frame that has come. It lasts until the next wait. */

@@ -6,7 +6,6 @@
 #include "proto/spirv.h"
 
 #include <spirv/unified1/spirv.h>
-#include <unistd.h>
 
 bool passthrough_reads_stream(const struct typed_command *typed)
 {
@@ -22,21 +21,21 @@ bool passthrough_reads_stream(const struct typed_command *typed)
     return false;
 }
 
-int passthrough_stream_named(const char *path)
+enum standard_stream passthrough_stream_named(const char *path)
 {
     static const struct {
         const char *path;
-        int fd;
+        enum standard_stream stream;
     } names[] = {
-        {"/dev/stdout", STDOUT_FILENO},     {"/dev/fd/1", STDOUT_FILENO},
-        {"/proc/self/fd/1", STDOUT_FILENO}, {"/dev/stderr", STDERR_FILENO},
-        {"/dev/fd/2", STDERR_FILENO},       {"/proc/self/fd/2", STDERR_FILENO},
+        {"/dev/stdout", STANDARD_OUTPUT},     {"/dev/fd/1", STANDARD_OUTPUT},
+        {"/proc/self/fd/1", STANDARD_OUTPUT}, {"/dev/stderr", STANDARD_ERROR},
+        {"/dev/fd/2", STANDARD_ERROR},        {"/proc/self/fd/2", STANDARD_ERROR},
     };
     for (size_t i = 0; path != NULL && i < COUNT_OF(names); i++) {
         if (text_equal(path, names[i].path))
-            return names[i].fd;
+            return names[i].stream;
     }
-    return -1;
+    return STANDARD_NONE;
 }
 
 struct process_spec passthrough_prepare(struct passthrough *passthrough, struct task *task)
@@ -58,7 +57,7 @@ static struct result check_bytes(struct task *task, const struct setup *setup,
                                  const struct expected_output *output, struct slice bytes)
 {
     struct result checked = {0};
-    /* An option that we do not know may have changed the form, but hardly to nothing. */
+    /* An unknown option may have changed the output's format, but an empty one is still wrong. */
     const bool is_binary = spirv_word(bytes, 0) == SpvMagicNumber;
     const bool may_lack_entry_point =
         (is_binary && !output->is_certain && output->product != PRODUCT_MODULE) ||
@@ -74,8 +73,8 @@ static struct result check_bytes(struct task *task, const struct setup *setup,
 /* A path that leads to one of our streams led the compiler to its own, which were captured. */
 static bool is_our_stream(struct stamp stamp)
 {
-    return stamp.mode != 0 && (stamp_equal(stamp, stamp_of_fd(STDOUT_FILENO)) ||
-                               stamp_equal(stamp, stamp_of_fd(STDERR_FILENO)));
+    return stamp.mode != 0 && (stamp_equal(stamp, stamp_of_handle(handle_stdout())) ||
+                               stamp_equal(stamp, stamp_of_handle(handle_stderr())));
 }
 
 /* Returns a failure, or a success that says nothing more. */
@@ -83,7 +82,7 @@ static struct result check_output(struct task *task, const struct setup *setup,
                                   const struct expected_output *output, struct stamp before,
                                   const struct process_end *end)
 {
-    if (text_equal(output->path, "-") || passthrough_stream_named(output->path) == STDOUT_FILENO)
+    if (text_equal(output->path, "-") || passthrough_stream_named(output->path) == STANDARD_OUTPUT)
         return check_bytes(task, setup, output, end->output);
     const struct stamp after = stamp_of_path(output->path);
     const bool is_written = !stamp_equal(before, after);

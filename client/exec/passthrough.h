@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/exec/task.h"
-#include "proto/base/process.h"
+#include "proto/platform/process.h"
 
 struct passthrough {
     struct stamp *before; /* of each output */
@@ -11,8 +11,10 @@ struct passthrough {
 /* Whether it may read a pipe: then it may wait for another compile, and cannot be run twice. */
 bool passthrough_reads_stream(const struct typed_command *typed);
 
-/* The descriptor that a name such as /dev/stdout stands for: 1 or 2. Otherwise -1. */
-int passthrough_stream_named(const char *path);
+enum standard_stream { STANDARD_NONE, STANDARD_OUTPUT, STANDARD_ERROR };
+
+/* The stream that a name such as /dev/stdout stands for. */
+enum standard_stream passthrough_stream_named(const char *path);
 
 /* Notes the state of the outputs, and returns how the command is to be started. */
 struct process_spec passthrough_prepare(struct passthrough *passthrough, struct task *task);

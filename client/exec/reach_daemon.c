@@ -1,21 +1,21 @@
 #include "client/exec/reach_daemon.h"
 
-#include "proto/base/clock.h"
-#include "proto/base/process.h"
-#include "proto/endpoint.h"
+#include "proto/platform/clock.h"
+#include "proto/platform/endpoint.h"
+#include "proto/platform/process.h"
+#include "proto/platform/resources.h"
+#include "proto/platform/stream.h"
 #include "proto/program/programs.h"
 
 #include <errno.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 enum {
     START_PATIENCE_MS = 1000, /* for another client to start the daemon, or an old one to end */
     QUIET_PATIENCE_MS = 300,  /* the same, while nothing shows that either is happening */
-    ENDING_BEATS = 10,        /* within that time: a daemon that ends beats every few ms */
+    ENDING_BEATS = 10,        /* so many heartbeats in that time mean that the daemon is ending */
     RETRY_MS = 2,
     MAX_MACHINES = 64,
-    DAEMON_DESCRIPTORS = 32, /* with fewer, it would fail its clients, and slowly */
+    DAEMON_DESCRIPTORS = 32, /* a daemon with fewer would fail its clients, and slowly */
 };
 
 static const char *folder_of(struct arena *arena, const char *folder, unsigned machine)
@@ -31,28 +31,29 @@ bool reach_daemon_is_alive(const char *folder, unsigned machine)
     return is_beating;
 }
 
-static int connect_patiently(const char *folder)
+static struct reached_daemon connect_patiently(const char *folder, unsigned machine)
 {
-    int fd = endpoint_connect(folder);
-    for (; fd == -EAGAIN && endpoint_is_beating(folder); fd = endpoint_connect(folder))
+    struct reached_daemon reached = {.machine = machine};
+    while ((reached.error = endpoint_connect(folder, &reached.stream)) == EAGAIN &&
+           endpoint_is_beating(folder))
         clock_sleep_ms(RETRY_MS);
-    return fd;
+    return reached;
 }
 
-static bool found_nobody(int fd)
+static bool found_nobody(struct reached_daemon reached)
 {
-    return fd == -ENOENT || fd == -ECONNREFUSED;
+    return reached.error == ENOENT || reached.error == ECONNREFUSED;
 }
 
 /* The first daemon that answers, from the folder of `machine` on. */
 static struct reached_daemon connect_from(const struct setup *setup, unsigned machine)
 {
     struct arena arena = {0};
-    struct reached_daemon reached = {.fd = -ENOENT};
-    for (; found_nobody(reached.fd) && machine <= MAX_MACHINES; machine++) {
+    struct reached_daemon reached = {.error = ENOENT};
+    for (; found_nobody(reached) && machine <= MAX_MACHINES; machine++) {
         const char *folder = folder_of(&arena, setup->folder, machine);
-        reached = (struct reached_daemon){.fd = connect_patiently(folder), .machine = machine};
-        if (reached.fd == -ENOENT && stamp_kind(stamp_of_path(folder)) == FILE_ABSENT)
+        reached = connect_patiently(folder, machine);
+        if (reached.error == ENOENT && stamp_kind(stamp_of_path(folder)) == FILE_ABSENT)
             break;
     }
     arena_close(&arena);
@@ -61,13 +62,14 @@ static struct reached_daemon connect_from(const struct setup *setup, unsigned ma
 
 struct reached_daemon reach_daemon_running(const struct setup *setup)
 {
-    return setup->folder != NULL ? connect_from(setup, 1) : (struct reached_daemon){.fd = -ENOENT};
+    return setup->folder != NULL ? connect_from(setup, 1)
+                                 : (struct reached_daemon){.error = ENOENT};
 }
 
 static int start_daemon(const struct setup *setup, const char *mode, const char *folder,
-                        const int *fds, size_t fd_count)
+                        const struct handle *handles, size_t count)
 {
-    if (process_descriptor_limit().hard < DAEMON_DESCRIPTORS)
+    if (resources_handle_limit().hard < DAEMON_DESCRIPTORS)
         return EMFILE;
     struct arena arena = {0};
     struct strings arguments = {0};
@@ -76,40 +78,44 @@ static int start_daemon(const struct setup *setup, const char *mode, const char 
     if (folder != NULL)
         VEC_PUSH(&arena, &arguments,
                  arena_printf(&arena, "%s=%s", setting_flag(SETTING_DIR), folder));
-    const int error = process_detach(&arguments, fds, fd_count);
+    const int error = process_detach(&arguments, handles, count);
     arena_close(&arena);
     return error;
 }
 
-/* Returns a connection, or a negative errno value. Takes the lock's descriptor. */
-static int start_shared(const struct setup *setup, const char *folder, int lock_fd)
+/* Takes the lock. */
+static struct reached_daemon start_shared(const struct setup *setup, const char *folder,
+                                          unsigned machine, struct handle lock)
 {
-    int socket_fd = endpoint_listen(folder);
-    const int error =
-        socket_fd < 0 ? -socket_fd
-                      : start_daemon(setup, "--detached", folder, (int[]){socket_fd, lock_fd}, 2);
-    file_close(&socket_fd);
-    file_close(&lock_fd);
-    return error != 0 ? -error : connect_patiently(folder);
+    struct handle listener;
+    int error = endpoint_listen(folder, &listener);
+    if (error == 0)
+        error = start_daemon(setup, "--detached", folder, (struct handle[]){listener, lock}, 2);
+    handle_close(&listener);
+    handle_close(&lock);
+    struct reached_daemon reached =
+        error != 0 ? (struct reached_daemon){.error = error} : connect_patiently(folder, machine);
+    reached.has_started = true;
+    return reached;
 }
 
-/* Gives -EREMOTE if the folder's lock stays held by a daemon that does not answer here. */
+/* Gives EHOSTUNREACH if the folder's lock stays held by a daemon that does not answer here. */
 static struct reached_daemon reach_daemon_folder(const struct setup *setup, const char *folder,
                                                  unsigned machine)
 {
     const uint64_t started_us = clock_now_us();
     uint64_t last_beat_ns = 0;
     for (unsigned beats = 0;; clock_sleep_ms(RETRY_MS)) {
-        const int fd = connect_patiently(folder);
-        if (!found_nobody(fd))
-            return (struct reached_daemon){fd, machine, false};
-        const int lock_fd = endpoint_lock(folder);
-        if (lock_fd >= 0)
-            return (struct reached_daemon){start_shared(setup, folder, lock_fd), machine, true};
-        if (lock_fd != -EWOULDBLOCK)
-            return (struct reached_daemon){.fd = lock_fd};
+        const struct reached_daemon reached = connect_patiently(folder, machine);
+        if (!found_nobody(reached))
+            return reached;
+        struct handle lock;
+        const int error = endpoint_lock(folder, &lock);
+        if (error != EAGAIN)
+            return error == 0 ? start_shared(setup, folder, machine, lock)
+                              : (struct reached_daemon){.error = error};
         const struct reached_daemon later = connect_from(setup, machine + 1);
-        if (later.fd >= 0)
+        if (later.error == 0)
             return later;
 
         const uint64_t beat_ns = endpoint_last_beat_ns(folder);
@@ -118,17 +124,17 @@ static struct reached_daemon reach_daemon_folder(const struct setup *setup, cons
         /* Another machine's daemon has a socket, so one without is here, and about to make it. */
         const bool is_ending = beats >= ENDING_BEATS;
         const uint64_t patience_ms =
-            is_ending || fd == -ENOENT ? START_PATIENCE_MS : QUIET_PATIENCE_MS;
+            is_ending || reached.error == ENOENT ? START_PATIENCE_MS : QUIET_PATIENCE_MS;
         if ((clock_now_us() - started_us) / 1000 > patience_ms)
-            return (struct reached_daemon){.fd = is_ending ? -EWOULDBLOCK : -EREMOTE};
+            return (struct reached_daemon){.error = is_ending ? EAGAIN : EHOSTUNREACH};
     }
 }
 
 struct reached_daemon reach_daemon_shared(const struct setup *setup)
 {
     struct arena arena = {0};
-    struct reached_daemon reached = {.fd = setup->folder != NULL ? -EREMOTE : -ENOENT};
-    for (unsigned machine = 1; reached.fd == -EREMOTE && machine <= MAX_MACHINES; machine++)
+    struct reached_daemon reached = {.error = setup->folder != NULL ? EHOSTUNREACH : ENOENT};
+    for (unsigned machine = 1; reached.error == EHOSTUNREACH && machine <= MAX_MACHINES; machine++)
         reached = reach_daemon_folder(setup, folder_of(&arena, setup->folder, machine), machine);
     arena_close(&arena);
     return reached;
@@ -136,12 +142,12 @@ struct reached_daemon reach_daemon_shared(const struct setup *setup)
 
 struct reached_daemon reach_daemon_private(const struct setup *setup)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) != 0)
-        return (struct reached_daemon){.fd = -errno};
-    const int error = start_daemon(setup, "--private", setup->folder, &ends[1], 1);
-    close(ends[1]);
-    if (error != 0)
-        close(ends[0]);
-    return (struct reached_daemon){.fd = error != 0 ? -error : ends[0], .has_started = true};
+    struct reached_daemon reached = {.has_started = true};
+    struct handle theirs = {0};
+    reached.error = stream_make_pair(&reached.stream, &theirs, false);
+    if (reached.error == 0 &&
+        (reached.error = start_daemon(setup, "--private", setup->folder, &theirs, 1)) != 0)
+        handle_close(&reached.stream);
+    handle_close(&theirs);
+    return reached;
 }

@@ -8,9 +8,11 @@
 #pragma once
 
 #include "client/exec/setup.h"
+#include "proto/platform/handle.h"
 
 struct reached_daemon {
-    int fd;           /* the connection, or a negative errno value */
+    int error; /* an errno value, or 0 if there is a connection */
+    struct handle stream;
     unsigned machine; /* 1 for the cache folder itself; 0 for a private daemon, which has none */
     bool has_started; /* this call started the daemon */
 };

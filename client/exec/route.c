@@ -1,11 +1,11 @@
 #include "client/exec/route.h"
 
-#include "proto/base/log.h"
-#include "proto/base/process.h"
+#include "proto/platform/log.h"
+#include "proto/platform/resources.h"
+#include "proto/platform/self.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     MAX_DEATHS = 3,
@@ -47,11 +47,11 @@ void route_fail(struct route *route, enum connection_status status, const char *
 
 void route_open(struct route *route)
 {
-    while (route->kind != ROUTE_DIRECT && route->connection.fd < 0) {
+    while (route->kind != ROUTE_DIRECT && !handle_is_open(route->connection.stream.handle)) {
         const int error = route->kind == ROUTE_SHARED
                               ? connection_open_shared(&route->connection, route->setup)
                               : connection_open_private(&route->connection, route->setup);
-        route->has_news |= route->connection.has_started_daemon;
+        route->awaits_storing |= route->connection.has_started_daemon;
         if (error != 0) {
             char problem[sizeof route->problem];
             snprintf(problem, sizeof problem, "cannot start the daemon: %s", strerror(error));
@@ -65,15 +65,16 @@ static bool must_stop_daemon(const struct route *route)
 {
     return route->connection.has_started_daemon && route->setup->ends_soon &&
            settings_text(&route->setup->settings, SETTING_REMOTE) != NULL &&
-           getpid() <= LAST_PID_OF_A_SANDBOX;
+           self_id() <= LAST_PID_OF_A_SANDBOX;
 }
 
 void route_commit(struct route *route)
 {
     struct daemon_connection *connection = &route->connection;
-    const bool has_news = route->has_news && route->kind == ROUTE_SHARED && connection->fd >= 0;
-    route->has_news = false;
-    if (!has_news || !process_may_be_in_pid_namespace())
+    const bool awaits_storing = route->awaits_storing && route->kind == ROUTE_SHARED &&
+                                handle_is_open(connection->stream.handle);
+    route->awaits_storing = false;
+    if (!awaits_storing || !resources_may_end_with_sandbox())
         return;
     const bool stops = must_stop_daemon(route);
     struct buf frames = {0};
@@ -84,7 +85,7 @@ void route_commit(struct route *route)
     /* A daemon that stops closes the connection once it is done. */
     for (struct frame frame;
          status == CONNECTION_SOUND && (!connection_next(connection, &frame) || stops);)
-        status = connection_wait(connection, -1, -1);
+        status = connection_wait(connection, (struct handle){0}, -1);
     if (status != CONNECTION_SOUND)
         route_close(route);
 }

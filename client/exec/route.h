@@ -14,12 +14,12 @@ struct route {
     const struct setup *setup;
     enum route_kind kind;
     struct daemon_connection connection;
-    unsigned losses;    /* of the connection, since the last reply */
-    unsigned deaths;    /* those of them in which this client had started the daemon */
-    bool has_news;      /* the daemon has results to store that this client asked for */
-    bool lacks_process; /* a compiler could not be started */
-    char problem[512];  /* why it left the last way */
-    struct table sent;  /* of uint32_t: the daemon's id for each content, by its address */
+    unsigned losses;     /* how often the connection was lost since the last reply */
+    unsigned deaths;     /* those losses in which this client had started the daemon */
+    bool awaits_storing; /* the daemon has results to store that this client asked for */
+    bool lacks_process;  /* a compiler could not be started */
+    char problem[512];   /* why the previous route was given up */
+    struct table sent;   /* of uint32_t: the daemon's id for each content, by its address */
     struct arena sent_arena;
     size_t sent_size;
 };
@@ -31,8 +31,7 @@ void route_close(struct route *route);
 /* Makes sure that the connection is open, unless the route is direct. */
 void route_open(struct route *route);
 
-/* Closes a connection that has failed. A daemon that was merely lost is tried again, a few times.
- */
+/* Closes a failed connection. A daemon that has gone, and not hung, is tried again a few times. */
 void route_fail(struct route *route, enum connection_status status, const char *problem);
 
 /* Queues the task's request, with those of its files that the daemon does not have. */

@@ -2,7 +2,7 @@
 
 #include "client/exec/captured_run.h"
 #include "client/exec/passthrough.h"
-#include "proto/base/clock.h"
+#include "proto/platform/clock.h"
 
 #include <string.h>
 
@@ -55,9 +55,9 @@ void run_start(struct task *task, const struct setup *setup)
     launch(task);
 }
 
-int run_fd(const struct task *task)
+struct handle run_exit(const struct task *task)
 {
-    return task->run->launch_failure.cause == NULL ? task->run->process.exit_fd : -1;
+    return task->run->launch_failure.cause == NULL ? task->run->process.exit : (struct handle){0};
 }
 
 static struct result judge(struct task *task, const struct process_end *end)
@@ -104,7 +104,7 @@ static bool collect(struct task *task, const char *limit, struct result *result)
     } else if (shows_own_command && can_adopt_output(task)) {
         run->first = *result;
         run->is_as_typed = true;
-    } else if (end.signal != 0 && !run->is_retry) {
+    } else if (end.crash != 0 && !run->is_retry) {
         run->is_retry = true;
     } else {
         if (shows_own_command)
@@ -131,7 +131,7 @@ bool run_poll(struct task *task, struct result *result)
         const bool has_ended = process_wait(&run->process, 0);
         const char *limit = has_ended ? NULL
                                       : limits_check(&task->arena, task->request.limits,
-                                                     run->process.pid, run->process.started_us);
+                                                     run->process.id, run->process.started_us);
         if ((!has_ended && limit == NULL) || !collect(task, limit, result))
             return false;
     }

@@ -6,8 +6,8 @@
 /* Sets `task->run`. A compiler that cannot be started shows as one that has ended. */
 void run_start(struct task *task, const struct setup *setup);
 
-/* Readable once the compiler has ended; or -1. */
-int run_fd(const struct task *task);
+/* Ready once the compiler has ended; or closed. */
+struct handle run_exit(const struct task *task);
 
 /* If the run has ended, or had to be ended, sets `result` and clears `task->run`. Never waits. */
 bool run_poll(struct task *task, struct result *result);

@@ -1,18 +1,16 @@
 #include "client/exec/setup.h"
 
 #include "build_config.h"
-#include "proto/base/file.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/base/shell.h"
-#include "proto/program/programs.h"
+#include "proto/platform/file.h"
+#include "proto/platform/self.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 void setup_init(struct setup *setup)
 {
@@ -42,24 +40,19 @@ static bool leads_to_shaderd(struct arena *arena, const char *path, struct stamp
     const char *callers = getenv(CALLERS_VARIABLE);
     if (callers != NULL && strstr(callers, caller_mark(arena, stamp)) != NULL)
         return true;
-    char target[PATH_MAX];
-    const bool is_link = readlink(path, target, sizeof target) > 0;
-    const char *real = is_link ? file_real_path(arena, path) : path;
+    const char *real = file_is_link(path) ? file_real_path(arena, path) : path;
     const char *role = text_after(path_name(real != NULL ? real : path), "shaderd-");
     if (role != NULL && (text_equal(role, "client") ||
                          text_equal(role, dialect_rules(dialect_of_program(role))->name)))
         return true;
-    struct stamp self = stamp_of_path("/proc/self/exe");
-    const char *self_path = self.mode == 0 ? programs_self(arena) : NULL;
-    if (self_path != NULL)
-        self = stamp_of_path(self_path);
-    return stamp.mode != 0 && slice_equal(SLICE_OVER(self.id), SLICE_OVER(stamp.id));
+    const struct file_id self = self_program_id(arena);
+    return stamp.mode != 0 && slice_equal(SLICE_OVER(self), SLICE_OVER(stamp.id));
 }
 
 static bool is_real_compiler(struct arena *arena, const char *path)
 {
     const struct stamp stamp = stamp_of_path(path);
-    return stamp_kind(stamp) == FILE_REGULAR && access(path, X_OK) == 0 &&
+    return stamp_kind(stamp) == FILE_REGULAR && file_is_program(path) &&
            !leads_to_shaderd(arena, path, stamp);
 }
 
@@ -110,7 +103,7 @@ static void use(struct setup *setup, enum toolchain_choice choice, const char *p
 static const char *find_in_sdk(struct setup *setup, const char *name)
 {
     const char *sdk = variable_or("VULKAN_SDK", "");
-    if (sdk[0] == '\0' || text_after(program_invocation_short_name, "glsl") != NULL)
+    if (sdk[0] == '\0' || text_after(self_name(), "glsl") != NULL)
         return NULL;
     struct arena *arena = &setup->settings.arena;
     const char *path = path_resolve(arena, path_resolve(arena, sdk, "bin"), name);
@@ -209,7 +202,7 @@ bool setup_is_current(const struct setup *setup)
 const char *setup_command_line_program(const struct setup *setup)
 {
     const bool has_companion = setup->toolchain.choice == TOOLCHAIN_BUILTIN && !setup->is_nested &&
-                               access(COMPANION_GLSLC, X_OK) == 0;
+                               file_is_program(COMPANION_GLSLC);
     return has_companion ? COMPANION_GLSLC : setup->program;
 }
 

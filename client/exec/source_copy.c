@@ -1,8 +1,8 @@
 #include "client/exec/source_copy.h"
 
-#include "proto/base/file.h"
 #include "proto/base/path.h"
 #include "proto/include_trace.h"
+#include "proto/platform/file.h"
 #include "proto/spirv.h"
 
 #include <errno.h>
@@ -14,11 +14,11 @@ static int copy_file(const struct source_copy *source_copy, struct arena *arena,
 {
     const char *path =
         path_resolve(arena, source_copy->folder, source_copy_path(source_copy, arena, spelling));
-    /* Too many ".." would leave the mirror, and a link can give one path to two files. */
+    /* Too many ".." would leave the copy, and a link can give one path to two files. */
     if (text_after(path_normalize(arena, path), arena_printf(arena, "%s/", source_copy->root)) ==
         NULL)
         return EXDEV;
-    const int error = file_make_folders(path_folder(arena, path), 0700);
+    const int error = file_make_folders(path_folder(arena, path), FOLDER_PRIVATE);
     if (error == 0 && stamp_kind(stamp_of_path(path)) != FILE_ABSENT)
         return file_holds(path, bytes) ? 0 : EEXIST;
     return error != 0 ? error : file_write(path, bytes, NULL);
@@ -30,7 +30,7 @@ int source_copy_make(struct source_copy *source_copy, struct arena *arena,
     source_copy->root = root;
     source_copy->folder = source_copy_path(
         source_copy, arena, request->working_folder[0] == '/' ? request->working_folder : "/");
-    int error = file_make_folders(source_copy->folder, 0700);
+    int error = file_make_folders(source_copy->folder, FOLDER_PRIVATE);
 
     struct walk walk;
     walk_init(&walk, arena, request);
@@ -56,7 +56,7 @@ struct slice source_copy_unmap(const struct source_copy *source_copy, struct are
         return text;
     const struct slice root = slice_of(source_copy->root);
     struct buf out = {0};
-    for (const char *found; (found = memmem(text.data, text.size, root.data, root.size)) != NULL;) {
+    for (const char *found; (found = slice_find(text, root)) != NULL;) {
         const size_t before = (size_t)(found - text.data);
         buf_append(&out, (struct slice){text.data, before});
         text = slice_after(text, before + root.size);

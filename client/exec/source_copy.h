@@ -12,7 +12,7 @@ struct source_copy {
 int source_copy_make(struct source_copy *source_copy, struct arena *arena,
                      const struct request *request, const char *root);
 
-/* Where a path of the request is, from the mirror's folder. */
+/* Where a path of the request is, from the copy's folder. */
 const char *source_copy_path(const struct source_copy *source_copy, struct arena *arena,
                              const char *path);
 

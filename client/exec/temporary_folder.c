@@ -1,11 +1,10 @@
 #include "client/exec/temporary_folder.h"
 
-#include "proto/base/file.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
+#include "proto/platform/file.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +12,7 @@ bool temporary_folder_has_room(struct arena *arena, const char *folder)
 {
     const char *path = path_resolve(arena, folder, "room");
     const int error = file_write(path, SLICE("\n"), NULL);
-    remove(path);
+    file_remove(path);
     return error == 0;
 }
 
@@ -25,9 +24,10 @@ static int make_within(struct arena *arena, const char *parent, const char **fol
     /* Compilers take a backslash for a separator. */
     if (strchr(real, '\\') != NULL)
         return EINVAL;
-    const char *made = mkdtemp(mem_unconst(path_resolve(arena, real, "shaderd-XXXXXX")));
-    if (made == NULL)
-        return errno;
+    const char *made = NULL;
+    const int error = file_make_unique_folder(arena, real, &made);
+    if (error != 0)
+        return error;
     if (!temporary_folder_has_room(arena, made)) {
         file_remove_tree(made);
         return ENOSPC;
@@ -38,7 +38,7 @@ static int make_within(struct arena *arena, const char *parent, const char **fol
 
 int temporary_folder_make(struct arena *arena, const struct setup *setup, const char **folder)
 {
-    const char *const parents[] = {getenv("TMPDIR"), P_tmpdir, setup->folder};
+    const char *const parents[] = {getenv("TMPDIR"), file_temporary_folder(arena), setup->folder};
     int error = ENOENT;
     for (size_t i = 0; error != 0 && i < COUNT_OF(parents); i++) {
         if (parents[i] != NULL)

@@ -2,8 +2,8 @@
 
 #include "build_config.h"
 #include "proto/base/mem.h"
-#include "proto/base/process.h"
 #include "proto/message.h"
+#include "proto/platform/process.h"
 #include "proto/program/programs.h"
 #include "proto/verdict.h"
 

@@ -26,8 +26,7 @@ bool listed_includes_read(struct arena *arena, const struct request *request, st
     buf_append(&start, is_escaped ? SLICE(":\0") : SLICE(": "));
     buf_puts(&start, request->source_name);
     const struct slice source = arena_take(arena, &start);
-    const char *found =
-        depfile.size > 0 ? memmem(depfile.data, depfile.size, source.data, source.size) : NULL;
+    const char *found = slice_find(depfile, source);
     if (found == NULL)
         return false;
     depfile = slice_after(depfile, (size_t)(found - depfile.data));

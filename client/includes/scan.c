@@ -1,8 +1,8 @@
 #include "client/includes/scan.h"
 
 #include "proto/base/table.h"
+#include "proto/limits.h"
 
-#include <limits.h>
 #include <string.h>
 
 enum { END = -1 };
@@ -73,7 +73,8 @@ static bool read_name(struct cursor *cursor, struct buf *name)
     name->size = 0;
     for (int character = opening; name->size == 0 || character != closing;
          character = next(cursor)) {
-        if (character == END || character == '\n' || character == '\0' || name->size > PATH_MAX)
+        if (character == END || character == '\n' || character == '\0' ||
+            name->size > LIMIT_PATH_SIZE)
             return false;
         buf_putc(name, (char)character);
     }

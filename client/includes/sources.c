@@ -1,7 +1,6 @@
 #include "client/includes/sources.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 
 void sources_close(struct sources *sources)
@@ -24,13 +23,13 @@ struct source *sources_add(struct sources *sources, struct slice bytes)
 
 static int read_source(struct sources *sources, struct seen_path *seen_path)
 {
-    int fd = open(seen_path->path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return errno;
+    struct handle file;
     struct slice bytes;
-    const int error =
-        file_read_fd(&sources->arena, fd, seen_path->stamp, LIMIT_REQUEST_SIZE, &bytes);
-    file_close(&fd);
+    int error = file_open(seen_path->path, OPEN_TO_READ, &file);
+    if (error == 0)
+        error =
+            file_read_handle(&sources->arena, file, seen_path->stamp, LIMIT_REQUEST_SIZE, &bytes);
+    handle_close(&file);
     if (error != 0)
         return error;
     struct source *source = sources_add(sources, bytes);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "client/includes/scan.h"
-#include "proto/base/file.h"
 #include "proto/base/table.h"
+#include "proto/platform/file.h"
 #include "proto/request.h"
 
 struct source {

@@ -4,10 +4,11 @@
 #include "client/compilers/compilers.h"
 #include "client/compilers/glslc/glslc.h"
 #include "client/compilers/wrapper.h"
-#include "proto/base/log.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/base/suggest.h"
+#include "proto/platform/log.h"
+#include "proto/platform/self.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -84,7 +85,7 @@ static int run_other(struct setup *setup, const char *word, const struct strings
     if (compiler != NULL)
         return wrapper_run(setup, compiler, word, rest);
     if (path != NULL)
-        return wrapper_become(path, word, rest);
+        return wrapper_become(path, word, rest, (struct strings){0});
     return cli_fail(CLI_EXIT_USAGE, "'%s' is neither a command nor a compiler on PATH%s", word,
                     suggestion);
 }
@@ -129,7 +130,7 @@ int main(int argc, char **argv)
 {
     if (argc > 0 && text_after(path_name(argv[0]), "glsl") != NULL)
         return wrapper_main(compilers_for_name(argv[0]), argc, argv);
-    wrapper_init_process();
+    self_init_client();
     struct setup setup;
     setup_init(&setup);
     const struct strings arguments = strings_of_arguments(argc, argv);

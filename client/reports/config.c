@@ -2,8 +2,8 @@
 #include "client/commands.h"
 #include "client/reports/query.h"
 #include "client/reports/render.h"
-#include "proto/base/cpus.h"
 #include "proto/base/units.h"
+#include "proto/platform/resources.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #include "client/exec/validate.h"
 #include "client/reports/registry.h"
 #include "client/reports/render.h"
-#include "proto/base/file.h"
 #include "proto/glslc_options.h"
+#include "proto/platform/file.h"
 #include "proto/spirv.h"
 
 #include <spirv/unified1/spirv.h>

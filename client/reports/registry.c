@@ -1,8 +1,8 @@
 #include "client/reports/registry.h"
 
 #include "client/reports/sdk.h"
-#include "proto/base/file.h"
 #include "proto/base/mem.h"
+#include "proto/platform/file.h"
 
 #include <expat.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "client/reports/render.h"
 
-#include "proto/base/clock.h"
 #include "proto/base/mem.h"
 #include "proto/base/shell.h"
 #include "proto/base/units.h"
+#include "proto/platform/clock.h"
 
 #include <inttypes.h>
 #include <stdio.h>

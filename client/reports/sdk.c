@@ -1,9 +1,9 @@
 #include "client/reports/sdk.h"
 
 #include "build_config.h"
-#include "proto/base/file.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
+#include "proto/platform/file.h"
 
 #include <stdlib.h>
 

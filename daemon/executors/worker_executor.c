@@ -1,9 +1,9 @@
 #include "daemon/executors/worker_executor.h"
 
 #include "daemon/toolchain/identity.h"
-#include "proto/base/log.h"
-#include "proto/base/process.h"
 #include "proto/message.h"
+#include "proto/platform/log.h"
+#include "proto/platform/process.h"
 
 #include <string.h>
 
@@ -27,21 +27,21 @@ static const struct worker_kind *kind_for(const struct worker_executor *workers,
     return job->kind == JOB_VALIDATE ? &workers->validator : &workers->builtin;
 }
 
-static void on_death(struct worker_pool *pool, struct job *job, int status, int signal)
+static void on_death(struct worker_pool *pool, struct job *job, struct process_end end)
 {
     const struct worker_executor *workers = CONTAINER_OF(pool, struct worker_executor, pool);
     struct arena arena = {0};
-    if (signal != 0)
+    if (end.crash != 0)
         job_retry(job, arena_printf(&arena, "the compiler was killed by %s",
-                                    process_describe_signal(&arena, signal)));
-    else if (status == WORKER_EXIT_NO_MEMORY)
+                                    process_describe_crash(&arena, end.crash)));
+    else if (end.status == WORKER_EXIT_NO_MEMORY)
         job_retry(job, "the compiler ran out of memory");
-    else if (status == WORKER_EXIT_CANNOT_START || status == EXIT_NOT_LOADED)
+    else if (end.status == WORKER_EXIT_CANNOT_START || end.status == EXIT_NOT_LOADED)
         job_fail(job, OUTCOME_FAULT,
                  arena_printf(&arena, "%s cannot start; it or its libraries have been replaced",
                               kind_for(workers, job)->arguments.items[0]));
     else
-        job_retry(job, arena_printf(&arena, "the compiler exited with status %d", status));
+        job_retry(job, arena_printf(&arena, "the compiler exited with status %d", end.status));
     arena_close(&arena);
 }
 
@@ -153,7 +153,7 @@ static void cancel(struct execution *execution)
 static const char *check_limits(struct execution *execution, struct arena *arena)
 {
     const struct job *job = execution->job;
-    return limits_check(arena, job->request->limits, (pid_t)job->process_id, job->started_us);
+    return limits_check(arena, job->request->limits, job->process_id, job->started_us);
 }
 
 void worker_executor_init(struct worker_executor *workers, uv_loop_t *loop,

@@ -1,11 +1,10 @@
 #include "daemon/executors/worker_pool.h"
 
-#include "proto/base/process.h"
+#include "daemon/system.h"
+#include "proto/platform/process.h"
+#include "proto/platform/stream.h"
 
-#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 enum {
     RECYCLE_AT_BYTES = 384 << 20,
@@ -36,7 +35,8 @@ static void on_exited(uv_process_t *process, int64_t status, int signal)
     channel_close(&worker->channel);
     uv_close((uv_handle_t *)process, on_process_closed);
     if (worker->execution.job != NULL)
-        worker->pool->handlers->on_death(worker->pool, worker->execution.job, (int)status, signal);
+        worker->pool->handlers->on_death(worker->pool, worker->execution.job,
+                                         system_end_of(status, signal));
 }
 
 /* The death is reported from on_exited(), which knows its cause. */
@@ -66,38 +66,30 @@ void worker_pool_init(struct worker_pool *pool, uv_loop_t *loop,
     list_init(&pool->idle);
 }
 
-static char **environment_with(struct arena *arena, const char *variable)
+static int spawn_process(struct worker *worker, const struct worker_kind *kind,
+                         struct handle stream)
 {
-    struct strings environment = {0};
-    VEC_PUSH(arena, &environment, variable);
-    for (char **entry = environ; *entry != NULL; entry++) {
-        if (strncmp(*entry, variable, strcspn(variable, "=") + 1) != 0)
-            VEC_PUSH(arena, &environment, *entry);
-    }
-    VEC_PUSH(arena, &environment, NULL);
-    return mem_unconst(environment.items);
-}
-
-static int spawn_process(struct worker *worker, const struct worker_kind *kind, int fd)
-{
+    const uv_file file = system_file_of(stream);
     struct arena arena = {0};
     struct strings arguments = {0};
     strings_extend(&arena, &arguments, &kind->arguments);
     VEC_PUSH(&arena, &arguments, NULL);
+    const struct strings variables = strings_over(&kind->variable, kind->variable != NULL);
     uv_stdio_container_t streams[] = {
-        {.flags = UV_INHERIT_FD, .data.fd = fd},
-        {.flags = UV_INHERIT_FD, .data.fd = fd},
+        {.flags = UV_INHERIT_FD, .data.fd = file},
+        {.flags = UV_INHERIT_FD, .data.fd = file},
         {.flags = UV_IGNORE},
     };
     const uv_process_options_t options = {
         .exit_cb = on_exited,
         .file = arguments.items[0],
         .args = mem_unconst(arguments.items),
-        .env = kind->variable != NULL ? environment_with(&arena, kind->variable) : NULL,
+        .env = process_environment(&arena, &variables),
         .stdio_count = COUNT_OF(streams),
         .stdio = streams,
     };
-    const int error = -uv_spawn(worker->pool->loop, &worker->process, &options);
+    const int error = system_error_of(uv_spawn(worker->pool->loop, &worker->process, &options));
+    system_close_file(file);
     arena_close(&arena);
     return error;
 }
@@ -105,21 +97,22 @@ static int spawn_process(struct worker *worker, const struct worker_kind *kind, 
 int worker_pool_spawn(struct worker_pool *pool, const struct worker_kind *kind,
                       struct worker **worker)
 {
-    uv_os_sock_t ends[2];
-    int error = -uv_socketpair(SOCK_STREAM, 0, ends, UV_NONBLOCK_PIPE, 0);
+    struct handle ours;
+    struct handle theirs;
+    int error = stream_make_pair(&ours, &theirs, true);
     if (error != 0)
         return error;
     struct worker *started = MEM_NEW(struct worker);
     *started = (struct worker){.pool = pool, .serial = kind->serial, .open_handles = 1};
     list_init(&started->idle_link);
-    error = spawn_process(started, kind, ends[1]);
-    close(ends[1]);
+    error = spawn_process(started, kind, theirs);
+
     if (error != 0) {
-        close(ends[0]);
+        handle_close(&ours);
         uv_close((uv_handle_t *)&started->process, on_process_closed);
         return error;
     }
-    channel_init(&started->channel, pool->loop, ends[0], &channel_handlers);
+    channel_init(&started->channel, pool->loop, ours, &channel_handlers);
     started->open_handles++;
     pool->count++;
     *worker = started;
@@ -143,7 +136,7 @@ struct worker *worker_pool_take(struct worker_pool *pool, const struct worker_ki
 void worker_pool_give_back(struct worker *worker)
 {
     worker->execution.job = NULL;
-    worker->resident_bytes = process_resident_bytes(worker->process.pid);
+    worker->resident_bytes = process_resident_bytes((uint32_t)worker->process.pid);
     if (++worker->job_count >= RECYCLE_AT_JOBS || worker->resident_bytes > RECYCLE_AT_BYTES)
         worker_pool_kill(worker);
     else

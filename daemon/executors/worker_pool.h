@@ -6,6 +6,7 @@
 
 #include "daemon/channel.h"
 #include "daemon/executors/executor.h"
+#include "proto/platform/process.h"
 
 /* What a worker runs. Workers of equal `serial` can stand in for each other. */
 struct worker_kind {
@@ -29,8 +30,8 @@ struct worker {
 /* These are called only for a worker that has a job. */
 struct worker_handlers {
     void (*on_frame)(struct worker *worker, struct frame frame);
-    /* The job's worker has ended. `status` counts when `signal` is 0. */
-    void (*on_death)(struct worker_pool *pool, struct job *job, int status, int signal);
+    /* The job's worker has ended.  */
+    void (*on_death)(struct worker_pool *pool, struct job *job, struct process_end end);
 };
 
 struct worker_pool {

@@ -3,8 +3,9 @@
 #include "build_config.h"
 #include "cache/maintenance.h"
 #include "daemon/reports/explain.h"
-#include "proto/base/clock.h"
-#include "proto/base/process.h"
+#include "proto/platform/clock.h"
+#include "proto/platform/process.h"
+#include "proto/platform/self.h"
 
 #include <stdlib.h>
 
@@ -152,10 +153,10 @@ static void report_status(struct services *daemon, json_t *report)
 {
     struct scheduler *scheduler = &daemon->scheduler;
     json_put_flag(report, "running", true);
-    json_put_count(report, "pid", (uint64_t)uv_os_getpid());
+    json_put_count(report, "pid", self_id());
     json_put_text(report, "version", VERSION);
     json_put_count(report, "uptime_ms", clock_wall_ms() - daemon->started_ms);
-    json_put_count(report, "resident_bytes", process_resident_bytes(uv_os_getpid()));
+    json_put_count(report, "resident_bytes", process_resident_bytes(self_id()));
     json_put_count(report, "job_limit", scheduler->limit);
     json_put_count(report, "idle_timeout_ms", daemon->idle_timeout_ms);
     json_put_count(report, "workers", daemon->workers.pool.count);

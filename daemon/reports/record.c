@@ -1,7 +1,7 @@
 #include "daemon/reports/record.h"
 
 #include "daemon/reports/miss_inputs.h"
-#include "proto/base/clock.h"
+#include "proto/platform/clock.h"
 
 #include <stdlib.h>
 

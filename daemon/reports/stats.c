@@ -1,6 +1,6 @@
 #include "daemon/reports/stats.h"
 
-#include "proto/base/clock.h"
+#include "proto/platform/clock.h"
 
 #include <stdlib.h>
 #include <string.h>

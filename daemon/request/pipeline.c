@@ -3,7 +3,7 @@
 #include "daemon/reports/record.h"
 #include "daemon/request/shared_compile.h"
 #include "daemon/request/validation.h"
-#include "proto/base/clock.h"
+#include "proto/platform/clock.h"
 #include "proto/verdict.h"
 
 #include <stdlib.h>

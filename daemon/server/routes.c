@@ -3,12 +3,11 @@
 #include "cache/maintenance.h"
 #include "cache/remote/backend.h"
 #include "daemon/server/page.h"
-#include "proto/base/clock.h"
+#include "proto/platform/clock.h"
 
 #include <openssl/crypto.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum {
     MAX_BUFFERED_SIZE = 320 << 20, /* of all request and response bodies in memory */
@@ -120,7 +119,7 @@ static const char *header(const struct http_request *request, const char *name)
 static enum access authorize(const struct http_request *request)
 {
     const char *credentials = header(request, MHD_HTTP_HEADER_AUTHORIZATION);
-    if (strncasecmp(credentials, "Bearer ", strlen("Bearer ")) == 0)
+    if (text_starts_any_case(credentials, "Bearer "))
         return tokens_check(&request->routes->tokens, credentials + strlen("Bearer "));
     char *password = NULL;
     char *user = MHD_basic_auth_get_username_password(request->connection, &password);

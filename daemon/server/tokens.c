@@ -1,7 +1,7 @@
 #include "daemon/server/tokens.h"
 
-#include "proto/base/file.h"
 #include "proto/base/mem.h"
+#include "proto/platform/file.h"
 
 #include <ctype.h>
 #include <openssl/crypto.h>

@@ -5,8 +5,8 @@
 #include "daemon/toolchain/linkage.h"
 #include "daemon/toolchain/symbols.h"
 #include "proto/base/path.h"
-#include "proto/base/process.h"
 #include "proto/message.h"
+#include "proto/platform/process.h"
 #include "proto/program/programs.h"
 
 #include <string.h>
@@ -159,7 +159,7 @@ static void try_loader(struct identity *identity, size_t first, const char *libr
                                           strings_over(&worker.variable, worker.variable != NULL),
                                       .input = &SLICE("")};
     const int error = process_run(arena, &spec, TRIAL_TIMEOUT_MS, &end);
-    if (error == 0 && end.signal == 0 && end.status == 0) {
+    if (error == 0 && end.crash == 0 && end.status == 0) {
         identity->mode = MODE_RESIDENT;
         identity->worker = worker;
         return;

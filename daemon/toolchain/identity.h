@@ -5,7 +5,7 @@
 #pragma once
 
 #include "daemon/executors/worker_pool.h"
-#include "proto/base/file.h"
+#include "proto/platform/file.h"
 #include "proto/request.h"
 
 enum toolchain_mode {

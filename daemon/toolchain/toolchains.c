@@ -1,7 +1,7 @@
 #include "daemon/toolchain/toolchains.h"
 
-#include "proto/base/clock.h"
-#include "proto/base/log.h"
+#include "proto/platform/clock.h"
+#include "proto/platform/log.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${SHADERD_LIBEXECDIR}")
 
-add_library(worker OBJECT serve.c zeroed_new.c)
+add_library(worker OBJECT ${SYSTEM}/system.c serve.c zeroed_new.c)
 target_link_libraries(worker PUBLIC proto)
 if(MIMALLOC_LIBRARY)
   target_compile_definitions(worker PRIVATE USE_MIMALLOC)
@@ -13,7 +13,7 @@ add_library(compiler OBJECT compile.c configure.c includer.c optimizer.c)
 target_include_directories(compiler SYSTEM PUBLIC "${SHADERC_INCLUDE_DIR}")
 
 # The libraries that it loads must find our operator new, and our stand-in for the optimizer.
-add_executable(shaderd-loader loader.c)
+add_executable(shaderd-loader loader.c ${SYSTEM}/library.c)
 target_link_libraries(shaderd-loader PRIVATE worker compiler ${CMAKE_DL_LIBS})
 target_link_options(shaderd-loader PRIVATE
   -rdynamic -static-libgcc "LINKER:--defsym=${OPTIMIZER_RUN_SYMBOL}=optimizer_run")

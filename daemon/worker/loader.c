@@ -7,20 +7,14 @@
  */
 #include "build_config.h"
 #include "daemon/worker/compile.h"
+#include "daemon/worker/library.h"
 #include "daemon/worker/optimizer.h"
 #include "daemon/worker/serve.h"
-#include "proto/base/path.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { FIRST_LIBRARY = 2 };
-
-/* Not RTLD_DEEPBIND, which would bypass our operator new. */
-#define LOAD_MODE (RTLD_NOW | RTLD_LOCAL)
-
-typedef void any_fn(void);
 
 static _Noreturn void give_up(const char *subject, const char *problem)
 {
@@ -28,40 +22,34 @@ static _Noreturn void give_up(const char *subject, const char *problem)
     exit(WORKER_EXIT_CANNOT_START);
 }
 
-static any_fn *find(void *library, const char *name, bool is_required)
+static library_fn *find(struct library *library, const char *name, bool is_required)
 {
-    const union {
-        void *object;
-        any_fn *function;
-    } symbol = {.object = dlsym(library, name)};
-    if (symbol.object == NULL && is_required)
+    library_fn *function = library_find(library, name);
+    if (function == NULL && is_required)
         give_up(name, " is missing");
-    return symbol.function;
+    return function;
 }
 
-static void *load_libraries(int argc, char **argv)
+static struct library *load_libraries(int argc, char **argv)
 {
-    /* Only a private daemon passes on a preload. What that brings with it is the client's wish. */
-    const bool is_preloaded = getenv("LD_PRELOAD") != NULL;
-    void *handle = NULL;
+    struct arena arena = {0};
+    struct library *library = NULL;
     /* Last first, so that each finds what it needs already loaded, and searches for nothing. */
     for (int i = argc - 1; i >= FIRST_LIBRARY; i--) {
-        handle = dlopen(argv[i], LOAD_MODE);
-        if (handle == NULL)
-            give_up(dlerror(), "");
-        const void *by_name = dlopen(path_name(argv[i]), LOAD_MODE | RTLD_NOLOAD);
-        if (i > FIRST_LIBRARY && by_name != NULL && by_name != handle && !is_preloaded)
-            give_up(argv[i], " would be loaded from another place");
+        const char *problem = library_load(&arena, argv[i], i > FIRST_LIBRARY, &library);
+        if (problem != NULL)
+            give_up(problem, "");
     }
-    if (handle == NULL)
+    if (library == NULL)
         give_up("no library", " was named");
-    return handle;
+    arena_close(&arena);
+    return library;
 }
 
 int main(int argc, char **argv)
 {
     serve_start(argc, argv);
-    void *library = load_libraries(argc, argv);
+    struct library *library = load_libraries(argc, argv);
 
     struct shaderc_api api = {0};
 #define LOAD(name) api.name = (__typeof__(api.name))find(library, "shaderc_" #name, true);

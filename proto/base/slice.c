@@ -28,7 +28,7 @@ bool slice_starts_with(struct slice slice, struct slice prefix)
 
 bool slice_contains(struct slice slice, struct slice part)
 {
-    return slice.size > 0 && memmem(slice.data, slice.size, part.data, part.size) != NULL;
+    return slice_find(slice, part) != NULL;
 }
 
 struct slice slice_trim(struct slice slice)
@@ -59,6 +59,18 @@ bool slice_split(struct slice *rest, char separator, struct slice *field)
 bool text_equal(const char *a, const char *b)
 {
     return strcmp(a, b) == 0;
+}
+
+bool text_starts_any_case(const char *text, const char *prefix)
+{
+    while (*prefix != '\0' && tolower((unsigned char)*text) == tolower((unsigned char)*prefix))
+        text++, prefix++;
+    return *prefix == '\0';
+}
+
+bool text_equal_any_case(const char *a, const char *b)
+{
+    return strlen(a) == strlen(b) && text_starts_any_case(a, b);
 }
 
 const char *text_after(const char *text, const char *prefix)

@@ -23,6 +23,7 @@ struct slice slice_after(struct slice slice, size_t count);
 bool slice_equal(struct slice a, struct slice b);
 bool slice_starts_with(struct slice slice, struct slice prefix);
 bool slice_contains(struct slice slice, struct slice part);
+const char *slice_find(struct slice slice, struct slice part); /* null if it is not there */
 struct slice slice_trim(struct slice slice);
 
 /* Drops a leading UTF-8 byte order mark. */
@@ -32,6 +33,8 @@ struct slice slice_without_bom(struct slice slice);
 bool slice_split(struct slice *rest, char separator, struct slice *field);
 
 bool text_equal(const char *a, const char *b);
+bool text_equal_any_case(const char *a, const char *b); /* of ASCII letters */
+bool text_starts_any_case(const char *text, const char *prefix);
 
 /* What follows `prefix` in `text`, or null if `text` does not start with it. */
 const char *text_after(const char *text, const char *prefix);

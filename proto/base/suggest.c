@@ -15,8 +15,8 @@ static bool same_letter(char a, char b)
 /* How many insertions, removals, replacements and swaps turn `a` into `b`. */
 static size_t distance(const char *a, const char *b)
 {
-    const size_t rows = strnlen(a, MAX_NAME);
-    const size_t columns = strnlen(b, MAX_NAME);
+    const size_t rows = MIN_OF(strlen(a), (size_t)MAX_NAME);
+    const size_t columns = MIN_OF(strlen(b), (size_t)MAX_NAME);
     size_t cost[MAX_NAME + 1][MAX_NAME + 1] = {{0}};
     for (size_t i = 0; i <= rows; i++) {
         for (size_t j = 0; j <= columns; j++) {

@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <strings.h>
 
 struct unit {
     const char *name;
@@ -45,7 +44,7 @@ static bool parse(const char *text, const struct unit *units, size_t count, uint
         name++;
     for (size_t i = 0; i < count; i++) {
         const double rounded = number * units[i].scale + 0.5;
-        if (strcasecmp(name, units[i].name) == 0 && rounded >= 1 && rounded < 0x1p53) {
+        if (text_equal_any_case(name, units[i].name) && rounded >= 1 && rounded < 0x1p53) {
             *value = (uint64_t)rounded;
             return true;
         }

@@ -2,18 +2,28 @@
 
 #include "proto/base/mem.h"
 
-#include <iconv.h>
+/* The size of the first character, or 0 if it is not UTF-8. Jansson is the judge. */
+static size_t character_size(struct slice bytes)
+{
+    const unsigned char first = (unsigned char)bytes.data[0];
+    if (first < 0x80)
+        return 1;
+    const size_t size = MIN_OF(bytes.size, 2U + (first >= 0xe0) + (first >= 0xf0));
+    json_t *character = json_stringn(bytes.data, size);
+    const bool is_valid = character != NULL;
+    json_decref(character);
+    return is_valid ? size : 0;
+}
 
 json_t *json_from_bytes(struct slice bytes)
 {
     struct buf text = {0};
-    char *from = mem_unconst(bytes.size > 0 ? bytes.data : "");
-    char *to = buf_reserve(&text, bytes.size + 1);
-    size_t room = bytes.size;
-    iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-8");
-    iconv(converter, &from, &bytes.size, &to, &room);
-    iconv_close(converter);
-    json_t *string = json_stringn(text.data, (size_t)(to - text.data));
+    while (bytes.size > 0) {
+        const size_t size = character_size(bytes);
+        buf_append(&text, (struct slice){bytes.data, size});
+        bytes = slice_after(bytes, MAX_OF(size, 1));
+    }
+    json_t *string = json_stringn(text.size > 0 ? text.data : "", text.size);
     buf_close(&text);
     return string;
 }

@@ -5,8 +5,5 @@
 
 enum program { PROGRAM_DAEMON, PROGRAM_BUILTIN, PROGRAM_LOADER, PROGRAM_VALIDATOR };
 
-/* The running program's file, or null if it cannot be found. */
-const char *programs_self(struct arena *arena);
-
 /* `bin_folder` holds the daemon; null stands for the folder of the running program. */
 const char *programs_find(struct arena *arena, const char *bin_folder, enum program program);

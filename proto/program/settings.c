@@ -1,16 +1,15 @@
 #include "proto/program/settings.h"
 
-#include "proto/base/file.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/base/suggest.h"
 #include "proto/base/units.h"
+#include "proto/platform/file.h"
+#include "proto/platform/self.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <unistd.h>
 
 #define PREFIX "SHADERD_"
 
@@ -55,7 +54,7 @@ static bool parse_switch(const char *text, uint64_t *number)
     static const char *const off_then_on[] = {"0", "1", "off", "on", "no", "yes", "false", "true"};
     for (size_t i = 0; i < COUNT_OF(off_then_on); i++) {
         *number = i % 2;
-        if (strcasecmp(text, off_then_on[i]) == 0)
+        if (text_equal_any_case(text, off_then_on[i]))
             return true;
     }
     return false;
@@ -122,7 +121,7 @@ bool setting_find(const char *name, enum setting *setting)
 {
     for (*setting = SETTING_DIR; *setting < SETTING_COUNT; ++*setting) {
         const char *variable = specs[*setting].variable;
-        if (text_equal(name, variable) || strcasecmp(name, variable + strlen(PREFIX)) == 0)
+        if (text_equal(name, variable) || text_equal_any_case(name, variable + strlen(PREFIX)))
             return true;
     }
     return false;
@@ -160,9 +159,9 @@ static const char *config_value(struct arena *arena, enum value_type type, const
         if (next == '\0' || next == '#')
             return arena_copy(arena, (struct slice){text + 1, (size_t)(quote - text - 1)}).data;
     }
-    const char *end = strchrnul(text, '#');
+    const char *end = text + strcspn(text, "#");
     while (*end != '\0' && !opens_comment(text, end, type == TYPE_TEXT || type == TYPE_URL))
-        end = strchrnul(end + 1, '#');
+        end += 1 + strcspn(end + 1, "#");
     return arena_copy(arena, slice_trim((struct slice){text, (size_t)(end - text)})).data;
 }
 
@@ -269,11 +268,13 @@ bool settings_take_flag(struct settings *settings, const struct strings *argumen
 
 void settings_check_environment(struct settings *settings)
 {
-    for (char **entry = environ; *entry != NULL; entry++) {
-        if (text_after(*entry, PREFIX) == NULL)
+    const struct strings entries = self_environment(&settings->arena);
+    for (size_t i = 0; i < entries.count; i++) {
+        const char *entry = entries.items[i];
+        if (text_after(entry, PREFIX) == NULL)
             continue;
         const char *name =
-            arena_copy(&settings->arena, (struct slice){*entry, strcspn(*entry, "=")}).data;
+            arena_copy(&settings->arena, (struct slice){entry, strcspn(entry, "=")}).data;
         enum setting setting;
         if (!setting_find(name, &setting) && !text_equal(name, CALLERS_VARIABLE))
             note_mistyped(settings, "environment", name);

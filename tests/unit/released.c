@@ -3,7 +3,7 @@
 #include "cache/remote/envelope.h"
 #include "cache/store.h"
 #include "daemon/reports/miss_inputs.h"
-#include "proto/base/file.h"
+#include "proto/platform/file.h"
 #include "proto/result.h"
 #include "tests/unit/unit.h"
 

@@ -1,7 +1,7 @@
 #include "cache/store.h"
 #include "cache/remote/envelope.h"
-#include "proto/base/clock.h"
-#include "proto/base/file.h"
+#include "proto/platform/clock.h"
+#include "proto/platform/file.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>

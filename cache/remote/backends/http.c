@@ -3,13 +3,12 @@
 
 #include "build_config.h"
 #include "cache/remote/backends/s3.h"
-#include "proto/base/clock.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
+#include "proto/platform/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { HTTP_FORBIDDEN = 403, HTTP_NOT_FOUND = 404, HTTP_UNAUTHORIZED = 401 };
 enum { MAX_REDIRECTS = 5 };
@@ -50,7 +49,7 @@ static int on_progress(void *context, curl_off_t to_get, curl_off_t got, curl_of
 
 static bool is_https(const char *url)
 {
-    return strncasecmp(url, "https:", strlen("https:")) == 0;
+    return text_starts_any_case(url, "https:");
 }
 
 /* The request to the configured URL. It alone carries credentials: redirected ones do not. */

@@ -1,14 +1,13 @@
 /* The back end for redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]. Valkey speaks the same. */
 #include "cache/remote/backend.h"
 
-#include "proto/base/clock.h"
 #include "proto/base/mem.h"
+#include "proto/platform/clock.h"
 
 #include <curl/curl.h>
 #include <hiredis/hiredis.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/time.h>
 
 #define KEY_PREFIX "shaderd:ac:"
 
@@ -30,7 +29,7 @@ struct address {
 
 static struct timeval timeval_of(int milliseconds)
 {
-    return (struct timeval){milliseconds / 1000, (suseconds_t)(milliseconds % 1000) * 1000};
+    return (struct timeval){milliseconds / 1000, (long)(milliseconds % 1000) * 1000};
 }
 
 static const char *url_part(struct arena *arena, CURLU *url, CURLUPart part, unsigned flags)

@@ -1,14 +1,14 @@
 #include "client/build/manifest/variants.h"
 
 #include "client/build/manifest/exclusions.h"
+#include "proto/limits.h"
 
 #include <ctype.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MAX_NAME_SIZE = NAME_MAX - sizeof ".spv",
+    MAX_NAME_SIZE = LIMIT_FILE_NAME_SIZE - sizeof ".spv",
     /* Of all variants together, before exclusions. */
     MAX_NAMES_SIZE = 64 << 20,
     MAX_ARGUMENTS_SIZE = 256 << 20,

@@ -1,13 +1,12 @@
 #include "client/build/outputs/depfile.h"
 
 #include "client/reports/query.h"
-#include "proto/base/file.h"
 #include "proto/base/path.h"
+#include "proto/platform/file.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 void depfile_close(struct depfile *depfile)
 {
@@ -72,8 +71,8 @@ static int link_odd_prerequisites(struct depfile *depfile, const char *depfile_p
         const char *target = path_resolve(arena, here, *path);
         const struct hash id = hash_of(slice_of(target));
         *path = path_resolve(arena, folder, hash_hex(arena, SLICE_OVER(id)));
-        const int error = file_make_folders(folder, 0777);
-        if (error != 0 || (symlink(target, *path) != 0 && errno != EEXIST))
+        const int error = file_make_folders(folder, FOLDER_USUAL);
+        if (error != 0 || !file_ensure_link(target, *path))
             return error != 0 ? error : errno;
     }
     return 0;

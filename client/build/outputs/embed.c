@@ -15,7 +15,7 @@ static const char *identifier(struct arena *arena, const char *text, bool is_mac
 {
     struct buf name = {0};
     for (const unsigned char *at = (const unsigned char *)text; *at != '\0'; at++) {
-        const int character = isascii(*at) && isalnum(*at) ? *at : '_';
+        const int character = *at < 0x80 && isalnum(*at) ? *at : '_';
         buf_putc(&name, (char)(is_macro && islower(character) ? character - 'a' + 'A' : character));
     }
     return arena_take(arena, &name).data;

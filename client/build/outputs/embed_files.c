@@ -124,7 +124,7 @@ static void put_string_literal(struct buf *out, const char *text)
 {
     buf_putc(out, '"');
     for (const unsigned char *at = (const unsigned char *)text; *at != '\0'; at++) {
-        if (isascii(*at) && isprint(*at) && strchr("\"\\?", *at) == NULL)
+        if (*at < 0x80 && isprint(*at) && strchr("\"\\?", *at) == NULL)
             buf_putc(out, (char)*at);
         else
             buf_printf(out, "\\%03o", *at);

@@ -1,16 +1,11 @@
 #include "client/build/outputs/output_folder.h"
 
-#include "proto/base/file.h"
 #include "proto/base/path.h"
 #include "proto/limits.h"
+#include "proto/platform/file.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #define RECORD_PREFIX ".shaderd-"
 
@@ -38,12 +33,11 @@ void output_folder_open(struct output_folder *outputs, const char *folder,
                         const char *manifest_path)
 {
     *outputs = (struct output_folder){.folder = folder};
-    check(outputs, file_make_folders(folder, 0777), "make the folder", folder);
-    outputs->lock_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    check(outputs, outputs->lock_fd < 0 ? errno : 0, "open", folder);
+    check(outputs, file_make_folders(folder, FOLDER_USUAL), "make the folder", folder);
+    check(outputs, file_lock_folder(folder, &outputs->lock), "open", folder);
     if (outputs->error != NULL)
         return;
-    flock(outputs->lock_fd, LOCK_EX);
+
     outputs->record_name = record_name_for(&outputs->arena, folder, manifest_path);
     outputs->staging = path_resolve(&outputs->arena, folder, ".shaderd-staging");
     file_remove_tree(outputs->staging);
@@ -65,7 +59,7 @@ static bool stage(struct output_folder *outputs, const char *name, struct slice 
     if (differs) {
         check(outputs, kind == FILE_FOLDER ? EISDIR : 0, "write", path);
         if (outputs->staged.count == 0)
-            check(outputs, file_make_folders(outputs->staging, 0777), "write", path);
+            check(outputs, file_make_folders(outputs->staging, FOLDER_USUAL), "write", path);
         check(outputs, file_write(staged_path(outputs, &arena, outputs->staged.count), bytes, NULL),
               "write", path);
         VEC_PUSH(&outputs->arena, &outputs->staged, arena_text(&outputs->arena, name));
@@ -110,7 +104,7 @@ static void remove_if_stale(struct output_folder *outputs, struct slice line)
     if (stamp_kind(stamp_of_path(path)) == FILE_REGULAR &&
         file_read(&arena, path, LIMIT_OUTPUT_SIZE, &bytes) == 0 &&
         slice_equal(digest, slice_of(digest_of(&arena, bytes)))) {
-        check(outputs, unlink(path) != 0 ? errno : 0, "remove", path);
+        check(outputs, file_remove(path), "remove", path);
         outputs->removed++;
     }
     arena_close(&arena);
@@ -120,20 +114,18 @@ static void remove_if_stale(struct output_folder *outputs, struct slice line)
 static void keep_other_manifests_modules(struct output_folder *outputs)
 {
     struct arena *arena = &outputs->arena;
-    DIR *folder = opendir(outputs->folder);
-    for (const struct dirent *entry; folder != NULL && (entry = readdir(folder)) != NULL;) {
+    const struct strings names = file_list(arena, outputs->folder);
+    for (size_t i = 0; i < names.count; i++) {
         struct slice record = {0};
-        if (text_after(entry->d_name, RECORD_PREFIX) != NULL &&
-            !text_equal(entry->d_name, outputs->record_name))
-            file_read(arena, path_resolve(arena, outputs->folder, entry->d_name), MAX_RECORD_SIZE,
+        if (text_after(names.items[i], RECORD_PREFIX) != NULL &&
+            !text_equal(names.items[i], outputs->record_name))
+            file_read(arena, path_resolve(arena, outputs->folder, names.items[i]), MAX_RECORD_SIZE,
                       &record);
         for (struct slice line, digest; slice_split(&record, '\n', &line);) {
             slice_split(&line, ' ', &digest);
             table_add(&outputs->modules, line);
         }
     }
-    if (folder != NULL)
-        closedir(folder);
 }
 
 void output_folder_commit(struct output_folder *outputs)
@@ -150,12 +142,11 @@ void output_folder_commit(struct output_folder *outputs)
             continue;
         const char *folder =
             path_folder(arena, path_resolve(arena, outputs->folder, outputs->staged.items[i]));
-        check(outputs, file_make_folders(folder, 0777), "make the folder", folder);
+        check(outputs, file_make_folders(folder, FOLDER_USUAL), "make the folder", folder);
     }
     for (size_t i = 0; i < outputs->staged.count && outputs->error == NULL; i++) {
         const char *path = path_resolve(arena, outputs->folder, outputs->staged.items[i]);
-        check(outputs, rename(staged_path(outputs, arena, i), path) != 0 ? errno : 0, "write",
-              path);
+        check(outputs, file_rename(staged_path(outputs, arena, i), path), "write", path);
     }
     if (outputs->error == NULL)
         keep_other_manifests_modules(outputs);
@@ -167,7 +158,7 @@ void output_folder_close(struct output_folder *outputs)
 {
     if (outputs->staged.count > 0)
         file_remove_tree(outputs->staging);
-    file_close(&outputs->lock_fd);
+    handle_close(&outputs->lock);
     table_close(&outputs->modules);
     buf_close(&outputs->record);
     arena_close(&outputs->arena);

@@ -10,13 +10,14 @@
 
 #include "proto/base/arena.h"
 #include "proto/base/table.h"
+#include "proto/platform/handle.h"
 
 struct output_folder {
     struct arena arena;
     const char *folder;
     const char *staging;
     const char *record_name;
-    int lock_fd;
+    struct handle lock;
     struct strings staged; /* file names; in `staging`, each file is named by its index */
     struct table modules;  /* file names that are not to be removed */
     struct buf record;

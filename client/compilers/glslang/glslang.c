@@ -7,7 +7,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { EXIT_COMPILE_FAILED = 2, EXIT_LINK_FAILED = 3 };
 
@@ -128,7 +127,7 @@ static int emit(struct invocation *invocation, struct buf *errors)
     task_put_cause(task, errors);
 
     /* glslang does not care whether its messages can be written. */
-    file_write_fd(STDOUT_FILENO, arena_take(&task->arena, &printed));
+    handle_write(handle_stdout(), arena_take(&task->arena, &printed));
     bool is_done = result->outcome == OUTCOME_SUCCESS;
     if (is_done && command->depfile != NULL)
         is_done = complain_if(file_write(command->depfile, make_rule(command, task), NULL),

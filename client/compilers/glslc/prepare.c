@@ -4,13 +4,12 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 static int load_stdin(struct invocation *invocation, struct task *task, struct sources *sources)
 {
     struct slice *bytes = ARENA_NEW(&sources->arena, struct slice, 1);
-    int error =
-        file_read_fd(&sources->arena, STDIN_FILENO, (struct stamp){0}, LIMIT_REQUEST_SIZE, bytes);
+    int error = file_read_handle(&sources->arena, handle_stdin(), (struct stamp){0},
+                                 LIMIT_REQUEST_SIZE, bytes);
     /* glslc takes a closed stream for an empty one. */
     if (error == EBADF) {
         *bytes = SLICE("");
@@ -61,8 +60,8 @@ static const char *reason_to_pass_through(const struct invocation *invocation,
         return NULL;
     if (settings_is_on(&invocation->setup->settings, SETTING_DISABLE))
         return "shaderd is disabled";
-    if (passthrough_stream_named(command->output) == STDERR_FILENO ||
-        passthrough_stream_named(command->depfile) == STDERR_FILENO)
+    if (passthrough_stream_named(command->output) == STANDARD_ERROR ||
+        passthrough_stream_named(command->depfile) == STANDARD_ERROR)
         return "an output is a standard stream";
     /* A pipe can be read only once, and the real compiler may be the one that has to. */
     for (size_t i = 0; i < command->inputs.count; i++) {

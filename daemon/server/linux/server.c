@@ -1,12 +1,13 @@
 #include "daemon/server/server.h"
 
-#include "daemon/server/port.h"
+#include "daemon/server/linux/port.h"
 #include "daemon/server/routes.h"
 #include "daemon/signals.h"
-#include "proto/base/clock.h"
-#include "proto/base/file.h"
-#include "proto/base/log.h"
+#include "daemon/system.h"
 #include "proto/base/path.h"
+#include "proto/platform/clock.h"
+#include "proto/platform/file.h"
+#include "proto/platform/log.h"
 
 #include <errno.h>
 #include <netinet/in.h>
@@ -14,7 +15,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <systemd/sd-daemon.h>
 
 enum {
     TICK_MS = 1000,
@@ -182,9 +182,9 @@ static void on_signal(struct signals *signals)
 {
     struct server *server = CONTAINER_OF(signals, struct server, signals);
     log_printf("stopping: it was sent a signal");
-    sd_notify(0, "STOPPING=1");
+    system_notify("STOPPING=1");
     MHD_quiesce_daemon(server->http);
-    file_close(&server->port.fd);
+    port_close(&server->port);
     uv_timer_start(&server->timer, on_drain_tick, 0, DRAIN_TICK_MS);
 }
 
@@ -255,7 +255,7 @@ static const char *check_access(struct server *server, const struct server_optio
 static const char *open_store(struct server *server, struct settings *settings)
 {
     const char *folder = settings_folder(settings);
-    const int error = folder != NULL ? file_make_folders(folder, 0700) : ENOENT;
+    const int error = folder != NULL ? file_make_folders(folder, FOLDER_PRIVATE) : ENOENT;
     const char *path = error == 0 ? path_resolve(&server->arena, folder, "team.db") : NULL;
     store_init(&server->routes.store, &server->loop, path,
                settings_number(settings, SETTING_MAX_SIZE));
@@ -277,7 +277,7 @@ static void serve(struct server *server)
     uv_timer_init(&server->loop, &server->timer);
     uv_timer_start(&server->timer, close_overdue, TICK_MS, TICK_MS);
     signals_init(&server->signals, &server->loop, on_signal);
-    sd_notify(0, "READY=1");
+    system_notify("READY=1");
 }
 
 int server_run(const struct server_options *options, struct settings *settings)

@@ -1,6 +1,4 @@
-#include "proto/base/clock.h"
-
-#include <time.h>
+#include "proto/platform/clock.h"
 
 static uint64_t read_us(clockid_t clock)
 {
@@ -17,6 +15,12 @@ uint64_t clock_now_us(void)
 uint64_t clock_wall_ms(void)
 {
     return read_us(CLOCK_REALTIME) / 1000U;
+}
+
+struct tm clock_calendar(void)
+{
+    struct tm parts;
+    return *gmtime_r(&(time_t){time(NULL)}, &parts);
 }
 
 void clock_sleep_ms(uint64_t milliseconds)

@@ -2,7 +2,7 @@
 
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
-#include "proto/base/process.h"
+#include "proto/platform/process.h"
 
 #include <link.h>
 #include <string.h>
@@ -74,7 +74,7 @@ bool linkage_list(struct arena *arena, const char *interpreter, const char *path
         .environment = strings_over(environment, COUNT_OF(environment)),
     };
     struct process_end end;
-    if (process_run(arena, &spec, LIST_TIMEOUT_MS, &end) != 0 || end.signal != 0 || end.status != 0)
+    if (process_run(arena, &spec, LIST_TIMEOUT_MS, &end) != 0 || end.crash != 0 || end.status != 0)
         return false;
     for (struct slice rest = end.output, line; slice_split(&rest, '\n', &line);) {
         const char *library = path_in_line(arena, line);

@@ -1,11 +1,11 @@
-#include "daemon/server/port.h"
-
-#include "proto/base/file.h"
+#include "daemon/server/linux/port.h"
+#include "daemon/system.h"
+#include "proto/platform/linux/descriptor.h"
 
 #include <errno.h>
 #include <netdb.h>
 #include <string.h>
-#include <systemd/sd-daemon.h>
+#include <unistd.h>
 
 static const char *bind_address(struct port *port, struct arena *arena, const char *address)
 {
@@ -35,9 +35,16 @@ static const char *bind_address(struct port *port, struct arena *arena, const ch
                     : arena_printf(arena, "cannot listen on %s: %s", address, strerror(error));
 }
 
+void port_close(struct port *port)
+{
+    if (port->fd >= 0)
+        close(port->fd);
+    port->fd = -1;
+}
+
 const char *port_bind(struct port *port, struct arena *arena, const char *address)
 {
-    *port = (struct port){.fd = sd_listen_fds(true) == 1 ? SD_LISTEN_FDS_START : -1};
+    *port = (struct port){.fd = descriptor_of(system_take_socket())};
     const char *problem = port->fd < 0 ? bind_address(port, arena, address) : NULL;
     struct sockaddr_storage bound = {0};
     socklen_t size = sizeof bound;
@@ -48,7 +55,7 @@ const char *port_bind(struct port *port, struct arena *arena, const char *addres
                                         sizeof service, NI_NUMERICHOST | NI_NUMERICSERV) != 0))
         problem = "the socket that was passed is not a network socket";
     if (problem != NULL) {
-        file_close(&port->fd);
+        port_close(port);
         return problem;
     }
     port->is_loopback = text_after(host, "127.") != NULL || text_equal(host, "::1");

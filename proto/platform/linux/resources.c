@@ -1,14 +1,19 @@
-#include "proto/base/cpus.h"
+#include "proto/platform/resources.h"
 
-#include "proto/base/file.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
+#include "proto/platform/file.h"
 
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-enum { MAX_FILE_SIZE = 1 << 16 };
+enum { MAX_FILE_SIZE = 1 << 16, HUGE_PAGE = 2 << 20 };
+
+/* The kernel gives the machine's own PID namespace this inode number. */
+#define INITIAL_PID_NAMESPACE 0xEFFFFFFCU
 
 static struct slice read_or_empty(struct arena *arena, const char *path)
 {
@@ -45,4 +50,35 @@ size_t cpus_available(void)
     }
     arena_close(&arena);
     return count;
+}
+
+struct handle_limit resources_handle_limit(void)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return (struct handle_limit){limit.rlim_cur, limit.rlim_max};
+}
+
+bool resources_have_size_limit(void)
+{
+    struct rlimit limit;
+    return (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) ||
+           (getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) ||
+           (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY);
+}
+
+bool resources_may_end_with_sandbox(void)
+{
+    return stamp_of_path("/proc/self/ns/pid").id.inode != INITIAL_PID_NAMESPACE;
+}
+
+char *resources_reserve(size_t size)
+{
+    char *mapped = mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapped == MAP_FAILED)
+        return NULL;
+    char *start = mapped + -(uintptr_t)mapped % HUGE_PAGE;
+    madvise(start, size, MADV_HUGEPAGE);
+    return start;
 }

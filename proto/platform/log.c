@@ -1,11 +1,10 @@
-#include "proto/base/log.h"
+#include "proto/platform/log.h"
 
-#include "proto/base/file.h"
+#include "proto/platform/clock.h"
+#include "proto/platform/file.h"
+#include "proto/platform/self.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
-#include <time.h>
-#include <unistd.h>
 
 enum { MAX_LOG_SIZE = 64 << 10, MAX_LINE_SIZE = 4 << 10 };
 
@@ -25,13 +24,12 @@ void log_to_file(const char *path)
 static void append_to_file(struct arena *arena, const char *message)
 {
     char when[32];
-    struct tm parts;
-    const time_t now = time(NULL);
-    strftime(when, sizeof when, "%FT%TZ", gmtime_r(&now, &parts));
+    const struct tm now = clock_calendar();
+    strftime(when, sizeof when, "%Y-%m-%dT%H:%M:%SZ", &now);
     const struct slice line =
-        slice_of(arena_printf(arena, "%s [%d] %.*s\n", when, getpid(), MAX_LINE_SIZE, message));
+        slice_of(arena_printf(arena, "%s [%u] %.*s\n", when, self_id(), MAX_LINE_SIZE, message));
     if (stamp_of_path(log_path).size + line.size > MAX_LOG_SIZE)
-        rename(log_path, arena_printf(arena, "%s.old", log_path));
+        file_rename(log_path, arena_printf(arena, "%s.old", log_path));
     file_append(log_path, line);
 }
 
@@ -45,7 +43,7 @@ void log_printf(const char *format, ...)
     const char *message = arena_vprintf(&arena, format, arguments);
     va_end(arguments);
     if (uses_stderr)
-        file_write_fd(STDERR_FILENO, slice_of(arena_printf(&arena, "shaderd: %s\n", message)));
+        handle_write(handle_stderr(), slice_of(arena_printf(&arena, "shaderd: %s\n", message)));
     else
         append_to_file(&arena, message);
     arena_close(&arena);

@@ -1,11 +1,10 @@
 #include "daemon/inheritance.h"
 
 #include "proto/base/mem.h"
-#include "proto/base/process.h"
 #include "proto/message.h"
+#include "proto/platform/process.h"
 #include "proto/program/programs.h"
 
-#include <linux/ioprio.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,23 +13,25 @@
 #include <unistd.h>
 
 enum { USUAL_STACK_SIZE = 8 << 20, USUAL_DESCRIPTORS = 4096, TRIAL_TIMEOUT_MS = 5000 };
+enum { IO_OF_A_PROCESS = 1, IO_CLASS_NONE = 0 };
 
 /* Only a privileged process can raise the hard limit. */
-static void raise_limit(unsigned resource, rlim_t wanted_hard, rlim_t wanted_soft)
+static void raise_limit(int resource, rlim_t wanted_hard, rlim_t wanted_soft)
 {
     struct rlimit limit;
-    if (getrlimit(resource, &limit) != 0)
+    if (syscall(SYS_prlimit64, 0, resource, NULL, &limit) != 0)
         return;
     if (limit.rlim_max < wanted_hard &&
-        setrlimit(resource, &(struct rlimit){limit.rlim_cur, wanted_hard}) == 0)
+        syscall(SYS_prlimit64, 0, resource, &(struct rlimit){limit.rlim_cur, wanted_hard}, NULL) ==
+            0)
         limit.rlim_max = wanted_hard;
     limit.rlim_cur = MIN_OF(wanted_soft, limit.rlim_max);
-    setrlimit(resource, &limit);
+    syscall(SYS_prlimit64, 0, resource, &limit, NULL);
 }
 
 void inheritance_shed_limits(void)
 {
-    static const unsigned unlimited[] = {RLIMIT_AS, RLIMIT_DATA, RLIMIT_CPU, RLIMIT_FSIZE};
+    static const int unlimited[] = {RLIMIT_AS, RLIMIT_DATA, RLIMIT_CPU, RLIMIT_FSIZE};
     for (size_t i = 0; i < COUNT_OF(unlimited); i++)
         raise_limit(unlimited[i], RLIM_INFINITY, RLIM_INFINITY);
     raise_limit(RLIMIT_NPROC, 0, RLIM_INFINITY);
@@ -39,8 +40,8 @@ void inheritance_shed_limits(void)
     raise_limit(RLIMIT_STACK, RLIM_INFINITY, USUAL_STACK_SIZE);
 
     setpriority(PRIO_PROCESS, 0, 0);
-    sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){0});
-    syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, 0, IOPRIO_CLASS_NONE);
+    syscall(SYS_sched_setscheduler, 0, SCHED_OTHER, &(struct sched_param){0});
+    syscall(SYS_ioprio_set, IO_OF_A_PROCESS, 0, IO_CLASS_NONE);
     cpu_set_t all;
     memset(&all, 0xff, sizeof all);
     sched_setaffinity(0, sizeof all, &all);

@@ -1,8 +1,10 @@
-#include "proto/base/process.h"
+#include "proto/platform/process.h"
 
-#include "proto/base/clock.h"
-#include "proto/base/file.h"
 #include "proto/base/mem.h"
+#include "proto/platform/clock.h"
+#include "proto/platform/file.h"
+#include "proto/platform/linux/descriptor.h"
+#include "proto/platform/self.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -22,15 +23,16 @@ enum {
     LAST_BACKOFF_MS = 1280,
     BLIND_POLL_MS = 5,
     MAX_PASSED_FDS = 8,
+    MAX_INHERITED_FDS = 1 << 16,
+    FIRST_HANDED_FD = 3,
     MAX_PROC_SIZE = 1 << 16,
     MAX_CAPTURE = 1 << 30,
 };
 
-/* The kernel gives the machine's own PID namespace this inode number. */
-#define INITIAL_PID_NAMESPACE 0xEFFFFFFCU
-
 static atomic_bool forgoes_retries;
 static atomic_bool has_retried_in_vain;
+static void (*callers_sigxfsz)(int);
+static void (*callers_sigchld)(int);
 
 /* The descriptors that a child gets, by their numbers in the child. */
 struct fd_map {
@@ -39,35 +41,14 @@ struct fd_map {
     bool is_detached; /* close all others, and start a session */
 };
 
-static char **terminated(struct arena *arena, struct strings strings)
-{
-    struct strings copy = {0};
-    strings_extend(arena, &copy, &strings);
-    VEC_PUSH(arena, &copy, NULL);
-    return mem_unconst(copy.items);
-}
-
 static char **arguments_of(struct arena *arena, const struct process_spec *spec)
 {
-    char **arguments = terminated(arena, spec->arguments);
+    struct strings words = {0};
+    strings_extend(arena, &words, &spec->arguments);
+    VEC_PUSH(arena, &words, NULL);
     if (spec->name != NULL)
-        arguments[0] = mem_unconst(spec->name);
-    return arguments;
-}
-
-static char **merge_environment(struct arena *arena, const struct strings *overrides)
-{
-    struct strings merged = {0};
-    strings_extend(arena, &merged, overrides);
-    for (char **variable = environ; variable != NULL && *variable != NULL; variable++) {
-        const size_t name_size = strcspn(*variable, "=") + 1;
-        bool overridden = false;
-        for (size_t i = 0; i < overrides->count; i++)
-            overridden |= strncmp(overrides->items[i], *variable, name_size) == 0;
-        if (!overridden)
-            VEC_PUSH(arena, &merged, *variable);
-    }
-    return terminated(arena, merged);
+        words.items[0] = spec->name;
+    return mem_unconst(words.items);
 }
 
 /* All that the child needs, made before the fork: after it, nothing may allocate. */
@@ -85,6 +66,15 @@ static bool is_orphan(pid_t parent)
 {
     const pid_t current = getppid();
     return current != parent && current != 0;
+}
+
+/* Linux has one call for this since 5.9. */
+static void close_from(int first)
+{
+    if (syscall(SYS_close_range, first, ~0U, 0) == 0)
+        return;
+    for (int fd = first; fd < MAX_INHERITED_FDS; fd++)
+        close(fd);
 }
 
 /* Returns only on failure. */
@@ -118,7 +108,7 @@ static void become_child(const struct launch *launch, int *report_fd)
     if (map->is_detached) {
         *report_fd =
             *report_fd == map->count ? map->count : dup3(*report_fd, map->count, O_CLOEXEC);
-        closefrom(map->count + 1);
+        close_from(map->count + 1);
     }
     if (launch->folder == NULL || chdir(launch->folder) == 0)
         execve(launch->program, launch->arguments, launch->environment);
@@ -133,12 +123,14 @@ static int try_launch(pid_t *pid, const struct launch *launch)
     if (*pid == 0) {
         become_child(launch, &report[1]);
         const int failure = errno;
-        file_write_fd(report[1], SLICE_OVER(failure));
+        handle_write(handle_of_descriptor(report[1]), SLICE_OVER(failure));
         _exit(EXIT_FAILURE);
     }
     int error = *pid < 0 ? errno : 0;
     close(report[1]);
-    if (*pid > 0 && TEMP_FAILURE_RETRY(read(report[0], &error, sizeof error)) > 0)
+    size_t count = 0;
+    handle_read(handle_of_descriptor(report[0]), (char *)&error, sizeof error, &count);
+    if (count > 0)
         waitpid(*pid, NULL, 0);
     close(report[0]);
     return error;
@@ -149,7 +141,7 @@ static int spawn(pid_t *pid, const struct process_spec *spec, const struct fd_ma
     struct arena arena = {0};
     const struct launch launch = {spec->arguments.items[0],
                                   arguments_of(&arena, spec),
-                                  merge_environment(&arena, &spec->environment),
+                                  process_environment(&arena, &spec->environment),
                                   spec->folder,
                                   map,
                                   getpid()};
@@ -172,35 +164,57 @@ void process_forgo_retries(void)
 
 int process_start(struct process *process, const struct process_spec *spec)
 {
-    int input_fd = spec->input != NULL ? file_in_memory(*spec->input) : -1;
-    *process = (struct process){
-        .output_fd = file_in_memory(SLICE("")),
-        .error_fd = file_in_memory(SLICE("")),
-        .started_us = clock_now_us(),
-    };
-    const int worst = MIN_OF(process->output_fd, process->error_fd);
-    int error = -MIN_OF(worst, spec->input != NULL ? input_fd : 0);
-    if (error <= 0) {
-        const struct fd_map map = {{input_fd, process->output_fd, process->error_fd}, 3, false};
-        error = spawn(&process->pid, spec, &map);
-    }
-    file_close(&input_fd);
+    *process = (struct process){.started_us = clock_now_us()};
+    struct handle input = {0};
+    int error = spec->input != NULL ? descriptor_in_memory(*spec->input, &input) : 0;
+    if (error == 0)
+        error = descriptor_in_memory(SLICE(""), &process->output);
+    if (error == 0)
+        error = descriptor_in_memory(SLICE(""), &process->errors);
+    const struct fd_map map = {
+        {descriptor_of(input), descriptor_of(process->output), descriptor_of(process->errors)},
+        3,
+        false};
+    pid_t pid = 0;
+    if (error == 0)
+        error = spawn(&pid, spec, &map);
+    handle_close(&input);
     if (error != 0) {
-        file_close(&process->output_fd);
-        file_close(&process->error_fd);
+        handle_close(&process->output);
+        handle_close(&process->errors);
         return error;
     }
-    process->exit_fd = (int)syscall(SYS_pidfd_open, process->pid, 0);
+    process->id = (uint32_t)pid;
+    process->exit = handle_of_descriptor((int)syscall(SYS_pidfd_open, pid, 0));
     return 0;
+}
+
+void self_init_client(void)
+{
+    /* Past a file size limit, a write must fail, so that its short file can be removed. */
+    callers_sigxfsz = signal(SIGXFSZ, SIG_IGN);
+    /* If the caller ignored it, every compiler's exit status would be lost. */
+    callers_sigchld = signal(SIGCHLD, SIG_DFL);
+}
+
+int process_replace(const struct process_spec *spec)
+{
+    struct arena arena = {0};
+    signal(SIGXFSZ, callers_sigxfsz);
+    signal(SIGCHLD, callers_sigchld);
+    execve(spec->arguments.items[0], arguments_of(&arena, spec),
+           process_environment(&arena, &spec->environment));
+    const int error = errno;
+    arena_close(&arena);
+    return error;
 }
 
 bool process_wait(const struct process *process, int timeout_ms)
 {
-    struct pollfd ended = {.fd = process->exit_fd, .events = POLLIN};
+    struct pollfd ended = {.fd = descriptor_of(process->exit), .events = POLLIN};
     poll(&ended, 1, ended.fd >= 0 ? timeout_ms : MIN_OF(timeout_ms, BLIND_POLL_MS));
     siginfo_t info = {0};
-    return waitid(P_PID, (id_t)process->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-           info.si_pid != 0;
+    return waitid(P_PID, process->id, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
 static struct process_end reap(pid_t pid)
@@ -211,16 +225,16 @@ static struct process_end reap(pid_t pid)
             return (struct process_end){.status = -1};
     }
     if (WIFSIGNALED(status))
-        return (struct process_end){.signal = WTERMSIG(status)};
+        return (struct process_end){.crash = (uint32_t)WTERMSIG(status)};
     return (struct process_end){.status = WEXITSTATUS(status)};
 }
 
-static struct slice take_capture(struct arena *arena, int *fd)
+static struct slice take_capture(struct arena *arena, struct handle *file)
 {
     struct slice bytes = SLICE("");
-    lseek(*fd, 0, SEEK_SET);
-    file_read_fd(arena, *fd, stamp_of_fd(*fd), MAX_CAPTURE, &bytes);
-    file_close(fd);
+    lseek(descriptor_of(*file), 0, SEEK_SET);
+    file_read_handle(arena, *file, stamp_of_handle(*file), MAX_CAPTURE, &bytes);
+    handle_close(file);
     return bytes;
 }
 
@@ -268,39 +282,25 @@ static struct family family_of(struct arena *arena, pid_t pid)
 struct process_end process_finish(struct process *process, struct arena *arena)
 {
     const struct family running =
-        process_wait(process, 0) ? (struct family){0} : family_of(arena, process->pid);
+        process_wait(process, 0) ? (struct family){0} : family_of(arena, (pid_t)process->id);
     for (size_t i = 0; i < running.count; i++)
         kill(running.items[i], SIGKILL);
-    struct process_end end = reap(process->pid);
-    end.output = take_capture(arena, &process->output_fd);
-    end.errors = take_capture(arena, &process->error_fd);
-    file_close(&process->exit_fd);
+    struct process_end end = reap((pid_t)process->id);
+    end.output = take_capture(arena, &process->output);
+    end.errors = take_capture(arena, &process->errors);
+    handle_close(&process->exit);
     return end;
 }
 
-int process_run(struct arena *arena, const struct process_spec *spec, uint64_t timeout_ms,
-                struct process_end *end)
-{
-    struct process process;
-    int error = process_start(&process, spec);
-    if (error != 0)
-        return error;
-    while (error == 0 && !process_wait(&process, 100)) {
-        if ((clock_now_us() - process.started_us) / 1000 > timeout_ms)
-            error = ETIMEDOUT;
-    }
-    *end = process_finish(&process, arena);
-    return error;
-}
-
-int process_detach(const struct strings *arguments, const int *fds, size_t fd_count)
+/* The program forks and exits at once, so that its starter need not reap it later. */
+int process_detach(const struct strings *arguments, const struct handle *handles, size_t count)
 {
     const int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
     if (null_fd < 0)
         return errno;
-    struct fd_map map = {{null_fd, null_fd, null_fd}, 3, true};
-    for (size_t i = 0; i < fd_count; i++)
-        map.from[map.count++] = fds[i];
+    struct fd_map map = {{null_fd, null_fd, null_fd}, FIRST_HANDED_FD, true};
+    for (size_t i = 0; i < count; i++)
+        map.from[map.count++] = descriptor_of(handles[i]);
 
     pid_t pid = 0;
     const int error = spawn(&pid, &(struct process_spec){.arguments = *arguments}, &map);
@@ -308,59 +308,51 @@ int process_detach(const struct strings *arguments, const int *fds, size_t fd_co
     if (error != 0)
         return error;
     const struct process_end end = reap(pid);
-    return end.signal != 0 || end.status > 0 ? ECHILD : 0;
+    return end.crash != 0 || end.status > 0 ? ECHILD : 0;
 }
 
-bool process_error_is_passing(int error)
+bool process_take_over(struct handle *handles, size_t count)
 {
-    return error == EAGAIN || error == ENOMEM || error == EMFILE || error == ENFILE ||
-           error == ETXTBSY;
+    for (size_t i = 0; i < count; i++) {
+        handles[i] = handle_of_descriptor(FIRST_HANDED_FD + (int)i);
+        if (fcntl(descriptor_of(handles[i]), F_SETFD, FD_CLOEXEC) != 0)
+            return false;
+    }
+    const pid_t child = chdir("/") == 0 ? fork() : -1;
+    if (child != 0)
+        _exit(child > 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+    return true;
 }
 
-struct descriptor_limit process_descriptor_limit(void)
-{
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    return (struct descriptor_limit){limit.rlim_cur, limit.rlim_max};
-}
-
-bool process_has_size_limit(void)
-{
-    struct rlimit limit;
-    return (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) ||
-           (getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) ||
-           (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY);
-}
-
-bool process_may_be_in_pid_namespace(void)
-{
-    return stamp_of_path("/proc/self/ns/pid").id.inode != INITIAL_PID_NAMESPACE;
-}
-
-uint64_t process_resident_bytes(pid_t pid)
+uint64_t process_resident_bytes(uint32_t id)
 {
     struct arena arena = {0};
-    const char *second_field = strchr(read_proc(&arena, pid, "statm"), ' ');
+    const char *second_field = strchr(read_proc(&arena, (pid_t)id, "statm"), ' ');
     const uint64_t pages = second_field != NULL ? strtoull(second_field, NULL, 10) : 0;
     arena_close(&arena);
     return pages * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
-uint64_t process_family_resident_bytes(pid_t pid)
+uint64_t process_family_resident_bytes(uint32_t id)
 {
     struct arena arena = {0};
-    const struct family family = family_of(&arena, pid);
+    const struct family family = family_of(&arena, (pid_t)id);
     uint64_t bytes = 0;
     for (size_t i = 0; i < family.count; i++)
-        bytes += process_resident_bytes(family.items[i]);
+        bytes += process_resident_bytes((uint32_t)family.items[i]);
     arena_close(&arena);
     return bytes;
 }
 
-const char *process_describe_signal(struct arena *arena, int signal)
+const char *process_describe_crash(struct arena *arena, uint32_t crash)
 {
-    const char *name = sigabbrev_np(signal);
-    if (name == NULL)
-        return arena_printf(arena, "signal %d", signal);
-    return arena_printf(arena, "signal %d (SIG%s, %s)", signal, name, sigdescr_np(signal));
+#define NAMED(name) [SIG##name] = #name
+    static const char *const names[] = {
+        NAMED(HUP),  NAMED(INT),  NAMED(QUIT), NAMED(ILL),  NAMED(TRAP), NAMED(ABRT),
+        NAMED(BUS),  NAMED(FPE),  NAMED(KILL), NAMED(USR1), NAMED(SEGV), NAMED(USR2),
+        NAMED(PIPE), NAMED(ALRM), NAMED(TERM), NAMED(XCPU), NAMED(XFSZ), NAMED(VTALRM),
+        NAMED(PROF), NAMED(POLL), NAMED(PWR),  NAMED(SYS)};
+    if (crash >= COUNT_OF(names) || names[crash] == NULL)
+        return arena_printf(arena, "signal %u", crash);
+    return arena_printf(arena, "signal %u (SIG%s, %s)", crash, names[crash], strsignal((int)crash));
 }

@@ -12,3 +12,4 @@ struct port {
 /* Binds HOST:PORT without listening yet, or takes systemd's socket. Returns what failed, or null.
  */
 const char *port_bind(struct port *port, struct arena *arena, const char *address);
+void port_close(struct port *port);

@@ -1,0 +1,31 @@
+#include "daemon/worker/library.h"
+
+#include "proto/base/path.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+/* Not RTLD_DEEPBIND, which would bypass our operator new. */
+#define LOAD_MODE (RTLD_NOW | RTLD_LOCAL)
+
+const char *library_load(struct arena *arena, const char *path, bool is_dependency,
+                         struct library **library)
+{
+    *library = dlopen(path, LOAD_MODE);
+    if (*library == NULL)
+        return dlerror();
+    /* Only a private daemon passes on a preload. What that brings with it is the client's wish. */
+    const void *by_name = dlopen(path_name(path), LOAD_MODE | RTLD_NOLOAD);
+    if (is_dependency && by_name != NULL && by_name != *library && getenv("LD_PRELOAD") == NULL)
+        return arena_printf(arena, "%s would be loaded from another place", path);
+    return NULL;
+}
+
+library_fn *library_find(struct library *library, const char *name)
+{
+    const union {
+        void *object;
+        library_fn *function;
+    } symbol = {.object = dlsym(library, name)};
+    return symbol.function;
+}

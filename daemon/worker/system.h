@@ -1,0 +1,11 @@
+/* What a worker needs of its system. */
+#pragma once
+
+#include "proto/base/arena.h"
+#include "proto/platform/handle.h"
+
+/*
+ * Makes this process end with the daemon, ignore Ctrl-C, and crash quietly. Returns what was its
+ * standard output: whatever the compiler prints must stay out of the answers.
+ */
+struct handle system_init_worker(void);

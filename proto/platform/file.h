@@ -1,0 +1,83 @@
+/* Files and folders. Paths are UTF-8. A function that returns int gives 0 or an errno value. */
+#pragma once
+
+#include "proto/base/hash.h"
+#include "proto/platform/handle.h"
+
+enum file_kind { FILE_ABSENT, FILE_REGULAR, FILE_FOLDER, FILE_SPECIAL };
+
+/* Which file a path led to, and in what state. It has no padding, so it may be hashed. */
+struct stamp {
+    struct file_id {
+        uint64_t device;
+        uint64_t inode;
+    } id;
+    uint64_t size;
+    uint64_t modified_ns;
+    uint64_t changed_ns;
+    uint64_t mode; /* 0 if the path led nowhere; errno then says why */
+};
+
+struct stamp stamp_of_path(const char *path);
+struct stamp stamp_of_handle(struct handle file);
+bool stamp_equal(struct stamp a, struct stamp b);
+struct hash stamp_digest(struct stamp stamp);
+enum file_kind stamp_kind(struct stamp stamp);
+
+/* To peek is to read without waiting for a pipe's writer. The last two make the file. */
+enum file_use { OPEN_TO_READ, OPEN_TO_PEEK, OPEN_TO_WRITE, OPEN_TO_APPEND };
+
+int file_open(const char *path, enum file_use use, struct handle *file);
+
+/* Reads `file`, which `stamp` describes, to its end. EFBIG past `limit` bytes. Adds a NUL. */
+int file_read_handle(struct arena *arena, struct handle file, struct stamp stamp, size_t limit,
+                     struct slice *bytes);
+
+/* A hint that a file is about to be read into this memory. */
+void file_prefault(char *data, size_t size);
+
+int file_read(struct arena *arena, const char *path, size_t limit, struct slice *bytes);
+
+/*
+ * Writes in place, so links, modes and devices survive. A regular file that could not be written
+ * whole is removed: a build tool would take it for up to date. `opened` may be null.
+ */
+int file_write(const char *path, struct slice bytes, bool *opened);
+
+/* Removes a regular file that must not be taken for up to date, following links. */
+void file_discard(const char *path);
+
+/* Adds to the end with one write, so that writers do not interleave. */
+int file_append(const char *path, struct slice bytes);
+
+/* Whether `path` holds exactly `bytes`. */
+bool file_holds(const char *path, struct slice bytes);
+
+bool file_is_link(const char *path);
+bool file_ensure_link(const char *target, const char *path); /* unless something is there */
+bool file_is_program(const char *path);                      /* by its mode or its extension */
+void file_set_time(const char *path, uint64_t seconds);      /* since 1970 */
+int file_rename(const char *from, const char *to);           /* replaces `to` */
+int file_remove(const char *path);
+void file_remove_tree(const char *path);
+
+enum folder_access { FOLDER_USUAL, FOLDER_PRIVATE };
+
+int file_make_folder(const char *path, enum folder_access access);
+int file_make_folders(const char *path, enum folder_access access); /* as `mkdir -p` */
+int file_make_unique_folder(struct arena *arena, const char *parent, const char **folder);
+
+/* Waits until no other process has the folder locked. Closing `lock` unlocks it. */
+int file_lock_folder(const char *folder, struct handle *lock);
+
+/* The names in a folder; none if it cannot be read. */
+struct strings file_list(struct arena *arena, const char *folder);
+
+/* The path without links; or null, and errno says why. */
+const char *file_real_path(struct arena *arena, const char *path);
+
+/* "" if the working folder has been removed. */
+const char *file_working_folder(struct arena *arena);
+
+/* Where the system keeps temporary files. */
+const char *file_temporary_folder(struct arena *arena);

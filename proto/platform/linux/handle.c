@@ -1,0 +1,87 @@
+#include "proto/platform/linux/descriptor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+struct handle handle_stdin(void)
+{
+    return handle_of_descriptor(STDIN_FILENO);
+}
+
+struct handle handle_stdout(void)
+{
+    return handle_of_descriptor(STDOUT_FILENO);
+}
+
+struct handle handle_stderr(void)
+{
+    return handle_of_descriptor(STDERR_FILENO);
+}
+
+bool handle_is_terminal(struct handle handle)
+{
+    return isatty(descriptor_of(handle));
+}
+
+int handle_read(struct handle handle, char *data, size_t room, size_t *count)
+{
+    ssize_t done = 0;
+    do
+        done = read(descriptor_of(handle), data, room);
+    while (done < 0 && errno == EINTR);
+    *count = done > 0 ? (size_t)done : 0;
+    return done < 0 ? errno : 0;
+}
+
+int handle_write(struct handle handle, struct slice bytes)
+{
+    while (bytes.size > 0) {
+        const ssize_t count = write(descriptor_of(handle), bytes.data, bytes.size);
+        if (count < 0 && errno != EINTR)
+            return errno;
+        bytes = slice_after(bytes, count > 0 ? (size_t)count : 0);
+    }
+    return 0;
+}
+
+int handle_close(struct handle *handle)
+{
+    const int error = handle_is_open(*handle) && close(descriptor_of(*handle)) != 0 ? errno : 0;
+    *handle = (struct handle){0};
+    return error;
+}
+
+int descriptor_take(int fd, struct handle *handle)
+{
+    *handle = handle_of_descriptor(fd);
+    return fd < 0 ? errno : 0;
+}
+
+int descriptor_lift(struct handle *handle)
+{
+    const int fd = descriptor_of(*handle);
+    if (fd > STDERR_FILENO)
+        return 0;
+    *handle = handle_of_descriptor(fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+    close(fd);
+    return handle_is_open(*handle) ? 0 : EMFILE;
+}
+
+int descriptor_in_memory(struct slice bytes, struct handle *file)
+{
+    int error = descriptor_take(memfd_create("shaderd", MFD_CLOEXEC), file);
+    if (error == 0 && (error = handle_write(*file, bytes)) != 0)
+        handle_close(file);
+    lseek(descriptor_of(*file), 0, SEEK_SET);
+    return error != 0 ? error : descriptor_lift(file);
+}
+
+bool descriptor_peer_is_us(int fd)
+{
+    struct ucred peer = {.uid = (uid_t)-1};
+    getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
+    return peer.uid == geteuid();
+}

@@ -1,0 +1,57 @@
+#include "proto/platform/stream.h"
+
+#include "proto/base/mem.h"
+#include "proto/platform/linux/descriptor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+int stream_make_pair(struct handle *ours, struct handle *theirs, bool do_theirs_block)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) != 0)
+        return errno;
+    if (do_theirs_block)
+        fcntl(ends[1], F_SETFL, 0);
+    *ours = handle_of_descriptor(ends[0]);
+    *theirs = handle_of_descriptor(ends[1]);
+    const int error = descriptor_lift(ours);
+    if (error != 0)
+        handle_close(theirs);
+    return error;
+}
+
+int stream_send(struct stream *stream, const struct slice *parts, size_t count, size_t *sent)
+{
+    struct iovec vector[IOV_MAX / 4];
+    struct msghdr message = {.msg_iov = vector};
+    for (size_t i = 0; i < MIN_OF(count, COUNT_OF(vector)); i++)
+        vector[message.msg_iovlen++] = (struct iovec){mem_unconst(parts[i].data), parts[i].size};
+    const ssize_t done = sendmsg(descriptor_of(stream->handle), &message, MSG_NOSIGNAL);
+    *sent = done > 0 ? (size_t)done : 0;
+    return done < 0 && errno != EINTR ? errno : 0;
+}
+
+int stream_receive(struct stream *stream, char *data, size_t room, size_t *count)
+{
+    const int error = handle_read(stream->handle, data, room, count);
+    return error == 0 && *count == 0 ? EPIPE : error;
+}
+
+bool stream_wait(struct stream *stream, enum stream_event event, struct handle other,
+                 int timeout_ms)
+{
+    struct pollfd fds[] = {
+        {descriptor_of(stream->handle), event == STREAM_READABLE ? POLLIN : POLLOUT, 0},
+        {descriptor_of(other), POLLIN, 0}};
+    poll(fds, COUNT_OF(fds), timeout_ms);
+    return fds[0].revents != 0;
+}
+
+void stream_close(struct stream *stream)
+{
+    handle_close(&stream->handle);
+}

@@ -1,0 +1,27 @@
+/* A two-way connection to a local process, used without an event loop. Only its wait blocks. */
+#pragma once
+
+#include "proto/platform/handle.h"
+
+/* Zero-fill it, and set `handle`. */
+struct stream {
+    struct handle handle;
+    struct stream_state *state; /* whatever else the system needs */
+};
+
+enum stream_event { STREAM_READABLE, STREAM_WRITABLE };
+
+/* Makes a connection's two ends, one for a child. Returns 0 or an errno value. */
+int stream_make_pair(struct handle *ours, struct handle *theirs, bool do_theirs_block);
+
+/* These move some bytes and return 0. Otherwise EAGAIN means to wait, and any other error the end.
+ */
+int stream_send(struct stream *stream, const struct slice *parts, size_t count, size_t *sent);
+int stream_receive(struct stream *stream, char *data, size_t room, size_t *count);
+
+/* Whether `event` came before the timeout, or before `other` was ready. Either may be closed. */
+bool stream_wait(struct stream *stream, enum stream_event event, struct handle other,
+                 int timeout_ms);
+
+/* May be called more than once. */
+void stream_close(struct stream *stream);
