@@ -38,6 +38,25 @@ enum standard_stream passthrough_stream_named(const char *path)
     return STANDARD_NONE;
 }
 
+static bool is_same_file(struct stamp a, struct stamp b)
+{
+    return a.mode != 0 && slice_equal(SLICE_OVER(a.id), SLICE_OVER(b.id));
+}
+
+static bool is_our_stream(struct stamp stamp)
+{
+    return stamp.mode != 0 && (is_same_file(stamp, stamp_of_handle(handle_stdout())) ||
+                               is_same_file(stamp, stamp_of_handle(handle_stderr())));
+}
+
+bool passthrough_leads_to_stream(const char *path)
+{
+    if (path == NULL || passthrough_stream_named(path) != STANDARD_NONE)
+        return path != NULL;
+    const struct stamp stamp = stamp_of_path(path);
+    return is_our_stream(stamp) && !is_same_file(stamp, stamp_of_path("/dev/null"));
+}
+
 struct process_spec passthrough_prepare(struct passthrough *passthrough, struct task *task)
 {
     const struct typed_command *typed = task->typed;
@@ -70,13 +89,6 @@ static struct result check_bytes(struct task *task, const struct setup *setup,
     return checked;
 }
 
-/* A path that leads to one of our streams led the compiler to its own, which were captured. */
-static bool is_our_stream(struct stamp stamp)
-{
-    return stamp.mode != 0 && (stamp_equal(stamp, stamp_of_handle(handle_stdout())) ||
-                               stamp_equal(stamp, stamp_of_handle(handle_stderr())));
-}
-
 /* Returns a failure, or a success that says nothing more. */
 static struct result check_output(struct task *task, const struct setup *setup,
                                   const struct expected_output *output, struct stamp before,
@@ -88,6 +100,7 @@ static struct result check_output(struct task *task, const struct setup *setup,
     const bool is_written = !stamp_equal(before, after);
     struct result checked = {0};
     struct slice bytes = SLICE("");
+    /* A path that leads to one of our streams led the compiler to its own, which we captured. */
     if (stamp_kind(after) == FILE_SPECIAL ||
         (!is_written && (!output->is_certain || is_our_stream(after)))) {
         result_succeed(&checked, PRODUCT_NONE, SLICE(""));

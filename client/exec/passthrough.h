@@ -16,6 +16,9 @@ enum standard_stream { STANDARD_NONE, STANDARD_OUTPUT, STANDARD_ERROR };
 /* The stream that a name such as /dev/stdout stands for. */
 enum standard_stream passthrough_stream_named(const char *path);
 
+/* Whether `path`, by any name, is our standard output or error, and not merely the null device. */
+bool passthrough_leads_to_stream(const char *path);
+
 /* Notes the state of the outputs, and returns how the command is to be started. */
 struct process_spec passthrough_prepare(struct passthrough *passthrough, struct task *task);
 

@@ -32,8 +32,8 @@ static void prepare(struct invocation *invocation, struct sources *sources)
     const struct glslang_command *command = glslang_command_of(invocation->parsed);
     const struct parsed_input *input = &command->input;
     /* How a file and the messages mix on one stream depends on the compiler's own buffers. */
-    invocation->needs_own_streams = passthrough_stream_named(command->input.output.path) >= 0 ||
-                                    passthrough_stream_named(command->depfile) >= 0;
+    invocation->needs_own_streams = passthrough_leads_to_stream(input->output.path) ||
+                                    passthrough_leads_to_stream(command->depfile);
     const char *reason = reason_to_pass_through(invocation, sources);
     if (reason != NULL)
         invocation_pass_through(invocation, reason, command->input.source_name);

@@ -86,8 +86,8 @@ void glslc_prepare(struct invocation *invocation, struct sources *sources)
     if (reason != NULL && command->flags.problem != NULL)
         invocation_lift_limits(invocation);
     invocation->needs_own_streams =
-        reason != NULL && (passthrough_stream_named(command->output) >= 0 ||
-                           passthrough_stream_named(command->depfile) >= 0);
+        reason != NULL && (passthrough_stream_named(command->output) != STANDARD_NONE ||
+                           passthrough_stream_named(command->depfile) != STANDARD_NONE);
 
     for (size_t i = 0; i < command->parsed.inputs.count; i++) {
         const struct parsed_input *input = &command->parsed.inputs.items[i];
