@@ -15,7 +15,7 @@ static struct slice part_of(struct slice file, uint64_t offset, uint64_t size)
 {
     if (offset > file.size || size > file.size - offset)
         return SLICE("");
-    return (struct slice){file.data + offset, size};
+    return (struct slice){file.data + offset, (size_t)size};
 }
 
 /* Copies the item at `index` of an array, if it is there. */
@@ -54,7 +54,7 @@ static struct slice name_in(struct slice file, const struct section *section, ui
     read_section(file, section->header.sh_link, &names);
     if (offset >= names.bytes.size)
         return SLICE("");
-    const struct slice rest = slice_after(names.bytes, offset);
+    const struct slice rest = slice_after(names.bytes, (size_t)offset);
     return (struct slice){rest.data, strnlen(rest.data, rest.size)};
 }
 
