@@ -19,11 +19,14 @@ endif()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-foreach(name base wire key scan store released zeroed_new)
+foreach(name base wire key scan store released scheduler shared_compile zeroed_new)
   add_executable(unit-${name} unit/${name}.c)
   target_link_libraries(unit-${name} PRIVATE client daemon PkgConfig::cmocka)
   add_test(NAME unit-${name} COMMAND unit-${name}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+endforeach()
+foreach(name scheduler shared_compile)
+  target_link_options(unit-${name} PRIVATE LINKER:--wrap=clock_now_us)
 endforeach()
 target_link_libraries(unit-zeroed_new PRIVATE worker)
 

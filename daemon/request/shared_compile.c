@@ -216,18 +216,17 @@ void shared_compile_set_suspended(struct compile_waiter *waiter, bool is_suspend
     struct shared_compile *shared = waiter->shared;
     if (shared == NULL || shared->owner != waiter || !shared->job.executor->depends_on_client)
         return;
-    if (is_suspended) {
-        stop_taking_joiners(shared);
-        /* The owner is first in the list, so this takes out all the others. */
-        while (waiter->link.next != &shared->waiters) {
-            struct compile_waiter *other =
-                CONTAINER_OF(waiter->link.next, struct compile_waiter, link);
-            list_remove(&other->link);
-            other->shared = NULL;
-            other->on_completed(other, NULL);
-        }
-    }
     job_set_suspended(&shared->job, is_suspended);
+    if (!is_suspended)
+        return;
+    stop_taking_joiners(shared);
+    /* The owner is first in the list, so this takes out all the others. */
+    while (waiter->link.next != &shared->waiters) {
+        struct compile_waiter *other = CONTAINER_OF(waiter->link.next, struct compile_waiter, link);
+        list_remove(&other->link);
+        other->shared = NULL;
+        other->on_completed(other, NULL);
+    }
 }
 
 void shared_compile_leave(struct compile_waiter *waiter, enum leave_reason leave_reason)

@@ -165,6 +165,11 @@ def test_a_daemon_of_another_build_finishes_its_work_and_is_replaced(w):
     assert b"time limit" in client.communicate()[1]
     wait_until(lambda: not is_alive(old))
     assert w.report("failures")["failures"][0]["kind"] == "limit"
+    assert "stopping: a client of another build" in (w.cache / "log").read_text()
+    hits = w.counts("hits")[0]
+    assert all(holds(w.compile("a.comp", "-DV=70002"), 70002) for _ in range(2))
+    assert w.counts("hits") == (hits + 1,)
+    assert daemons_of(w) == [w.report("status")["pid"]] != [old]
 
 
 def test_a_killed_daemon_is_replaced_in_silence(w):
@@ -179,6 +184,7 @@ def test_a_killed_daemon_is_replaced_in_silence(w):
     os.kill(pid, signal.SIGKILL)
     module, errors = client.communicate()
     assert holds(module, 70001) and errors == b""
+    assert w.report("status")["pid"] != pid and w.counts("misses") == (1,)
 
 
 def test_a_hung_daemon_is_gone_around(w):
@@ -228,6 +234,7 @@ def test_a_failed_spawn_is_retried(w, faults):
     wait_until(lambda: (w.cache / "log").read_text().count("cannot start a worker") >= 2)
     faults("fork", 0)
     assert holds(client.communicate()[0], 70001)
+    assert w.counts("misses", "failures") == (1, 0)  # and so no private daemon stood in
 
 
 def test_sigterm_drains_a_daemon_in_the_foreground(w):

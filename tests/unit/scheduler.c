@@ -1,0 +1,186 @@
+/* The scheduler, under seeded orders of events, beside a model of what each job is owed. */
+#include "tests/unit/fake_executor.h"
+
+enum { JOB_COUNT = 12, MAX_LIMIT = 4, TIMEOUT_MS = 1000, EVENT_COUNT = 50000 };
+
+struct model_job {
+    struct job job;
+    bool is_submitted; /* and has neither ended nor been cancelled */
+    bool is_running;
+    int64_t turn; /* of two waiting jobs that need a slot, the lower starts first */
+    unsigned crashes;
+    uint64_t timed_from_us;
+    bool may_end;
+    enum outcome due; /* what it is to end with */
+};
+
+static struct {
+    uv_loop_t loop;
+    struct scheduler scheduler;
+    struct executor executor;
+    struct model_job jobs[JOB_COUNT];
+    int64_t turns;
+    bool awaits_timer; /* a job was suspended or resumed, which takes effect at the next tick */
+    size_t ends[OUTCOME_NEEDS_INCLUDE + 1];
+} world;
+
+static const struct request request = {.source_name = "a.comp", .limits.timeout_ms = TIMEOUT_MS};
+
+static const struct model_job *const jobs_end = world.jobs + JOB_COUNT;
+
+static bool is_ready(const struct model_job *model)
+{
+    return model->is_submitted && !model->is_running && !model->job.is_suspended;
+}
+
+static bool has_free_slot(void)
+{
+    size_t taken = 0;
+    for (struct model_job *model = world.jobs; model < jobs_end; model++)
+        taken += model->job.state == JOB_RUNNING && model->is_running && !model->job.is_suspended;
+    return taken < world.scheduler.limit;
+}
+
+static void on_start(struct job *job)
+{
+    struct model_job *model = CONTAINER_OF(job, struct model_job, job);
+    assert_true(is_ready(model));
+    assert_true(job->needs_no_slot || has_free_slot());
+    for (struct model_job *other = world.jobs; other < jobs_end; other++) {
+        if (other != model && is_ready(other) && !job->needs_no_slot)
+            assert_true(!other->job.needs_no_slot && other->turn > model->turn);
+    }
+    model->is_running = true;
+    model->timed_from_us = fake_now_us;
+}
+
+static void on_done(struct job *job, const struct result *result)
+{
+    struct model_job *model = CONTAINER_OF(job, struct model_job, job);
+    assert_true(model->is_submitted && model->may_end);
+    assert_int_equal(result->outcome, model->due);
+    assert_int_equal(job->state, JOB_IDLE);
+    assert_int_equal(job->first_crash[0] != '\0', model->crashes > 0);
+    model->is_submitted = model->is_running = model->may_end = false;
+    world.ends[result->outcome]++;
+}
+
+static void submit(struct model_job *model, uint64_t *seed)
+{
+    static const struct job_handlers handlers = {.on_start = on_start, .on_done = on_done};
+    *model = (struct model_job){
+        .job = {.handlers = &handlers, .executor = &world.executor, .request = &request},
+        .is_submitted = true,
+    };
+    model->job.goes_first = random_below(seed, 5) == 0;
+    model->job.needs_no_slot = random_below(seed, 10) == 0;
+    model->turn = ++world.turns * (model->job.goes_first ? -1 : 1);
+    scheduler_submit(&world.scheduler, &model->job);
+}
+
+static void end_run(struct model_job *model, bool crashes)
+{
+    fake_end(model->job.execution);
+    model->is_running = false;
+    model->crashes += crashes;
+    model->may_end = !crashes || model->crashes == 2;
+    model->due = crashes ? OUTCOME_CRASH : OUTCOME_ERROR;
+    model->turn = -++world.turns;
+    if (crashes)
+        job_retry(&model->job, "it crashed");
+    else
+        job_finish(&model->job, &(struct result){.outcome = OUTCOME_ERROR});
+}
+
+static void cancel(struct model_job *model)
+{
+    model->is_submitted = model->is_running = false;
+    job_cancel(&model->job);
+}
+
+static void let_time_pass(uint64_t milliseconds)
+{
+    const uint64_t then_us = fake_now_us + 1000 * milliseconds;
+    for (struct model_job *model = world.jobs; model < jobs_end; model++) {
+        if (model->job.is_suspended)
+            model->timed_from_us = then_us;
+        model->may_end = model->is_running && (then_us - model->timed_from_us) / 1000 >= TIMEOUT_MS;
+        model->due = OUTCOME_LIMIT;
+    }
+    fake_clock_advance(&world.scheduler, milliseconds);
+    world.awaits_timer = false;
+}
+
+static void cause_event(uint64_t *seed)
+{
+    struct model_job *model = &world.jobs[random_below(seed, JOB_COUNT)];
+    const size_t event = random_below(seed, 12);
+    if (event == 0) {
+        scheduler_set_limit(&world.scheduler, 1 + random_below(seed, MAX_LIMIT));
+    } else if (event == 1) {
+        fake_refuses_to_start = random_below(seed, 4) == 0;
+        scheduler_start_jobs(&world.scheduler);
+    } else if (event == 2) {
+        let_time_pass(random_below(seed, TIMEOUT_MS / 2));
+    } else if (event == 3) {
+        cancel(model);
+    } else if (!model->is_submitted) {
+        submit(model, seed);
+    } else if (event == 4) {
+        job_set_suspended(&model->job, !model->job.is_suspended);
+        world.awaits_timer = true;
+    } else if (model->is_running) {
+        end_run(model, event % 2 == 0);
+    }
+}
+
+static void check_invariants(void)
+{
+    size_t running = 0;
+    size_t waiting = 0;
+    for (struct model_job *model = world.jobs; model < jobs_end; model++) {
+        assert_false(model->may_end); /* it has ended, if it was due to */
+        assert_int_equal(model->job.state == JOB_RUNNING, model->is_running);
+        assert_int_equal(model->job.state != JOB_IDLE, model->is_submitted);
+        running += model->is_running;
+        waiting += model->is_submitted && !model->is_running;
+        if (is_ready(model) && !fake_refuses_to_start && !world.awaits_timer)
+            assert_false(model->job.needs_no_slot || has_free_slot());
+    }
+    assert_int_equal(fake_run_count, running);
+    assert_int_equal(world.scheduler.running_count, running);
+    assert_int_equal(world.scheduler.waiting_count, waiting);
+    assert_int_equal(scheduler_is_idle(&world.scheduler), running + waiting == 0);
+}
+
+TEST(each_job_gets_its_turn_and_one_end_in_any_order_of_events)
+{
+    uint64_t seed = random_seed();
+    assert_int_equal(uv_loop_init(&world.loop), 0);
+    scheduler_init(&world.scheduler, &world.loop, 2);
+    world.executor = fake_executor(false);
+    for (size_t i = 0; i < EVENT_COUNT; i++) {
+        cause_event(&seed);
+        check_invariants();
+    }
+    assert_true(world.ends[OUTCOME_ERROR] > 0);
+    assert_true(world.ends[OUTCOME_CRASH] > 0);
+    assert_true(world.ends[OUTCOME_LIMIT] > 0);
+
+    for (struct model_job *model = world.jobs; model < jobs_end; model++)
+        cancel(model);
+    check_invariants();
+    let_time_pass(1);
+    assert_false(uv_loop_alive(&world.loop));
+    scheduler_close(&world.scheduler);
+    uv_run(&world.loop, UV_RUN_DEFAULT);
+    assert_int_equal(uv_loop_close(&world.loop), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_job_gets_its_turn_and_one_end_in_any_order_of_events),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
