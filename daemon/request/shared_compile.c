@@ -1,7 +1,7 @@
 #include "daemon/request/shared_compile.h"
 
 #include "daemon/reports/record.h"
-#include "proto/base/clock.h"
+#include "proto/platform/clock.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,0 @@
-/* Moved. Include the new path. */
-#pragma once
-
-#include "proto/platform/clock.h"
