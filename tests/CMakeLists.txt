@@ -19,7 +19,7 @@ endif()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-foreach(name base wire key scan store released scheduler shared_compile zeroed_new)
+foreach(name base wire key scan store lookup released scheduler shared_compile zeroed_new)
   add_executable(unit-${name} unit/${name}.c)
   target_link_libraries(unit-${name} PRIVATE client daemon PkgConfig::cmocka)
   add_test(NAME unit-${name} COMMAND unit-${name}
