@@ -3,10 +3,13 @@ add_library(daemon STATIC
   lifecycle.c request/keyed_request.c executors/client_executor.c executors/worker_executor.c executors/worker_pool.c reports/miss_inputs.c scheduler.c services.c signals.c reports/stats.c
   request/pipeline.c request/validation.c
   toolchain/identity.c toolchain/toolchains.c
-  server/metrics.c server/page.c server/routes.c server/tokens.c
   linux/inheritance.c linux/listener.c linux/system.c toolchain/linux/linkage.c
-  toolchain/linux/symbols.c server/linux/port.c server/linux/server.c)
+  toolchain/linux/symbols.c)
 target_link_libraries(daemon PUBLIC cache proto_json $<TARGET_NAME_IF_EXISTS:PkgConfig::SYSTEMD>)
+if(HAS_TEAM_CACHE)
+  target_sources(daemon PRIVATE server/metrics.c server/page.c server/routes.c server/tokens.c
+    server/linux/port.c server/linux/server.c)
+endif()
 
 add_executable(shaderd main.c)
 target_link_libraries(shaderd PRIVATE daemon)

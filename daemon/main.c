@@ -107,7 +107,11 @@ static int run(const struct cli *cli, struct settings *settings, char **argv)
         .tls_key_file = cli_value(cli, "--tls-key"),
     };
     if (server.address != NULL)
+#if HAS_TEAM_CACHE
         return server_run(&server, settings);
+#else
+        return cli_fail(CLI_EXIT_USAGE, "--listen: " NO_TEAM_CACHE_MESSAGE);
+#endif
     if (cli->given.count > 0)
         return cli_fail(CLI_EXIT_USAGE, "%s needs --listen", cli->given.items[0].name);
     return run_in_foreground(settings);

@@ -1,13 +1,19 @@
 #include "daemon/system.h"
 
+#include "build_config.h"
 #include "proto/platform/linux/descriptor.h"
+#include "proto/platform/log.h"
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <systemd/sd-daemon.h>
 #include <unistd.h>
+
+#if HAS_SYSTEMD
+#include <systemd/sd-daemon.h>
+#endif
 
 enum { MAX_DESCRIPTORS = 65536 };
 
@@ -23,6 +29,7 @@ void system_init(void)
     }
 }
 
+#if HAS_SYSTEMD
 struct handle system_take_socket(void)
 {
     return handle_of_descriptor(sd_listen_fds(true) == 1 ? SD_LISTEN_FDS_START : -1);
@@ -32,6 +39,22 @@ void system_notify(const char *state)
 {
     sd_notify(0, state);
 }
+#else
+struct handle system_take_socket(void)
+{
+    if (getenv("LISTEN_FDS") != NULL) {
+        log_printf(
+            "cannot take a socket: this shaderd was built without systemd (SHADERD_SYSTEMD)");
+        exit(EXIT_FAILURE);
+    }
+    return handle_of_descriptor(-1);
+}
+
+void system_notify(const char *state)
+{
+    (void)state;
+}
+#endif
 
 uv_file system_file_of(struct handle handle)
 {
