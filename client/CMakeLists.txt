@@ -18,11 +18,18 @@ add_custom_command(OUTPUT shipped.c
 add_library(commands STATIC shipped.c
   probes/command.c probes/probe.c reports/config.c reports/daemon_commands.c reports/inspect.c
   reports/query.c reports/registry.c reports/render.c reports/sdk.c
-  build/build_commands.c build/build_manifest.c build/command.c build/features.c build/progress.c
-  build/manifest/document.c build/manifest/exclusions.c build/manifest/manifest.c
-  build/manifest/variants.c build/outputs/depfile.c build/outputs/embed.c
-  build/outputs/embed_files.c build/outputs/output_folder.c)
-target_link_libraries(commands PUBLIC client proto_json PkgConfig::yaml-0.1 PkgConfig::expat)
+  probes/flags.c
+  build/build_commands.c build/build_manifest.c build/command.c build/features.c
+  build/manifest_outputs.c build/options.c build/plan.c build/progress.c build/variant_report.c
+  build/manifest/attributes.c build/manifest/cost.c build/manifest/document.c build/manifest/glob.c
+  build/manifest/manifest.c build/manifest/names.c build/manifest/patterns.c
+  build/manifest/resolve.c build/manifest/rules.c build/manifest/shader.c build/manifest/template.c
+  build/manifest/variants.c build/manifest/yaml_parse.c
+  build/outputs/depfile.c build/outputs/embed.c build/outputs/embed_files.c
+  build/outputs/embed_forms.c build/outputs/embed_header.c build/outputs/embed_writer.c
+  build/outputs/output_folder.c build/outputs/strip.c)
+target_link_libraries(commands PUBLIC client proto_json PkgConfig::yaml-0.1 PkgConfig::expat
+  PkgConfig::libzstd)
 
 add_executable(shaderd-client main/client.c)
 target_link_libraries(shaderd-client PRIVATE commands)

@@ -1,8 +1,11 @@
 # find_package(shaderd) gives the programs shaderd::client, shaderd::glslc and shaderd::glslang, the
 # library shaderd::shaderd, and:
 #
-#   shaderd_add_shaders(TARGET MANIFEST file [NAME name] [PORTABLE] [ALLOW_UNOPTIMIZED]
-#                       [TOOLCHAIN toolchain] [DISABLE feature...] [REQUIRE feature...])
+#   shaderd_add_shaders(TARGET MANIFEST file [NAME name] [TOOLCHAIN toolchain] [VALIDATE strict|off]
+#                       [DEFINES macro...] [INCLUDE_DIRS folder...] [FLAGS flag...]
+#                       [DEPENDS file-or-target...] [DISABLE feature...] [REQUIRE feature...]
+#                       [SYMBOL template] [SIZE_SYMBOL template] [STABLE_HEADER] [STRIP] [COMPRESS]
+#                       [PORTABLE] [ALLOW_UNOPTIMIZED])
 #
 # which builds the manifest's variants, and embeds them in TARGET behind NAME.h.
 
@@ -13,36 +16,40 @@ cmake_policy(PUSH)
 cmake_policy(VERSION 3.21)
 include("${CMAKE_CURRENT_LIST_DIR}/shaderdTargets.cmake")
 
-function(shaderd_add_shaders target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg
-    "PORTABLE;ALLOW_UNOPTIMIZED" "MANIFEST;NAME;TOOLCHAIN" "DISABLE;REQUIRE")
-  if(NOT arg_MANIFEST OR arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "Usage: shaderd_add_shaders(TARGET MANIFEST file [NAME name] ...)")
-  endif()
-  get_filename_component(manifest "${arg_MANIFEST}" ABSOLUTE)
-  if(NOT arg_NAME)
-    get_filename_component(arg_NAME "${manifest}" NAME_WE)
-    string(MAKE_C_IDENTIFIER "${arg_NAME}" arg_NAME)
-  endif()
-  set(within "${target}.shaders/${arg_NAME}")
-  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${within}")
-  set(stem "${folder}/${arg_NAME}")
+# The functions that start with _shaderd read the variables of shaderd_add_shaders().
 
-  list(TRANSFORM arg_DISABLE PREPEND --disable=)
-  list(TRANSFORM arg_REQUIRE PREPEND --require=)
-  set(options ${arg_DISABLE} ${arg_REQUIRE})
-  if(arg_PORTABLE)
-    list(APPEND options --portable)
-  endif()
-  if(arg_ALLOW_UNOPTIMIZED)
-    list(APPEND options --allow-unoptimized)
-  endif()
-  if(arg_TOOLCHAIN)
-    list(APPEND options "--toolchain=${arg_TOOLCHAIN}")
-  endif()
+# Sets `options` to the client's options. A keyword such as SIZE_SYMBOL becomes --size-symbol.
+function(_shaderd_make_options)
+  set(options "")
+  foreach(keyword IN LISTS switches values ITEMS DISABLE REQUIRE)
+    string(TOLOWER "--${keyword}" option)
+    string(REPLACE "_" "-" option "${option}")
+    if(NOT keyword IN_LIST switches)
+      list(TRANSFORM arg_${keyword} PREPEND "${option}=")
+      list(APPEND options ${arg_${keyword}})
+    elseif(arg_${keyword})
+      list(APPEND options "${option}")
+    endif()
+  endforeach()
 
+  # Each list goes through a property, since a comma in an item would end an expression's argument.
+  set(option_DEFINES -D)
+  set(option_INCLUDE_DIRS -I)
+  set(option_FLAGS --flag=)
+  foreach(keyword DEFINES INCLUDE_DIRS FLAGS)
+    set(option "${option_${keyword}}")
+    set_property(TARGET ${target} PROPERTY "SHADERD_${arg_NAME}_${keyword}" "${arg_${keyword}}")
+    set(items "$<TARGET_PROPERTY:${target},SHADERD_${arg_NAME}_${keyword}>")
+    set(items "$<FILTER:$<TARGET_GENEX_EVAL:${target},${items}>,INCLUDE,.>")
+    set(words "${option}$<JOIN:${items},$<SEMICOLON>${option}>")
+    list(APPEND options "$<$<NOT:$<STREQUAL:${items},>>:${words}>")
+  endforeach()
+  set(options "${options}" PARENT_SCOPE)
+endfunction()
+
+function(_shaderd_add_rule)
   # CMake cannot write every character into a build file. The depfile names the manifest too.
-  set(depends shaderd::client)
+  set(depends shaderd::client ${arg_DEPENDS})
   if(NOT EXISTS "${manifest}" OR NOT manifest MATCHES "[][;|#$%:=*?\\]")
     list(APPEND depends "${manifest}")
   endif()
@@ -52,34 +59,98 @@ function(shaderd_add_shaders target)
   set(old_dependencies "CMakeFiles/${rule}.dir/compiler_depend.internal")
 
   # Unchanged outputs keep their times, so a stamp tells the build tool that the rule has run.
-  add_custom_command(OUTPUT "${folder}.stamp" BYPRODUCTS "${stem}.c" "${stem}.h"
+  add_custom_command(OUTPUT "${folder}.stamp"
+    BYPRODUCTS "${folder}/${arg_NAME}.c" "${folder}/${arg_NAME}.h"
     COMMAND shaderd::client build "${manifest}" -o "${within}" --embed "${arg_NAME}" ${options}
       --depfile "${within}.d" --depfile-target "${within}.stamp" --depfile-for-cmake
     COMMAND "${CMAKE_COMMAND}" -E rm -f "${old_dependencies}"
     COMMAND "${CMAKE_COMMAND}" -E touch "${within}.stamp"
     DEPENDS ${depends} DEPFILE "${folder}.d"
-    COMMENT "Building the shaders of ${arg_NAME}" VERBATIM)
+    COMMENT "Building the shaders of ${arg_NAME}" VERBATIM COMMAND_EXPAND_LISTS)
   add_custom_target(${rule} DEPENDS "${folder}.stamp")
   add_dependencies(${target} ${rule})
+endfunction()
 
-  string(TOUPPER "${arg_NAME}" prefix)
-  set_source_files_properties("${stem}.c" TARGET_DIRECTORY ${target} PROPERTIES GENERATED ON
-    COMPILE_DEFINITIONS "${prefix}_PACK_PATH=\"${stem}.c.pack\"")
+function(_shaderd_describe_source source)
+  set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES GENERATED ON
+    COMPILE_DEFINITIONS "${prefix}_PACK_PATH=\"${source}.pack\"")
   if(NOT CMAKE_C_COMPILER_LOADED)
-    set_source_files_properties("${stem}.c" TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE CXX)
+    set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE CXX)
   endif()
   # Link-time optimization does not see symbols that assembly defines.
-  set_property(SOURCE "${stem}.c" TARGET_DIRECTORY ${target} APPEND PROPERTY
-    COMPILE_OPTIONS "$<$<NOT:$<BOOL:${arg_PORTABLE}>>:-fno-lto>")
+  if(NOT arg_PORTABLE)
+    set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} APPEND PROPERTY
+      COMPILE_OPTIONS -fno-lto)
+  endif()
+endfunction()
+
+function(_shaderd_link)
   # What links to a shared library sees the header, and so needs the symbols, unless all are hidden.
+  # Exported names must differ between sets, which fixed names or a stable header cannot promise.
   get_target_property(type ${target} TYPE)
-  if(type STREQUAL "SHARED_LIBRARY")
+  if(type STREQUAL "SHARED_LIBRARY" AND NOT (arg_STABLE_HEADER OR arg_SYMBOL OR arg_SIZE_SYMBOL))
     set(presets "$<TARGET_PROPERTY:${target},C_VISIBILITY_PRESET>")
     string(APPEND presets "$<SEMICOLON>$<TARGET_PROPERTY:${target},CXX_VISIBILITY_PRESET>")
     target_compile_definitions(${target} PUBLIC
       "$<BUILD_INTERFACE:$<$<NOT:$<IN_LIST:hidden,${presets}>>:${prefix}_EXPORT>>")
   endif()
-  target_sources(${target} PRIVATE "${stem}.c")
+  if(arg_COMPRESS)
+    find_path(SHADERD_ZSTD_INCLUDE_DIR zstd.h REQUIRED)
+    find_library(SHADERD_ZSTD_LIBRARY zstd REQUIRED)
+    target_include_directories(${target} SYSTEM PRIVATE "${SHADERD_ZSTD_INCLUDE_DIR}")
+    # target_link_libraries() would clash with a project that calls it without keywords.
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES "${SHADERD_ZSTD_LIBRARY}")
+    set_property(TARGET ${target} APPEND PROPERTY
+      INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:${SHADERD_ZSTD_LIBRARY}>")
+  endif()
+endfunction()
+
+function(shaderd_add_shaders target)
+  set(switches PORTABLE ALLOW_UNOPTIMIZED STABLE_HEADER STRIP COMPRESS)
+  set(values TOOLCHAIN VALIDATE SYMBOL SIZE_SYMBOL)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "${switches}" "MANIFEST;NAME;${values}"
+    "DISABLE;REQUIRE;DEFINES;INCLUDE_DIRS;FLAGS;DEPENDS")
+  if(NOT arg_MANIFEST OR arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "Usage: shaderd_add_shaders(TARGET MANIFEST file [NAME name] ...)")
+  endif()
+  get_filename_component(manifest "${arg_MANIFEST}" ABSOLUTE)
+  if(NOT arg_NAME)
+    get_filename_component(arg_NAME "${manifest}" NAME_WE)
+    string(MAKE_C_IDENTIFIER "${arg_NAME}" arg_NAME)
+  endif()
+  string(TOUPPER "${arg_NAME}" prefix)
+  if(arg_VALIDATE MATCHES "^(ON|TRUE|YES|1)$" OR "VALIDATE" IN_LIST arg_KEYWORDS_MISSING_VALUES)
+    set(arg_VALIDATE strict)
+  elseif(DEFINED arg_VALIDATE AND NOT arg_VALIDATE)
+    set(arg_VALIDATE off)
+  endif()
+  list(TRANSFORM arg_DEFINES REPLACE "^-D" "")
+  set(given_folders ${arg_INCLUDE_DIRS})
+  set(arg_INCLUDE_DIRS "")
+  foreach(given IN LISTS given_folders)
+    if(NOT given MATCHES "^[$]<")
+      cmake_path(ABSOLUTE_PATH given)
+    endif()
+    list(APPEND arg_INCLUDE_DIRS "${given}")
+  endforeach()
+
+  set(within "${target}.shaders/${arg_NAME}")
+  set(configurations any)
+  get_property(has_several GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  if(has_several AND "${arg_DEFINES}${arg_INCLUDE_DIRS}${arg_FLAGS}" MATCHES "[$]<")
+    string(APPEND within "-$<CONFIG>")
+    set(configurations ${CMAKE_CONFIGURATION_TYPES})
+  endif()
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${within}")
+
+  _shaderd_make_options()
+  _shaderd_add_rule()
+  foreach(configuration IN LISTS configurations)
+    string(REPLACE "$<CONFIG>" "${configuration}" source "${folder}/${arg_NAME}.c")
+    _shaderd_describe_source("${source}")
+  endforeach()
+  _shaderd_link()
+  target_sources(${target} PRIVATE "${folder}/${arg_NAME}.c")
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
 endfunction()
 

@@ -1,24 +1,8 @@
 /* One run of `shaderd-client build`, from a manifest or from a file of commands. */
 #pragma once
 
-#include "client/build/features.h"
+#include "client/build/options.h"
 #include "client/build/progress.h"
-
-/* Paths that are not given are null. */
-struct build_options {
-    const char *input;
-    const char *output_folder;
-    const char *embed_name;
-    const char *depfile;
-    const char *depfile_target;
-    struct feature_rules features;
-    size_t width;
-    bool lists;
-    bool lists_commands; /* in place of names */
-    bool keeps_going;
-    bool is_portable;
-    bool is_for_cmake;
-};
 
 struct build {
     const struct build_options *options;

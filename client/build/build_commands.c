@@ -1,6 +1,8 @@
 #include "client/build/build.h"
+#include "client/build/outputs/embed_files.h"
 #include "client/compilers/invocation.h"
 #include "client/exec/batch.h"
+#include "proto/base/path.h"
 #include "proto/base/shell.h"
 
 #include <stdlib.h>
@@ -14,12 +16,18 @@ struct line {
 };
 
 /* A line of the file whose compiles have been started. */
-struct backend_call {
+struct call {
     struct invocation invocation;
     const struct line *line;
     struct list link;
     size_t fed; /* how many of its tasks have been handed to the batch */
     size_t finished;
+};
+
+/* A module that a line wrote, and that is to be embedded. */
+struct written_module {
+    const char *path; /* absolute */
+    size_t line;
 };
 
 struct command_file {
@@ -28,6 +36,8 @@ struct command_file {
     VEC(struct line) lines;
     size_t next;
     struct list calls; /* in their order */
+    VEC(struct written_module) modules;
+    struct table module_paths;
 };
 
 static bool is_stopped(const struct command_file *file)
@@ -35,7 +45,29 @@ static bool is_stopped(const struct command_file *file)
     return file->build->progress.failed > 0 && !file->build->options->keeps_going;
 }
 
-static void emit_call(struct command_file *file, struct backend_call *call)
+static void note_module(struct command_file *file, const struct call *call, const char *output)
+{
+    struct arena *arena = &file->build->arena;
+    if (output == NULL || text_equal(output, "-"))
+        return;
+    const char *path = path_normalize(
+        arena, path_resolve(arena, file->build->route->setup->working_folder, output));
+    if (stamp_kind(stamp_of_path(path)) == FILE_REGULAR &&
+        table_add(&file->module_paths, slice_of(path)))
+        VEC_PUSH(arena, &file->modules, (struct written_module){path, call->line->number});
+}
+
+static void note_modules(struct command_file *file, const struct call *call)
+{
+    const struct typed_command *typed = &call->invocation.typed;
+    for (size_t i = 0; i < typed->outputs.count; i++) {
+        const enum product product = typed->outputs.items[i].product;
+        if (product == PRODUCT_MODULE || product == PRODUCT_ASSEMBLED)
+            note_module(file, call, typed->outputs.items[i].path);
+    }
+}
+
+static void emit_call(struct command_file *file, struct call *call)
 {
     struct progress *progress = &file->build->progress;
     struct invocation *invocation = &call->invocation;
@@ -58,12 +90,14 @@ static void emit_call(struct command_file *file, struct backend_call *call)
                             buf_slice(&errors), name, invocation->command);
     progress_count(progress, is_cached, has_failed);
     buf_close(&errors);
+    if (!has_failed && file->build->options->embed.name != NULL)
+        note_modules(file, call);
 }
 
 static void emit_finished_calls(struct command_file *file)
 {
     while (!list_is_empty(&file->calls)) {
-        struct backend_call *call = CONTAINER_OF(file->calls.next, struct backend_call, link);
+        struct call *call = CONTAINER_OF(file->calls.next, struct call, link);
         if (call->finished < call->invocation.task_count)
             return;
         list_shift(&file->calls);
@@ -77,12 +111,12 @@ static struct task *next_task(struct feed *feed)
 {
     struct command_file *file = CONTAINER_OF(feed, struct command_file, feed);
     for (;;) {
-        struct backend_call *last = CONTAINER_OF(file->calls.previous, struct backend_call, link);
+        struct call *last = CONTAINER_OF(file->calls.previous, struct call, link);
         if (!list_is_empty(&file->calls) && last->fed < last->invocation.task_count)
             return &last->invocation.tasks[last->fed++];
         if (file->next == file->lines.count || is_stopped(file))
             return NULL;
-        struct backend_call *call = MEM_NEW(struct backend_call);
+        struct call *call = MEM_NEW(struct call);
         call->line = &file->lines.items[file->next++];
         invocation_init(&call->invocation, file->build->route->setup, &file->build->sources,
                         &call->line->arguments);
@@ -95,7 +129,7 @@ static void finish_task(struct feed *feed, struct task *task)
 {
     (void)task;
     struct command_file *file = CONTAINER_OF(feed, struct command_file, feed);
-    CONTAINER_OF(file->calls.next, struct backend_call, link)->finished++;
+    CONTAINER_OF(file->calls.next, struct call, link)->finished++;
     emit_finished_calls(file);
 }
 
@@ -123,6 +157,59 @@ static const char *read_lines(struct command_file *file)
     return NULL;
 }
 
+/* The length of the deepest folder that holds all the modules, with its slash. */
+static size_t shared_folder_size(const struct command_file *file)
+{
+    size_t size = SIZE_MAX;
+    for (size_t i = 0; i < file->modules.count; i++) {
+        const char *first = file->modules.items[0].path;
+        const char *path = file->modules.items[i].path;
+        size = MIN_OF(size, (size_t)(path_name(path) - path));
+        while (size > 0 && (path[size - 1] != '/' || strncmp(first, path, size) != 0))
+            size--;
+    }
+    return size;
+}
+
+static const char *add_modules(const struct command_file *file, struct embed *embed)
+{
+    const struct build_options *options = file->build->options;
+    const size_t folder_size = shared_folder_size(file);
+    const char *error = NULL;
+    for (size_t i = 0; i < file->modules.count && error == NULL; i++) {
+        const struct written_module *written = &file->modules.items[i];
+        const struct place place = {.path = options->input, .line = written->line};
+        struct slice name = slice_of(written->path + folder_size);
+        name.size -= text_equal(path_extension(name.data), "spv") ? strlen(".spv") : 0;
+        error = embed_add_name(embed, arena_copy(&embed->arena, name).data, &place);
+    }
+    for (size_t i = 0; i < file->modules.count && error == NULL; i++)
+        error = embed_read_module(embed, i, file->modules.items[i].path, options->strips);
+    return error;
+}
+
+static const char *embed_modules(const struct command_file *file)
+{
+    const struct build_options *options = file->build->options;
+    struct arena *arena = &file->build->arena;
+    struct embed embed;
+    embed_init(&embed, &options->embed);
+    const char *error = add_modules(file, &embed);
+    if (error != NULL) {
+        error = arena_text(arena, error);
+    } else {
+        struct output_folder outputs;
+        output_folder_open(&outputs, options->output_folder != NULL ? options->output_folder : ".",
+                           options->input);
+        embed_write(&embed, &outputs);
+        output_folder_commit(&outputs);
+        error = outputs.error != NULL ? arena_printf(arena, "shaderd: %s", outputs.error) : NULL;
+        output_folder_close(&outputs);
+    }
+    embed_close(&embed);
+    return error;
+}
+
 const char *build_commands(struct build *build)
 {
     struct command_file file = {.feed = {next_task, NULL, finish_task}, .build = build};
@@ -132,5 +219,7 @@ const char *build_commands(struct build *build)
         return error;
     build->progress.total = file.lines.count;
     batch_run(build->route, &file.feed, build->options->width);
-    return NULL;
+    table_close(&file.module_paths);
+    return build->options->embed.name != NULL && build->progress.failed == 0 ? embed_modules(&file)
+                                                                             : NULL;
 }

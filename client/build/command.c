@@ -1,6 +1,6 @@
 /* shaderd-client build */
 #include "client/build/build.h"
-#include "client/build/outputs/embed.h"
+#include "client/build/variant_report.h"
 #include "client/commands.h"
 #include "client/reports/render.h"
 #include "proto/base/units.h"
@@ -58,6 +58,14 @@ static const char *summary_of(struct arena *arena, const json_t *report, const c
     return arena_take(arena, &line).data;
 }
 
+static void print_summary(struct build *build, const struct cli *cli, const char *noun)
+{
+    puts(summary_of(&build->arena, build->report, noun));
+    variant_report_print_slowest(build->report, &build->arena, build->options->slowest);
+    if (cli_has(cli, "--unused-axes"))
+        variant_report_print_unused_axes(build->report);
+}
+
 static void print_outcome(struct build *build, const struct cli *cli, const char *error)
 {
     const bool is_commands = cli_has(cli, "--commands");
@@ -75,7 +83,7 @@ static void print_outcome(struct build *build, const struct cli *cli, const char
         cli_fail(EXIT_FAILURE, "%s%s", summary_of(&build->arena, build->report, noun),
                  is_commands ? "" : "; nothing was replaced");
     else if (error == NULL && !build->has_used_stdout)
-        puts(summary_of(&build->arena, build->report, noun));
+        print_summary(build, cli, noun);
     fflush(stdout);
 }
 
@@ -99,61 +107,6 @@ static int build_once(struct build *build, const struct cli *cli)
     return status;
 }
 
-static const char *check_manifest_options(const struct cli *cli,
-                                          const struct build_options *options)
-{
-    if (options->output_folder == NULL && !options->lists)
-        return "name the output folder with -o DIR";
-    if (options->embed_name != NULL && !embed_name_is_valid(options->embed_name))
-        return "--embed takes a name that is an identifier in C";
-    if (options->is_portable && options->embed_name == NULL)
-        return "--portable needs --embed";
-    if (cli_has(cli, "--depfile-target") && options->depfile == NULL)
-        return "--depfile-target needs --depfile";
-    return NULL;
-}
-
-static const char *check_commands_options(const struct cli *cli, struct arena *arena)
-{
-    static const char *const names[] = {"--commands", "-j",      "--keep-going",
-                                        "--watch",    "--trace", "--json"};
-    const struct strings allowed = strings_over(names, COUNT_OF(names));
-    for (size_t i = 0; i < cli->given.count; i++) {
-        if (!strings_contain(&allowed, cli->given.items[i].name))
-            return arena_printf(arena, "%s is for a manifest, and not for --commands",
-                                cli->given.items[i].name);
-    }
-    return NULL;
-}
-
-static const char *read_options(const struct cli *cli, struct arena *arena,
-                                struct build_options *options)
-{
-    uint64_t width = 0;
-    if (cli_has(cli, "-j") &&
-        (!text_to_number(cli_value(cli, "-j"), 10, UINT32_MAX, &width) || width == 0))
-        return "-j takes a number above 0";
-    if ((cli->operands.count > 0) == cli_has(cli, "--commands"))
-        return "name either a manifest or --commands FILE";
-    *options = (struct build_options){
-        .input = cli->operands.count > 0 ? cli->operands.items[0] : cli_value(cli, "--commands"),
-        .output_folder = cli_value(cli, "-o"),
-        .embed_name = cli_value(cli, "--embed"),
-        .depfile = cli_value(cli, "--depfile"),
-        .depfile_target = cli_value(cli, "--depfile-target"),
-        .features = {cli_values(cli, arena, "--disable"), cli_values(cli, arena, "--require"),
-                     cli_has(cli, "--allow-unoptimized")},
-        .width = (size_t)width,
-        .lists = cli_has(cli, "--list") || cli_has(cli, "--list-commands"),
-        .lists_commands = cli_has(cli, "--list-commands"),
-        .keeps_going = cli_has(cli, "--keep-going"),
-        .is_portable = cli_has(cli, "--portable"),
-        .is_for_cmake = cli_has(cli, "--depfile-for-cmake"),
-    };
-    return cli->operands.count > 0 ? check_manifest_options(cli, options)
-                                   : check_commands_options(cli, arena);
-}
-
 /* Polling sees a header that is not there yet, and edits on a network file system. */
 static void wait_for_edit(const struct sources *sources, struct setup *setup)
 {
@@ -171,7 +124,7 @@ static void wait_for_edit(const struct sources *sources, struct setup *setup)
 static int run(const struct cli *cli, struct setup *setup)
 {
     struct build_options options;
-    const char *problem = read_options(cli, &setup->settings.arena, &options);
+    const char *problem = build_options_read(&options, cli, &setup->settings.arena);
     if (problem != NULL)
         return cli_fail(CLI_EXIT_USAGE, "%s", problem);
     for (;;) {
@@ -187,27 +140,6 @@ static int run(const struct cli *cli, struct setup *setup)
     }
 }
 
-static const struct cli_option options[] = {
-    {"-o", "DIR", "write each variant to DIR/NAME.spv"},
-    {"--commands", "FILE", "run the glslc arguments on each line of FILE"},
-    {"--list", NULL, "print the variants' names, and write nothing"},
-    {"--list-commands", NULL, "print their glslc arguments, as --commands reads them"},
-    {"-j", "COUNT", "have at most this many compiles in flight"},
-    {"--keep-going", NULL, "after an error, try all the rest too"},
-    {"--embed", "NAME", "also write DIR/NAME.h and DIR/NAME.c"},
-    {"--portable", NULL, "embed as lists of numbers, not with .incbin"},
-    {"--depfile", "FILE", "write one make rule for the whole set"},
-    {"--depfile-target", "NAME", "the target of that rule"},
-    {"--depfile-for-cmake", NULL, NULL},
-    {"--disable", "FEATURE", "skip its variants, without a probe"},
-    {"--require", "FEATURE", "build its variants, without a probe"},
-    {"--allow-unoptimized", NULL, "drop -O where only the optimizer fails"},
-    {"--watch", NULL, "build again after each edit"},
-    {"--trace", "FILE", "write a timeline for Perfetto"},
-    OPTION_JSON,
-    OPTIONS_END,
-};
-
 const struct command command_build = {
     .name = "build",
     .brief = "a set of variants from a manifest, or a file of commands",
@@ -216,9 +148,10 @@ const struct command command_build = {
                   "       shaderd-client build --commands FILE [OPTIONS]",
          .summary = "Builds every variant of a manifest, and replaces nothing unless all succeed.\n"
                     "With --commands, runs many glslc command lines as one batch.",
-         .options = options,
+         .options = build_option_table,
          .examples =
              "  shaderd-client build shaders.yaml -o spv --embed shaders\n"
+             "  shaderd-client build shaders.yaml -o spv --only 'blur_*' -DTRACE --flag -g\n"
              "  SHADERD_RECORD=$PWD/calls.txt make && shaderd-client build --commands calls.txt\n",
          .max_operands = 1},
     .run = run,

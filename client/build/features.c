@@ -3,12 +3,19 @@
 #include "client/probes/probe.h"
 #include "proto/base/shell.h"
 
+/* Flags that probes are compiled with. */
+struct probe_flags {
+    struct compile_flags variant;
+    struct hash id;
+};
+
 struct feature_check {
     struct features *features;
     struct arena *arena;
     const struct feature_rules *rules;
     struct route *route;
-    struct sources *sources;
+    const struct resolver *resolver;
+    struct compile_flags top_level;
     struct table tried; /* each pair of a feature and flags that was probed */
     bool *is_used;
     const char *error;
@@ -19,125 +26,174 @@ static void decide_without_probe(struct feature_check *check, const struct strin
 {
     for (size_t i = 0; i < names->count && check->error == NULL; i++) {
         size_t index = 0;
-        check->error =
-            manifest_find_feature(check->features->manifest, check->arena, names->items[i], &index);
-        if (check->error == NULL && why_missing == NULL &&
+        const char *problem =
+            manifest_find_feature(check->resolver->manifest, check->arena, names->items[i], &index);
+        if (problem == NULL && why_missing == NULL &&
             check->features->states[index].why_missing != NULL)
-            check->error =
+            problem =
                 arena_printf(check->arena, "'%s' is both disabled and required", names->items[i]);
-        if (check->error == NULL)
+        if (problem != NULL)
+            check->error = arena_printf(check->arena, "shaderd: %s", problem);
+        else
             check->features->states[index] =
                 (struct feature_state){.why_missing = why_missing, .is_decided = true};
     }
 }
 
-/* A probe takes a variant's options and folders, but not its macros or its stage. */
-static struct glslc_flags probe_flags(struct arena *arena, const struct manifest *manifest,
-                                      const struct attributes *attributes)
+static struct probe_flags identify(const struct compile_flags *variant, struct arena *arena)
 {
-    struct glslc_flags flags = glslc_flags_shared_options(&attributes->flags, arena);
-    flags.defines = manifest->attributes.flags.defines;
-    flags.include_dirs = attributes->flags.include_dirs;
-    return flags;
+    struct compile_flags kept = compile_flags_for_probe(variant, arena, "");
+    const char *text = arena_printf(arena, "%s %s", compile_flags_spell(&kept, arena),
+                                    shell_join(arena, compile_flags_include_dirs(&kept)));
+    return (struct probe_flags){*variant, hash_of(slice_of(text))};
 }
 
-static struct hash identify(struct arena *arena, const struct glslc_flags *flags)
+/* Whether the feature is undecided, and has not been probed with these flags. */
+static bool is_new(struct feature_check *check, size_t index, const struct probe_flags *flags)
 {
-    struct strings words = options_to_flags(&flags->options, arena);
-    strings_extend(arena, &words, &flags->include_dirs);
-    return hash_of(slice_of(shell_join(arena, &words)));
-}
-
-static void probe(struct feature_check *check, size_t index, struct glslc_flags flags,
-                  struct hash flags_id, struct arena *scratch)
-{
-    const struct feature *feature = &check->features->manifest->features.items[index];
-    struct feature_state *state = &check->features->states[index];
     const struct {
         struct hash flags;
-        size_t feature;
-    } key = {flags_id, index};
-    check->is_used[index] = true;
-    if (state->is_decided || !table_add(&check->tried, SLICE_OVER(key)))
-        return;
-    const struct strings words = options_to_flags(&flags.options, scratch);
-    const char *spelled = shell_join(scratch, &words);
-    struct probe_result result =
-        probe_run(check->route, check->sources, scratch, feature->probe, &flags);
+        uint64_t feature;
+    } key = {flags->id, index};
+    return check->error == NULL && !check->features->states[index].is_decided &&
+           table_add(&check->tried, SLICE_OVER(key));
+}
+
+/* Returns why the feature is missing, or null. Of the macros, only the top level's apply. */
+static const char *probe(struct feature_check *check, size_t index, const struct probe_flags *given,
+                         struct arena *scratch)
+{
+    const struct feature *feature = &check->resolver->manifest->features.items[index];
+    struct sources *sources = check->resolver->sources;
+    struct compile_flags flags = compile_flags_for_probe(&given->variant, scratch, feature->probe);
+    *compile_flags_defines(&flags) = *compile_flags_defines(&check->top_level);
+    const char *spelled = compile_flags_spell(&flags, scratch);
+    struct probe_result result = probe_run(check->route, sources, scratch, feature->probe, &flags);
     if (result.failed_step == STEP_OPTIMIZER && check->rules->allows_unoptimized) {
-        options_add(&flags.options, scratch, "-O0");
-        result = probe_run(check->route, check->sources, scratch, feature->probe, &flags);
+        compile_flags_drop_optimizer(&flags, scratch);
+        result = probe_run(check->route, sources, scratch, feature->probe, &flags);
     }
     if (!probe_is_extension(feature->probe))
         VEC_PUSH(scratch, &result.headers, feature->probe);
     for (size_t i = 0; i < result.headers.count; i++)
         VEC_PUSH(check->arena, &check->features->probe_files,
                  arena_text(check->arena, result.headers.items[i]));
-    state->is_decided = result.answer != PROBE_YES;
     if (result.answer == PROBE_UNKNOWN)
-        check->error = arena_printf(check->arena, "cannot tell whether the toolchain has '%s':\n%s",
-                                    feature->name, result.message);
-    else if (result.answer == PROBE_NO)
-        state->why_missing = arena_printf(check->arena, "%s fails in the %s%s%s", feature->probe,
-                                          probe_step_name(result.failed_step),
-                                          words.count > 0 ? " with " : "", spelled);
+        check->error =
+            arena_printf(check->arena, "shaderd: cannot tell whether the toolchain has '%s':\n%s",
+                         feature->name, result.message);
+    if (result.answer != PROBE_NO)
+        return NULL;
+    return arena_printf(check->arena, "%s fails in the %s%s%s", feature->probe,
+                        probe_step_name(result.failed_step), spelled[0] != '\0' ? " with " : "",
+                        spelled);
+}
+
+static void probe_used(struct feature_check *check, const struct feature_tests *tests,
+                       const struct probe_flags *flags, struct arena *scratch)
+{
+    for (size_t i = 0; i < tests->count; i++) {
+        const size_t index = tests->items[i].feature;
+        struct feature_state *state = &check->features->states[index];
+        check->is_used[index] |= !tests->items[i].wants_missing;
+        if (tests->items[i].wants_missing || !is_new(check, index, flags))
+            continue;
+        state->why_missing = probe(check, index, flags, scratch);
+        state->is_decided = state->why_missing != NULL;
+    }
+}
+
+/* A feature that no variant uses is available if it passes with any flags that are tried. */
+static void probe_unused(struct feature_check *check, const struct probe_flags *flags,
+                         struct arena *scratch)
+{
+    for (size_t i = 0; i < check->resolver->manifest->features.count; i++) {
+        struct feature_state *state = &check->features->states[i];
+        if (check->is_used[i] || !is_new(check, i, flags))
+            continue;
+        state->why_missing = probe(check, i, flags, scratch);
+        state->is_decided = state->why_missing == NULL;
+    }
 }
 
 static void probe_all(struct feature_check *check, const struct variants *variants)
 {
-    const struct manifest *manifest = check->features->manifest;
+    /* If the top level names no target, the variants' flags are what the manifest builds for. */
+    const bool needs_variants = !compile_flags_name_target(&check->top_level);
+    struct table seen = {0};
+    struct variants samples = {0}; /* one for each set of flags */
     struct arena scratch = {0};
     for (size_t i = 0; i < variants->count && check->error == NULL; i++) {
-        const struct attributes attributes =
-            variant_attributes(&variants->items[i], &scratch, manifest);
-        const struct glslc_flags flags = probe_flags(&scratch, manifest, &attributes);
-        const struct hash id = identify(&scratch, &flags);
-        for (size_t j = 0; j < attributes.requires.count; j++)
-            probe(check, attributes.requires.items[j], flags, id, &scratch);
+        const struct resolved resolved =
+            resolve_variant(check->resolver, &variants->items[i], &scratch, BRACES_EXPANDED);
+        const struct probe_flags flags = identify(&resolved.flags, &scratch);
+        check->error = resolved.error != NULL ? arena_text(check->arena, resolved.error) : NULL;
+        probe_used(check, &resolved.requires, &flags, &scratch);
+        probe_used(check, &resolved.tested, &flags, &scratch);
+        if (needs_variants && table_add(&seen, SLICE_OVER(flags.id)))
+            VEC_PUSH(check->arena, &samples, variants->items[i]);
         arena_close(&scratch);
     }
-    const struct glslc_flags flags = probe_flags(&scratch, manifest, &manifest->attributes);
-    for (size_t i = 0; i < manifest->features.count && check->error == NULL; i++) {
-        if (!check->is_used[i])
-            probe(check, i, flags, (struct hash){0}, &scratch);
+    for (size_t i = 0; i < MAX_OF(samples.count, 1); i++) {
+        const struct variant *sample = samples.count > 0 ? &samples.items[i] : NULL;
+        const struct resolved resolved =
+            resolve_variant(check->resolver, sample, &scratch, BRACES_EXPANDED);
+        const struct probe_flags flags = identify(&resolved.flags, &scratch);
+        probe_unused(check, &flags, &scratch);
+        arena_close(&scratch);
     }
-    arena_close(&scratch);
+    table_close(&seen);
 }
 
-static void drop_unavailable(struct features *features, struct variants *variants)
+static void drop_unavailable(struct features *features, const struct resolver *resolver,
+                             struct variants *variants)
 {
     size_t kept = 0;
     for (size_t i = 0; i < variants->count; i++) {
         struct arena scratch = {0};
-        const struct attributes attributes =
-            variant_attributes(&variants->items[i], &scratch, features->manifest);
-        size_t met = 0;
-        while (met < attributes.requires.count &&
-               features->states[attributes.requires.items[met]].why_missing == NULL)
-            met++;
-        if (met == attributes.requires.count)
+        const struct resolved resolved =
+            resolve_variant(resolver, &variants->items[i], &scratch, BRACES_EXPANDED);
+        const struct feature_test *unmet =
+            feature_tests_first_unmet(&resolved.requires, resolver->is_missing);
+        if (unmet == NULL)
             variants->items[kept++] = variants->items[i];
         else
-            features->states[attributes.requires.items[met]].skipped++;
+            features->states[unmet->feature].skipped += !unmet->wants_missing;
         arena_close(&scratch);
     }
     features->skipped = variants->count - kept;
     variants->count = kept;
 }
 
+static void publish(const struct features *features, struct arena *arena, struct resolver *resolver)
+{
+    bool *is_missing = ARENA_NEW(arena, bool, resolver->manifest->features.count);
+    for (size_t i = 0; i < resolver->manifest->features.count; i++)
+        is_missing[i] = features->states[i].why_missing != NULL;
+    resolver->is_missing = is_missing;
+}
+
 const char *features_decide(struct features *features, struct arena *arena,
                             const struct feature_rules *rules, struct route *route,
-                            struct sources *sources, struct variants *variants)
+                            struct resolver *resolver, struct variants *variants)
 {
-    const size_t count = features->manifest->features.count;
+    const size_t count = resolver->manifest->features.count;
     features->states = ARENA_NEW(arena, struct feature_state, count);
-    struct feature_check check = {
-        features, arena, rules, route, sources, {0}, ARENA_NEW(arena, bool, count), NULL};
+    struct feature_check check = {.features = features,
+                                  .arena = arena,
+                                  .rules = rules,
+                                  .route = route,
+                                  .resolver = resolver,
+                                  .is_used = ARENA_NEW(arena, bool, count)};
     decide_without_probe(&check, &rules->disabled, "it was disabled");
     decide_without_probe(&check, &rules->required, NULL);
-    if (count > 0) {
+    /* While probing, a variant has the flags that it would have if every probe passed. */
+    publish(features, arena, resolver);
+    if (count > 0 && check.error == NULL) {
+        check.top_level = resolve_variant(resolver, NULL, arena, BRACES_EXPANDED).flags;
         probe_all(&check, variants);
-        drop_unavailable(features, variants);
+        publish(features, arena, resolver);
+        drop_unavailable(features, resolver, variants);
     }
     table_close(&check.tried);
     return check.error;

@@ -1,7 +1,7 @@
 /* Decides which of a manifest's features the toolchain has, and drops the variants of the rest. */
 #pragma once
 
-#include "client/build/manifest/variants.h"
+#include "client/build/manifest/resolve.h"
 #include "client/exec/route.h"
 
 struct feature_rules {
@@ -17,16 +17,16 @@ struct feature_state {
 };
 
 struct features {
-    const struct manifest *manifest;
     struct feature_state *states; /* by the manifest's indexes */
-    size_t skipped;
-    struct strings probe_files; /* the probe shaders and their headers, for the depfile */
+    size_t skipped;               /* variants, with the fallbacks that were not needed */
+    struct strings probe_files;   /* the probe shaders and their headers, for the depfile */
 };
 
 /*
- * A feature is available if its probe passes with the flags of every variant that requires it, so
- * that its macro speaks for all of them. Returns why that could not be decided, or null.
+ * A feature is available if its probe passes with the flags of every variant that uses it, so that
+ * its macro speaks for all of them. Sets the resolver's `is_missing`. Returns the line that says
+ * why it could not decide, or null.
  */
 const char *features_decide(struct features *features, struct arena *arena,
                             const struct feature_rules *rules, struct route *route,
-                            struct sources *sources, struct variants *variants);
+                            struct resolver *resolver, struct variants *variants);

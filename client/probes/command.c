@@ -75,11 +75,11 @@ static int run(const struct cli *cli, struct setup *setup)
         cli->operands.count > 1 ? strings_over(cli->operands.items + 1, cli->operands.count - 1)
                                 : strings_over(default_flags, COUNT_OF(default_flags));
     struct sources sources = {.strips_bom = true};
-    struct glslc_flags flags = {0};
-    glslc_flags_parse(&flags, arena, &sources, &words);
+    struct compile_flags flags = {0};
+    const char *problem = compile_flags_parse(&flags, arena, &sources, &words);
     int status = 0;
-    if (flags.problem != NULL) {
-        status = cli_fail(PROBE_UNKNOWN, "%s", flags.problem);
+    if (problem != NULL) {
+        status = cli_fail(PROBE_UNKNOWN, "%s", problem);
     } else {
         struct route route;
         route_init(&route, setup);

@@ -79,7 +79,7 @@ static void read_reply(struct task *task, struct arena *arena, struct probe_resu
 }
 
 struct probe_result probe_run(struct route *route, struct sources *sources, struct arena *arena,
-                              const char *subject, const struct glslc_flags *flags)
+                              const char *subject, const struct compile_flags *flags)
 {
     struct probe_result result = {0};
     struct task task;
@@ -87,14 +87,14 @@ struct probe_result probe_run(struct route *route, struct sources *sources, stru
     task.request.validates = true;
     if (probe_is_extension(subject)) {
         const struct shipped_probe shader = shader_for(arena, subject, &result);
-        const struct glslc_flags kept = glslc_flags_shared_options(flags, arena);
-        glslc_flags_apply(&kept, &task, shader.file_name);
+        struct compile_flags kept = compile_flags_for_probe(flags, arena, subject);
+        *compile_flags_include_dirs(&kept) = (struct strings){0};
+        compile_flags_apply(&kept, &task, route->setup, shader.file_name);
         task.request.command = arena_printf(arena, "shaderd-client probe %s %s", subject,
                                             shell_join(arena, &task.request.flags));
         task_load(&task, sources, sources_add(sources, shader.source));
     } else {
-        glslc_flags_apply(flags, &task, subject);
-        glslc_flags_describe(&task, route->setup);
+        compile_flags_apply(flags, &task, route->setup, subject);
         task_load_or_fail(&task, sources);
     }
     batch_run_all(route, &task, 1);

@@ -1,8 +1,8 @@
 /* Finds out whether the toolchain can really build a feature: by building a shader that uses it. */
 #pragma once
 
-#include "client/compilers/glslc/flags.h"
 #include "client/exec/route.h"
+#include "client/probes/flags.h"
 
 /* These are the command's exit statuses. */
 enum probe_answer { PROBE_YES, PROBE_NO, PROBE_UNKNOWN };
@@ -23,7 +23,7 @@ bool probe_is_extension(const char *subject);
 
 /* `subject` is an extension, or the path of a shader. */
 struct probe_result probe_run(struct route *route, struct sources *sources, struct arena *arena,
-                              const char *subject, const struct glslc_flags *flags);
+                              const char *subject, const struct compile_flags *flags);
 
 const char *probe_step_name(enum probe_step step);
 

@@ -1,16 +1,30 @@
 /* A manifest, read and checked. docs/manifests.md describes the format. */
 #pragma once
 
-#include "client/compilers/glslc/flags.h"
+#include "client/build/manifest/document.h"
+#include "client/includes/sources.h"
 
 enum { MANIFEST_MAX_VARIANTS = 1000000 };
 
-/* What the manifest, a shader or a choice adds to a variant. */
+enum validation { VALIDATION_UNSET, VALIDATION_OFF, VALIDATION_STRICT };
+
+struct feature_test {
+    size_t feature;     /* an index of the manifest's features */
+    bool wants_missing; /* written as !NAME */
+};
+
+struct feature_tests {
+    VEC_FIELDS(struct feature_test); /* all of them must hold */
+};
+
+/* What the manifest, a shader, a choice or a rule adds to a variant. Any text may hold {AXIS}. */
 struct attributes {
-    struct strings undefines; /* names whose earlier defines are removed */
-    struct glslc_flags flags;
-    VEC(size_t) requires; /* indexes of features */
-    size_t size;          /* roughly the length of these as text, for the limits */
+    struct nodes flags;
+    struct members defines; /* a null value removes the earlier defines of its name */
+    struct feature_tests requires;
+    enum validation validation;
+    size_t size;        /* roughly the length of these as text, for the limits */
+    size_t brace_count; /* of the { in that text */
 };
 
 struct choice {
@@ -22,8 +36,6 @@ struct axis {
     const char *name;
     VEC(struct choice) choices;
     size_t stride; /* a variant's choice is its number / stride % choices.count */
-    size_t mean_label_size;
-    size_t mean_attributes_size;
 };
 
 struct condition {
@@ -31,34 +43,53 @@ struct condition {
     VEC(size_t) choices; /* a variant meets the condition if it has any of them */
 };
 
-struct exclusion {
-    VEC_FIELDS(struct condition); /* a variant is excluded if it meets all of them */
+struct pattern {
+    VEC_FIELDS(struct condition); /* a variant matches if it meets all of them */
 };
 
-struct name_part {
-    struct slice text;
-    const struct axis *axis; /* whose label follows the text; or null */
+/* An entry of 'when'. */
+struct rule {
+    struct pattern pattern;
+    struct feature_tests features;
+    struct attributes attributes;
+};
+
+struct rules {
+    VEC_FIELDS(struct rule);
+};
+
+/* One of the files that a shader's 'source' stands for. */
+struct source_file {
+    const char *path;        /* as seen from the working folder */
+    const char *subfolder;   /* the part of its folder that a wildcard matched: "", or "a/b/" */
+    const struct node *node; /* the text that named it */
+    bool has_axes;           /* `node` has {AXIS}, so each variant has a path of its own */
 };
 
 struct shader {
-    const char *source; /* as seen from the working folder */
-    size_t line;        /* where a mistake in a variant's name is reported */
+    VEC(struct source_file) files;
+    bool names_many_files;   /* its source is a list or a glob */
+    const struct node *name; /* a template; or null for the default */
+    struct place place;      /* where a mistake in a variant's name is reported */
     struct attributes attributes;
     VEC(struct axis) axes;
-    VEC(struct exclusion) exclusions;
-    VEC(struct name_part) name;
-    size_t combination_count;
+    const struct axis **sorted_axes; /* by name */
+    VEC(struct pattern) exclusions;
+    struct rules rules;
+    size_t combination_count; /* of choices, for each file */
 };
 
 struct feature {
     const char *name;
     const char *probe; /* an extension, or a shader's path */
-    size_t line;
+    const char *macro; /* one more for the embedded header to define; or null */
+    struct place place;
 };
 
 struct manifest {
     const char *path;
-    struct attributes attributes;
+    struct strings inputs; /* the files of the manifest, and the folders that its globs searched */
+    struct rules shared;   /* for every shader: each file's own attributes, and then its rules */
     VEC(struct feature) features;
     VEC(struct shader) shaders;
 };

@@ -4,5 +4,4 @@
 #include "client/build/outputs/embed.h"
 #include "client/build/outputs/output_folder.h"
 
-void embed_write(const struct embed *embed, const struct features *features,
-                 struct output_folder *outputs);
+void embed_write(const struct embed *embed, struct output_folder *outputs);

@@ -79,15 +79,17 @@ static const char *digest_of(struct arena *arena, struct slice bytes)
     return hash_hex(arena, SLICE_OVER(hash));
 }
 
-void output_folder_add_module(struct output_folder *outputs, const char *variant_name,
+bool output_folder_add_module(struct output_folder *outputs, const char *variant_name,
                               struct slice module)
 {
     struct arena arena = {0};
     const char *name = arena_printf(&arena, "%s.spv", variant_name);
-    outputs->written += stage(outputs, name, module);
+    const bool differs = stage(outputs, name, module);
+    outputs->written += differs;
     table_add(&outputs->modules, slice_of(name));
     buf_printf(&outputs->record, "%s %s\n", digest_of(&arena, module), name);
     arena_close(&arena);
+    return differs;
 }
 
 /* A file is removed only if it still holds what the record says, and so was not edited by hand. */
@@ -128,6 +130,17 @@ static void keep_other_manifests_modules(struct output_folder *outputs)
     }
 }
 
+/* Carries over the old record's lines for the modules that were not added. */
+static void keep_recorded_modules(struct output_folder *outputs, struct slice old_record)
+{
+    for (struct slice line, digest; slice_split(&old_record, '\n', &line);) {
+        struct slice name = line;
+        slice_split(&name, ' ', &digest);
+        if (table_add(&outputs->modules, name))
+            buf_printf(&outputs->record, "%.*s\n", SLICE_FORMAT(line));
+    }
+}
+
 void output_folder_commit(struct output_folder *outputs)
 {
     struct arena *arena = &outputs->arena;
@@ -135,6 +148,8 @@ void output_folder_commit(struct output_folder *outputs)
     if (outputs->error == NULL)
         file_read(arena, path_resolve(arena, outputs->folder, outputs->record_name),
                   MAX_RECORD_SIZE, &old_record);
+    if (outputs->is_partial)
+        keep_recorded_modules(outputs, old_record);
     stage(outputs, outputs->record_name, buf_slice(&outputs->record));
     /* Folders are made first, so that a failure to make one leaves every file as it was. */
     for (size_t i = 0; i < outputs->staged.count && outputs->error == NULL; i++) {

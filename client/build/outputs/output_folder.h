@@ -23,6 +23,7 @@ struct output_folder {
     struct buf record;
     size_t written; /* modules */
     size_t removed;
+    bool is_partial;   /* set it to keep the modules that were not added */
     const char *error; /* the first; after it nothing more is done */
 };
 
@@ -30,7 +31,8 @@ struct output_folder {
 void output_folder_open(struct output_folder *outputs, const char *folder,
                         const char *manifest_path);
 
-void output_folder_add_module(struct output_folder *outputs, const char *variant_name,
+/* Returns whether the module differs from the file that is there. */
+bool output_folder_add_module(struct output_folder *outputs, const char *variant_name,
                               struct slice module);
 void output_folder_add_file(struct output_folder *outputs, const char *name, struct slice bytes);
 

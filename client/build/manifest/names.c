@@ -1,0 +1,116 @@
+#include "client/build/manifest/names.h"
+
+#include "client/build/manifest/template.h"
+#include "proto/base/path.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MAX_NAME_SIZE = 250 }; /* with ".spv", as much as file systems allow */
+
+/* Appends {dir}, {stem} or {ext}. False for any other name. */
+static bool put_file_part(struct buf *out, const struct source_file *file, struct slice name)
+{
+    const char *file_name = path_name(file->path);
+    const char *dot = strrchr(file_name, '.');
+    if (slice_equal(name, SLICE("dir")))
+        buf_puts(out, file->subfolder);
+    else if (slice_equal(name, SLICE("stem")))
+        buf_append(out, (struct slice){file_name, dot != NULL ? (size_t)(dot - file_name)
+                                                              : strlen(file_name)});
+    else if (slice_equal(name, SLICE("ext")))
+        buf_puts(out, path_extension(file_name));
+    else
+        return false;
+    return true;
+}
+
+void name_check_template(struct document *document, const struct shader *shader)
+{
+    const struct source_file no_file = {.path = "", .subfolder = ""};
+    const char *rest = document_text(document, shader->name, "'name'");
+    struct buf unused = {0};
+    while (rest[0] != '\0' && document->error == NULL) {
+        struct slice before;
+        struct slice name;
+        const bool has_pair = template_next(&rest, &before, &name);
+        const size_t stray = strcspn(before.data, "{}");
+        if (stray < before.size)
+            document_fail(document, shader->name, "the name has a '%c' without its partner",
+                          before.data[stray]);
+        else if (has_pair && !template_put_label(NULL, shader, 0, name) &&
+                 !put_file_part(&unused, &no_file, name))
+            document_fail(document, shader->name, "the name has %s",
+                          shader_describe_unknown_axis(shader, document->arena,
+                                                       arena_copy(document->arena, name).data));
+    }
+    buf_close(&unused);
+}
+
+static void put_default(struct buf *out, const struct shader *shader,
+                        const struct source_file *file, size_t number)
+{
+    put_file_part(out, file, SLICE("dir"));
+    put_file_part(out, file, SLICE("stem"));
+    /* Always, and not only for a clash, so that a new file renames no other. */
+    if (shader->names_many_files && strchr(path_name(file->path), '.') != NULL) {
+        buf_putc(out, '_');
+        put_file_part(out, file, SLICE("ext"));
+    }
+    for (size_t i = 0; i < shader->axes.count && out->size <= MAX_NAME_SIZE; i++) {
+        buf_putc(out, '_');
+        buf_puts(out, axis_choice(&shader->axes.items[i], number)->label);
+    }
+}
+
+const char *name_make(struct arena *arena, const struct shader *shader,
+                      const struct source_file *file, size_t number)
+{
+    struct buf out = {0};
+    if (shader->name == NULL)
+        put_default(&out, shader, file, number);
+    for (const char *rest = shader->name != NULL ? shader->name->text.data : "";
+         rest[0] != '\0' && out.size <= MAX_NAME_SIZE;) {
+        struct slice before;
+        struct slice name;
+        const bool has_pair = template_next(&rest, &before, &name);
+        buf_append(&out, before);
+        if (has_pair && !template_put_label(&out, shader, number, name))
+            put_file_part(&out, file, name);
+    }
+    return arena_take(arena, &out).data;
+}
+
+static const char *find_fault(const char *name)
+{
+    if (name[0] == '\0' || name[strlen(name) - 1] == '/')
+        return "has no file name";
+    if (strlen(name) > MAX_NAME_SIZE)
+        return "is longer than the limit of 250 bytes";
+    for (const char *at = name; *at != '\0'; at++) {
+        if (iscntrl((unsigned char)*at) || *at == '\\')
+            return "has a control character or a backslash";
+    }
+    for (struct slice rest = slice_of(name), part; slice_split(&rest, '/', &part);) {
+        if (name[0] == '/' || slice_equal(part, SLICE("..")))
+            return "leaves the output folder";
+        if (part.size == 0 || part.data[0] == '.')
+            return "has a part that is empty, or that starts with a dot";
+    }
+    return NULL;
+}
+
+const char *name_check(struct arena *arena, const char *name)
+{
+    const char *fault = find_fault(name);
+    return fault != NULL ? arena_printf(arena, "the name '%.*s' %s", MAX_NAME_SIZE, name, fault)
+                         : NULL;
+}
+
+bool name_is_identifier(const char *name)
+{
+    const char *at = name;
+    while (isalnum((unsigned char)*at) || *at == '_')
+        at++;
+    return *at == '\0' && name[0] != '\0' && !isdigit((unsigned char)name[0]);
+}

@@ -1,0 +1,17 @@
+/* The names of variants. */
+#pragma once
+
+#include "client/build/manifest/manifest.h"
+
+/* Checks the shader's 'name', in which every pair of braces must stand for something. */
+void name_check_template(struct document *document, const struct shader *shader);
+
+/* The name of the variant whose choices are `number`. One that is too long is cut short. */
+const char *name_make(struct arena *arena, const struct shader *shader,
+                      const struct source_file *file, size_t number);
+
+/* Says what is wrong with a name, or returns null. */
+const char *name_check(struct arena *arena, const char *name);
+
+/* Whether it is an identifier in C. */
+bool name_is_identifier(const char *name);

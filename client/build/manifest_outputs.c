@@ -1,0 +1,140 @@
+#include "client/build/manifest_outputs.h"
+
+#include "client/build/outputs/embed_files.h"
+#include "proto/base/path.h"
+
+#include <string.h>
+
+const char *manifest_outputs_init(struct manifest_outputs *outputs, struct build *build,
+                                  const struct plan *plan)
+{
+    *outputs = (struct manifest_outputs){.build = build, .plan = plan};
+    if (build->options->embed.name == NULL)
+        return NULL;
+    embed_init(&outputs->embed, &build->options->embed);
+    const char *error = NULL;
+    for (size_t i = 0; i < plan->variants.count && error == NULL; i++) {
+        const struct variant *variant = &plan->variants.items[i];
+        error = embed_add_name(&outputs->embed, variant->name, &variant->shader->place);
+    }
+    for (size_t i = 0; i < plan->manifest.features.count && error == NULL; i++)
+        error = embed_add_feature(&outputs->embed, &plan->manifest.features.items[i],
+                                  !plan->resolver.is_missing[i]);
+    return error != NULL ? arena_text(&build->arena, error) : NULL;
+}
+
+void manifest_outputs_close(struct manifest_outputs *outputs)
+{
+    embed_close(&outputs->embed);
+    depfile_close(&outputs->depfile);
+}
+
+bool manifest_outputs_add_module(struct manifest_outputs *outputs, size_t index,
+                                 struct slice module)
+{
+    if (outputs->build->options->embed.name != NULL)
+        embed_set_module(&outputs->embed, index, module);
+    return output_folder_add_module(&outputs->folder, outputs->plan->variants.items[index].name,
+                                    module);
+}
+
+static void add_all(struct depfile *depfile, const struct strings *paths)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        depfile_add(depfile, paths->items[i]);
+}
+
+void manifest_outputs_add_inputs(struct manifest_outputs *outputs, struct task *task,
+                                 const struct compile_flags *flags)
+{
+    if (outputs->build->options->depfile == NULL)
+        return;
+    const struct strings headers = task_headers(task);
+    add_all(&outputs->depfile, &headers);
+    add_all(&outputs->depfile, compile_flags_files(flags));
+    depfile_add(&outputs->depfile, task->request.source_name);
+}
+
+static void add_targets(struct manifest_outputs *outputs)
+{
+    const struct build_options *options = outputs->build->options;
+    const struct plan *plan = outputs->plan;
+    struct depfile *depfile = &outputs->depfile;
+    struct arena *arena = &depfile->arena;
+    if (options->depfile_target != NULL) {
+        depfile_add_target(depfile, options->depfile_target);
+    } else if (options->embed.name != NULL) {
+        const char *stem = path_resolve(arena, options->output_folder, options->embed.name);
+        depfile_add_target(depfile, arena_printf(arena, "%s.c", stem));
+        depfile_add_target(depfile, arena_printf(arena, "%s.h", stem));
+    } else {
+        for (size_t i = 0; i < plan->selected.count; i++)
+            depfile_add_target(
+                depfile,
+                plan_module_path(options, arena, &plan->variants.items[plan->selected.items[i]]));
+    }
+    if (depfile->targets.count == 0)
+        depfile_add_target(depfile, options->output_folder);
+}
+
+/* Deleting an output changes its folder's time. The CMake function's folder holds nothing else. */
+static void add_output_folders(struct manifest_outputs *outputs)
+{
+    const struct build_options *options = outputs->build->options;
+    const struct variants *variants = &outputs->plan->variants;
+    struct arena *arena = &outputs->depfile.arena;
+    depfile_add(&outputs->depfile, options->output_folder);
+    for (size_t i = 0; i < variants->count; i++)
+        depfile_add(&outputs->depfile,
+                    path_folder(arena, plan_module_path(options, arena, &variants->items[i])));
+}
+
+static const char *write_depfile(struct manifest_outputs *outputs)
+{
+    struct build *build = outputs->build;
+    add_targets(outputs);
+    add_all(&outputs->depfile, &outputs->plan->manifest.inputs);
+    add_all(&outputs->depfile, &outputs->plan->features.probe_files);
+    outputs->depfile.is_for_cmake = build->options->is_for_cmake;
+    if (outputs->depfile.is_for_cmake)
+        add_output_folders(outputs);
+    depfile_add_toolchain(&outputs->depfile, build->route->setup);
+    const int error = depfile_write(&outputs->depfile, build->options->depfile);
+    return error != 0 ? arena_printf(&build->arena, "shaderd: cannot write %s: %s",
+                                     build->options->depfile, strerror(error))
+                      : NULL;
+}
+
+/* The embedded set is always whole: what --only left out comes from an earlier build. */
+static const char *embed_earlier_modules(struct manifest_outputs *outputs)
+{
+    struct build *build = outputs->build;
+    struct embed *embed = &outputs->embed;
+    for (size_t i = 0; i < embed->modules.count; i++) {
+        if (embed->modules.items[i].size > 0)
+            continue;
+        const char *path =
+            plan_module_path(build->options, &build->arena, &outputs->plan->variants.items[i]);
+        const char *error = embed_read_module(embed, i, path, build->options->strips);
+        if (error != NULL)
+            return arena_printf(&build->arena, "%s; build once without --only", error);
+    }
+    return NULL;
+}
+
+const char *manifest_outputs_commit(struct manifest_outputs *outputs)
+{
+    const struct build_options *options = outputs->build->options;
+    const char *error = embed_earlier_modules(outputs);
+    if (error == NULL && options->depfile != NULL)
+        error = write_depfile(outputs);
+    if (error != NULL)
+        return error;
+    if (options->embed.name != NULL)
+        embed_write(&outputs->embed, &outputs->folder);
+    outputs->folder.is_partial = options->only.count > 0;
+    output_folder_commit(&outputs->folder);
+    json_put_count(outputs->build->report, "written", outputs->folder.written);
+    json_put_count(outputs->build->report, "removed", outputs->folder.removed);
+    return NULL;
+}

@@ -1,0 +1,121 @@
+#include "client/build/plan.h"
+
+#include "client/build/manifest/glob.h"
+#include "proto/base/path.h"
+
+const char *plan_module_path(const struct build_options *options, struct arena *arena,
+                             const struct variant *variant)
+{
+    return path_resolve(arena, options->output_folder != NULL ? options->output_folder : "",
+                        arena_printf(arena, "%s.spv", variant->name));
+}
+
+static const char *init_resolver(struct plan *plan, struct build *build)
+{
+    const struct settings *settings = &build->route->setup->settings;
+    plan->resolver = (struct resolver){.manifest = &plan->manifest,
+                                       .sources = &build->sources,
+                                       .extra_flags = build->options->extra_flags};
+    if (settings_is_given(settings, SETTING_VALIDATE))
+        plan->resolver.validation =
+            settings_is_on(settings, SETTING_VALIDATE) ? VALIDATION_STRICT : VALIDATION_OFF;
+    struct compile_flags flags = {0};
+    const char *problem =
+        compile_flags_parse(&flags, &build->arena, &build->sources, &build->options->extra_flags);
+    return problem != NULL ? arena_printf(&build->arena, "shaderd: %s", problem) : NULL;
+}
+
+static const char *check_templates(const struct plan *plan, struct arena *arena)
+{
+    const char *error = NULL;
+    for (size_t i = 0; i < plan->variants.count && error == NULL; i++) {
+        const struct variant *variant = &plan->variants.items[i];
+        struct arena scratch = {0};
+        if (resolve_can_fail(&plan->resolver, variant))
+            error = resolve_variant(&plan->resolver, variant, &scratch, BRACES_EXPANDED).error;
+        error = error != NULL ? arena_text(arena, error) : NULL;
+        arena_close(&scratch);
+    }
+    return error;
+}
+
+static const char *select_variants(struct plan *plan, struct build *build)
+{
+    const struct strings *globs = &build->options->only;
+    bool *has_matched = ARENA_NEW(&build->arena, bool, globs->count);
+    for (size_t i = 0; i < plan->variants.count; i++) {
+        bool is_selected = globs->count == 0;
+        for (size_t j = 0; j < globs->count; j++) {
+            const bool matches =
+                glob_matches(slice_of(globs->items[j]), plan->variants.items[i].name);
+            has_matched[j] |= matches;
+            is_selected |= matches;
+        }
+        if (is_selected)
+            VEC_PUSH(&build->arena, &plan->selected, i);
+    }
+    for (size_t i = 0; i < globs->count; i++) {
+        if (!has_matched[i])
+            return arena_printf(
+                &build->arena, "shaderd: --only '%s' matches no variant; --list prints their names",
+                globs->items[i]);
+    }
+    return NULL;
+}
+
+static json_t *list_entry(const struct plan *plan, const struct build_options *options,
+                          const struct variant *variant)
+{
+    if (!options->lists_commands)
+        return json_from_bytes(slice_of(variant->name));
+    struct arena arena = {0};
+    const struct resolved resolved =
+        resolve_variant(&plan->resolver, variant, &arena, BRACES_EXPANDED);
+    json_t *line = json_from_bytes(slice_of(compile_flags_line(
+        &resolved.flags, &arena, variant->source, plan_module_path(options, &arena, variant))));
+    arena_close(&arena);
+    return line;
+}
+
+static void report_plan(const struct plan *plan, struct build *build)
+{
+    json_t *features = json_put_array(build->report, "features");
+    json_put_count(build->report, "skipped", plan->features.skipped);
+    for (size_t i = 0; i < plan->manifest.features.count; i++) {
+        const struct feature_state *state = &plan->features.states[i];
+        json_t *feature = json_push_object(features);
+        json_put_text(feature, "name", plan->manifest.features.items[i].name);
+        json_put_flag(feature, "available", state->why_missing == NULL);
+        json_put_text(feature, "why_not", state->why_missing);
+        json_put_count(feature, "skipped", state->skipped);
+    }
+    if (!build->options->lists)
+        return;
+    json_t *names = json_put_array(build->report, "variants");
+    for (size_t i = 0; i < plan->selected.count; i++)
+        json_array_append_new(names, list_entry(plan, build->options,
+                                                &plan->variants.items[plan->selected.items[i]]));
+}
+
+const char *plan_make(struct plan *plan, struct build *build)
+{
+    struct arena *arena = &build->arena;
+    *plan = (struct plan){0};
+    const char *error = init_resolver(plan, build);
+    if (error == NULL)
+        error = manifest_load(&plan->manifest, arena, &build->sources, build->options->input);
+    if (error == NULL)
+        error = variants_expand(&plan->variants, arena, &build->sources, &plan->manifest);
+    if (error == NULL)
+        error = features_decide(&plan->features, arena, &build->options->features, build->route,
+                                &plan->resolver, &plan->variants);
+    if (error == NULL)
+        error = variants_check_names(&plan->variants, arena);
+    if (error == NULL)
+        error = check_templates(plan, arena);
+    if (error == NULL)
+        error = select_variants(plan, build);
+    if (error == NULL)
+        report_plan(plan, build);
+    return error;
+}

@@ -1,0 +1,21 @@
+/* What a manifest's build is to compile, worked out before any variant is. */
+#pragma once
+
+#include "client/build/build.h"
+
+/* It points into itself, so it must not be moved. */
+struct plan {
+    struct manifest manifest;
+    struct resolver resolver;
+    struct features features;
+    struct variants variants; /* all that the toolchain can build */
+    VEC(size_t) selected;     /* indexes of those that --only leaves */
+};
+
+/* Also adds the features, and any list, to the build's report. Returns a mistake's line, or null.
+ */
+const char *plan_make(struct plan *plan, struct build *build);
+
+/* Where a variant's module goes. */
+const char *plan_module_path(const struct build_options *options, struct arena *arena,
+                             const struct variant *variant);
