@@ -63,6 +63,7 @@ void request_encode(struct buf *out, const struct request *request, enum content
     wire_put_number(out, request->validates);
     wire_put_number(out, request->recaches);
     wire_put_number(out, request->is_typed);
+    wire_put_number(out, request->is_probe);
     wire_put_number(out, request->limits.timeout_ms);
     wire_put_number(out, request->limits.max_memory);
     wire_put_text(out, request->working_folder);
@@ -134,6 +135,7 @@ void request_decode(struct wire_reader *reader, struct arena *arena,
     request->validates = wire_get_flag(reader);
     request->recaches = wire_get_flag(reader);
     request->is_typed = wire_get_flag(reader);
+    request->is_probe = wire_get_flag(reader);
     request->limits.timeout_ms = wire_get_number(reader, INT64_MAX);
     request->limits.max_memory = wire_get_number(reader, INT64_MAX);
     request->working_folder = wire_get_text(reader);

@@ -2,8 +2,8 @@
  * A request: all that one compile can depend on, with the bytes of every file it could read.
  *
  *   request   ::= toolchain dialect product flags defines include_dirs source_name suffix
- *                 command_line uncached is_debug validates recaches is_typed timeout_ms
- *                 max_memory working_folder output_name command number(count) file*
+ *                 command_line uncached is_debug validates recaches is_typed is_probe
+ *                 timeout_ms max_memory working_folder output_name command number(count) file*
  *   toolchain ::= choice path library_path bytes(stamp)
  *   file      ::= (number(content id) | bytes) folder number(count) include*
  *   include   ::= name is_angled origin base file
@@ -79,6 +79,7 @@ struct request {
     bool validates;           /* the module must pass strict validation */
     bool recaches;            /* it is compiled and stored even if the cache has it */
     bool is_typed;            /* it came as a command line, which the client can run as it stands */
+    bool is_probe;            /* a failure is an answer, so the statistics leave it out */
     struct limits limits;
 
     const char *working_folder; /* a compiler that embeds `command_line` may embed this too */

@@ -85,6 +85,7 @@ struct probe_result probe_run(struct route *route, struct sources *sources, stru
     struct task task;
     task_init(&task, route->setup);
     task.request.validates = true;
+    task.request.is_probe = true;
     if (probe_is_extension(subject)) {
         const struct shipped_probe shader = shader_for(arena, subject, &result);
         struct compile_flags kept = compile_flags_for_probe(flags, arena, subject);

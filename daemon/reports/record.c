@@ -93,6 +93,8 @@ void record_reply(const struct keyed_request *keyed, const struct reply *reply,
 {
     struct stats *stats = &keyed->daemon->stats;
     const struct result *result = &reply->result;
+    if (keyed->request.is_probe)
+        return;
     /* The client asks again, and that request is the one that counts. */
     if (result->outcome == OUTCOME_UNSUPPORTED || result->outcome == OUTCOME_NEEDS_INCLUDE)
         return;
