@@ -60,6 +60,30 @@ def long_name(bench: Bench, folder: Path, count: int) -> list[Word]:
     return listing(bench, folder, shader(f"name: '{'{A}' * count}', axes: {axes}"))
 
 
+def rules(bench: Bench, folder: Path, count: int) -> list[Word]:
+    when = ", ".join(f"{{match: {{A: {n}}}, defines: {{'B{{A}}': 1}}}}" for n in range(count))
+    fields = f"axes: {{A: {numbers(count)}}}, when: [{when}]"
+    return listing(bench, folder, shader(fields), "--list-commands")
+
+
+def merges(bench: Bench, folder: Path, count: int) -> list[Word]:
+    entries = "".join(f"- {{<<: *base, name: s{n}}}\n" for n in range(count))
+    return listing(bench, folder, f"x-base: &base {{source: a.vert}}\nshaders:\n{entries}")
+
+
+def globbed_files(bench: Bench, folder: Path, count: int) -> list[Word]:
+    for number in range(count):
+        (folder / f"{number // 10}").mkdir(exist_ok=True)
+        (folder / f"{number // 10}/{number}.frag").touch()
+    return listing(bench, folder, "shaders: [{source: '**/*.frag'}]")
+
+
+def included_manifests(bench: Bench, folder: Path, count: int) -> list[Word]:
+    for number in range(count):
+        (folder / f"{number}").write_text(shader(f"name: s{number}"))
+    return listing(bench, folder, f"include: {numbers(count)}")
+
+
 def run(bench: Bench) -> None:
     show_growth(bench, "exclusions", exclusions, 800)
     show_growth(bench, "excluded values", excluded_values, 10000)
@@ -68,3 +92,7 @@ def run(bench: Bench) -> None:
     show_growth(bench, "aliases of as many defines", aliases, 1000)
     show_growth(bench, "values of a long define", long_define, 1500)
     show_growth(bench, "long labels in a name", long_name, 3000)
+    show_growth(bench, "rules", rules, 3000)
+    show_growth(bench, "merges", merges, 5000)
+    show_growth(bench, "files of a glob", globbed_files, 2000)
+    show_growth(bench, "included manifests", included_manifests, 1000)

@@ -131,8 +131,9 @@ static void read_features(struct loader *loader, const struct roots *roots)
 static void read_root(struct loader *loader, const struct members *root)
 {
     struct manifest *manifest = loader->manifest;
-    VEC_PUSH(loader->arena, &manifest->shared,
-             (struct rule){.attributes = attributes_read(loader, root)});
+    const struct rule own = {.attributes = attributes_read(loader, root)};
+    if (own.attributes.size > 0 || own.attributes.validation != VALIDATION_UNSET)
+        VEC_PUSH(loader->arena, &manifest->shared, own);
     rules_read(loader, members_find(root, "when"), NULL, &manifest->shared);
     const struct nodes shaders =
         document_list(&loader->document, members_find(root, "shaders"), "'shaders'");
