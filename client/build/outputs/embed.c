@@ -9,7 +9,8 @@
 #include <string.h>
 #include <zstd.h>
 
-enum { COMPRESSION_LEVEL = 9 };
+/* On SPIR-V, level 9 takes five times as long and saves only 4% more. */
+enum { COMPRESSION_LEVEL = 1 };
 
 #define NAME_FIELD "{name}"
 
