@@ -25,6 +25,9 @@ const char *manifest_outputs_init(struct manifest_outputs *outputs, struct build
 
 void manifest_outputs_close(struct manifest_outputs *outputs)
 {
+    /* Since 1.12, Ninja builds again if a prerequisite changed while the command ran. */
+    for (size_t i = 0; i < outputs->listed_folders.count && outputs->is_committed; i++)
+        file_set_time(outputs->listed_folders.items[i], 1);
     embed_close(&outputs->embed);
     depfile_close(&outputs->depfile);
 }
@@ -83,10 +86,12 @@ static void add_output_folders(struct manifest_outputs *outputs)
     const struct build_options *options = outputs->build->options;
     const struct variants *variants = &outputs->plan->variants;
     struct arena *arena = &outputs->depfile.arena;
-    depfile_add(&outputs->depfile, options->output_folder);
+    VEC_PUSH(arena, &outputs->listed_folders, options->output_folder);
     for (size_t i = 0; i < variants->count; i++)
-        depfile_add(&outputs->depfile,
-                    path_folder(arena, plan_module_path(options, arena, &variants->items[i])));
+        VEC_PUSH(arena, &outputs->listed_folders,
+                 path_folder(arena, plan_module_path(options, arena, &variants->items[i])));
+    strings_sort_unique(&outputs->listed_folders);
+    add_all(&outputs->depfile, &outputs->listed_folders);
 }
 
 static const char *write_depfile(struct manifest_outputs *outputs)
@@ -134,6 +139,7 @@ const char *manifest_outputs_commit(struct manifest_outputs *outputs)
         embed_write(&outputs->embed, &outputs->folder);
     outputs->folder.is_partial = options->only.count > 0;
     output_folder_commit(&outputs->folder);
+    outputs->is_committed = outputs->folder.error == NULL;
     json_put_count(outputs->build->report, "written", outputs->folder.written);
     json_put_count(outputs->build->report, "removed", outputs->folder.removed);
     return NULL;

@@ -11,6 +11,8 @@ struct manifest_outputs {
     struct output_folder folder;
     struct embed embed;
     struct depfile depfile;
+    struct strings listed_folders; /* of outputs, which the depfile has as prerequisites */
+    bool is_committed;
 };
 
 /* Touches no file. Returns a clash between names in C, or null. Close it either way. */

@@ -164,6 +164,7 @@ def test_a_new_file_that_matches_is_built_by_the_next_run(w, tool):
 # The second line of a manifest, the cause, and whether the mistake is one of shape.
 MISTAKES = [
     ("shaders: [{source: '*.nothing'}]", "no file matches the source *.nothing", False),
+    (f"shaders: [{{source: '{'**/' * 334}'}}]", "limit of 1,000 bytes", False),
     ("shaders: [{source: []}]", "has no 'source'", True),
     ("shaders: [{source: '{N}*.comp', axes: {N: [a]}}]", "both {AXIS} and a wildcard", False),
     ("shaders: [{source: '{N}.comp', axes: {N: [a, b]}}]", "source b.comp: No such file", False),
@@ -194,7 +195,9 @@ def manifest_with(line):
     return "\n".join(lines + ["shaders: []"] * (not line.startswith("shaders")))
 
 
-@pytest.mark.parametrize(("line", "cause"), [mistake[:2] for mistake in MISTAKES])
+@pytest.mark.parametrize(
+    ("line", "cause"), [mistake[:2] for mistake in MISTAKES], ids=lambda text: text[:50]
+)
 def test_a_mistake_gets_its_line_and_cause(w, line, cause):
     w.write("m.yaml", manifest_with(line))
     error = w.fails(*BUILD, "--list", "--disable=coop").splitlines()[-1]

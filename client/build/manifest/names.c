@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MAX_NAME_SIZE = 250 }; /* with ".spv", as much as file systems allow */
+enum { MAX_NAME_SIZE = LIMIT_FILE_NAME_SIZE - sizeof ".spv" };
 
 /* Appends {dir}, {stem} or {ext}. False for any other name. */
 static bool put_file_part(struct buf *out, const struct source_file *file, struct slice name)

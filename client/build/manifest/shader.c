@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+enum { MAX_GLOB_SIZE = 1000 }; /* the search recurses once for each part */
+
 static const char *const choice_keys[] = {"requires", ATTRIBUTE_KEYS, NULL};
 
 /* In an axis, << may be the label of a shift, so it merges only what cannot be a choice. */
@@ -129,6 +131,8 @@ static void add_source(struct loader *loader, const struct node *node, struct sh
         VEC_PUSH(loader->arena, &shader->files, file);
     else if (file.has_axes)
         document_fail(document, node, "a source cannot have both {AXIS} and a wildcard");
+    else if (glob_has_wildcard(name) && strlen(name) > MAX_GLOB_SIZE)
+        document_fail(document, node, "the glob is longer than the limit of 1,000 bytes");
     else if (glob_has_wildcard(name))
         add_matches(loader, node, shader);
     else
