@@ -11,7 +11,7 @@ _shaderd() {
     done
     if [[ $word == -* ]]; then
         words=$({ "$program" --help && "$program" ${command:+"$command"} --help; } 2>/dev/null |
-            sed -n 's/^  \(-[-a-z]*\).*/\1/p' | sort -u)" --help"
+            sed -n 's/^  \(-[-a-zA-Z]*\).*/\1/p' | sort -u)" --help"
     elif [[ -n $commands && -z $command && ${COMP_WORDS[*]:1:COMP_CWORD-1} != *glsl* ]]; then
         words="$commands glslc glslangValidator"
     fi

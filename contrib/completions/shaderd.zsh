@@ -9,7 +9,7 @@ command=${${(M)words[2,CURRENT-1]:#(${(j:|:)~${commands%%:*}})}[1]}
 
 if [[ $PREFIX == -* ]]; then
     flags=(${(fu)"$({ $program --help && $program $command --help } 2>/dev/null |
-        sed -n 's/^  \(-[-a-z]*\)\( [A-Z:]*\)\{0,1\}  *\(.*\)/\1:\3/p')"})
+        sed -n 's/^  \(-[-a-zA-Z]*\)\( [A-Z:]*\)\{0,1\}  *\(.*\)/\1:\3/p')"})
     _describe option flags
 elif (( $#commands )) && [[ -z $command && ${(j: :)words[2,CURRENT-1]} != *glsl* ]]; then
     commands+=('glslc:wrap glslc' 'glslangValidator:wrap glslang')
