@@ -139,7 +139,7 @@ void result_encode_record(struct buf *out, const struct result *result)
     wire_put_number(out, result->errors);
     wire_put_number(out, result->exit_status);
     wire_put_number(out, result->echo);
-    wire_put_number(out, result->compile_us);
+    wire_put_number(out, result->plain_us);
     wire_put_number(out, result->trace.count);
     for (size_t i = 0; i < result->trace.count; i++) {
         wire_put_number(out, result->trace.items[i].parent);
@@ -159,7 +159,7 @@ static void read_record(struct wire_reader *reader, struct arena *arena, struct 
     result->errors = wire_get_u32(reader);
     result->exit_status = (uint32_t)wire_get_number(reader, UINT8_MAX);
     result->echo = (enum echo)wire_get_number(reader, ECHO_ON_STDERR);
-    result->compile_us = wire_get_number(reader, INT64_MAX);
+    result->plain_us = wire_get_number(reader, INT64_MAX);
     for (size_t left = wire_get_count(reader); left > 0 && !reader->failed; left--) {
         struct include_step step = {.parent = wire_get_u32(reader)};
         step.include = wire_get_u32(reader);
@@ -193,6 +193,8 @@ void result_encode(struct buf *out, const struct result *result)
     wire_put_text(out, result->uncached);
     wire_put_number(out, result->wanted_file);
     wire_put_number(out, result->wanted_is_angled);
+    wire_put_number(out, result->compile_us);
+    wire_put_number(out, result->cpu_us);
 }
 
 void result_decode(struct wire_reader *reader, struct arena *arena, struct result *result)
@@ -202,4 +204,6 @@ void result_decode(struct wire_reader *reader, struct arena *arena, struct resul
     result->uncached = wire_get_optional_text(reader);
     result->wanted_file = wire_get_u32(reader);
     result->wanted_is_angled = wire_get_flag(reader);
+    result->compile_us = wire_get_number(reader, INT64_MAX);
+    result->cpu_us = wire_get_number(reader, INT64_MAX);
 }

@@ -2,8 +2,8 @@
  * A result: what a compile made, or why it made nothing.
  *
  *   record ::= outcome product diagnostics printed cause warnings errors exit_status echo
- *              compile_us number(count) (parent include)*
- *   result ::= record bytes(artifact) uncached wanted_file wanted_is_angled
+ *              plain_us number(count) (parent include)*
+ *   result ::= record bytes(artifact) uncached wanted_file wanted_is_angled compile_us cpu_us
  *
  * Caches keep the record, beside the artifact's bytes. Its grammar is part of their formats.
  */
@@ -38,12 +38,14 @@ struct result {
     uint32_t errors;
     uint32_t exit_status; /* of a compiler that failed; 0 if none ran to its end */
     enum echo echo;
-    uint64_t compile_us;
+    uint64_t plain_us; /* the CPU time that the plain compiler would need, with its start-up */
     struct include_trace trace;
 
     const char *uncached; /* why this result is good for its own request only, or null */
     uint32_t wanted_file; /* with OUTCOME_NEEDS_INCLUDE: the file that asked */
     bool wanted_is_angled;
+    uint64_t compile_us; /* how long this compile took; 0 for a stored result */
+    uint64_t cpu_us;     /* the CPU time that it used */
 };
 
 /* Makes `result` a success, unless `artifact` is not a whole `product`. Borrows the bytes. */

@@ -92,6 +92,7 @@ static bool collect(struct task *task, const char *limit, struct result *result)
     const struct process_end end = process_finish(&run->process, &task->arena);
     *result = judge(task, &end);
     result->compile_us = clock_now_us() - run->process.started_us;
+    result->plain_us = result->cpu_us = end.cpu_us;
     if (limit != NULL)
         result_fail(result, OUTCOME_LIMIT, limit);
     /* A typed command may have used up its standard input, and so is not run twice. */

@@ -88,7 +88,8 @@ void render_stats(struct arena *arena, const json_t *report)
     print_count_if_any("Uploads", report, "remote_uploads");
     print_count_if_any("Remote errors", report, "remote_errors");
     print_causes(report, "remote_error_causes");
-    printf("Time saved: %s. Time compiling: %s. Counted over the last %s.\n",
+    printf("Time saved: %s of CPU time, against running the plain compiler for each request.\n"
+           "Time compiling: %s. Counted over the last %s.\n",
            units_duration(arena, json_get_count(report, "saved_microseconds") / 1000),
            units_duration(arena, json_get_count(report, "compile_microseconds") / 1000),
            age_of(arena, report, "since_ms"));

@@ -106,11 +106,9 @@ void record_reply(const struct keyed_request *keyed, const struct reply *reply,
         stats_add(stats, STAT_HITS, 1);
         stats_add(stats, STAT_REMOTE_HITS, reply->origin == REPLY_REMOTE_HIT);
         stats_add(stats, STAT_FAILURE_HITS, has_failed);
-        stats_add(stats, STAT_SAVED_US, result->compile_us);
         break;
     case REPLY_JOINED:
         stats_add(stats, STAT_JOINED, 1);
-        stats_add(stats, STAT_SAVED_US, result->compile_us);
         break;
     case REPLY_COMPILED:
         stats_add(stats, STAT_MISSES, 1);
@@ -123,6 +121,9 @@ void record_reply(const struct keyed_request *keyed, const struct reply *reply,
         stats_add(stats, STAT_COMPILE_US, result->compile_us);
         break;
     }
+    /* A compile that several requests shared is charged to its owner alone. */
+    const uint64_t spent_us = reply->origin == REPLY_JOINED ? 0 : result->cpu_us;
+    stats_add(stats, STAT_SAVED_US, result->plain_us - MIN_OF(spent_us, result->plain_us));
     stats_add(stats, STAT_NOT_VALIDATED, !has_failed && result->cause != NULL);
     stats_add(stats, STAT_FAILURES, has_failed);
     if (has_failed)

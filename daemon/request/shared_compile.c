@@ -21,6 +21,7 @@ struct shared_compile {
     bool has_skipped_optimizer;
     bool has_optimizer_key;
     struct hash optimizer_key;
+    uint64_t optimized_plain_us; /* the plain_us of the compile that ran the skipped optimizer */
 };
 
 static struct shared_compile *shared_of(struct job *job)
@@ -113,16 +114,25 @@ static struct slice on_optimizing(struct job *job, struct arena *arena, struct h
     shared->has_skipped_optimizer =
         keyed_request_uses_cache(keyed) &&
         store_get(&keyed->daemon->store, arena, SLICE_OVER(shared->optimizer_key), &entry);
-    return shared->has_skipped_optimizer ? entry.module : SLICE("");
+    if (!shared->has_skipped_optimizer)
+        return SLICE("");
+    /* An older entry has an empty record, which reads as 0. */
+    shared->optimized_plain_us =
+        wire_get_number(&(struct wire_reader){.rest = entry.record}, INT64_MAX);
+    return entry.module;
 }
 
 static void store_result(const struct shared_compile *shared, const struct result *result)
 {
     keyed_request_keep(shared->keyed, result);
-    if (shared->has_optimizer_key && !shared->has_skipped_optimizer &&
-        result->outcome == OUTCOME_SUCCESS)
-        store_put(&shared->keyed->daemon->store, SLICE_OVER(shared->optimizer_key),
-                  &(struct entry){.record = SLICE(""), .module = result->artifact});
+    if (!shared->has_optimizer_key || shared->has_skipped_optimizer ||
+        result->outcome != OUTCOME_SUCCESS)
+        return;
+    struct buf record = {0};
+    wire_put_number(&record, result->plain_us);
+    store_put(&shared->keyed->daemon->store, SLICE_OVER(shared->optimizer_key),
+              &(struct entry){.record = buf_slice(&record), .module = result->artifact});
+    buf_close(&record);
 }
 
 static void on_compiled(struct shared_compile *shared, struct result result)
@@ -133,6 +143,7 @@ static void on_compiled(struct shared_compile *shared, struct result result)
         result = (struct result){0};
         result_fail(&result, OUTCOME_FAULT, "the compiler's answer does not fit the request");
     }
+    result.plain_us = MAX_OF(result.plain_us, shared->optimized_plain_us);
     if (keyed->request.uncached != NULL) {
         result.uncached = keyed->request.uncached;
     } else if (!identity_is_current(identity)) {

@@ -6,10 +6,17 @@
 #include "daemon/worker/serve.h"
 #include "daemon/worker/zeroed_new.h"
 #include "proto/base/mem.h"
+#include "proto/platform/clock.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Room for each #version, by its tens. */
+enum { VERSION_COUNT = 64 };
 
 static struct shaderc_api api;
+static uint64_t load_cpu_us; /* what it took to start this process and its compiler */
 
 static shaderc_compilation_result_t run(const struct request *request,
                                         const struct options *options,
@@ -58,10 +65,43 @@ static struct result interpret(struct arena *arena, const struct request *reques
     return result;
 }
 
+/*
+ * The CPU time that a plain compiler needs before it gets to the source, mostly to build the symbol
+ * tables for its #version. The first source of each version has them built, and timed, by an empty
+ * shader. That adds little, since its own compile then finds them ready.
+ */
+static uint64_t start_up_cpu_us(struct arena *arena, const struct request *request,
+                                const struct options *options, shaderc_compile_options_t configured)
+{
+    static uint64_t tables_cpu_us[VERSION_COUNT];
+    if (request->product != PRODUCT_MODULE && request->product != PRODUCT_DISASSEMBLY)
+        return load_cpu_us;
+    const struct slice source = request->files.items[0].content->bytes;
+    const char *directive = slice_find(source, SLICE("#version"));
+    struct slice line = SLICE("");
+    if (directive != NULL) {
+        struct slice rest = slice_after(source, (size_t)(directive - source.data));
+        slice_split(&rest, '\n', &line);
+    }
+    const char *empty = arena_printf(arena, "%.*s\nvoid main() {}\n", (int)line.size, line.data);
+    const unsigned long version = strtoul(empty + strcspn(empty, "0123456789"), NULL, 10);
+    uint64_t *cpu_us = &tables_cpu_us[version / 10 % VERSION_COUNT];
+    if (*cpu_us == 0) {
+        const uint64_t before_us = clock_cpu_us();
+        api.result_release(mem_check(api.compile_into_spv(api.compiler, empty, strlen(empty),
+                                                          configure_kind(options, request->suffix),
+                                                          "empty", "main", configured)));
+        *cpu_us = 1 + clock_cpu_us() - before_us;
+    }
+    return load_cpu_us + *cpu_us;
+}
+
 static struct result compile_configured(struct arena *arena, const struct request *request,
                                         const struct options *options,
                                         shaderc_compile_options_t configured)
 {
+    const uint64_t start_up_us = start_up_cpu_us(arena, request, options, configured);
+    const uint64_t before_us = clock_cpu_us();
     struct includer includer;
     includer_init(&includer, arena, request);
     includer_attach(&includer, &api, configured);
@@ -75,6 +115,7 @@ static struct result compile_configured(struct arena *arena, const struct reques
 
     result.trace = walk_to_trace(&includer.walk);
     includer_close(&includer);
+    result.plain_us = start_up_us + clock_cpu_us() - before_us;
     return includer.has_stopped ? includer.stop : result;
 }
 
@@ -110,5 +151,6 @@ int compile_serve(const struct shaderc_api *functions)
         fputs("it has an allocator of its own, so its results would not be repeatable\n", stderr);
         return WORKER_EXIT_CANNOT_START;
     }
+    load_cpu_us = clock_cpu_us();
     return serve_loop(answer);
 }

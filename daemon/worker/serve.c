@@ -51,10 +51,13 @@ static void send_or_exit(struct buf *frames)
 int serve_loop(serve_fn *answer)
 {
     struct arena arena = {0};
+    uint64_t reported_cpu_us = 0;
     for (struct frame frame; receive(&arena, &frame); arena_close(&arena)) {
         const uint64_t started_us = clock_now_us();
         struct result result = answer(&arena, frame);
         result.compile_us = clock_now_us() - started_us;
+        result.cpu_us = clock_cpu_us() - reported_cpu_us;
+        reported_cpu_us += result.cpu_us;
         result.diagnostics.size = MIN_OF(result.diagnostics.size, (size_t)LIMIT_REQUEST_SIZE);
         struct buf done = {0};
         message_put_done(&done, &result);

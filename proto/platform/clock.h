@@ -7,6 +7,9 @@
 /* Microseconds on a clock that never steps, and that all processes of one machine share. */
 uint64_t clock_now_us(void);
 
+/* The CPU time that this process has used, in microseconds. */
+uint64_t clock_cpu_us(void);
+
 /* Milliseconds since 1970. */
 uint64_t clock_wall_ms(void);
 

@@ -27,6 +27,7 @@ struct process_end {
     uint32_t crash; /* the system's code for what killed it */
     struct slice output;
     struct slice errors;
+    uint64_t cpu_us; /* its CPU time, with that of the children it waited for */
 };
 
 /*

@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -220,13 +221,17 @@ bool process_wait(const struct process *process, int timeout_ms)
 static struct process_end reap(pid_t pid)
 {
     int status = 0;
-    while (waitpid(pid, &status, 0) < 0) {
+    struct rusage usage;
+    while (wait4(pid, &status, 0, &usage) < 0) {
         if (errno != EINTR)
             return (struct process_end){.status = -1};
     }
-    if (WIFSIGNALED(status))
-        return (struct process_end){.crash = (uint32_t)WTERMSIG(status)};
-    return (struct process_end){.status = WEXITSTATUS(status)};
+    return (struct process_end){
+        .status = WIFSIGNALED(status) ? 0 : WEXITSTATUS(status),
+        .crash = WIFSIGNALED(status) ? (uint32_t)WTERMSIG(status) : 0,
+        .cpu_us = (uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000U +
+                  (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec),
+    };
 }
 
 static struct slice take_capture(struct arena *arena, struct handle *file)
