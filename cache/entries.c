@@ -109,6 +109,12 @@ void entries_touch(struct db *db, struct slice key, uint64_t now_ms)
            DB_VALUES(DB_INT(now_ms), DB_BLOB(key)));
 }
 
+uint64_t entries_last_use_ms(struct db *db, struct slice key)
+{
+    return (uint64_t)db_integer(db, "SELECT max(used) FROM entries WHERE key = ?",
+                                DB_VALUES(DB_BLOB(key)));
+}
+
 void entries_drop_damaged(struct db *db, struct slice key)
 {
     const int64_t module = module_of(db, key);

@@ -25,6 +25,9 @@ bool entries_put(struct db *db, struct slice key, const struct entry *entry, uin
 /* Records a use of the entry, which delays its eviction. */
 void entries_touch(struct db *db, struct slice key, uint64_t now_ms);
 
+/* When the entry was last stored or used; 0 if there is none. */
+uint64_t entries_last_use_ms(struct db *db, struct slice key);
+
 /* Removes a damaged entry, its module, and the other entries that share that module. */
 void entries_drop_damaged(struct db *db, struct slice key);
 

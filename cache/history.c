@@ -66,12 +66,13 @@ static struct misses read_misses(struct db *db, struct arena *arena, sqlite3_stm
     return misses;
 }
 
-struct misses history_misses(struct db *db, struct arena *arena, uint32_t limit)
+struct misses history_misses(struct db *db, struct arena *arena, int64_t below_id, uint32_t limit)
 {
     return read_misses(
         db, arena,
-        db_query(db, "SELECT id, time, name, packed FROM misses ORDER BY id DESC LIMIT ?",
-                 DB_VALUES(DB_INT(limit))));
+        db_query(db,
+                 "SELECT id, time, name, packed FROM misses WHERE id < ? ORDER BY id DESC LIMIT ?",
+                 DB_VALUES(DB_INT(below_id), DB_INT(limit))));
 }
 
 struct misses history_misses_before(struct db *db, struct arena *arena, const struct miss *later,

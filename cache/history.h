@@ -46,7 +46,7 @@ void history_add_miss(struct db *db, const struct miss *miss);
 
 /* These return the latest first. history_misses_before() gives only misses of the same name. */
 struct failures history_failures(struct db *db, struct arena *arena, uint32_t limit);
-struct misses history_misses(struct db *db, struct arena *arena, uint32_t limit);
+struct misses history_misses(struct db *db, struct arena *arena, int64_t below_id, uint32_t limit);
 struct misses history_misses_before(struct db *db, struct arena *arena, const struct miss *later,
                                     uint32_t limit);
 

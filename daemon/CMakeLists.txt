@@ -1,5 +1,5 @@
 add_library(daemon STATIC
-  request/content_table.c channel.c connection.c reports/explain.c request/shared_compile.c reports/query.c reports/record.c
+  request/content_table.c channel.c connection.c reports/explain.c reports/last_build.c request/shared_compile.c reports/query.c reports/record.c
   lifecycle.c request/keyed_request.c executors/client_executor.c executors/worker_executor.c executors/worker_pool.c reports/miss_inputs.c scheduler.c services.c signals.c reports/stats.c
   request/pipeline.c request/validation.c
   toolchain/identity.c toolchain/toolchains.c

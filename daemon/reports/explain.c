@@ -1,11 +1,8 @@
 #include "daemon/reports/explain.h"
 
-#include "cache/history.h"
-#include "daemon/reports/miss_inputs.h"
+#include "daemon/reports/last_build.h"
 #include "proto/base/path.h"
 #include "proto/base/table.h"
-
-enum { MAX_CANDIDATES = 2000 };
 
 static const char *const kind_names[] = {
     [MISS_INPUT_TOOLCHAIN] = "toolchain", [MISS_INPUT_FLAG] = "flag",
@@ -67,28 +64,6 @@ static struct changes compare(struct arena *arena, const struct miss_inputs *bef
     return changes;
 }
 
-/* The last miss for the same output, or else the one that differs least. */
-static bool find_nearest(struct arena *arena, const struct misses *candidates,
-                         const struct miss_inputs *inputs, struct miss_inputs *nearest)
-{
-    size_t fewest = SIZE_MAX;
-    for (size_t i = 0; i < candidates->count; i++) {
-        struct miss_inputs candidate;
-        if (!miss_inputs_decode(arena, candidates->items[i].inputs, &candidate))
-            continue;
-        if (inputs->output_name[0] != '\0' &&
-            text_equal(path_name(candidate.output_name), path_name(inputs->output_name))) {
-            *nearest = candidate;
-            return true;
-        }
-        const size_t count = compare(arena, &candidate, inputs, false).count;
-        if (count < fewest)
-            *nearest = candidate;
-        fewest = MIN_OF(fewest, count);
-    }
-    return fewest < SIZE_MAX;
-}
-
 static void report_change(struct arena *arena, struct change change, json_t *report)
 {
     const struct miss_input *miss_input = change.after != NULL ? change.after : change.before;
@@ -117,40 +92,53 @@ static const char *find_reason(struct db *db, struct arena *arena, const struct 
 {
     if (inputs->recaches)
         return "SHADERD_RECACHE was set";
-    const struct misses candidates = history_misses_before(db, arena, miss, MAX_CANDIDATES);
-    struct miss_inputs nearest;
-    if (!find_nearest(arena, &candidates, inputs, &nearest))
-        return "no earlier compile of this source is on record";
-    *changes = compare(arena, &nearest, inputs, false);
+    const struct last_builds last = last_builds_find(db, arena, miss, inputs);
+    const struct miss_inputs *before = last.anywhere;
+    if (before == NULL)
+        return "no earlier build of this variant is on record";
+    /* This checkout's last build may have been a hit on the result of the other's. */
+    if (last.here != NULL && compare(arena, last.here, inputs, false).count <=
+                                 compare(arena, before, inputs, false).count)
+        before = last.here;
+    *changes = compare(arena, before, inputs, false);
     if (changes->count > 0)
         return "its inputs changed";
-    *changes = compare(arena, &nearest, inputs, true);
+    *changes = compare(arena, before, inputs, true);
     if (changes->count > 0)
         return "its paths changed, which matters with -g, diagnostics or __FILE__";
     return "nothing changed: the last result was evicted, or was a crash or a limit";
 }
 
+static void report_miss(struct db *db, const struct miss *miss, json_t *misses)
+{
+    struct arena arena = {0};
+    struct miss_inputs inputs;
+    if (miss_inputs_decode(&arena, miss->inputs, &inputs) && inputs.was_compiled) {
+        struct changes changes = {0};
+        json_t *report = json_push_object(misses);
+        json_put_count(report, "time_ms", miss->time_ms);
+        json_put_text(report, "source", inputs.source_name);
+        json_put_text(report, "output", inputs.output_name);
+        json_put_text(report, "folder", inputs.working_folder);
+        json_put_text(report, "reason", find_reason(db, &arena, miss, &inputs, &changes));
+        json_t *list = json_put_array(report, "changes");
+        for (size_t i = 0; i < changes.count; i++)
+            report_change(&arena, changes.items[i], json_push_object(list));
+    }
+    arena_close(&arena);
+}
+
 void explain_misses(struct db *db, uint32_t limit, json_t *misses)
 {
-    struct arena list_arena = {0};
-    const struct misses latest = history_misses(db, &list_arena, limit);
-    for (size_t i = 0; i < latest.count; i++) {
+    int64_t below_id = INT64_MAX;
+    for (bool has_more = true; has_more && json_array_size(misses) < limit;) {
         struct arena arena = {0};
-        struct miss_inputs inputs;
-        if (miss_inputs_decode(&arena, latest.items[i].inputs, &inputs)) {
-            struct changes changes = {0};
-            json_t *report = json_push_object(misses);
-            json_put_count(report, "time_ms", latest.items[i].time_ms);
-            json_put_text(report, "source", inputs.source_name);
-            json_put_text(report, "output", inputs.output_name);
-            json_put_text(report, "folder", inputs.working_folder);
-            json_put_text(report, "reason",
-                          find_reason(db, &arena, &latest.items[i], &inputs, &changes));
-            json_t *list = json_put_array(report, "changes");
-            for (size_t j = 0; j < changes.count; j++)
-                report_change(&arena, changes.items[j], json_push_object(list));
+        const struct misses rows = history_misses(db, &arena, below_id, limit);
+        for (size_t i = 0; i < rows.count && json_array_size(misses) < limit; i++) {
+            report_miss(db, &rows.items[i], misses);
+            below_id = rows.items[i].id;
         }
+        has_more = rows.count > 0;
         arena_close(&arena);
     }
-    arena_close(&list_arena);
 }

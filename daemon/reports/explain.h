@@ -1,4 +1,4 @@
-/* Says why requests missed, by comparing each with the nearest earlier miss of its source. */
+/* Says why requests missed, by comparing the inputs of each with those of its last build. */
 #pragma once
 
 #include "cache/entries.h"

@@ -85,9 +85,17 @@ static void put_files(struct buf *out, struct arena *arena, const struct request
     }
 }
 
-struct slice miss_inputs_encode(struct arena *arena, const struct request *request,
-                                const struct identity *identity)
+static void put_key(struct buf *out, struct hash key)
 {
+    wire_put_number(out, MISS_INPUT_KEY);
+    wire_put_bytes(out, SLICE_OVER(key));
+}
+
+struct slice miss_inputs_encode(struct arena *arena, const struct keyed_request *keyed,
+                                bool was_compiled)
+{
+    const struct request *request = &keyed->request;
+    const struct identity *identity = &keyed->toolchain->identity;
     struct arena scratch = {0};
     struct buf out = {0};
     wire_put_text(&out, request->source_name);
@@ -101,11 +109,16 @@ struct slice miss_inputs_encode(struct arena *arena, const struct request *reque
     }
     put_options(&out, &scratch, request);
     put_files(&out, &scratch, request);
-    put(&out, (struct miss_input){MISS_INPUT_PATH, "of the source", request->source_name, ""});
+    put(&out,
+        (struct miss_input){MISS_INPUT_PATH, MISS_INPUT_SOURCE_PATH, request->source_name, ""});
     for (size_t i = 0; i < request->include_dirs.count; i++)
         put(&out,
             (struct miss_input){MISS_INPUT_PATH, arena_printf(&scratch, "of -I number %zu", i + 1),
                                 request->include_dirs.items[i], ""});
+    put_key(&out, keyed->keys.plain);
+    put_key(&out, keyed->spelled_anywhere);
+    if (!was_compiled)
+        wire_put_number(&out, MISS_INPUT_NOT_COMPILED);
     arena_close(&scratch);
     return arena_take(arena, &out);
 }
@@ -113,17 +126,23 @@ struct slice miss_inputs_encode(struct arena *arena, const struct request *reque
 bool miss_inputs_decode(struct arena *arena, struct slice bytes, struct miss_inputs *inputs)
 {
     struct wire_reader reader = {.rest = bytes};
-    *inputs = (struct miss_inputs){.source_name = wire_get_text(&reader)};
+    *inputs = (struct miss_inputs){.source_name = wire_get_text(&reader), .was_compiled = true};
     inputs->output_name = wire_get_text(&reader);
     inputs->working_folder = wire_get_text(&reader);
     inputs->recaches = wire_get_flag(&reader);
     while (reader.rest.size > 0 && !reader.failed) {
         struct miss_input miss_input;
-        miss_input.kind = (enum miss_input_kind)wire_get_number(&reader, MISS_INPUT_PATH);
-        miss_input.name = wire_get_text(&reader);
-        miss_input.value = wire_get_text(&reader);
-        miss_input.label = wire_get_text(&reader);
-        VEC_PUSH(arena, &inputs->list, miss_input);
+        miss_input.kind = (enum miss_input_kind)wire_get_number(&reader, MISS_INPUT_NOT_COMPILED);
+        if (miss_input.kind == MISS_INPUT_KEY) {
+            VEC_PUSH(arena, &inputs->keys, wire_get_bytes(&reader));
+        } else if (miss_input.kind == MISS_INPUT_NOT_COMPILED) {
+            inputs->was_compiled = false;
+        } else {
+            miss_input.name = wire_get_text(&reader);
+            miss_input.value = wire_get_text(&reader);
+            miss_input.label = wire_get_text(&reader);
+            VEC_PUSH(arena, &inputs->list, miss_input);
+        }
     }
     return wire_finished(&reader);
 }

@@ -77,13 +77,13 @@ void record_failure(const struct keyed_request *keyed, const struct result *resu
     store_write(&keyed->daemon->store, &row->operation);
 }
 
-static void record_miss(const struct keyed_request *keyed)
+static void record_miss(const struct keyed_request *keyed, bool was_compiled)
 {
     struct history_row *row = new_row(write_miss);
     row->miss = (struct miss){
         .time_ms = clock_wall_ms(),
         .name = miss_inputs_family(&keyed->request),
-        .inputs = miss_inputs_encode(&row->arena, &keyed->request, &keyed->toolchain->identity),
+        .inputs = miss_inputs_encode(&row->arena, keyed, was_compiled),
     };
     store_write(&keyed->daemon->store, &row->operation);
 }
@@ -114,13 +114,15 @@ void record_reply(const struct keyed_request *keyed, const struct reply *reply,
         stats_add(stats, STAT_MISSES, 1);
         stats_add(stats, STAT_OPTIMIZER_SKIPS, has_skipped_optimizer);
         stats_add(stats, STAT_COMPILE_US, result->compile_us);
-        record_miss(keyed);
         break;
     case REPLY_UNCACHED:
         stats_add_passthrough(stats, result->uncached);
         stats_add(stats, STAT_COMPILE_US, result->compile_us);
         break;
     }
+    /* A local hit needs no row: it has an earlier one, and the store notes when it is used. */
+    if (reply->origin != REPLY_HIT && reply->origin != REPLY_UNCACHED)
+        record_miss(keyed, reply->origin == REPLY_COMPILED);
     /* A compile that several requests shared is charged to its owner alone. */
     const uint64_t spent_us = reply->origin == REPLY_JOINED ? 0 : result->cpu_us;
     stats_add(stats, STAT_SAVED_US, result->plain_us - MIN_OF(spent_us, result->plain_us));

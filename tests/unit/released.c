@@ -46,7 +46,7 @@ static void count_all(struct census *census, struct arena *arena, struct store *
         assert_true(store_get(store, arena, key, &entry));
         count_entry(census, arena, key, entry);
     }
-    const struct misses misses = history_misses(&store->reader, arena, UINT32_MAX);
+    const struct misses misses = history_misses(&store->reader, arena, INT64_MAX, UINT32_MAX);
     for (struct miss_inputs inputs; census->misses < misses.count; census->misses++)
         assert_true(miss_inputs_decode(arena, misses.items[census->misses].inputs, &inputs));
     census->failures = history_failures(&store->reader, arena, UINT32_MAX).count;

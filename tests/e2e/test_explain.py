@@ -1,0 +1,93 @@
+"""`explain` compares each miss with that variant's own last build, and never with a sibling."""
+
+import shutil
+
+import pytest
+from servers import Server
+
+SOURCE = """#version 140
+#extension GL_GOOGLE_include_directive : require
+#include "a.h"
+#include "b.h"
+void main() { gl_Position = vec4(V + A + B); }
+"""
+MANIFEST = "shaders:\n  - source: s.vert\n    axes: {V: [1, 2, 3]}\n"
+
+
+def by_wrapper(output):
+    def build(w, cwd):
+        for v in (1, 2, 3):
+            (w.dir / cwd / str(v)).mkdir(exist_ok=True)
+            w.ok("shaderd-glslc", w.dir / cwd / "s.vert", f"-DV={v}", "-o", output(v), cwd=cwd)
+
+    return build
+
+
+BUILDS = {
+    "files": by_wrapper(lambda v: f"{v}.spv"),
+    "files of one name": by_wrapper(lambda v: f"{v}/s.spv"),
+    "standard output": by_wrapper(lambda v: "-"),
+    "manifest": lambda w, cwd: w.ok("shaderd-client", "build", "m.yaml", "-o", "out", cwd=cwd),
+}
+
+
+@pytest.fixture(autouse=True)
+def checkout(w):
+    w.write("one/s.vert", SOURCE)
+    w.write("one/m.yaml", MANIFEST)
+    edit(w, "one", a=0, b=0)
+
+
+def edit(w, folder, **values):
+    for name, value in values.items():
+        w.write(f"{folder}/{name}.h", f"#define {name.upper()} {value}\n")
+
+
+def changes(w, count=3):
+    """For each of the latest misses: the kind and the file name of each change."""
+    misses = w.report("explain", "-n", count)["misses"]
+    return [[(c["kind"], c["name"].split("/")[-1]) for c in miss["changes"]] for miss in misses]
+
+
+@pytest.mark.parametrize("build", BUILDS.values(), ids=BUILDS)
+def test_after_one_edit_every_variant_names_that_header_alone(w, build):
+    build(w, "one")
+    assert changes(w) == [[]] * 3
+    edit(w, "one", a=1, b=1)
+    build(w, "one")
+    assert changes(w) == [[("file", "a.h"), ("file", "b.h")]] * 3
+
+    edit(w, "one", a=0, b=0)
+    build(w, "one")
+    assert w.counts("hits") == (3,)
+    edit(w, "one", a=1)  # one edit from the hits, and one from the last misses
+    build(w, "one")
+    assert changes(w) == [[("file", "a.h")]] * 3
+
+    shutil.copytree(w.dir / "one", w.dir / "two")
+    edit(w, "two", b=2)
+    build(w, "two")
+    assert changes(w) == [[("file", "b.h")]] * 3
+
+
+def test_a_last_build_from_the_team_cache_counts_and_is_not_listed(w):
+    server = Server(w)
+    w.env.update(SHADERD_REMOTE=server.url, SHADERD_REMOTE_TOKEN="writer")
+    BUILDS["files"](w, "one")
+    w.stop()
+    shutil.rmtree(w.cache)
+    BUILDS["files"](w, "one")
+    hits, misses = w.counts("remote_hits", "misses")
+    assert hits > 0 and changes(w) == [[]] * misses  # a slow look-up loses to the compile
+    edit(w, "one", b=1)
+    BUILDS["files"](w, "one")
+    assert changes(w) == [[("file", "b.h")]] * 3
+
+
+def test_another_source_of_one_name_or_another_include_folder_is_no_earlier_build(w):
+    w.write("other/s.vert", SOURCE + "// another\n")
+    edit(w, "x", a=1, b=1)
+    edit(w, "y", a=2, b=2)
+    for words in (["one/s.vert"], ["other/s.vert", "-Ix"], ["other/s.vert", "-Iy"]):
+        w.compile(*words, "-DV=1")
+    assert changes(w) == [[]] * 3
