@@ -30,8 +30,3 @@ function(find_optional_part part description)
 endfunction()
 find_optional_part(TEAM_CACHE "The team cache" libcurl>=7.76 hiredis libmicrohttpd>=0.9.71)
 find_optional_part(SYSTEMD "Support for systemd" libsystemd)
-
-if(NOT IS_SANITIZED)
-  find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
-  find_path(MIMALLOC_INCLUDE_DIR mimalloc.h PATH_SUFFIXES mimalloc REQUIRED)
-endif()

@@ -1,12 +1,9 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${SHADERD_LIBEXECDIR}")
 
-add_library(worker OBJECT ${SYSTEM}/system.c serve.c zeroed_new.c)
+add_library(worker OBJECT ${SYSTEM}/system.c bump_heap.c serve.c zeroed_new.c)
 target_link_libraries(worker PUBLIC proto)
-if(MIMALLOC_LIBRARY)
-  target_compile_definitions(worker PRIVATE USE_MIMALLOC)
-  target_compile_options(worker PRIVATE -fno-plt)
-  target_include_directories(worker SYSTEM PRIVATE "${MIMALLOC_INCLUDE_DIR}")
-  target_link_libraries(worker PUBLIC "${MIMALLOC_LIBRARY}")
+if(NOT IS_SANITIZED)
+  target_compile_definitions(worker PRIVATE USE_BUMP_HEAP)
 endif()
 
 add_library(compiler OBJECT compile.c configure.c includer.c optimizer.c)

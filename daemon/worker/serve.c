@@ -2,6 +2,7 @@
 
 #include "build_config.h"
 #include "daemon/worker/system.h"
+#include "daemon/worker/zeroed_new.h"
 #include "proto/base/mem.h"
 #include "proto/platform/clock.h"
 
@@ -21,6 +22,9 @@ void serve_start(int argc, char **argv)
     }
 
     replies = system_init_worker();
+#ifdef USE_BUMP_HEAP
+    zeroed_new_init();
+#endif
 }
 
 static bool receive(struct arena *arena, struct frame *frame)

@@ -5,37 +5,10 @@
  */
 #include "daemon/worker/zeroed_new.h"
 
+#include "daemon/worker/bump_heap.h"
 #include "proto/message.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-#ifdef USE_MIMALLOC
-#include <mimalloc.h>
-
-/*
- * Most of mimalloc's time goes in waiting for its next free block to reach the CPU's cache. A block
- * comes with the address of that one in its first word, so fetch it early; a wrong hint does no
- * harm. Large blocks are left to mimalloc, which knows when their pages are zero already.
- */
-static void *allocate_zeroed(size_t size)
-{
-    if (size > MI_SMALL_SIZE_MAX)
-        return mi_zalloc(size);
-    void **block = mi_malloc_small(size < sizeof *block ? sizeof *block : size);
-    if (block == NULL)
-        return NULL;
-    __builtin_prefetch(*block, 1);
-    return memset(block, 0, size);
-}
-
-#define ALLOCATE(size) allocate_zeroed(size)
-#define RELEASE(pointer) mi_free(pointer)
-#else
-#define ALLOCATE(size) calloc(1, size)
-#define RELEASE(pointer) free(pointer)
-#endif
 
 #if __SIZEOF_SIZE_T__ == 8
 #define SIZE_T "m"
@@ -58,7 +31,13 @@ void delete_array(void *pointer) SYMBOL("_ZdaPv");
 void delete_object_sized(void *pointer, size_t size) SYMBOL("_ZdlPv" SIZE_T);
 void delete_array_sized(void *pointer, size_t size) SYMBOL("_ZdaPv" SIZE_T);
 
+static struct bump_heap heap;
 static size_t call_count;
+
+void zeroed_new_init(void)
+{
+    bump_heap_init(&heap);
+}
 
 size_t zeroed_new_call_count(void)
 {
@@ -68,9 +47,11 @@ size_t zeroed_new_call_count(void)
 void *new_object(size_t size)
 {
     call_count++;
-    void *pointer = ALLOCATE(size);
+    void *pointer = bump_heap_allocate(&heap, size);
     if (pointer == NULL)
-        _exit(WORKER_EXIT_NO_MEMORY);
+        pointer = calloc(1, size);
+    if (pointer == NULL)
+        _Exit(WORKER_EXIT_NO_MEMORY);
     return pointer;
 }
 
@@ -93,22 +74,25 @@ void *new_array_nothrow(size_t size, const struct cxx_nothrow *tag)
 
 void delete_object(void *pointer)
 {
-    RELEASE(pointer);
+    if (bump_heap_holds(&heap, pointer))
+        bump_heap_release(&heap, pointer);
+    else
+        free(pointer);
 }
 
 void delete_array(void *pointer)
 {
-    RELEASE(pointer);
+    delete_object(pointer);
 }
 
 void delete_object_sized(void *pointer, size_t size)
 {
     (void)size;
-    RELEASE(pointer);
+    delete_object(pointer);
 }
 
 void delete_array_sized(void *pointer, size_t size)
 {
     (void)size;
-    RELEASE(pointer);
+    delete_object(pointer);
 }

@@ -3,5 +3,8 @@
 
 #include <stddef.h>
 
+/* Until this is called, every block comes from calloc(), where a sanitizer can watch it. */
+void zeroed_new_init(void);
+
 /* A library with an operator new of its own leaves this as it is. */
 size_t zeroed_new_call_count(void);

@@ -1,3 +1,4 @@
+#include "daemon/worker/zeroed_new.h"
 #include "proto/base/mem.h"
 #include "tests/unit/unit.h"
 
@@ -32,5 +33,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(blocks_are_zero_however_they_were_left),
     };
+    zeroed_new_init();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
