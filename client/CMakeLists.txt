@@ -1,5 +1,5 @@
 add_library(client STATIC
-  exec/arguments.c exec/reach_daemon.c
+  exec/arguments.c exec/compiler_process.c exec/reach_daemon.c
   exec/batch.c exec/compiler_exit.c exec/captured_run.c includes/graph.c exec/disk_inputs.c exec/daemon_connection.c includes/listed_includes.c
   exec/source_copy.c exec/passthrough.c exec/route.c exec/run.c includes/scan.c exec/setup.c
   includes/sources.c exec/task.c exec/temporary_folder.c exec/validate.c

@@ -6,7 +6,8 @@ file(RELATIVE_PATH BIN_TO_LIBEXEC "/${SHADERD_BINDIR}" "/${SHADERD_LIBEXECDIR}")
 file(RELATIVE_PATH LIB_TO_BIN "/${SHADERD_LIBDIR}" "/${SHADERD_BINDIR}")
 
 # Two builds talk to each other only if their messages, toolchains and optional parts are the same.
-file(GLOB protocol_sources "${PROJECT_SOURCE_DIR}/proto/*.[ch]")
+file(GLOB protocol_sources "${PROJECT_SOURCE_DIR}/proto/*.[ch]"
+  "${PROJECT_SOURCE_DIR}/proto/platform/*/fork_protocol.h")
 hash_files(protocol_digests ${protocol_sources})
 string(SHA256 build_id "${protocol_digests}${BUILTIN_ID}${BUILTIN_LIBRARY}${VALIDATOR_ID}${HAS_TEAM_CACHE}")
 string(SUBSTRING "${build_id}" 0 12 build_id)

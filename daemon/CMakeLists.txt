@@ -2,6 +2,7 @@ add_library(daemon STATIC
   request/content_table.c channel.c connection.c reports/explain.c reports/last_build.c request/shared_compile.c reports/query.c reports/record.c
   lifecycle.c request/keyed_request.c executors/client_executor.c executors/worker_executor.c executors/worker_pool.c reports/miss_inputs.c scheduler.c services.c signals.c reports/stats.c
   request/pipeline.c request/validation.c
+  fork_server/servers.c fork_server/table_command.c fork_server/${SYSTEM}/server_process.c
   toolchain/identity.c toolchain/toolchains.c
   linux/inheritance.c linux/listener.c linux/system.c toolchain/linux/linkage.c
   toolchain/linux/symbols.c)
@@ -17,3 +18,9 @@ install(TARGETS shaderd DESTINATION "${SHADERD_BINDIR}")
 
 add_subdirectory(worker)
 add_dependencies(shaderd ${WORKERS})
+
+include(CheckSymbolExists)
+check_symbol_exists(__GLIBC__ stdlib.h HAS_GLIBC)
+if(HAS_GLIBC)
+  add_subdirectory(fork_server/linux)
+endif()

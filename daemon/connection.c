@@ -216,7 +216,8 @@ void connections_add(struct connections *connections, uv_loop_t *loop, struct ha
     list_append(&connections->all, &connection->link);
     connections->count++;
     channel_init(&connection->channel, loop, stream, &handlers);
-    client_executor_init(&connection->executor, &connection->channel);
+    client_executor_init(&connection->executor, &connection->channel,
+                         &connections->services->fork_servers);
     pipelines_init(&connection->pipelines, &connection->channel, &connection->executor.executor,
                    &connection->hello.circumstances);
 }

@@ -98,6 +98,7 @@ static void on_tick(uv_timer_t *timer)
     if (++daemon->ticks % TICKS_PER_SAVE == 0)
         stats_save(&daemon->services.stats, &daemon->services.store);
     connections_close_silent(&daemon->connections, LIMIT_STALL_MS);
+    fork_servers_end_idle(&daemon->services.fork_servers, daemon->services.idle_timeout_ms);
     listener_resume(&daemon->listener);
     if (!endpoint_is_ours(config->folder, config->lock))
         drain(daemon, "its lock, or the cache folder, has been removed");

@@ -20,6 +20,7 @@ void services_init(struct services *daemon, uv_loop_t *loop, const char *folder,
                folder != NULL ? path_resolve(arena, folder, "cache.db") : NULL, daemon->max_size);
     stats_init(&daemon->stats, &daemon->store);
     scheduler_init(&daemon->scheduler, loop, jobs > 0 ? jobs : cpus_available());
+    fork_servers_init(&daemon->fork_servers, loop, &daemon->stats);
     toolchains_init(&daemon->toolchains, loop);
     remotes_init(&daemon->remotes, loop, &daemon->stats.observer);
     worker_executor_init(&daemon->workers, loop, &daemon->scheduler, arena);
@@ -60,6 +61,7 @@ void services_close(struct services *daemon)
 {
     remotes_close(&daemon->remotes);
     worker_executor_close(&daemon->workers);
+    fork_servers_close(&daemon->fork_servers);
     scheduler_close(&daemon->scheduler);
     stats_save(&daemon->stats, &daemon->store);
     store_close(&daemon->store);
@@ -68,6 +70,7 @@ void services_close(struct services *daemon)
 void services_free(struct services *daemon)
 {
     remotes_free(&daemon->remotes);
+    fork_servers_free(&daemon->fork_servers);
     toolchains_close(&daemon->toolchains);
     stats_close(&daemon->stats);
     content_table_close(&daemon->content_table);

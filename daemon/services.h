@@ -6,6 +6,7 @@
 
 #include "cache/remote/remote.h"
 #include "daemon/executors/worker_executor.h"
+#include "daemon/fork_server/servers.h"
 #include "daemon/reports/stats.h"
 #include "daemon/request/content_table.h"
 #include "daemon/toolchain/toolchains.h"
@@ -21,6 +22,7 @@ struct services {
     struct stats stats;
     struct scheduler scheduler;
     struct worker_executor workers;
+    struct fork_servers fork_servers;
     struct toolchains toolchains;
     struct remotes remotes;
     struct content_table content_table;

@@ -5,9 +5,12 @@ add_library(proto STATIC
   glslc_limits.c result.c program/settings.c spirv.c include_trace.c verdict.c wire.c
   base/${SYSTEM}/find.c ${SYSTEM}/own_circumstances.c
   platform/endpoint.c platform/file.c platform/log.c platform/process.c)
-foreach(name clock endpoint file handle process resources self stream)
+foreach(name clock endpoint file fork_call handle process resources self stream)
   target_sources(proto PRIVATE platform/${SYSTEM}/${name}.c)
 endforeach()
+if(SYSTEM STREQUAL linux)
+  target_sources(proto PRIVATE platform/linux/fork_protocol.c)
+endif()
 # xxHash is compiled in from its header, so a client has one library fewer to load.
 target_compile_definitions(proto PRIVATE XXH_INLINE_ALL)
 target_include_directories(proto SYSTEM PRIVATE ${libxxhash_INCLUDE_DIRS}

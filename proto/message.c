@@ -133,22 +133,39 @@ bool message_get_compile(struct slice payload, struct arena *arena, const struct
     return wire_finished(&reader);
 }
 
-void message_put_run(struct buf *out, uint32_t id)
+void message_put_run(struct buf *out, uint32_t id, struct fork_offer offer)
 {
-    frame_end(out, begin_with_id(out, MESSAGE_RUN, id), 0);
+    const size_t start = begin_with_id(out, MESSAGE_RUN, id);
+    wire_put_text(out, offer.address);
+    wire_put_number(out, offer.needs_check);
+    frame_end(out, start, 0);
 }
 
-void message_put_ran(struct buf *out, uint32_t id, const struct result *result)
+bool message_get_run(struct slice payload, struct fork_offer *offer)
+{
+    struct wire_reader reader = {.rest = payload};
+    wire_get_u32(&reader);
+    offer->address = wire_get_optional_text(&reader);
+    offer->needs_check = wire_get_flag(&reader);
+    wire_require(&reader, offer->address != NULL || !offer->needs_check);
+    return wire_finished(&reader);
+}
+
+void message_put_ran(struct buf *out, uint32_t id, enum fork_outcome fork_outcome,
+                     const struct result *result)
 {
     const size_t start = begin_with_id(out, MESSAGE_RAN, id);
+    wire_put_number(out, fork_outcome);
     result_encode(out, result);
     frame_end(out, start, 0);
 }
 
-bool message_get_ran(struct slice payload, struct arena *arena, uint32_t *id, struct result *result)
+bool message_get_ran(struct slice payload, struct arena *arena, uint32_t *id,
+                     enum fork_outcome *fork_outcome, struct result *result)
 {
     struct wire_reader reader = {.rest = payload};
     *id = wire_get_u32(&reader);
+    *fork_outcome = (enum fork_outcome)wire_get_number(&reader, FORK_OUTCOME_COUNT - 1);
     result_decode(&reader, arena, result);
     return wire_finished(&reader);
 }

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "proto/circumstances.h"
+#include "proto/fork_offer.h"
 #include "proto/program/settings.h"
 #include "proto/result.h"
 
@@ -19,8 +20,8 @@ enum message_type {
     MESSAGE_CONTENT,      /* a file's bytes, which take the next id */
     MESSAGE_FORGET,       /* (empty): ids start again from 0 */
     MESSAGE_COMPILE,      /* id request */
-    MESSAGE_RUN,          /* id: the client may run the compiler now */
-    MESSAGE_RAN,          /* id result */
+    MESSAGE_RUN,          /* id fork_offer: the client may run the compiler now */
+    MESSAGE_RAN,          /* id fork_outcome result */
     MESSAGE_REPLY,        /* id reply */
     MESSAGE_QUERY,        /* query */
     MESSAGE_REPORT,       /* JSON */
@@ -108,8 +109,9 @@ struct remote_config remote_config_decode(struct wire_reader *reader);
 /* Each of these appends one frame. */
 void message_put_hello(struct buf *out, const struct hello *hello);
 void message_put_compile(struct buf *out, uint32_t id, const struct request *request);
-void message_put_run(struct buf *out, uint32_t id);
-void message_put_ran(struct buf *out, uint32_t id, const struct result *result);
+void message_put_run(struct buf *out, uint32_t id, struct fork_offer offer);
+void message_put_ran(struct buf *out, uint32_t id, enum fork_outcome fork_outcome,
+                     const struct result *result);
 void message_put_look(struct buf *out, uint32_t id, const struct strings *paths);
 void message_put_reply(struct buf *out, uint32_t id, const struct reply *reply);
 void message_put_query(struct buf *out, const struct query *query);
@@ -121,8 +123,9 @@ void message_put_done(struct buf *out, const struct result *result);
 bool message_get_hello(struct slice payload, struct hello *hello); /* always sets `build` */
 bool message_get_compile(struct slice payload, struct arena *arena, const struct contents *contents,
                          uint32_t *id, struct request *request);
+bool message_get_run(struct slice payload, struct fork_offer *offer);
 bool message_get_ran(struct slice payload, struct arena *arena, uint32_t *id,
-                     struct result *result);
+                     enum fork_outcome *fork_outcome, struct result *result);
 bool message_get_reply(struct slice payload, struct arena *arena, struct reply *reply);
 bool message_get_seen(struct slice payload, uint32_t *id, struct hash *stamps);
 bool message_get_query(struct slice payload, struct query *query);

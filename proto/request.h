@@ -4,7 +4,7 @@
  *   request   ::= toolchain dialect product flags defines include_dirs source_name suffix
  *                 command_line uncached is_debug validates recaches is_typed is_probe
  *                 timeout_ms max_memory working_folder output_name command number(count) file*
- *   toolchain ::= choice path library_path bytes(stamp)
+ *   toolchain ::= choice path library_path bytes(stamp) allows_fork_server
  *   file      ::= (number(content id) | bytes) folder number(count) include*
  *   include   ::= name is_angled origin base file
  */
@@ -32,6 +32,7 @@ struct toolchain_ref {
     const char *path;         /* absolute; null if there is no compiler to run */
     const char *library_path; /* the client's LD_LIBRARY_PATH, or null */
     struct hash stamp;        /* of `path`, which shows whether the daemon sees the same file */
+    bool allows_fork_server;  /* SHADERD_RESIDENT is not off */
 };
 
 /* A file's bytes. Many requests may share them. */

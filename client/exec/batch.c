@@ -138,7 +138,7 @@ static void report_run(struct batch *batch, struct task *task, struct result res
     task->has_run = true;
     if (route->kind != ROUTE_DIRECT) {
         struct buf frames = {0};
-        message_put_ran(&frames, task->id, &result);
+        message_put_ran(&frames, task->id, task->fork_outcome, &result);
         connection_queue(&route->connection, &frames);
         return;
     }
@@ -148,13 +148,13 @@ static void report_run(struct batch *batch, struct task *task, struct result res
     take_reply(batch, task);
 }
 
-static void run_compiler(struct batch *batch, struct task *task)
+static void run_compiler(struct batch *batch, struct task *task, struct fork_offer offer)
 {
     const struct route *route = batch->route;
     if (task->typed_result != NULL) {
         report_run(batch, task, *task->typed_result);
     } else if (task_is_passthrough(task) || route->setup->program != NULL) {
-        run_start(task, route->setup);
+        run_start(task, route->setup, offer);
     } else {
         struct result result = {0};
         result_fail(&result, OUTCOME_FAULT, arena_text(&task->arena, route->problem));
@@ -169,8 +169,10 @@ static const char *take_frame(struct batch *batch, struct frame frame)
     struct task *task = id < COUNT_OF(batch->sent) ? batch->sent[id] : NULL;
     if (frame.type == MESSAGE_RETIRING)
         return "the daemon is of another build, and is being replaced";
-    if (task != NULL && frame.type == MESSAGE_RUN && task->run == NULL) {
-        run_compiler(batch, task);
+    struct fork_offer offer;
+    if (task != NULL && frame.type == MESSAGE_RUN && task->run == NULL &&
+        message_get_run(arena_copy(&task->arena, frame.payload), &offer)) {
+        run_compiler(batch, task, offer);
         return NULL;
     }
     if (task == NULL || frame.type != MESSAGE_REPLY ||
@@ -211,18 +213,20 @@ static void wait_for_replies(struct batch *batch)
 {
     struct daemon_connection *connection = &batch->route->connection;
     size_t run_count = 0;
-    struct handle exit = {0};
+    struct other_handles runs;
+    runs.count = 0;
     for (size_t id = 0; id < COUNT_OF(batch->sent); id++) {
-        if (batch->sent[id] != NULL && batch->sent[id]->run != NULL) {
-            exit = run_exit(batch->sent[id]);
-            run_count++;
-        }
+        if (batch->sent[id] == NULL || batch->sent[id]->run == NULL)
+            continue;
+        const struct handle handle = run_handle(batch->sent[id]);
+        if (handle_is_open(handle) && runs.count < COUNT_OF(runs.items))
+            runs.items[runs.count++] = handle;
+        run_count++;
     }
-    const int run_timeout_ms =
-        run_count == 1 && handle_is_open(exit) ? LIMIT_CHECK_INTERVAL_MS : RUN_POLL_MS;
+    const int run_timeout_ms = runs.count == run_count ? LIMIT_CHECK_INTERVAL_MS : RUN_POLL_MS;
     enum connection_status status = connection_flush(connection);
     if (status == CONNECTION_SOUND)
-        status = connection_wait(connection, exit, run_count > 0 ? run_timeout_ms : -1);
+        status = connection_wait(connection, &runs, run_count > 0 ? run_timeout_ms : -1);
 
     const char *problem = NULL;
     for (struct frame frame; problem == NULL && connection_next(connection, &frame);)
@@ -252,10 +256,11 @@ static void send_task(struct batch *batch, struct task *task)
     batch->sent_count++;
     task->state = TASK_SENT;
     task->has_run = false;
+    task->fork_outcome = FORK_UNUSED;
     task->is_offline = task_is_passthrough(task) && task->typed_result == NULL &&
                        passthrough_reads_stream(task->typed);
     if (route->kind == ROUTE_DIRECT || task->is_offline)
-        run_compiler(batch, task);
+        run_compiler(batch, task, (struct fork_offer){0});
     else
         route_send(route, task);
 }

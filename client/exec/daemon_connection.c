@@ -98,9 +98,10 @@ void connection_queue_frame(struct daemon_connection *connection, enum message_t
 
 /* Sets `is_ready` if `event` came on the connection. */
 static enum connection_status await(struct daemon_connection *connection, enum stream_event event,
-                                    struct handle other, int timeout_ms, bool *is_ready)
+                                    const struct other_handles *others, int timeout_ms,
+                                    bool *is_ready)
 {
-    *is_ready = stream_wait(&connection->stream, event, other,
+    *is_ready = stream_wait(&connection->stream, event, others,
                             timeout_ms < 0 ? SILENCE_MS : MIN_OF(timeout_ms, SILENCE_MS));
     const uint64_t now_us = clock_now_us();
     if (!*is_ready && now_us - connection->heard_us < (uint64_t)SILENCE_MS * 1000)
@@ -124,8 +125,7 @@ enum connection_status connection_flush(struct daemon_connection *connection)
         size_t sent = 0;
         const int error = stream_send(&connection->stream, next, left, &sent);
         if (error != 0)
-            status = error == EAGAIN ? await(connection, STREAM_WRITABLE, (struct handle){0}, -1,
-                                             &(bool){false})
+            status = error == EAGAIN ? await(connection, STREAM_WRITABLE, NULL, -1, &(bool){false})
                                      : CONNECTION_LOST;
         for (; left > 0 && sent >= next->size; left--)
             sent -= next++->size;
@@ -137,12 +137,12 @@ enum connection_status connection_flush(struct daemon_connection *connection)
     return status;
 }
 
-enum connection_status connection_wait(struct daemon_connection *connection, struct handle other,
-                                       int timeout_ms)
+enum connection_status connection_wait(struct daemon_connection *connection,
+                                       const struct other_handles *others, int timeout_ms)
 {
     bool is_ready = false;
     const enum connection_status status =
-        await(connection, STREAM_READABLE, other, timeout_ms, &is_ready);
+        await(connection, STREAM_READABLE, others, timeout_ms, &is_ready);
     if (!is_ready)
         return status;
     if (connection->taken > 0)

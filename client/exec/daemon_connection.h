@@ -43,9 +43,9 @@ void connection_queue_frame(struct daemon_connection *connection, enum message_t
 
 enum connection_status connection_flush(struct daemon_connection *connection);
 
-/* Waits until there is input, `other` is ready, or `timeout_ms` has passed; -1 for none. */
-enum connection_status connection_wait(struct daemon_connection *connection, struct handle other,
-                                       int timeout_ms);
+/* Waits until there is input, one of `others` is ready, or `timeout_ms` has passed; -1 for none. */
+enum connection_status connection_wait(struct daemon_connection *connection,
+                                       const struct other_handles *others, int timeout_ms);
 
 /* The next whole frame that has come. It lasts until the next wait. */
 bool connection_next(struct daemon_connection *connection, struct frame *frame);

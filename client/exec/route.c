@@ -85,7 +85,7 @@ void route_commit(struct route *route)
     /* A daemon that stops closes the connection once it is done. */
     for (struct frame frame;
          status == CONNECTION_SOUND && (!connection_next(connection, &frame) || stops);)
-        status = connection_wait(connection, (struct handle){0}, -1);
+        status = connection_wait(connection, NULL, -1);
     if (status != CONNECTION_SOUND)
         route_close(route);
 }

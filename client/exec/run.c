@@ -1,34 +1,62 @@
 #include "client/exec/run.h"
 
 #include "client/exec/captured_run.h"
+#include "client/exec/compiler_process.h"
+#include "client/exec/disk_inputs.h"
 #include "client/exec/passthrough.h"
+#include "client/includes/graph.h"
 #include "proto/platform/clock.h"
 
 #include <string.h>
 
-enum { SUSPENDED_US = 2000000 };
-
 struct run {
     const struct setup *setup;
     bool is_as_typed;
-    struct process process;
+    struct fork_offer offer;
+    struct compiler_process process;
     struct captured_run captured;
     struct passthrough passthrough;
     struct result first;          /* of a request that is being run a second time, as typed */
-    struct result launch_failure; /* its cause is null if the compiler started */
-    uint64_t polled_us;
+    struct result launch_failure; /* its cause is null unless the files could not be made */
     bool is_retry;
     bool uses_copy; /* of the inputs, because one changed under the compiler */
 };
 
-/* The one place where a client starts a real compiler as its child. */
+/* Such a path means something else in a fork server's child. */
+static bool names_own_process(const struct request *request)
+{
+    for (size_t i = 0; i < request->files.count; i++) {
+        const char *path = graph_source(request, i)->path;
+        if (path != NULL && (text_after(path, "/dev/fd/") || text_after(path, "/proc/")))
+            return true;
+    }
+    return false;
+}
+
+static struct compiler_command command_for(struct task *task)
+{
+    struct run *run = task->run;
+    struct compiler_command command = {.limits = task->request.limits};
+    if (run->is_as_typed) {
+        command.spec = passthrough_prepare(&run->passthrough, task);
+        return command;
+    }
+    command.spec = captured_run_command(&run->captured, task, run->setup->program);
+    VEC_PUSH(&task->arena, &command.files, run->captured.output);
+    VEC_PUSH(&task->arena, &command.files, run->captured.depfile);
+    /* A second attempt runs plainly, so that it has no cause in common with the first. */
+    if (!names_own_process(&task->request))
+        command.offer = run->offer;
+    run->offer = (struct fork_offer){0};
+    return command;
+}
+
 static void launch(struct task *task)
 {
     struct run *run = task->run;
-    const char *program = run->is_as_typed ? task->typed->program : run->setup->program;
-    int error = run->is_as_typed
-                    ? 0
-                    : captured_run_prepare(&run->captured, task, run->setup, run->uses_copy);
+    const int error = run->is_as_typed
+                          ? 0
+                          : captured_run_prepare(&run->captured, task, run->setup, run->uses_copy);
     if (error != 0) {
         /* The typed command needs no temporary files. */
         result_fail(&run->launch_failure, task->typed != NULL ? OUTCOME_UNSUPPORTED : OUTCOME_FAULT,
@@ -37,27 +65,24 @@ static void launch(struct task *task)
                                  strerror(error)));
         return;
     }
-    const struct process_spec spec = run->is_as_typed
-                                         ? passthrough_prepare(&run->passthrough, task)
-                                         : captured_run_command(&run->captured, task, program);
-    error = process_start(&run->process, &spec);
-    if (error != 0)
-        result_fail(&run->launch_failure, OUTCOME_FAULT,
-                    arena_printf(&task->arena, "cannot run %s: %s", program, strerror(error)));
+    const struct compiler_command command = command_for(task);
+    compiler_process_start(&run->process, &task->arena, &command);
 }
 
-void run_start(struct task *task, const struct setup *setup)
+void run_start(struct task *task, const struct setup *setup, struct fork_offer offer)
 {
     task->run = ARENA_NEW(&task->arena, struct run, 1);
     task->run->setup = setup;
+    task->run->offer = offer;
     task->run->is_as_typed = task_is_passthrough(task);
     task->unscanned = (struct strings){0};
     launch(task);
 }
 
-struct handle run_exit(const struct task *task)
+struct handle run_handle(const struct task *task)
 {
-    return task->run->launch_failure.cause == NULL ? task->run->process.exit : (struct handle){0};
+    return task->run->launch_failure.cause == NULL ? compiler_process_handle(&task->run->process)
+                                                   : (struct handle){0};
 }
 
 static struct result judge(struct task *task, const struct process_end *end)
@@ -85,11 +110,21 @@ static bool can_adopt_output(const struct task *task)
            stamp_kind(stamp_of_path(task->request.output_name)) != FILE_SPECIAL;
 }
 
+static void note_fork_outcome(struct task *task, enum fork_outcome outcome)
+{
+    /* Two runs may well differ if an input changed between them. */
+    if (outcome != FORK_UNUSED &&
+        (!fork_outcome_is_difference(outcome) || disk_inputs_are_unchanged(task)))
+        task->fork_outcome = outcome;
+}
+
 /* Returns false if the compiler has been started again. */
-static bool collect(struct task *task, const char *limit, struct result *result)
+static bool collect(struct task *task, struct result *result)
 {
     struct run *run = task->run;
-    const struct process_end end = process_finish(&run->process, &task->arena);
+    const struct process_end end = run->process.end;
+    const char *limit = run->process.limit;
+    note_fork_outcome(task, run->process.fork_outcome);
     *result = judge(task, &end);
     result->compile_us = clock_now_us() - run->process.started_us;
     result->plain_us = result->cpu_us = end.cpu_us;
@@ -123,18 +158,15 @@ bool run_poll(struct task *task, struct result *result)
     *result = (struct result){0};
     if (run->launch_failure.cause != NULL) {
         *result = run->launch_failure;
-    } else {
-        /* A long gap means that we were suspended, and the compiler with us. */
-        const uint64_t now_us = clock_now_us();
-        if (run->polled_us != 0 && now_us - run->polled_us > SUSPENDED_US)
-            run->process.started_us += now_us - run->polled_us;
-        run->polled_us = now_us;
-        const bool has_ended = process_wait(&run->process, 0);
-        const char *limit = has_ended ? NULL
-                                      : limits_check(&task->arena, task->request.limits,
-                                                     run->process.id, run->process.started_us);
-        if ((!has_ended && limit == NULL) || !collect(task, limit, result))
-            return false;
+    } else if (!compiler_process_poll(&run->process)) {
+        return false;
+    } else if (run->process.launch_error != 0) {
+        result_fail(result, OUTCOME_FAULT,
+                    arena_printf(&task->arena, "cannot run %s: %s",
+                                 run->process.command.spec.arguments.items[0],
+                                 strerror(run->process.launch_error)));
+    } else if (!collect(task, result)) {
+        return false;
     }
     captured_run_close(&run->captured);
     task->run = NULL;
@@ -146,7 +178,7 @@ void run_cancel(struct task *task)
     if (task->run == NULL)
         return;
     if (task->run->launch_failure.cause == NULL)
-        process_finish(&task->run->process, &task->arena);
+        compiler_process_cancel(&task->run->process);
     captured_run_close(&task->run->captured);
     task->run = NULL;
 }

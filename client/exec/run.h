@@ -3,13 +3,17 @@
 
 #include "client/exec/task.h"
 
-/* Sets `task->run`. A compiler that cannot be started shows as one that has ended. */
-void run_start(struct task *task, const struct setup *setup);
+/*
+ * Sets `task->run`, and borrows the offer. A compiler that cannot be started shows as one that has
+ * ended.
+ */
+void run_start(struct task *task, const struct setup *setup, struct fork_offer offer);
 
-/* Ready once the compiler has ended; or closed. */
-struct handle run_exit(const struct task *task);
+/* Ready when run_poll() has news; or closed. */
+struct handle run_handle(const struct task *task);
 
-/* If the run has ended, or had to be ended, sets `result` and clears `task->run`. Never waits. */
+/* If the run has ended, or had to be ended, sets `result` and `task->fork_outcome`, and clears
+ * `task->run`. Never waits. */
 bool run_poll(struct task *task, struct result *result);
 
 /* Kills the compiler, if there is one. */

@@ -36,7 +36,8 @@ struct task {
     uint32_t id;
     unsigned retries;
     struct run *run;
-    struct result *typed_result; /* kept, so that a typed command runs only once */
+    struct result *typed_result;    /* kept, so that a typed command runs only once */
+    enum fork_outcome fork_outcome; /* of the run, for the daemon */
     bool is_offline; /* it runs before the daemon hears of it, and so holds no job slot */
     bool has_run;    /* the reply is that of a compiler that this client ran */
 };

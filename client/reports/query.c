@@ -31,7 +31,7 @@ static json_t *exchange(struct daemon_connection *connection, const struct query
     json_t *report = NULL;
     enum connection_status status = connection_flush(connection);
     while (status == CONNECTION_SOUND && (report == NULL || query->kind == QUERY_STOP)) {
-        status = connection_wait(connection, (struct handle){0}, -1);
+        status = connection_wait(connection, NULL, -1);
         for (struct frame frame; report == NULL && connection_next(connection, &frame);) {
             if (frame.type == MESSAGE_REPORT)
                 report = json_loadb(frame.payload.data, frame.payload.size, JSON_ALLOW_NUL, NULL);

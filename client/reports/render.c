@@ -79,6 +79,7 @@ void render_stats(struct arena *arena, const json_t *report)
     print_count("  Joined in flight", report, "joined");
     print_count("  Misses", report, "misses");
     print_count_if_any("    optimizer skipped", report, "optimizer_skips");
+    print_count_if_any("    in a fork server", report, "forked");
     print_count("  Not cacheable", report, "passthrough");
     print_causes(report, "passthrough_reasons");
     print_count_if_any("Failures", report, "failures");
@@ -196,7 +197,8 @@ void render_toolchain(struct arena *arena, const json_t *report)
     printf("Toolchain: %s\nWhy:       %s\nResident:  %s\nIdentity:  %s\nFiles:\n",
            text_of(report, "toolchain"), text_of(report, "why"),
            json_get_flag(report, "resident")
-               ? "yes"
+               ? (json_get_flag(report, "fork_server") ? "yes, as a fork server during a build"
+                                                       : "yes")
                : arena_printf(arena, "%s: %s", mode, text_of(report, "limitation")),
            identity != NULL ? identity : "not known, so nothing is cached");
     for (size_t i = 0; i < json_array_size(files); i++) {

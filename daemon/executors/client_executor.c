@@ -11,6 +11,7 @@ enum { GRACE_MS = 5000 };
 struct client_run {
     struct execution execution;
     struct list link;
+    struct fork_use fork_use;
 };
 
 static struct execution *start(struct executor *executor, struct job *job)
@@ -20,17 +21,25 @@ static struct execution *start(struct executor *executor, struct job *job)
     run->execution.job = job;
     list_append(&client->runs, &run->link);
     job->process_id = 0;
-    message_put_run(&client->channel->output, job->request_id);
+    message_put_run(
+        &client->channel->output, job->request_id,
+        fork_servers_offer(client->fork_servers, job->toolchain, job->request, &run->fork_use));
     channel_flush(client->channel);
     return &run->execution;
+}
+
+static void end_run(struct execution *execution, enum fork_outcome fork_outcome, bool has_succeeded)
+{
+    struct client_run *run = CONTAINER_OF(execution, struct client_run, execution);
+    fork_use_close(&run->fork_use, fork_outcome, has_succeeded);
+    list_remove(&run->link);
+    free(run);
 }
 
 /* The client needs no message: it has gone, or its request is about to be answered. */
 static void forget(struct execution *execution)
 {
-    struct client_run *run = CONTAINER_OF(execution, struct client_run, execution);
-    list_remove(&run->link);
-    free(run);
+    end_run(execution, FORK_UNUSED, false);
 }
 
 static const char *check_limits(struct execution *execution, struct arena *arena)
@@ -40,11 +49,13 @@ static const char *check_limits(struct execution *execution, struct arena *arena
     return limits_check(arena, limits, 0, execution->job->started_us);
 }
 
-void client_executor_init(struct client_executor *client, struct channel *channel)
+void client_executor_init(struct client_executor *client, struct channel *channel,
+                          struct fork_servers *fork_servers)
 {
     *client = (struct client_executor){
         .executor = {start, forget, check_limits, .depends_on_client = true},
         .channel = channel,
+        .fork_servers = fork_servers,
     };
     list_init(&client->runs);
 }
@@ -64,10 +75,11 @@ bool client_executor_take_ran(struct client_executor *client, struct slice paylo
     struct arena arena = {0};
     struct result result;
     uint32_t id = 0;
-    const bool is_well_formed = message_get_ran(payload, &arena, &id, &result);
+    enum fork_outcome fork_outcome = FORK_UNUSED;
+    const bool is_well_formed = message_get_ran(payload, &arena, &id, &fork_outcome, &result);
     struct job *job = is_well_formed ? find_job(client, id) : NULL;
     if (job != NULL) {
-        forget(job->execution);
+        end_run(job->execution, fork_outcome, result.outcome == OUTCOME_SUCCESS);
         job_finish(job, &result);
     }
     arena_close(&arena);

@@ -171,6 +171,7 @@ static void report_status(struct services *daemon, json_t *report)
         json_put_count(row, "running_ms", (clock_now_us() - job->started_us) / 1000);
         json_put_count(row, "worker_pid", job->process_id);
     }
+    fork_servers_report(&daemon->fork_servers, json_put_array(report, "fork_servers"));
     json_t *remotes = json_put_array(report, "remotes");
     LIST_EACH (link, &daemon->remotes.all)
         report_remote(CONTAINER_OF(link, struct remote, link), uv_now(daemon->remotes.loop),
@@ -188,8 +189,11 @@ static void on_toolchain_ready(struct toolchain_waiter *waiter)
     json_put_flag(report, "usable", identity->mode != MODE_UNUSABLE);
     json_put_flag(report, "cached",
                   identity->mode == MODE_EXTERNAL || identity->mode == MODE_RESIDENT);
-    json_put_flag(report, "resident", identity->mode == MODE_RESIDENT);
-    json_put_text(report, "limitation", identity->limitation);
+    const char *refusal = fork_servers_refusal(&pending->daemon->fork_servers, identity);
+    const bool forks = identity->can_fork && refusal == NULL;
+    json_put_flag(report, "resident", identity->mode == MODE_RESIDENT || forks);
+    json_put_flag(report, "fork_server", forks);
+    json_put_text(report, "limitation", refusal != NULL ? refusal : identity->limitation);
     json_t *files = json_put_array(report, "files");
     for (size_t i = 0; i < identity->files.count; i++) {
         json_t *file = json_push_object(files);

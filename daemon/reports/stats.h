@@ -14,6 +14,7 @@
     X(STAT_JOINED, "joined")                   \
     X(STAT_MISSES, "misses")                   \
     X(STAT_OPTIMIZER_SKIPS, "optimizer_skips") \
+    X(STAT_FORKED, "forked")                   \
     X(STAT_PASSTHROUGH, "passthrough")         \
     X(STAT_FAILURES, "failures")               \
     X(STAT_NOT_VALIDATED, "not_validated")     \

@@ -2,6 +2,7 @@
 
 #include "build_config.h"
 #include "cache/sha256.h"
+#include "daemon/fork_server/server_process.h"
 #include "daemon/toolchain/linkage.h"
 #include "daemon/toolchain/symbols.h"
 #include "proto/base/path.h"
@@ -201,8 +202,22 @@ static bool is_libshaderc(const struct code_file *file)
     return text_after(path_name(file->path), "libshaderc") != NULL;
 }
 
-static void identify_program(struct identity *identity, const char *path, const char *library_path)
+static const char *why_no_fork_server(const struct toolchain_ref *toolchain,
+                                      const struct findings *program)
 {
+    if (!toolchain->allows_fork_server)
+        return "SHADERD_RESIDENT is off";
+    if (!table_command_exists(program->dialect))
+        return "only a compiler that is built on glslang can have a fork server";
+    if (program->interpreter == NULL)
+        return "it is linked statically, so no library can be loaded into it";
+    return server_process_why_unsupported();
+}
+
+static void identify_program(struct identity *identity, const char *path,
+                             const struct toolchain_ref *toolchain)
+{
+    const char *library_path = toolchain->library_path;
     const struct findings program = add_file(identity, path);
     bool holds_glslang = program.holds_glslang;
     identity->mode = MODE_OPAQUE;
@@ -219,13 +234,13 @@ static void identify_program(struct identity *identity, const char *path, const 
     identity->mode = MODE_EXTERNAL;
     identity->dialect = program.dialect;
     identity->limitation = NULL;
-    if (!dialect_rules(program.dialect)->can_be_libshaderc)
-        identity->limitation = "only libshaderc can be kept resident";
-    else if (program.holds_glslang || identity->files.count < 2 ||
-             !is_libshaderc(&identity->files.items[1]))
-        identity->limitation = "its code is in the program itself, not in a libshaderc";
-    else
+    if (dialect_rules(program.dialect)->can_be_libshaderc && !program.holds_glslang &&
+        identity->files.count > 1 && is_libshaderc(&identity->files.items[1]))
         try_loader(identity, 1, library_path);
+    if (identity->mode == MODE_EXTERNAL) {
+        identity->limitation = why_no_fork_server(toolchain, &program);
+        identity->can_fork = identity->limitation == NULL;
+    }
 }
 
 /* Whether this is the very glslc that came with the shaderc that shaderd was built with. */
@@ -245,6 +260,7 @@ static void become_builtin(struct identity *identity, const char *chosen)
     identity->name = "builtin";
     identity->chosen = chosen;
     identity->limitation = NULL;
+    identity->can_fork = false;
     identity->files.count = 0;
     if (BUILTIN_LIBRARY[0] != '\0') {
         identify_library(identity, BUILTIN_LIBRARY, NULL);
@@ -285,6 +301,7 @@ static void consider_preloads(struct identity *identity, const char *preloads)
         rest += path.size;
         if (preload_overrides(identity, path.data)) {
             identity->is_overridden = true;
+            identity->can_fork = false;
             identity->mode = MODE_OPAQUE;
             identity->limitation = "LD_PRELOAD may change what it does";
             return;
@@ -310,14 +327,14 @@ void identity_init(struct identity *identity, const struct toolchain_ref *toolch
     if (toolchain_ref_is_library(toolchain))
         identify_library(identity, path, toolchain->library_path);
     else
-        identify_program(identity, path, toolchain->library_path);
+        identify_program(identity, path, toolchain);
     identity->stamp = stamp_digest(identity->watches.items[0].stamp);
     if (preload != NULL && identity->id != NULL)
         consider_preloads(identity, preload);
 
     if (toolchain->choice == TOOLCHAIN_AUTO && is_companion(identity))
         become_builtin(identity, arena_printf(&identity->arena,
-                                              "%s cannot run resident, and came with the shaderc "
+                                              "no worker can load %s, and it came with the shaderc "
                                               "that shaderd was built with",
                                               path));
 }

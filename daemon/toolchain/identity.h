@@ -32,12 +32,13 @@ struct identity {
     enum dialect dialect;
     const char *name;       /* "builtin", or a path */
     const char *chosen;     /* why this toolchain was chosen */
-    const char *limitation; /* why it does not run resident; null if it does */
+    const char *limitation; /* why it is neither in a worker nor can fork; or null */
     const char *id;         /* null if it cannot be known */
     struct hash stamp;      /* as in struct toolchain_ref */
     VEC(struct code_file) files;
     VEC(struct watch) watches; /* those files, and the places where one could be shadowed */
     struct worker_kind worker;
+    bool can_fork;       /* it is MODE_EXTERNAL, and may stay resident as a fork server */
     bool is_overridden;  /* a preloaded library may change what it does */
     bool is_provisional; /* a temporary fault may have affected it, so it is soon redone */
 };

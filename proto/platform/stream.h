@@ -19,8 +19,16 @@ int stream_make_pair(struct handle *ours, struct handle *theirs, bool do_theirs_
 int stream_send(struct stream *stream, const struct slice *parts, size_t count, size_t *sent);
 int stream_receive(struct stream *stream, char *data, size_t room, size_t *count);
 
-/* Whether `event` came before the timeout, or before `other` was ready. Either may be closed. */
-bool stream_wait(struct stream *stream, enum stream_event event, struct handle other,
+enum { STREAM_MAX_OTHERS = 63 };
+
+/* Open handles that end a wait as soon as one is ready. */
+struct other_handles {
+    struct handle items[STREAM_MAX_OTHERS];
+    size_t count;
+};
+
+/* Whether `event` came before the timeout. The stream may be closed, and `others` null. */
+bool stream_wait(struct stream *stream, enum stream_event event, const struct other_handles *others,
                  int timeout_ms);
 
 /* May be called more than once. */

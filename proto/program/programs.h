@@ -3,7 +3,13 @@
 
 #include "proto/base/arena.h"
 
-enum program { PROGRAM_DAEMON, PROGRAM_BUILTIN, PROGRAM_LOADER, PROGRAM_VALIDATOR };
+enum program {
+    PROGRAM_DAEMON,
+    PROGRAM_BUILTIN,
+    PROGRAM_LOADER,
+    PROGRAM_VALIDATOR,
+    PROGRAM_FORK_SERVER, /* a library */
+};
 
 /* `bin_folder` holds the daemon; null stands for the folder of the running program. */
 const char *programs_find(struct arena *arena, const char *bin_folder, enum program program);

@@ -22,6 +22,7 @@ enum value_type {
     TYPE_JOBS,
     TYPE_SWITCH,
     TYPE_MODE,
+    TYPE_AUTO,
     TYPE_URL
 };
 
@@ -33,6 +34,7 @@ static const struct {
 } specs[SETTING_COUNT] = {
     [SETTING_DIR] = {PREFIX "DIR", "--dir", TYPE_TEXT, NULL},
     [SETTING_TOOLCHAIN] = {PREFIX "TOOLCHAIN", "--toolchain", TYPE_TEXT, "auto"},
+    [SETTING_RESIDENT] = {PREFIX "RESIDENT", "--resident", TYPE_AUTO, "auto"},
     [SETTING_MAX_SIZE] = {PREFIX "MAX_SIZE", "--max-size", TYPE_SIZE, "5G"},
     [SETTING_JOBS] = {PREFIX "JOBS", "--jobs", TYPE_JOBS, NULL},
     [SETTING_IDLE_TIMEOUT] = {PREFIX "IDLE_TIMEOUT", "--idle-timeout", TYPE_DURATION, "600"},
@@ -90,6 +92,9 @@ static const char *parse_value(enum value_type type, const char *text, uint64_t 
     case TYPE_MODE:
         *number = text_equal(text, "strict");
         return *number || text_equal(text, "off") ? NULL : "strict or off";
+    case TYPE_AUTO:
+        *number = 1;
+        return text_equal(text, "auto") || parse_switch(text, number) ? NULL : "auto or off";
     case TYPE_URL:
         return is_remote_url(text) ? NULL : "an http://, https://, s3:// or redis:// URL";
     }

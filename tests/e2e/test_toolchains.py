@@ -42,9 +42,9 @@ def test_auto_takes_builtin_for_debians_glslc_only(w):
     assert "/usr/bin/glslc" in report["why"]
     w.write("bin/glslc", Path("/usr/bin/glslc").read_bytes() + b"\0", 0o755)
     report = w.report("toolchain", env={"PATH": f"{w.dir}/bin:{w.env['PATH']}"})
-    assert (report["toolchain"], report["resident"], report["cached"]) == (
+    assert (report["toolchain"], report["fork_server"], report["cached"]) == (
         f"{w.dir}/bin/glslc",
-        False,
+        True,
         True,
     )
 

@@ -34,7 +34,8 @@ static void read_every_way(struct arena *arena, struct slice payload)
         assert(reply.result.outcome == OUTCOME_SUCCESS && spirv_is_complete(reply.result.artifact));
     message_get_hello(payload, &(struct hello){0});
     message_get_query(payload, &(struct query){0});
-    message_get_ran(payload, arena, &id, &reply.result);
+    message_get_run(payload, &(struct fork_offer){0});
+    message_get_ran(payload, arena, &id, &(enum fork_outcome){0}, &reply.result);
     result_decode_record(arena, payload, SLICE(""), &reply.result);
     miss_inputs_decode(arena, payload, &(struct miss_inputs){0});
     spirv_is_complete(payload);

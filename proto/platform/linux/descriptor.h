@@ -1,6 +1,7 @@
 /* Handles as the descriptors that they are on Linux. Ints returned are 0 or an errno value. */
 #pragma once
 
+#include "proto/base/arena.h"
 #include "proto/platform/handle.h"
 
 /* -1 for a closed handle. */
@@ -23,6 +24,9 @@ int descriptor_lift(struct handle *handle);
 
 /* Makes a file in memory that holds `bytes`. */
 int descriptor_in_memory(struct slice bytes, struct handle *file);
+
+/* Reads all of such a file, and closes it. */
+struct slice descriptor_take_bytes(struct arena *arena, struct handle *file);
 
 /* Whether the other end of a local socket is this user's. */
 bool descriptor_peer_is_us(int fd);

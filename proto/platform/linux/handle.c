@@ -1,10 +1,14 @@
 #include "proto/platform/linux/descriptor.h"
 
+#include "proto/platform/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+enum { MAX_CAPTURE = 1 << 30 };
 
 struct handle handle_stdin(void)
 {
@@ -77,6 +81,15 @@ int descriptor_in_memory(struct slice bytes, struct handle *file)
         handle_close(file);
     lseek(descriptor_of(*file), 0, SEEK_SET);
     return error != 0 ? error : descriptor_lift(file);
+}
+
+struct slice descriptor_take_bytes(struct arena *arena, struct handle *file)
+{
+    struct slice bytes = SLICE("");
+    lseek(descriptor_of(*file), 0, SEEK_SET);
+    file_read_handle(arena, *file, stamp_of_handle(*file), MAX_CAPTURE, &bytes);
+    handle_close(file);
+    return bytes;
 }
 
 bool descriptor_peer_is_us(int fd)

@@ -27,7 +27,6 @@ enum {
     MAX_INHERITED_FDS = 1 << 16,
     FIRST_HANDED_FD = 3,
     MAX_PROC_SIZE = 1 << 16,
-    MAX_CAPTURE = 1 << 30,
 };
 
 static atomic_bool forgoes_retries;
@@ -234,15 +233,6 @@ static struct process_end reap(pid_t pid)
     };
 }
 
-static struct slice take_capture(struct arena *arena, struct handle *file)
-{
-    struct slice bytes = SLICE("");
-    lseek(descriptor_of(*file), 0, SEEK_SET);
-    file_read_handle(arena, *file, stamp_of_handle(*file), MAX_CAPTURE, &bytes);
-    handle_close(file);
-    return bytes;
-}
-
 /* A PID namespace may have kept the outer /proc, where our numbers stand for other processes. */
 static bool proc_has_our_numbers(struct arena *arena)
 {
@@ -291,8 +281,8 @@ struct process_end process_finish(struct process *process, struct arena *arena)
     for (size_t i = 0; i < running.count; i++)
         kill(running.items[i], SIGKILL);
     struct process_end end = reap((pid_t)process->id);
-    end.output = take_capture(arena, &process->output);
-    end.errors = take_capture(arena, &process->errors);
+    end.output = descriptor_take_bytes(arena, &process->output);
+    end.errors = descriptor_take_bytes(arena, &process->errors);
     handle_close(&process->exit);
     return end;
 }

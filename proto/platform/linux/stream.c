@@ -41,13 +41,16 @@ int stream_receive(struct stream *stream, char *data, size_t room, size_t *count
     return error == 0 && *count == 0 ? EPIPE : error;
 }
 
-bool stream_wait(struct stream *stream, enum stream_event event, struct handle other,
+bool stream_wait(struct stream *stream, enum stream_event event, const struct other_handles *others,
                  int timeout_ms)
 {
-    struct pollfd fds[] = {
-        {descriptor_of(stream->handle), event == STREAM_READABLE ? POLLIN : POLLOUT, 0},
-        {descriptor_of(other), POLLIN, 0}};
-    poll(fds, COUNT_OF(fds), timeout_ms);
+    const size_t other_count = others != NULL ? others->count : 0;
+    struct pollfd fds[1 + STREAM_MAX_OTHERS];
+    fds[0] = (struct pollfd){descriptor_of(stream->handle),
+                             event == STREAM_READABLE ? POLLIN : POLLOUT, 0};
+    for (size_t i = 0; i < other_count; i++)
+        fds[1 + i] = (struct pollfd){descriptor_of(others->items[i]), POLLIN, 0};
+    poll(fds, 1 + other_count, timeout_ms);
     return fds[0].revents != 0;
 }
 

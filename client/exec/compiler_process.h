@@ -1,0 +1,51 @@
+/*
+ * One command of a real compiler, held to its limits. It runs as the client's child, which is
+ * called a plain run, or in a fork server that the daemon has offered.
+ *
+ * Only a success is ever taken from a server. After anything else the command runs plainly, and the
+ * two are compared. If the offer needs a check, the plain run comes first and gives the result.
+ */
+#pragma once
+
+#include "proto/fork_offer.h"
+#include "proto/limits.h"
+#include "proto/platform/fork_call.h"
+
+struct compiler_command {
+    struct process_spec spec;
+    struct strings files; /* that a success writes; a check compares them */
+    struct fork_offer offer;
+    struct limits limits;
+};
+
+struct compiler_process {
+    /* Set once it has ended. */
+    struct process_end end;
+    int launch_error;  /* an errno value if it could not be started, and otherwise 0 */
+    const char *limit; /* the one that it passed, or null */
+    enum fork_outcome fork_outcome;
+    uint64_t started_us;
+
+    struct arena *arena;
+    struct compiler_command command;
+    enum { PHASE_SERVED, PHASE_PLAIN, PHASE_CHECK, PHASE_ENDED } phase;
+    struct process plain;
+    struct fork_call call;
+    uint64_t call_deadline_us; /* by when the server must have started the compiler */
+    uint64_t polled_us;
+    const struct process_end *served_failure; /* or null */
+    struct slice *plain_files;                /* during a check */
+};
+
+/* Borrows what the command points to. A compiler that cannot be started shows as having ended. */
+void compiler_process_start(struct compiler_process *process, struct arena *arena,
+                            const struct compiler_command *command);
+
+/* Ready when compiler_process_poll() has news; closed if there is nothing to wait on. */
+struct handle compiler_process_handle(const struct compiler_process *process);
+
+/* Whether it has ended, or had to be ended. Never waits. */
+bool compiler_process_poll(struct compiler_process *process);
+
+/* Kills the compiler if it still runs. */
+void compiler_process_cancel(struct compiler_process *process);

@@ -1,0 +1,158 @@
+/*
+ * shaderd-fork-server.so: in LD_PRELOAD, it turns a glslc or glslang into a fork server. This
+ * file has every function of the C and C++ libraries that it replaces. It needs glibc.
+ */
+#include "build_config.h"
+#include "daemon/fork_server/linux/calls.h"
+#include "daemon/fork_server/linux/tables.h"
+#include "daemon/fork_server/table_command.h"
+#include "proto/base/mem.h"
+#include "proto/platform/linux/fork_protocol.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define REPLACES(symbol) __asm__(symbol) __attribute__((visibility("default")))
+#define REPLACED(function, symbol) (__extension__(__typeof__(function) *) dlsym(RTLD_NEXT, symbol))
+
+typedef int main_fn(int argc, char **argv, char **environment);
+typedef void any_fn(void);
+
+int start_program(main_fn *function, int argc, char **argv, any_fn *init, any_fn *fini,
+                  any_fn *loader_fini, void *stack_end) REPLACES("__libc_start_main");
+void *allocate(size_t size) REPLACES("malloc");
+void *reallocate(void *block, size_t size) REPLACES("realloc");
+void release(void *block) REPLACES("free");
+FILE *open_stream(const char *path, const char *mode) REPLACES("fopen");
+FILE *open_stream_64(const char *path, const char *mode) REPLACES("fopen64");
+int start_thread(void) REPLACES("pthread_create");
+
+/* C++'s operators would call malloc() and free(). Replacing them saves that step. */
+#if __SIZEOF_SIZE_T__ == 8
+void *new_object(size_t size) REPLACES("_Znwm");
+void delete_object(void *block) REPLACES("_ZdlPv") __attribute__((alias("free")));
+void delete_object_sized(void *block) REPLACES("_ZdlPvm") __attribute__((alias("free")));
+#endif
+
+void *glibc_reallocate(void *block, size_t size) __asm__("__libc_realloc");
+void glibc_release(void *block) __asm__("__libc_free");
+
+static struct bump_heap heap;
+static main_fn *compiler_main;
+
+static inline void *allocate_zeroed(size_t size)
+{
+    void *block = bump_heap_allocate(&heap, size);
+    if (tables.are_being_built)
+        tables_note_block(&heap, block, size);
+    return block != NULL ? block : calloc(1, size);
+}
+
+void *allocate(size_t size)
+{
+    return allocate_zeroed(size);
+}
+
+#if __SIZEOF_SIZE_T__ == 8
+void *new_object(size_t size)
+{
+    void *block = allocate_zeroed(size);
+    if (block == NULL)
+        abort();
+    return block;
+}
+#endif
+
+void release(void *block)
+{
+    if (!bump_heap_holds(&heap, block))
+        glibc_release(block);
+    else if (bump_heap_offset(&heap, block) < tables.grafted_size)
+        tables_forget();
+    else
+        bump_heap_release(&heap, block);
+}
+
+/* A block's size is not kept, so whatever follows it in the heap is copied too. */
+void *reallocate(void *block, size_t size)
+{
+    if (!bump_heap_holds(&heap, block))
+        return glibc_reallocate(block, size);
+    void *moved = allocate_zeroed(size);
+    if (moved != NULL) {
+        memmove(moved, block, MIN_OF(size, heap.size - bump_heap_offset(&heap, block)));
+        release(block);
+    }
+    return moved;
+}
+
+static void watch_for_stop_header(const char *path)
+{
+    if (tables.are_being_built && strstr(path, TABLE_COMMAND_HEADER) != NULL)
+        tables_send(&heap);
+}
+
+FILE *open_stream(const char *path, const char *mode)
+{
+    watch_for_stop_header(path);
+    return REPLACED(open_stream, "fopen")(path, mode);
+}
+
+FILE *open_stream_64(const char *path, const char *mode)
+{
+    watch_for_stop_header(path);
+    return REPLACED(open_stream_64, "fopen64")(path, mode);
+}
+
+/* The heap has no lock. After this crash the client runs the compiler plainly. */
+int start_thread(void)
+{
+    abort();
+}
+
+/* The destructors of the compiler's globals only free memory, and take a quarter of a small call.
+ */
+static void exit_without_destructors(int status, void *unused)
+{
+    (void)unused;
+    fflush(NULL);
+    _exit(status);
+}
+
+static int serve(int argc, char **argv, char **environment)
+{
+    (void)environment;
+    const char *variable = getenv(FORK_VARIABLE);
+    struct main_call call = {compiler_main, argc, argv};
+    const char *problem = NULL;
+    if (variable == NULL || strlen(variable) != strlen(BUILD_NAME) + FORK_SECRET_SIZE ||
+        strncmp(variable, BUILD_NAME, strlen(BUILD_NAME)) != 0)
+        problem = "the fork server's library is of another build";
+    else if (!bump_heap_init(&heap))
+        problem = "there are not enough addresses for the fork server's heap";
+    else
+        problem = tables_graft(&heap, call);
+
+    const char *answer = problem != NULL ? problem : FORK_READY;
+    if (send(FORK_FD_DAEMON, answer, strlen(answer), MSG_NOSIGNAL) < 0 || problem != NULL)
+        _exit(EXIT_FAILURE);
+    /* Ctrl-C only drains a daemon in the foreground, so it must not reach the compiles. */
+    setpgid(0, 0);
+    on_exit(exit_without_destructors, NULL);
+    calls_serve(variable + strlen(BUILD_NAME), &call);
+    return call.function(call.argc, call.argv, environ);
+}
+
+/* The program's constructors run as ever, and then serve() runs in the place of its main(). */
+int start_program(main_fn *function, int argc, char **argv, any_fn *init, any_fn *fini,
+                  any_fn *loader_fini, void *stack_end)
+{
+    compiler_main = function;
+    return REPLACED(start_program, "__libc_start_main")(serve, argc, argv, init, fini, loader_fini,
+                                                        stack_end);
+}

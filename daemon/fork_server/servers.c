@@ -1,0 +1,293 @@
+#include "daemon/fork_server/servers.h"
+
+#include "daemon/fork_server/server_process.h"
+#include "proto/base/mem.h"
+#include "proto/platform/log.h"
+#include "proto/platform/process.h"
+
+#include <stdlib.h>
+
+enum {
+    MAX_SERVERS = 8,
+    BUILD_GAP_MS = 500,  /* misses that are no further apart belong to one build */
+    KEPT_FOR_MS = 10000, /* so that a build with more sets than servers does not churn them */
+    START_LIMIT_MS = 30000,
+    CHECK_EVERY = 200,
+};
+
+struct fork_server {
+    struct server_process process;
+    struct fork_servers *servers;
+    struct list link;
+    struct hash key;
+    struct arena arena;
+    const char *toolchain_id;
+    const char *program;
+    const char *tables;
+    uint64_t started_ms;
+    uint64_t used_ms;
+    uint64_t compiles;
+    uint64_t checks;
+    uint64_t offers_until_check; /* 0 until a check has confirmed it */
+    size_t open_uses;
+    bool is_running;
+    bool is_listed;
+    /* A compile that needs its tables has succeeded, so the request is not why it failed. */
+    bool has_seen_success;
+};
+
+void fork_servers_init(struct fork_servers *servers, uv_loop_t *loop, struct stats *stats)
+{
+    *servers = (struct fork_servers){.loop = loop, .stats = stats};
+    list_init(&servers->all);
+}
+
+static void free_if_unused(struct fork_server *server)
+{
+    if (server->is_running || server->is_listed || server->open_uses > 0)
+        return;
+    arena_close(&server->arena);
+    free(server);
+}
+
+/* A client that is using it then runs its compiler plainly. */
+static void withdraw(struct fork_server *server)
+{
+    if (server->is_listed) {
+        list_remove(&server->link);
+        server->servers->count--;
+        server->is_listed = false;
+    }
+    if (server->is_running)
+        server_process_kill(&server->process);
+}
+
+static void end(struct fork_server *server)
+{
+    withdraw(server);
+    free_if_unused(server);
+}
+
+static const char *refusal_of(const struct fork_servers *servers, const char *toolchain_id)
+{
+    return table_get(&servers->refusals, slice_of(toolchain_id));
+}
+
+/* Ends every server of this one's compiler, which runs plainly from now on. */
+static void refuse(struct fork_server *server, const char *reason)
+{
+    struct fork_servers *servers = server->servers;
+    const char *id = server->toolchain_id;
+    if (refusal_of(servers, id) != NULL)
+        return;
+    id = arena_text(&servers->arena, id);
+    log_printf("%s gets no more fork servers: %s", server->program, reason);
+    table_put(&servers->refusals, slice_of(id), mem_unconst(arena_text(&servers->arena, reason)));
+    LIST_EACH (link, &servers->all) {
+        struct fork_server *other = CONTAINER_OF(link, struct fork_server, link);
+        if (text_equal(other->toolchain_id, id))
+            end(other);
+    }
+}
+
+static bool has_failed(const struct fork_server *server)
+{
+    return !server->is_running && server->process.problem[0] != '\0';
+}
+
+/* One that failed stays listed, so that a command which is itself wrong starts no more. */
+static void on_ended(struct server_process *process)
+{
+    struct fork_server *server = CONTAINER_OF(process, struct fork_server, process);
+    if (process->problem[0] != '\0' && server->has_seen_success)
+        refuse(server, process->problem);
+    server->is_running = false;
+    if (!has_failed(server) || !server->is_listed)
+        end(server);
+}
+
+static bool is_idle(const struct fork_server *server, uint64_t idle_ms)
+{
+    return server->open_uses == 0 && uv_now(server->servers->loop) - server->used_ms >= idle_ms;
+}
+
+void fork_servers_end_idle(struct fork_servers *servers, uint64_t idle_ms)
+{
+    LIST_EACH (link, &servers->all) {
+        struct fork_server *server = CONTAINER_OF(link, struct fork_server, link);
+        if (is_idle(server, idle_ms))
+            end(server);
+    }
+}
+
+static bool make_room(struct fork_servers *servers)
+{
+    if (servers->count < MAX_SERVERS)
+        return true;
+    struct fork_server *oldest = CONTAINER_OF(servers->all.previous, struct fork_server, link);
+    if (is_idle(oldest, KEPT_FOR_MS))
+        end(oldest);
+    return servers->count < MAX_SERVERS;
+}
+
+static struct fork_server *start(struct fork_servers *servers, const struct identity *toolchain,
+                                 const struct request *request, const struct table_command *command)
+{
+    struct fork_server *server = MEM_NEW(struct fork_server);
+    server->process.on_ended = on_ended;
+    server->servers = servers;
+    server->toolchain_id = arena_text(&server->arena, toolchain->id);
+    server->program = arena_text(&server->arena, toolchain->name);
+    server->tables = arena_text(&server->arena, command->description);
+    server->started_ms = uv_now(servers->loop);
+    server->is_running =
+        server_process_start(&server->process, servers->loop, &request->toolchain, command);
+    server->is_listed = true;
+    list_prepend(&servers->all, &server->link);
+    servers->count++;
+    return server;
+}
+
+/* The stamps tie a server to the very files that were hashed for the toolchain's identity. */
+static struct hash key_of(const struct identity *toolchain, const struct table_command *command)
+{
+    const struct hash parts[] = {identity_stamps(toolchain), hash_of(slice_of(toolchain->id)),
+                                 hash_of(slice_of(command->description))};
+    return hash_of(SLICE_OVER(parts));
+}
+
+static struct fork_server *find(const struct fork_servers *servers, struct hash key)
+{
+    LIST_EACH (link, &servers->all) {
+        struct fork_server *server = CONTAINER_OF(link, struct fork_server, link);
+        if (hash_equal(server->key, key))
+            return server;
+    }
+    return NULL;
+}
+
+/* A server's start costs as much as a plain run, so a compile that comes alone starts none. */
+static struct fork_server *find_or_start(struct fork_servers *servers,
+                                         const struct identity *toolchain,
+                                         const struct request *request)
+{
+    struct arena arena = {0};
+    const struct table_command command = table_command_for(&arena, request);
+    const struct hash key = key_of(toolchain, &command);
+    struct fork_server *server = find(servers, key);
+    const bool is_building =
+        servers->open_uses > 0 || uv_now(servers->loop) < servers->building_until_ms;
+    if (server == NULL && is_building && make_room(servers)) {
+        server = start(servers, toolchain, request, &command);
+        server->key = key;
+    }
+    arena_close(&arena);
+    return server;
+}
+
+struct fork_offer fork_servers_offer(struct fork_servers *servers, const struct identity *toolchain,
+                                     const struct request *request, struct fork_use *use)
+{
+    *use = (struct fork_use){0};
+    if (!toolchain->can_fork || request->uncached != NULL || request->product == PRODUCT_NONE ||
+        request->product == PRODUCT_ASSEMBLED || refusal_of(servers, toolchain->id) != NULL)
+        return (struct fork_offer){0};
+    struct fork_server *server = find_or_start(servers, toolchain, request);
+    *use = (struct fork_use){servers, server};
+    servers->open_uses++;
+    if (server == NULL)
+        return (struct fork_offer){0};
+    server->open_uses++;
+    list_remove(&server->link);
+    list_prepend(&servers->all, &server->link);
+    if (!server->is_running)
+        return (struct fork_offer){0};
+    const bool needs_check = server->offers_until_check == 0;
+    server->offers_until_check -= !needs_check;
+    return (struct fork_offer){server->process.address, needs_check};
+}
+
+static const char *describe_difference(struct fork_server *server, enum fork_outcome outcome)
+{
+    static const char *const subjects[FORK_OUTCOME_COUNT] = {
+        [FORK_OTHER_STATUS] = "exit status",
+        [FORK_OTHER_MESSAGES] = "messages",
+        [FORK_OTHER_FILES] = "output",
+    };
+    return arena_printf(&server->arena, "a fork server's %s differed from a plain run's (%s)",
+                        subjects[outcome], server->tables);
+}
+
+static void take_outcome(struct fork_server *server, enum fork_outcome outcome)
+{
+    if (outcome == FORK_SERVED) {
+        server->compiles++;
+        stats_add(server->servers->stats, STAT_FORKED, 1);
+    } else if (outcome == FORK_CONFIRMED) {
+        server->checks++;
+        server->offers_until_check = CHECK_EVERY;
+    } else if (fork_outcome_is_difference(outcome)) {
+        refuse(server, describe_difference(server, outcome));
+    } else if (has_failed(server) && server->has_seen_success) {
+        refuse(server, server->process.problem);
+    } else if (!server->is_running && !has_failed(server)) {
+        withdraw(server);
+    } else if (outcome == FORK_LATE && server->used_ms - server->started_ms > START_LIMIT_MS &&
+               !server_process_is_ready(&server->process)) {
+        refuse(server, "its fork server did not become ready");
+    } else if (outcome == FORK_LATE && server->checks > 0) {
+        withdraw(server);
+    }
+}
+
+void fork_use_close(struct fork_use *use, enum fork_outcome outcome, bool has_succeeded)
+{
+    struct fork_servers *servers = use->servers;
+    struct fork_server *server = use->server;
+    *use = (struct fork_use){0};
+    if (servers == NULL)
+        return;
+    servers->open_uses--;
+    servers->building_until_ms = uv_now(servers->loop) + BUILD_GAP_MS;
+    if (server == NULL)
+        return;
+    server->used_ms = uv_now(servers->loop);
+    server->has_seen_success |= has_succeeded;
+    take_outcome(server, outcome);
+    server->open_uses--;
+    free_if_unused(server);
+}
+
+const char *fork_servers_refusal(const struct fork_servers *servers,
+                                 const struct identity *toolchain)
+{
+    return toolchain->can_fork ? refusal_of(servers, toolchain->id) : NULL;
+}
+
+void fork_servers_report(const struct fork_servers *servers, json_t *list)
+{
+    LIST_EACH (link, &servers->all) {
+        const struct fork_server *server = CONTAINER_OF(link, struct fork_server, link);
+        const uint32_t id = (uint32_t)uv_process_get_pid(&server->process.process);
+        if (!server->is_running)
+            continue;
+        json_t *row = json_push_object(list);
+        json_put_count(row, "pid", id);
+        json_put_text(row, "toolchain", server->program);
+        json_put_text(row, "tables", server->tables);
+        json_put_count(row, "compiles", server->compiles);
+        json_put_count(row, "checks", server->checks);
+        json_put_count(row, "resident_bytes", process_resident_bytes(id));
+    }
+}
+
+void fork_servers_close(struct fork_servers *servers)
+{
+    fork_servers_end_idle(servers, 0);
+}
+
+void fork_servers_free(struct fork_servers *servers)
+{
+    table_close(&servers->refusals);
+    arena_close(&servers->arena);
+}

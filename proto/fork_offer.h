@@ -1,0 +1,28 @@
+/* What the daemon and a client tell each other about a fork server, in RUN and in RAN. */
+#pragma once
+
+#include <stdbool.h>
+
+/* A server that the client may have run its compiler. */
+struct fork_offer {
+    const char *address; /* null if there is none */
+    bool needs_check;    /* the client must use a plain run's result, and compare the server's */
+};
+
+/* What came of an offer. */
+enum fork_outcome {
+    FORK_UNUSED,
+    FORK_LATE,      /* the server did not answer in time */
+    FORK_SERVED,    /* the result is the server's */
+    FORK_CONFIRMED, /* it made the same module as a plain run */
+    /* It differed from a plain run, in: */
+    FORK_OTHER_STATUS,
+    FORK_OTHER_MESSAGES,
+    FORK_OTHER_FILES,
+    FORK_OUTCOME_COUNT,
+};
+
+static inline bool fork_outcome_is_difference(enum fork_outcome outcome)
+{
+    return outcome >= FORK_OTHER_STATUS;
+}

@@ -1,0 +1,66 @@
+/*
+ * What a fork server exchanges with the daemon that starts it, and with the clients that call it.
+ * All three are of one build. Each message is one packet on a SOCK_SEQPACKET socket.
+ *
+ *   server to daemon   why it cannot serve, as text; or FORK_READY
+ *   client to server   struct fork_request, its arguments and variables, and its descriptors
+ *   server to client   struct fork_news, when the child starts and when it has ended
+ *
+ * A call that is refused ends without having started. A client that hangs up has its child killed.
+ * When the daemon hangs up, the server exits.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+/* Holds the build's name, and then the secret that a client must show. */
+#define FORK_VARIABLE "SHADERD_FORK_SERVER"
+#define FORK_READY "ready"
+
+/* The server's descriptors, after the standard three. */
+enum fork_server_fd { FORK_FD_DAEMON = 3, FORK_FD_LISTENER, FORK_FD_LIBRARY };
+
+enum {
+    /* A server's address is random text: its socket's name, which anyone can see, and a secret. */
+    FORK_NAME_SIZE = 32,
+    FORK_SECRET_SIZE = 32,
+    FORK_ADDRESS_SIZE = FORK_NAME_SIZE + FORK_SECRET_SIZE,
+    FORK_MAX_REQUEST_SIZE = 128 << 10,
+    FORK_FD_COUNT = 4,        /* in a request: the child's three streams, and its working folder */
+    FORK_EXIT_TRY_LATER = 75, /* the server lacked a process or a descriptor */
+};
+
+/* What decides which file a path names. A forked child cannot take on another process's. */
+struct fork_view {
+    struct {
+        uint64_t device;
+        uint64_t inode;
+    } root_and_namespaces[4];
+};
+
+struct fork_request {
+    char secret[FORK_SECRET_SIZE];
+    struct fork_view view;
+    uint64_t stack_limit;
+    uint32_t umask;
+    uint32_t argument_count; /* the strings that follow these are its environment */
+};
+
+struct fork_news {
+    int32_t has_ended;
+    int32_t value; /* its wait status if it has ended, and otherwise its process id */
+};
+
+/* The socket is in the abstract namespace, so it leaves no file behind. */
+struct sockaddr_un fork_socket_name(const char *address);
+
+static inline const char *fork_secret(const char *address)
+{
+    return address + FORK_NAME_SIZE;
+}
+
+/* This process's view. Returns false if /proc does not tell. */
+bool fork_view_read(struct fork_view *view);
