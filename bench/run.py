@@ -10,16 +10,19 @@ from pathlib import Path
 
 import growth
 import growth_manifests
+import saved
 import scale
 import speed
 import team
 from harness import ROOT, Bench
 
+SUITES = ("speed", "saved", "team", "scale", "growth")
+
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("suites", nargs="*", default=["speed"], help="speed (the default), team, scale or growth")
+    add("suites", nargs="*", default=["speed"], help=f"{', '.join(SUITES)}; speed by default")
     add("--commands", type=Path, help="calls that SHADERD_RECORD wrote; the example set by default")
     add("--root", type=Path, help="the folder of their sources; the one they share by default")
     add("--header", type=Path, help="a header there that most of them include")
@@ -27,8 +30,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--rounds", type=int, default=3, help="how many runs each median is taken from")
     add("--build", type=Path, default=ROOT / "build", help="the CMake build folder")
     arguments = parser.parse_args()
-    if not set(arguments.suites) <= {"speed", "team", "scale", "growth"}:
-        parser.error("the suites are speed, team, scale and growth")
+    if not set(arguments.suites) <= set(SUITES):
+        parser.error(f"the suites are {', '.join(SUITES)}")
     return arguments
 
 
@@ -74,11 +77,14 @@ def main() -> None:
         }
         bench = Bench(arguments.build.resolve(), Path(work), glslc, arguments.rounds, env)
         try:
-            if {"speed", "team"} & set(arguments.suites):
+            if {"speed", "saved", "team"} & set(arguments.suites):
                 load_workload(bench, arguments)
+            if {"speed", "team"} & set(arguments.suites):
                 bench.measure_glslc()
             if "speed" in arguments.suites:
                 speed.run(bench, arguments.header and arguments.header.absolute())
+            if "saved" in arguments.suites:
+                saved.run(bench, arguments.header and arguments.header.absolute())
             if "team" in arguments.suites:
                 team.run(bench)
             if "scale" in arguments.suites:
