@@ -23,11 +23,12 @@ struct slice compressor_compress(struct compressor *compressor, struct arena *ar
 bool compressor_decompress(struct compressor *compressor, struct arena *arena, struct slice packed,
                            struct slice *bytes)
 {
-    const unsigned long long size = ZSTD_getFrameContentSize(packed.data, packed.size);
-    if (size > LIMIT_OUTPUT_SIZE)
+    const unsigned long long stated_size = ZSTD_getFrameContentSize(packed.data, packed.size);
+    if (stated_size > LIMIT_OUTPUT_SIZE)
         return false;
     if (compressor->decompressor == NULL)
         compressor->decompressor = mem_check(ZSTD_createDCtx());
+    const size_t size = (size_t)stated_size;
     char *data = arena_alloc(arena, size);
     *bytes = (struct slice){data, size};
     return ZSTD_decompressDCtx(compressor->decompressor, data, size, packed.data, packed.size) ==

@@ -19,7 +19,7 @@ void services_init(struct services *daemon, uv_loop_t *loop, const char *folder,
     store_init(&daemon->store, loop,
                folder != NULL ? path_resolve(arena, folder, "cache.db") : NULL, daemon->max_size);
     stats_init(&daemon->stats, &daemon->store);
-    scheduler_init(&daemon->scheduler, loop, jobs > 0 ? jobs : cpus_available());
+    scheduler_init(&daemon->scheduler, loop, jobs > 0 ? (size_t)jobs : cpus_available());
     fork_servers_init(&daemon->fork_servers, loop, &daemon->stats);
     toolchains_init(&daemon->toolchains, loop);
     remotes_init(&daemon->remotes, loop, &daemon->stats.observer);
@@ -49,7 +49,7 @@ void services_configure(struct services *daemon, const struct hello *hello)
         restore_defaults(daemon);
     daemon->awaits_settings = false;
     if (hello->jobs > 0)
-        scheduler_set_limit(&daemon->scheduler, hello->jobs);
+        scheduler_set_limit(&daemon->scheduler, (size_t)hello->jobs);
     if (hello->max_size > 0)
         daemon->max_size = hello->max_size;
     if (hello->idle_timeout_ms > 0)

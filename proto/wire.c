@@ -69,7 +69,7 @@ bool wire_get_flag(struct wire_reader *reader)
 
 size_t wire_get_count(struct wire_reader *reader)
 {
-    return wire_get_number(reader, reader->rest.size);
+    return (size_t)wire_get_number(reader, reader->rest.size);
 }
 
 struct slice wire_get_bytes(struct wire_reader *reader)

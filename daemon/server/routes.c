@@ -160,7 +160,7 @@ static enum MHD_Result take_headers(struct http_request *request, const char *me
     if (length > max_entry_size(request->routes))
         return refuse(request, METRIC_REFUSED, HTTP_TOO_LARGE,
                       "an entry may have 64 MiB, and half of the store's size\n");
-    if (is_put && !find_room(request->routes, length, length))
+    if (is_put && !find_room(request->routes, (size_t)length, (size_t)length))
         return refuse_for_room(request);
     return MHD_YES;
 }
