@@ -7,16 +7,19 @@ enum { NO_MODULE = 0 };
 struct entry entry_copy(struct arena *arena, const struct entry *entry)
 {
     return (struct entry){arena_copy(arena, entry->record), arena_copy(arena, entry->module),
-                          entry->is_listed};
+                          entry->is_listed, arena_copy(arena, entry->remote_keys)};
 }
 
-static struct hash checksum_of(struct slice key, struct slice record, struct slice module_hash)
+static struct hash checksum_of(struct slice key, const struct entry *entry,
+                               struct slice module_hash)
 {
-    const struct hash record_hash = hash_of(record);
+    const struct hash record_hash = hash_of(entry->record);
     struct buf fields = {0};
     wire_put_bytes(&fields, key);
     wire_put_bytes(&fields, SLICE_OVER(record_hash));
     wire_put_bytes(&fields, module_hash);
+    /* Without remote keys, the checksum is that of format 1. */
+    buf_append(&fields, entry->remote_keys);
     const struct hash checksum = hash_of(buf_slice(&fields));
     buf_close(&fields);
     return checksum;
@@ -25,9 +28,10 @@ static struct hash checksum_of(struct slice key, struct slice record, struct sli
 static bool read_row(struct db *db, struct arena *arena, struct slice key, sqlite3_stmt *row,
                      struct entry *entry)
 {
-    *entry = (struct entry){.record = arena_copy(arena, db_column(row, 1))};
+    *entry = (struct entry){.record = arena_copy(arena, db_column(row, 1)),
+                            .remote_keys = arena_copy(arena, db_column(row, 4))};
     const struct slice module_hash = db_column(row, 2);
-    const struct hash checksum = checksum_of(key, entry->record, module_hash);
+    const struct hash checksum = checksum_of(key, entry, module_hash);
     if (!slice_equal(SLICE_OVER(checksum), db_column(row, 0)))
         return false;
     if (module_hash.size == 0)
@@ -42,7 +46,7 @@ enum entry_status entries_get(struct db *db, struct arena *arena, struct slice k
                               struct entry *entry)
 {
     sqlite3_stmt *row = db_query(db,
-                                 "SELECT checksum, record, hash, packed FROM entries"
+                                 "SELECT checksum, record, hash, packed, remote_keys FROM entries"
                                  " LEFT JOIN modules ON modules.id = module WHERE key = ?",
                                  DB_VALUES(DB_BLOB(key)));
     if (!db_next(db, row))
@@ -92,13 +96,14 @@ bool entries_put(struct db *db, struct slice key, const struct entry *entry, uin
         return false;
 
     const int64_t replaced = module_of(db, key);
-    const struct hash checksum = checksum_of(key, entry->record, module_hash);
-    const bool is_put =
-        db_run(db,
-               "INSERT OR REPLACE INTO entries (key, used, module, is_listed, checksum, record)"
-               " VALUES (?, ?, ?, ?, ?, ?)",
-               DB_VALUES(DB_BLOB(key), DB_INT(now_ms), DB_INT(module), DB_INT(entry->is_listed),
-                         DB_BLOB(SLICE_OVER(checksum)), DB_BLOB(entry->record)));
+    const struct hash checksum = checksum_of(key, entry, module_hash);
+    const bool is_put = db_run(db,
+                               "INSERT OR REPLACE INTO entries"
+                               " (key, used, module, is_listed, checksum, record, remote_keys)"
+                               " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                               DB_VALUES(DB_BLOB(key), DB_INT(now_ms), DB_INT(module),
+                                         DB_INT(entry->is_listed), DB_BLOB(SLICE_OVER(checksum)),
+                                         DB_BLOB(entry->record), DB_BLOB(entry->remote_keys)));
     release_module(db, replaced);
     return is_put;
 }
@@ -147,20 +152,50 @@ uint64_t entries_count(struct db *db)
     return (uint64_t)db_integer(db, "SELECT sum(is_listed) FROM entries", DB_NO_VALUES);
 }
 
+/* The sizes are checked since these queries do not verify checksums. */
+#define IS_SHAREABLE \
+    "length(CAST(key AS BLOB)) = 16 AND length(CAST(remote_keys AS BLOB)) IN (32, 64)"
+
+struct entries_shareable entries_count_shareable(struct db *db)
+{
+    const uint64_t count =
+        (uint64_t)db_integer(db, "SELECT count(*) FROM entries WHERE " IS_SHAREABLE, DB_NO_VALUES);
+    const uint64_t result_count = entries_count(db);
+    return (struct entries_shareable){count, result_count - MIN_OF(count, result_count)};
+}
+
+struct entry_names entries_list_shareable(struct db *db, struct arena *arena, int64_t after_id,
+                                          size_t limit)
+{
+    struct entry_names names = {0};
+    sqlite3_stmt *row = db_query(db,
+                                 "SELECT id, key, remote_keys FROM entries"
+                                 " WHERE id > ? AND " IS_SHAREABLE " ORDER BY id LIMIT ?",
+                                 DB_VALUES(DB_INT(after_id), DB_INT(limit)));
+    while (db_next(db, row)) {
+        const struct entry_name name = {sqlite3_column_int64(row, 0),
+                                        arena_copy(arena, db_column(row, 1)),
+                                        arena_copy(arena, db_column(row, 2))};
+        VEC_PUSH(arena, &names, name);
+    }
+    return names;
+}
+
 struct entries_audit entries_verify(struct db *db)
 {
     struct entries_audit audit = {0};
     struct arena arena = {0};
     VEC(struct slice) damaged = {0};
-    sqlite3_stmt *row = db_query(db,
-                                 "SELECT checksum, record, hash, packed, key FROM entries"
-                                 " LEFT JOIN modules ON modules.id = module",
-                                 DB_NO_VALUES);
+    sqlite3_stmt *row =
+        db_query(db,
+                 "SELECT checksum, record, hash, packed, remote_keys, key FROM entries"
+                 " LEFT JOIN modules ON modules.id = module",
+                 DB_NO_VALUES);
     for (; db_next(db, row); audit.checked++) {
         struct arena scratch = {0};
         struct entry entry;
-        if (!read_row(db, &scratch, db_column(row, 4), row, &entry))
-            VEC_PUSH(&arena, &damaged, arena_copy(&arena, db_column(row, 4)));
+        if (!read_row(db, &scratch, db_column(row, 5), row, &entry))
+            VEC_PUSH(&arena, &damaged, arena_copy(&arena, db_column(row, 5)));
         arena_close(&scratch);
     }
     audit.damaged = damaged.count;

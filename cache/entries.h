@@ -1,6 +1,7 @@
 /*
  * The cache's entries, and the modules that they share. A module is stored once, under the hash of
- * its bytes, which is also its checksum. An entry's checksum covers its key, record and that hash.
+ * its bytes, which is also its checksum. An entry's checksum covers that hash, its key, its record
+ * and its remote keys.
  */
 #pragma once
 
@@ -10,6 +11,11 @@ struct entry {
     struct slice record; /* all but the module, such as an encoded result (proto/result.h) */
     struct slice module; /* may be empty */
     bool is_listed;      /* reports count it: it is a result, and no intermediate step */
+    /*
+     * A result's SHA-256 key in a team cache, followed by its marker's if it needs one (see
+     * remote/envelope.h). Empty for other entries, and for results that format 1 stored.
+     */
+    struct slice remote_keys;
 };
 
 struct entry entry_copy(struct arena *arena, const struct entry *entry);
@@ -36,6 +42,28 @@ bool entries_evict(struct db *db, uint64_t *used_ms);
 
 /* Counts the entries that have `is_listed`. */
 uint64_t entries_count(struct db *db);
+
+struct entries_shareable {
+    uint64_t count;             /* of the results that have remote keys */
+    uint64_t without_key_count; /* of those that have none */
+};
+
+struct entries_shareable entries_count_shareable(struct db *db);
+
+struct entry_name {
+    int64_t id;
+    struct slice key;
+    struct slice remote_keys;
+};
+
+struct entry_names {
+    VEC_FIELDS(struct entry_name);
+};
+
+/* Up to `limit` of the entries that have remote keys, in the order of their ids, after `after_id`.
+ */
+struct entry_names entries_list_shareable(struct db *db, struct arena *arena, int64_t after_id,
+                                          size_t limit);
 
 struct entries_audit {
     uint64_t checked;

@@ -17,6 +17,7 @@ static const char *const migrations[] = {
     "CREATE TABLE misses (id INTEGER PRIMARY KEY, time INTEGER NOT NULL, name INTEGER NOT NULL,"
     "  packed BLOB NOT NULL);"
     "CREATE TABLE counters (name BLOB PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;",
+    "ALTER TABLE entries ADD COLUMN remote_keys BLOB NOT NULL DEFAULT x'';",
 };
 
 /* auto_vacuum is ignored unless it comes before WAL. Debian's default secure_delete is slow. */

@@ -339,7 +339,8 @@ static struct change *new_change(struct store *store, struct slice key,
     return change;
 }
 
-bool store_get(struct store *store, struct arena *arena, struct slice key, struct entry *entry)
+static bool find_entry(struct store *store, struct arena *arena, struct slice key,
+                       struct entry *entry, bool is_use)
 {
     const struct change *unwritten = table_get(&store->unwritten, key);
     if (unwritten != NULL) {
@@ -355,10 +356,20 @@ bool store_get(struct store *store, struct arena *arena, struct slice key, struc
     if (status == ENTRY_DAMAGED) {
         log_printf("an entry is damaged, and is removed");
         store_write(store, &new_change(store, key, run_drop)->operation);
-    } else if (status == ENTRY_FOUND && table_add(&store->touched, key)) {
+    } else if (status == ENTRY_FOUND && is_use && table_add(&store->touched, key)) {
         store_write(store, &new_change(store, key, run_touch)->operation);
     }
     return status == ENTRY_FOUND;
+}
+
+bool store_get(struct store *store, struct arena *arena, struct slice key, struct entry *entry)
+{
+    return find_entry(store, arena, key, entry, true);
+}
+
+bool store_peek(struct store *store, struct arena *arena, struct slice key, struct entry *entry)
+{
+    return find_entry(store, arena, key, entry, false);
 }
 
 bool store_put(struct store *store, struct slice key, const struct entry *entry)

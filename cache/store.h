@@ -71,6 +71,9 @@ bool store_is_open(const struct store *store);
 /* Finds an entry, and records its use. A damaged entry is not found, and is removed. */
 bool store_get(struct store *store, struct arena *arena, struct slice key, struct entry *entry);
 
+/* Like store_get(), but does not count as a use, so it leaves the order of eviction as it is. */
+bool store_peek(struct store *store, struct arena *arena, struct slice key, struct entry *entry);
+
 /* Copies its arguments. False if the store is closed, or too far behind to take more. */
 bool store_put(struct store *store, struct slice key, const struct entry *entry);
 

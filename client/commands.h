@@ -31,6 +31,7 @@ extern const struct command command_explain;
 extern const struct command command_toolchain;
 extern const struct command command_status;
 extern const struct command command_stop;
+extern const struct command command_push;
 extern const struct command command_gc;
 extern const struct command command_clear;
 extern const struct command command_verify;

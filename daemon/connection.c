@@ -161,7 +161,7 @@ static bool take_query(struct connection *connection, struct slice payload)
         services_configure(connections->services,
                            &(struct hello){.max_size = connection->hello.max_size});
     query_start(&connection->query, connections->services, &connection->channel, &query,
-                connection->hello.circumstances.preload);
+                connection->hello.circumstances.preload, connection->remote);
     if (query.kind == QUERY_STOP) {
         /* The client waits for the connection to end. It must not end before we exit. */
         system_keep_open(&connection->channel.pipe);

@@ -93,12 +93,13 @@ enum query_kind {
     QUERY_CLEAR,
     QUERY_VERIFY,
     QUERY_COMMIT, /* is answered once all results and counts so far are in the database */
+    QUERY_PUSH,   /* uploads one page of the store to the client's team cache */
     QUERY_STOP,
 };
 
 struct query {
     enum query_kind kind;
-    uint32_t limit; /* on the rows of a list */
+    uint32_t limit; /* on the rows of a list; for QUERY_PUSH, where the page begins */
     struct toolchain_ref toolchain;
 };
 

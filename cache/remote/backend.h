@@ -34,6 +34,8 @@ struct backend_call {
 struct backend {
     enum backend_status (*get)(struct backend *backend, struct backend_call *call);
     enum backend_status (*put)(struct backend *backend, struct backend_call *call);
+    /* Like `get`, without the body. If it is null, entries are sent without asking. */
+    enum backend_status (*has)(struct backend *backend, struct backend_call *call);
     void (*close)(struct backend *backend); /* may be null */
 };
 

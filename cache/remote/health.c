@@ -9,7 +9,6 @@ enum { ERRORS_TOLERATED = 3, FIRST_BACKOFF_MS = 1000, LAST_BACKOFF_MS = 60000 };
 
 void health_note_success(struct health *health)
 {
-    health->successes++;
     health->errors_in_a_row = 0;
     health->backoff_ms = 0;
     health->retry_at_ms = 0;

@@ -5,7 +5,6 @@
 #include <stdint.h>
 
 struct health {
-    uint64_t successes;
     uint64_t errors;
     unsigned errors_in_a_row;
     uint64_t backoff_ms;

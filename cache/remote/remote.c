@@ -50,9 +50,12 @@ void remotes_init(struct remotes *remotes, uv_loop_t *loop, struct remote_observ
 static void close_remote(struct remotes *remotes, struct remote *remote)
 {
     remote->lookups.is_closing = true;
+    /* All transfers are cut short before any is waited for. */
+    remote->uploader.pool.is_stopping = true;
     transfer_pool_close(&remote->downloads);
     uv_close((uv_handle_t *)&remote->lookup_timer, NULL);
     uploader_close(&remote->uploader);
+    uploader_close(&remote->pusher);
     remote->closed_ms = uv_now(remotes->loop);
     list_remove(&remote->link);
     list_append(&remotes->closing, &remote->link);
@@ -96,6 +99,7 @@ static struct remote *add(struct remotes *remotes, struct slice encoded_config)
     uv_timer_init(remotes->loop, &remote->lookup_timer);
     lookups_init(&remote->lookups, &loop_driver, remotes->observer);
     uploader_init(&remote->uploader, remotes->loop, &remote->config, remotes->observer);
+    uploader_init(&remote->pusher, remotes->loop, &remote->config, remotes->observer);
     list_prepend(&remotes->all, &remote->link);
     return remote;
 }
@@ -119,12 +123,14 @@ struct remote *remotes_get(struct remotes *remotes, const struct remote_config *
 
 bool remotes_flush(struct remotes *remotes)
 {
-    size_t pending = 0;
+    bool is_done = true;
     LIST_EACH (link, &remotes->all) {
-        uploader_flush(&remote_of(link)->uploader);
-        pending += uploader_pending(&remote_of(link)->uploader);
+        struct uploader *uploader = &remote_of(link)->uploader;
+        if (!uploader->is_flushing)
+            uploader_flush(uploader);
+        is_done = is_done && uploader_is_done(uploader);
     }
-    return pending == 0;
+    return is_done;
 }
 
 struct remote *remote_retain(struct remote *remote)

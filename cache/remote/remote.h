@@ -12,6 +12,7 @@ struct remote {
     struct transfer_pool downloads;
     uv_timer_t lookup_timer;
     struct uploader uploader;
+    struct uploader pusher; /* for push.h, which must not wait while `uploader` backs off */
     size_t user_count;
     uint64_t closed_ms;
     struct list link;
@@ -34,7 +35,7 @@ struct remote *remotes_get(struct remotes *remotes, const struct remote_config *
 struct remote *remote_retain(struct remote *remote);
 void remote_release(struct remote *remote);
 
-/* For shutdown: see uploader_flush(). Returns whether all uploads have ended; call it until so. */
+/* For shutdown: see uploader_flush(). Call it until it returns true, for uploader_is_done(). */
 bool remotes_flush(struct remotes *remotes);
 
 /* Stops the threads. Once the loop has ended, call remotes_free(). */

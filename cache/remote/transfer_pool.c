@@ -67,18 +67,31 @@ void transfer_pool_close(struct transfer_pool *pool)
     uv_close((uv_handle_t *)&pool->async, NULL);
 }
 
-void transfer_pool_submit(struct transfer_pool *pool, struct transfer *transfer)
+static void enqueue(struct transfer_pool *pool, struct transfer *transfer, bool goes_first)
 {
     pool->transfer_count++;
     if (pool->thread_count < MIN_OF(pool->transfer_count, pool->max_threads) &&
         uv_thread_create(&pool->threads[pool->thread_count], run_thread, pool) == 0)
         pool->thread_count++;
     uv_mutex_lock(&pool->mutex);
-    list_append(&pool->waiting, &transfer->link);
+    if (goes_first)
+        list_prepend(&pool->waiting, &transfer->link);
+    else
+        list_append(&pool->waiting, &transfer->link);
     uv_mutex_unlock(&pool->mutex);
     uv_cond_signal(&pool->has_work);
     if (pool->thread_count == 0)
         transfer_pool_drop_waiting(pool);
+}
+
+void transfer_pool_submit(struct transfer_pool *pool, struct transfer *transfer)
+{
+    enqueue(pool, transfer, false);
+}
+
+void transfer_pool_submit_first(struct transfer_pool *pool, struct transfer *transfer)
+{
+    enqueue(pool, transfer, true);
 }
 
 void transfer_pool_pause(struct transfer_pool *pool, bool is_paused)

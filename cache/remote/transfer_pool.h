@@ -43,6 +43,9 @@ void transfer_pool_close(struct transfer_pool *pool);
 /* `done` never runs within this call. */
 void transfer_pool_submit(struct transfer_pool *pool, struct transfer *transfer);
 
+/* The same, but ahead of the transfers that are waiting. */
+void transfer_pool_submit_first(struct transfer_pool *pool, struct transfer *transfer);
+
 /* While a pool is paused, it starts no transfer. */
 void transfer_pool_pause(struct transfer_pool *pool, bool is_paused);
 

@@ -1,28 +1,68 @@
-/* Uploads entries to a team cache in the background. */
+/*
+ * Uploads entries to a team cache in the background. A new result is sent at once. For an entry
+ * that is already in the local store, the remote is first asked whether it has it.
+ */
 #pragma once
 
-#include "cache/entries.h"
 #include "cache/remote/health.h"
 #include "cache/remote/transfer_pool.h"
-#include "cache/sha256.h"
+#include "cache/store.h"
+
+/* At shutdown, the uploads are given up once none has succeeded for this long. */
+enum { UPLOADER_STALL_MS = 5000 };
+
+enum upload_outcome {
+    UPLOAD_SENT,
+    UPLOAD_PRESENT, /* the remote had it already */
+    UPLOAD_EVICTED, /* it left the local store before its turn came */
+    UPLOAD_FAILED,
+    UPLOAD_OUTCOME_COUNT,
+};
+
+/* Embed it in a struct of your own. `cause` is null unless it failed, and lasts for the call. */
+struct upload_waiter {
+    void (*on_end)(struct upload_waiter *waiter, enum upload_outcome outcome, const char *cause);
+};
 
 struct uploader {
     struct transfer_pool pool;
     struct health health;
     struct remote_observer *observer;
-    size_t pending_size;
+    uint64_t sent_count;
+    size_t pending_size; /* of the entries that are held in memory */
+    struct table known;  /* the remote keys that are in the remote, or on their way to it */
+    struct list offers;  /* uploads that `offer_timer` will submit */
+    size_t offer_count;
     bool is_flushing;
+    uint64_t progress_ms; /* when flushing began, or the remote last gave a good answer */
+    uv_timer_t offer_timer;
     uv_timer_t resume_timer;
 };
 
 void uploader_init(struct uploader *uploader, uv_loop_t *loop, const struct remote_config *config,
                    struct remote_observer *observer);
+
+/* Uploads that have not ended are cut short, and count as errors. */
 void uploader_close(struct uploader *uploader);
 
-/* Copies the entry. If too much is waiting already, it is dropped, and that is an error. */
-void uploader_put(struct uploader *uploader, const struct sha256 *key, const struct entry *entry);
+/* Copies the entry, and sends it under its remote keys. If too much is waiting, that is an error.
+ */
+void uploader_put(struct uploader *uploader, const struct entry *entry);
+
+/* Notes that the remote has an entry, so that uploader_offer() does not ask for it. */
+void uploader_note_present(struct uploader *uploader, struct slice remote_keys);
+
+/*
+ * Sends the store's entry under `key` if the remote lacks it. It makes no system call, since hits
+ * call it. Without a `waiter`, it asks only once for each entry. It never calls back at once.
+ */
+void uploader_offer(struct uploader *uploader, struct store *store, struct slice key,
+                    struct slice remote_keys, struct upload_waiter *waiter);
 
 /* Ends any back-off. From now on, errors that would start one drop the waiting uploads instead. */
 void uploader_flush(struct uploader *uploader);
+
+/* While flushing: whether all uploads have ended, or have stalled for UPLOADER_STALL_MS. */
+bool uploader_is_done(const struct uploader *uploader);
 
 size_t uploader_pending(const struct uploader *uploader);

@@ -176,7 +176,8 @@ const struct command command_stop = {
     .brief = "finish the work and uploads, and end the daemon",
     .syntax = {.usage = "shaderd-client stop",
                .summary =
-                   "Ends the daemon, and waits until it has finished its work and its uploads.",
+                   "Ends the daemon, and waits until it has finished its work and its uploads.\n"
+                   "It gives up on a team cache that has taken no upload for 5 s.",
                .options = plain_options,
                .examples = "  make; shaderd-client stop\n"},
     .run = run_stop,

@@ -2,6 +2,7 @@
 
 #include "build_config.h"
 #include "cache/maintenance.h"
+#include "cache/remote/push.h"
 #include "daemon/reports/explain.h"
 #include "proto/platform/clock.h"
 #include "proto/platform/process.h"
@@ -21,6 +22,7 @@ struct pending_query {
     struct store_operation operation;
     struct toolchain *toolchain;
     struct toolchain_waiter waiter;
+    struct push push;
 };
 
 static void send_report(struct pending_query *pending)
@@ -140,7 +142,7 @@ static void report_remote(const struct remote *remote, uint64_t now_ms, json_t *
     json_put_flag(report, "read_only", remote->config.is_read_only);
     json_put_count(report, "hits", remote->lookups.hits);
     json_put_count(report, "denied", remote->lookups.denials);
-    json_put_count(report, "uploads", writes->successes);
+    json_put_count(report, "uploads", remote->uploader.sent_count + remote->pusher.sent_count);
     json_put_count(report, "uploads_pending", uploader_pending(&remote->uploader));
     json_put_count(report, "errors", reads->errors + writes->errors);
     json_put_text(report, "last_read_error", reads->errors > 0 ? reads->last_error : NULL);
@@ -204,8 +206,39 @@ static void on_toolchain_ready(struct toolchain_waiter *waiter)
     send_report(pending);
 }
 
+static void on_push_end(struct push *push)
+{
+    struct pending_query *pending = CONTAINER_OF(push, struct pending_query, push);
+    json_t *report = pending->report;
+    json_put_count(report, "total", push->totals.count);
+    json_put_count(report, "without_remote_key", push->totals.without_key_count);
+    json_put_count(report, "uploaded", push->counts[UPLOAD_SENT]);
+    json_put_count(report, "present", push->counts[UPLOAD_PRESENT]);
+    json_put_count(report, "evicted", push->counts[UPLOAD_EVICTED]);
+    json_put_count(report, "failed", push->counts[UPLOAD_FAILED]);
+    json_put_count(report, "next", push->position);
+    json_put_text(report, "problem", push->cause[0] != '\0' ? push->cause : NULL);
+    send_report(pending);
+}
+
+static void start_push(struct pending_query *pending, struct remote *remote)
+{
+    if (remote == NULL || remote->config.is_read_only) {
+        json_put_text(pending->report, "problem",
+                      remote == NULL ? "there is no team cache: set SHADERD_REMOTE"
+                                     : "the team cache is read-only (SHADERD_REMOTE_READONLY)");
+        send_report(pending);
+        return;
+    }
+    pending->push = (struct push){.store = &pending->daemon->store,
+                                  .remote = remote,
+                                  .position = pending->limit,
+                                  .on_end = on_push_end};
+    push_start(&pending->push);
+}
+
 void query_start(struct pending_query **handle, struct services *daemon, struct channel *channel,
-                 const struct query *query, const char *preload)
+                 const struct query *query, const char *preload, struct remote *remote)
 {
     struct pending_query *pending = MEM_NEW(struct pending_query);
     *pending = (struct pending_query){
@@ -227,6 +260,8 @@ void query_start(struct pending_query **handle, struct services *daemon, struct 
         pending->toolchain =
             toolchains_get_preloaded(&daemon->toolchains, &query->toolchain, preload);
         toolchain_when_ready(pending->toolchain, &pending->waiter);
+    } else if (query->kind == QUERY_PUSH) {
+        start_push(pending, remote);
     } else {
         ask_store(pending);
     }

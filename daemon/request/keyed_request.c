@@ -137,12 +137,39 @@ static bool decode(const struct keyed_request *keyed, struct arena *arena,
            shown_folder(&keyed->request, result) != SHOWS_OTHER_FOLDER;
 }
 
+/* A spelled result needs a marker under the plain key, unless look-ups skip that key. */
+static struct slice remote_keys_of_entry(const struct keyed_request *keyed, struct arena *arena,
+                                         bool is_spelled)
+{
+    const struct remote_keys keys = keyed_request_remote_keys(keyed);
+    const struct sha256 pair[] = {is_spelled ? keys.spelled : keys.plain, keys.plain};
+    const size_t count = is_spelled && !keyed->request.is_debug ? 2 : 1;
+    return arena_copy(arena, (struct slice){(const char *)pair, count * sizeof *pair});
+}
+
+/* Null unless the client may write to a team cache. */
+static struct uploader *uploader_of(const struct keyed_request *keyed)
+{
+    return keyed->remote != NULL && !keyed->remote->config.is_read_only ? &keyed->remote->uploader
+                                                                        : NULL;
+}
+
 static bool find_under(const struct keyed_request *keyed, struct hash key, struct arena *arena,
                        struct result *result)
 {
+    struct store *store = &keyed->daemon->store;
     struct entry entry;
-    return store_get(&keyed->daemon->store, arena, SLICE_OVER(key), &entry) &&
-           decode(keyed, arena, &entry, result);
+    if (!store_get(store, arena, SLICE_OVER(key), &entry) || !decode(keyed, arena, &entry, result))
+        return false;
+    /* Format 1 kept no remote keys, and only a request has the fields that they are made of. */
+    if (entry.remote_keys.size == 0) {
+        entry.remote_keys = remote_keys_of_entry(keyed, arena, !hash_equal(key, keyed->keys.plain));
+        entry.is_listed = true;
+        store_put(store, SLICE_OVER(key), &entry);
+    }
+    if (uploader_of(keyed) != NULL)
+        uploader_offer(uploader_of(keyed), store, SLICE_OVER(key), entry.remote_keys, NULL);
+    return true;
 }
 
 bool keyed_request_find(const struct keyed_request *keyed, struct arena *arena,
@@ -169,31 +196,26 @@ bool keyed_request_adopt(const struct keyed_request *keyed, struct arena *arena,
 {
     if (!decode(keyed, arena, entry, result))
         return false;
-    keep_locally(keyed, &(struct entry){entry->record, entry->module, true}, result,
-                 result_shows_path(result, &keyed->request));
+    const bool is_spelled = result_shows_path(result, &keyed->request);
+    const struct entry local = {entry->record, entry->module, true,
+                                remote_keys_of_entry(keyed, arena, is_spelled)};
+    keep_locally(keyed, &local, result, is_spelled);
+    if (uploader_of(keyed) != NULL)
+        uploader_note_present(uploader_of(keyed), local.remote_keys);
     return true;
-}
-
-static void upload(const struct keyed_request *keyed, const struct entry *entry, bool is_spelled)
-{
-    struct uploader *uploader = &keyed->remote->uploader;
-    const struct remote_keys keys = keyed_request_remote_keys(keyed);
-    uploader_put(uploader, is_spelled ? &keys.spelled : &keys.plain, entry);
-    if (is_spelled && !keyed->request.is_debug) {
-        /* An empty entry under the plain key tells a look-up to try the spelled one. */
-        const struct entry empty = {0};
-        uploader_put(uploader, &keys.plain, &empty);
-    }
 }
 
 void keyed_request_keep(const struct keyed_request *keyed, const struct result *result)
 {
     struct buf record = {0};
     result_encode_record(&record, result);
-    const struct entry entry = {buf_slice(&record), result->artifact, true};
+    struct arena arena = {0};
     const bool is_spelled = result_shows_path(result, &keyed->request);
+    const struct entry entry = {buf_slice(&record), result->artifact, true,
+                                remote_keys_of_entry(keyed, &arena, is_spelled)};
     keep_locally(keyed, &entry, result, is_spelled);
-    if (keyed->remote != NULL && !keyed->remote->config.is_read_only)
-        upload(keyed, &entry, is_spelled);
+    if (uploader_of(keyed) != NULL)
+        uploader_put(uploader_of(keyed), &entry);
+    arena_close(&arena);
     buf_close(&record);
 }

@@ -43,7 +43,7 @@ bool keyed_request_uses_cache(const struct keyed_request *keyed);
 
 struct remote_keys keyed_request_remote_keys(const struct keyed_request *keyed);
 
-/* Looks in the local store. */
+/* Looks in the local store. A hit is offered to the client's team cache, in the background. */
 bool keyed_request_find(const struct keyed_request *keyed, struct arena *arena,
                         struct result *result);
 

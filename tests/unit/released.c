@@ -11,8 +11,9 @@
 
 struct census {
     size_t outcomes[OUTCOME_NEEDS_INCLUDE + 1];
-    size_t optimized; /* entries that hold only a module */
+    size_t optimized; /* entries that hold the optimizer's output */
     size_t envelopes;
+    size_t remote_keys;
     size_t misses;
     size_t failures;
 };
@@ -25,12 +26,15 @@ static void count_entry(struct census *census, struct arena *arena, struct slice
         assert_int_equal(envelope_decode(arena, (const void *)key.data, entry.record, &entry),
                          ENVELOPE_VALID);
         census->envelopes++;
+        entry.is_listed = true;
     }
+    census->remote_keys += entry.remote_keys.size / sizeof(struct sha256);
     struct result result = {0};
-    if (entry.record.size > 0) {
+    const bool is_optimizer_output = !entry.is_listed && entry.module.size > 0;
+    if (entry.record.size > 0 && !is_optimizer_output) {
         assert_true(result_decode_record(arena, entry.record, entry.module, &result));
         census->outcomes[result.outcome]++;
-    } else if (entry.module.size > 0) {
+    } else if (is_optimizer_output) {
         assert_true(result_succeed(&result, PRODUCT_MODULE, entry.module));
         census->optimized++;
     }
@@ -39,11 +43,12 @@ static void count_entry(struct census *census, struct arena *arena, struct slice
 static void count_all(struct census *census, struct arena *arena, struct store *store)
 {
     struct db *db = &store->writer;
-    for (sqlite3_stmt *row = db_query(db, "SELECT key FROM entries", DB_NO_VALUES);
+    for (sqlite3_stmt *row = db_query(db, "SELECT key, is_listed FROM entries", DB_NO_VALUES);
          db_next(db, row);) {
         const struct slice key = arena_copy(arena, db_column(row, 0));
         struct entry entry;
         assert_true(store_get(store, arena, key, &entry));
+        entry.is_listed = sqlite3_column_int(row, 1) != 0;
         count_entry(census, arena, key, entry);
     }
     const struct misses misses = history_misses(&store->reader, arena, INT64_MAX, UINT32_MAX);
@@ -87,6 +92,16 @@ TEST(a_cache_of_format_1_is_read_whole)
     assert_int_equal(census.failures, 3);
 }
 
+TEST(a_cache_of_format_2_is_read_whole)
+{
+    const struct census census = take_census("format-2/cache.db");
+    assert_int_equal(census.outcomes[OUTCOME_SUCCESS], 3);
+    assert_int_equal(census.outcomes[OUTCOME_ERROR], 1);
+    assert_int_equal(census.remote_keys, 5); /* the error also has a marker's */
+    assert_int_equal(census.optimized, 1);
+    assert_int_equal(census.misses, 4);
+}
+
 TEST(a_team_store_of_format_1_is_read_whole)
 {
     const struct census census = take_census("format-1/team.db");
@@ -99,6 +114,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cache_of_format_1_is_read_whole),
+        cmocka_unit_test(a_cache_of_format_2_is_read_whole),
         cmocka_unit_test(a_team_store_of_format_1_is_read_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

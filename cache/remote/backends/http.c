@@ -216,6 +216,18 @@ static enum backend_status put(struct backend *backend, struct backend_call *cal
     return interpret_status(call, request.status);
 }
 
+/* Any answer but success leads to an upload, whose own answer has a body that names an error. */
+static enum backend_status has(struct backend *backend, struct backend_call *call)
+{
+    struct http *http = CONTAINER_OF(backend, struct http, backend);
+    struct http_request request = first_request(http, call, BACKEND_GET_TIMEOUT_MS);
+    curl_easy_setopt(http->curl, CURLOPT_NOBODY, 1L);
+    perform(http, call, &request);
+    if (request.status == 0)
+        return BACKEND_FAILED;
+    return request.status / 100 == 2 ? BACKEND_DONE : BACKEND_ABSENT;
+}
+
 static void close_http(struct backend *backend)
 {
     struct http *http = CONTAINER_OF(backend, struct http, backend);
@@ -227,7 +239,7 @@ struct backend *backend_new_http(const struct remote_config *config, const atomi
 {
     struct http *http = MEM_NEW(struct http);
     *http = (struct http){
-        .backend = {get, put, close_http},
+        .backend = {get, put, has, close_http},
         .config = config,
         .is_stopping = is_stopping,
         .curl = mem_check(curl_easy_init()),

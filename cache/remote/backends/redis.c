@@ -79,7 +79,9 @@ static enum backend_status take_reply(struct redis *redis, struct backend_call *
         disconnect(redis);
         return BACKEND_FAILED;
     }
-    enum backend_status status = reply->type == REDIS_REPLY_NIL ? BACKEND_ABSENT : BACKEND_DONE;
+    const bool is_absent = reply->type == REDIS_REPLY_NIL ||
+                           (reply->type == REDIS_REPLY_INTEGER && reply->integer == 0);
+    enum backend_status status = is_absent ? BACKEND_ABSENT : BACKEND_DONE;
     if (reply->type == REDIS_REPLY_ERROR) {
         /* Only the error's code: its text may repeat the command, with a password. */
         call->cause = arena_printf(call->arena, "the server answered %.*s",
@@ -133,6 +135,11 @@ static redisReply *send_get(redisContext *context, const struct backend_call *ca
     return redisCommand(context, "GET " KEY_PREFIX "%s", call->name);
 }
 
+static redisReply *send_exists(redisContext *context, const struct backend_call *call)
+{
+    return redisCommand(context, "EXISTS " KEY_PREFIX "%s", call->name);
+}
+
 static redisReply *send_set(redisContext *context, const struct backend_call *call)
 {
     return redisCommand(context, "SET " KEY_PREFIX "%s %b", call->name, call->body.data,
@@ -168,6 +175,11 @@ static enum backend_status put(struct backend *backend, struct backend_call *cal
     return run_command(CONTAINER_OF(backend, struct redis, backend), call, send_set);
 }
 
+static enum backend_status has(struct backend *backend, struct backend_call *call)
+{
+    return run_command(CONTAINER_OF(backend, struct redis, backend), call, send_exists);
+}
+
 static void close_redis(struct backend *backend)
 {
     struct redis *redis = CONTAINER_OF(backend, struct redis, backend);
@@ -180,6 +192,6 @@ struct backend *backend_new_redis(const struct remote_config *config,
 {
     (void)is_stopping; /* hiredis cannot be interrupted, so a call ends by its timeout */
     struct redis *redis = MEM_NEW(struct redis);
-    *redis = (struct redis){.backend = {get, put, close_redis}, .config = config};
+    *redis = (struct redis){.backend = {get, put, has, close_redis}, .config = config};
     return &redis->backend;
 }
