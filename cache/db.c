@@ -18,8 +18,10 @@ bool db_open(struct db *db, const char *path)
      * system, and still lets this process read on one connection while it writes on another.
      */
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    const bool has_exclusive = sqlite3_vfs_find("unix-excl") != NULL;
     *db = (struct db){0};
-    return check(db, sqlite3_open_v2(path, &db->handle, flags, "unix-excl")) &&
+    return check(db, sqlite3_open_v2(path, &db->handle, flags,
+                                     has_exclusive ? "unix-excl" : "win32-longpath")) &&
            check(db, sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS));
 }
 

@@ -19,6 +19,9 @@ add_compile_options(
   -Wformat=2 -Wcast-qual -Wwrite-strings -Wundef -Wvla -ffunction-sections -fdata-sections
   $<$<BOOL:${SHADERD_WERROR}>:-Werror>)
 add_link_options(-Wl,--gc-sections -Wl,--as-needed)
+if(WIN32)
+  include(windows/Flags)
+endif()
 
 if(SHADERD_SANITIZE)
   add_compile_definitions(ARENA_BLOCK_SIZE=0)

@@ -35,7 +35,10 @@ if(SHADERC_SHARED)
   unset(CMAKE_REQUIRED_LIBRARIES)
 endif()
 
-if(SHADERC_SHARED_LINKS)
+if(MSVC)
+  # Linking the compiler in takes GNU's linker, to stand in for its optimizer and its allocator.
+  find_file(BUILTIN_LIBRARY shaderc_shared.dll PATHS "${SHADERC_PREFIX}/bin" REQUIRED)
+elseif(SHADERC_SHARED_LINKS)
   # By its soname, which outlives an upgrade and needs no development package.
   get_filename_component(BUILTIN_LIBRARY "${SHADERC_SHARED}" ABSOLUTE)
   if(EXISTS "${BUILTIN_LIBRARY}.1")
@@ -66,7 +69,7 @@ else()
   target_link_libraries(builtin_shaderc INTERFACE "${SHADERC_SHARED}")
 endif()
 
-set(COMPANION_GLSLC "${SHADERC_PREFIX}/bin/glslc")
+set(COMPANION_GLSLC "${SHADERC_PREFIX}/bin/glslc${CMAKE_EXECUTABLE_SUFFIX}")
 hash_files(COMPANION_SHA256S "${COMPANION_GLSLC}" "${SHADERC_SHARED}")
 
 find_path(SPIRV_HEADERS_INCLUDE_DIR spirv/unified1/spirv.h HINTS "${SHADERC_INCLUDE_DIR}" REQUIRED)

@@ -4,10 +4,13 @@ add_library(daemon STATIC
   request/pipeline.c request/validation.c
   fork_server/servers.c fork_server/table_command.c fork_server/${SYSTEM}/server_process.c
   toolchain/identity.c toolchain/toolchains.c
-  linux/inheritance.c linux/listener.c linux/system.c toolchain/linux/linkage.c
-  toolchain/linux/symbols.c)
+  ${SYSTEM}/inheritance.c ${SYSTEM}/listener.c ${SYSTEM}/system.c)
+file(GLOB linkage_sources CONFIGURE_DEPENDS toolchain/${SYSTEM}/*.c)
+target_sources(daemon PRIVATE ${linkage_sources})
 target_link_libraries(daemon PUBLIC cache proto_json $<TARGET_NAME_IF_EXISTS:PkgConfig::SYSTEMD>)
-if(HAS_TEAM_CACHE)
+if(WIN32)
+  target_sources(daemon PRIVATE server/windows/server.c)
+elseif(HAS_TEAM_CACHE)
   target_sources(daemon PRIVATE server/metrics.c server/page.c server/routes.c server/tokens.c
     server/linux/port.c server/linux/server.c)
 endif()

@@ -34,9 +34,9 @@ static void on_written(uv_write_t *request, int status)
 static void write_output(struct channel *channel)
 {
     uv_stream_t *stream = (uv_stream_t *)&channel->pipe;
-    uv_buf_t rest = {.base = channel->output.data, .len = channel->output.size};
+    uv_buf_t rest = uv_buf_init(channel->output.data, (unsigned)channel->output.size);
     const int written = rest.len > 0 && !is_closing(channel) ? uv_try_write(stream, &rest, 1) : 0;
-    rest.len -= (size_t)MAX_OF(written, 0);
+    rest.len -= (unsigned)MAX_OF(written, 0);
     if (rest.len > 0 && !is_closing(channel)) {
         rest.base += MAX_OF(written, 0);
         struct pending_write *pending = MEM_NEW(struct pending_write);

@@ -65,6 +65,9 @@ static void drain(struct daemon *daemon, const char *reason)
     system_notify("STOPPING=1");
     daemon->is_draining = true;
     listener_close(&daemon->listener);
+    if (daemon->config.folder != NULL &&
+        endpoint_is_ours(daemon->config.folder, daemon->config.lock))
+        endpoint_withdraw(daemon->config.folder);
     uv_timer_start(&daemon->drain_timer, on_drain_tick, 0, DRAIN_TICK_MS);
 }
 

@@ -23,7 +23,13 @@
 extern "C" {
 #endif
 
+#if defined(_WIN32) && defined(SHADERD_EXPORTS)
+#define SHADERD_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define SHADERD_API __declspec(dllimport)
+#else
 #define SHADERD_API __attribute__((visibility("default")))
+#endif
 
 typedef struct shaderd_session shaderd_session;
 typedef struct shaderd_request shaderd_request;

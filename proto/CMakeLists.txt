@@ -3,14 +3,10 @@ add_library(proto STATIC
   base/path.c base/shell.c base/slice.c base/suggest.c base/table.c base/units.c
   circumstances.c dialect.c program/cli.c key.c limits.c message.c glslc_options.c program/programs.c request.c
   glslc_limits.c result.c program/settings.c spirv.c include_trace.c verdict.c wire.c
-  base/${SYSTEM}/find.c ${SYSTEM}/own_circumstances.c
+  base/${SYSTEM}/find.c base/${SYSTEM}/path_rules.c ${SYSTEM}/own_circumstances.c
   platform/endpoint.c platform/file.c platform/log.c platform/process.c)
-foreach(name clock endpoint file fork_call handle process resources self stream)
-  target_sources(proto PRIVATE platform/${SYSTEM}/${name}.c)
-endforeach()
-if(SYSTEM STREQUAL linux)
-  target_sources(proto PRIVATE platform/linux/fork_protocol.c)
-endif()
+file(GLOB system_sources CONFIGURE_DEPENDS platform/${SYSTEM}/*.c)
+target_sources(proto PRIVATE ${system_sources})
 # xxHash is compiled in from its header, so a client has one library fewer to load.
 target_compile_definitions(proto PRIVATE XXH_INLINE_ALL)
 target_include_directories(proto SYSTEM PRIVATE ${libxxhash_INCLUDE_DIRS}

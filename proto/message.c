@@ -2,14 +2,15 @@
 
 #include "proto/base/path.h"
 #include "proto/platform/file.h"
+#include "proto/platform/self.h"
 
 #include <stdlib.h>
 
 static const char *first_set(const char *variable, const char *alternative)
 {
-    const char *value = getenv(variable);
+    const char *value = self_variable(variable);
     if ((value == NULL || value[0] == '\0') && alternative != NULL)
-        value = getenv(alternative);
+        value = self_variable(alternative);
     return value != NULL && value[0] != '\0' ? value : NULL;
 }
 

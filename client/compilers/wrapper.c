@@ -136,9 +136,10 @@ int wrapper_main(const struct compiler *compiler, int argc, char **argv)
     setup_init(&setup);
     const struct strings arguments = strings_of_arguments(argc, argv);
     /* Both names may be on PATH, from different releases. */
-    const char *name = argc > 0 ? path_name(argv[0]) : "";
+    const char *name = path_program_name(&setup.settings.arena, argc > 0 ? argv[0] : "");
     const bool is_named =
-        text_equal(name, "glslangValidator") && setup_find_on_path(&setup, name) != NULL;
+        text_equal(name, path_fold_case(&setup.settings.arena, "glslangValidator")) &&
+        setup_find_on_path(&setup, name) != NULL;
     const int status = wrapper_run(&setup, compiler, is_named ? name : NULL, &arguments);
     setup_close(&setup);
     return status;

@@ -15,8 +15,8 @@ static int copy_file(const struct source_copy *source_copy, struct arena *arena,
     const char *path =
         path_resolve(arena, source_copy->folder, source_copy_path(source_copy, arena, spelling));
     /* Too many ".." would leave the copy, and a link can give one path to two files. */
-    if (text_after(path_normalize(arena, path), arena_printf(arena, "%s/", source_copy->root)) ==
-        NULL)
+    const char *within = text_after(path_normalize(arena, path), source_copy->root);
+    if (within == NULL || (within[0] != '/' && within[0] != '-'))
         return EXDEV;
     const int error = file_make_folders(path_folder(arena, path), FOLDER_PRIVATE);
     if (error == 0 && stamp_kind(stamp_of_path(path)) != FILE_ABSENT)
@@ -29,7 +29,8 @@ int source_copy_make(struct source_copy *source_copy, struct arena *arena,
 {
     source_copy->root = root;
     source_copy->folder = source_copy_path(
-        source_copy, arena, request->working_folder[0] == '/' ? request->working_folder : "/");
+        source_copy, arena,
+        path_root_size(request->working_folder) > 0 ? request->working_folder : "/");
     int error = file_make_folders(source_copy->folder, FOLDER_PRIVATE);
 
     struct walk walk;
@@ -44,9 +45,12 @@ int source_copy_make(struct source_copy *source_copy, struct arena *arena,
 const char *source_copy_path(const struct source_copy *source_copy, struct arena *arena,
                              const char *path)
 {
-    return source_copy->root != NULL && path[0] == '/'
+    if (source_copy->root == NULL || path_root_size(path) == 0)
+        return path;
+    /* A name cannot hold a drive's colon, so "C:/x" is at "ROOT-C/x". */
+    return path_is_separator(path[0])
                ? arena_printf(arena, "%s%s", source_copy->root, path)
-               : path;
+               : arena_printf(arena, "%s-%c%s", source_copy->root, path[0], path + strlen("C:"));
 }
 
 struct slice source_copy_unmap(const struct source_copy *source_copy, struct arena *arena,
@@ -60,6 +64,10 @@ struct slice source_copy_unmap(const struct source_copy *source_copy, struct are
         const size_t before = (size_t)(found - text.data);
         buf_append(&out, (struct slice){text.data, before});
         text = slice_after(text, before + root.size);
+        if (text.size >= strlen("-C") && text.data[0] == '-') {
+            buf_printf(&out, "%c:", text.data[1]);
+            text = slice_after(text, strlen("-C"));
+        }
     }
     buf_append(&out, text);
     return arena_take(arena, &out);

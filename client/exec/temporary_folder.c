@@ -3,6 +3,7 @@
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/platform/file.h"
+#include "proto/platform/self.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -38,7 +39,8 @@ static int make_within(struct arena *arena, const char *parent, const char **fol
 
 int temporary_folder_make(struct arena *arena, const struct setup *setup, const char **folder)
 {
-    const char *const parents[] = {getenv("TMPDIR"), file_temporary_folder(arena), setup->folder};
+    const char *const parents[] = {self_variable("TMPDIR"), file_temporary_folder(arena),
+                                   setup->folder};
     int error = ENOENT;
     for (size_t i = 0; error != 0 && i < COUNT_OF(parents); i++) {
         if (parents[i] != NULL)

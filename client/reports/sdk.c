@@ -4,12 +4,14 @@
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/platform/file.h"
+#include "proto/platform/self.h"
 
 #include <stdlib.h>
 
 const char *sdk_find(struct arena *arena, const char *name)
 {
-    const char *const prefixes[] = {getenv("VULKAN_SDK"), SHADERC_PREFIX, "/usr/local", "/usr"};
+    const char *const prefixes[] = {self_variable("VULKAN_SDK"), SHADERC_PREFIX, "/usr/local",
+                                    "/usr"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         if (prefixes[i] == NULL || prefixes[i][0] == '\0')
             continue;

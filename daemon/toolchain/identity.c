@@ -16,7 +16,7 @@ enum { MAX_CODE_SIZE = 1 << 30, TRIAL_TIMEOUT_MS = 30000 };
 
 /* What reading one file showed. */
 struct findings {
-    bool is_elf;
+    bool is_code;
     bool holds_glslang;
     bool is_compiler;
     enum dialect dialect; /* if it is a compiler's executable */
@@ -53,7 +53,7 @@ static struct findings add_file(struct identity *identity, const char *path)
         const struct code_file file = {path, hash_hex(&identity->arena, SLICE_OVER(digest))};
         VEC_PUSH(&identity->arena, &identity->files, file);
         findings = (struct findings){
-            .is_elf = linkage_is_elf(bytes),
+            .is_code = linkage_is_code(bytes),
             .holds_glslang = slice_contains(bytes, SLICE("extension not supported:")),
             .interpreter = linkage_interpreter(&identity->arena, bytes),
         };
@@ -73,7 +73,7 @@ static void watch_for_shadows(struct identity *identity, const struct strings *l
     struct arena *arena = &identity->arena;
     struct strings folders = {0};
     struct slice rest = slice_of(library_path != NULL ? library_path : "");
-    for (struct slice folder; slice_split(&rest, ':', &folder);)
+    for (struct slice folder; slice_split(&rest, path_rules.list_separator, &folder);)
         VEC_PUSH(arena, &folders, arena_copy(arena, folder).data);
     static const char *const usual_run_paths[] = {".", "../lib", "../lib64"};
     for (size_t i = 0; i < COUNT_OF(usual_run_paths); i++)
@@ -83,8 +83,8 @@ static void watch_for_shadows(struct identity *identity, const struct strings *l
         for (size_t j = 0; j < libraries->count; j++)
             watch(identity, path_resolve(arena, folders.items[i], path_name(libraries->items[j])));
     }
-    watch(identity, "/etc/ld.so.cache");
-    watch(identity, "/etc/ld.so.preload");
+    for (const char *const *file = linkage_system_files; *file != NULL; file++)
+        watch(identity, *file);
 }
 
 /* Adds the libraries that the first file loads, and notes whether glslang is among them. */
@@ -143,7 +143,7 @@ static void try_loader(struct identity *identity, size_t first, const char *libr
     struct worker_kind worker = worker_for(arena, PROGRAM_LOADER, NULL);
     struct buf stamps = {0};
     if (library_path != NULL) {
-        worker.variable = arena_printf(arena, "LD_LIBRARY_PATH=%s", library_path);
+        worker.variable = arena_printf(arena, "%s=%s", path_rules.library_variable, library_path);
         buf_puts(&stamps, library_path);
     }
     for (size_t i = first; i < identity->files.count; i++) {
@@ -186,7 +186,7 @@ static void identify_library(struct identity *identity, const char *path, const 
     const char *interpreter = own_interpreter(&identity->arena);
     bool holds_glslang = false;
     identity->mode = MODE_UNUSABLE;
-    if (!add_file(identity, path).is_elf) {
+    if (!add_file(identity, path).is_code) {
         identity->limitation = "it is missing, or is not a shared library";
     } else if (interpreter == NULL ||
                !add_libraries(identity, interpreter, library_path, &holds_glslang)) {
@@ -199,7 +199,8 @@ static void identify_library(struct identity *identity, const char *path, const 
 
 static bool is_libshaderc(const struct code_file *file)
 {
-    return text_after(path_name(file->path), "libshaderc") != NULL;
+    return text_after(path_name(file->path), "libshaderc") != NULL ||
+           text_starts_any_case(path_name(file->path), "shaderc_shared");
 }
 
 static const char *why_no_fork_server(const struct toolchain_ref *toolchain,
@@ -222,7 +223,7 @@ static void identify_program(struct identity *identity, const char *path,
     bool holds_glslang = program.holds_glslang;
     identity->mode = MODE_OPAQUE;
     identity->limitation = "it is a script or a shim, so the compiler behind it cannot be known";
-    if (!program.is_elf || !program.is_compiler)
+    if (!program.is_code || !program.is_compiler)
         return;
     if (program.interpreter != NULL &&
         !add_libraries(identity, program.interpreter, library_path, &holds_glslang))

@@ -3,12 +3,16 @@
 
 #include "proto/base/arena.h"
 
-bool linkage_is_elf(struct slice bytes);
+/* The files that steer the dynamic linker's search, and then a null. */
+extern const char *const linkage_system_files[];
+
+/* Whether the bytes are a program or a library that this system can load. */
+bool linkage_is_code(struct slice bytes);
 
 /* By file name. These differ from machine to machine, and hold none of a compiler's code. */
 bool linkage_is_c_library(struct slice name);
 
-/* The dynamic linker that an ELF file names; null for a static program or a library. */
+/* The dynamic linker that a file needs; null for a static program or a library. */
 const char *linkage_interpreter(struct arena *arena, struct slice bytes);
 
 /*

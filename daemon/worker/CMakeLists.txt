@@ -12,8 +12,10 @@ target_include_directories(compiler SYSTEM PUBLIC "${SHADERC_INCLUDE_DIR}")
 # The libraries that it loads must find our operator new, and our stand-in for the optimizer.
 add_executable(shaderd-loader loader.c ${SYSTEM}/library.c)
 target_link_libraries(shaderd-loader PRIVATE worker compiler ${CMAKE_DL_LIBS})
-target_link_options(shaderd-loader PRIVATE
-  -rdynamic -static-libgcc "LINKER:--defsym=${OPTIMIZER_RUN_SYMBOL}=optimizer_run")
+if(NOT WIN32)
+  target_link_options(shaderd-loader PRIVATE
+    -rdynamic -static-libgcc "LINKER:--defsym=${OPTIMIZER_RUN_SYMBOL}=optimizer_run")
+endif()
 
 add_executable(shaderd-validator validator.c)
 target_include_directories(shaderd-validator SYSTEM PRIVATE "${SPIRV_TOOLS_INCLUDE_DIR}")

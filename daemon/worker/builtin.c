@@ -7,7 +7,7 @@
 /* The linker's --wrap sends libshaderc's call to the stand-in, and this name to the real one. */
 optimizer_run_fn real_optimizer_run __asm__("__real_" OPTIMIZER_RUN_SYMBOL);
 
-#define DECLARE_WEAK(type, name) type weak_##name __asm__("shaderc_" #name) __attribute__((weak));
+#define DECLARE_WEAK(type, name) static type weak_##name __attribute__((weakref("shaderc_" #name)));
 SHADERC_NEWER_FUNCTIONS(DECLARE_WEAK)
 
 int main(int argc, char **argv)

@@ -10,7 +10,9 @@
 
 #include <stdlib.h>
 
-#if __SIZEOF_SIZE_T__ == 8
+#if defined(_WIN64)
+#define SIZE_T "y"
+#elif __SIZEOF_SIZE_T__ == 8
 #define SIZE_T "m"
 #else
 #define SIZE_T "j"
@@ -37,6 +39,11 @@ static size_t call_count;
 void zeroed_new_init(void)
 {
     bump_heap_init(&heap);
+}
+
+void zeroed_new_count_call(void)
+{
+    call_count++;
 }
 
 size_t zeroed_new_call_count(void)

@@ -5,7 +5,13 @@
 
 #include <stdarg.h>
 
+#if defined(__clang__)
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#elif defined(__GNUC__) /* whose `printf` is Microsoft's when it compiles for Windows */
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(gnu_printf, format_at, first_at)))
+#else
+#define PRINTF_LIKE(format_at, first_at)
+#endif
 
 struct buf {
     char *data;

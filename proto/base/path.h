@@ -3,6 +3,35 @@
 
 #include "proto/base/arena.h"
 
+/* The customs of the system that this was built for. */
+extern const struct path_rules {
+    const char *separators; /* "/" is one of them everywhere */
+    char list_separator;    /* in PATH */
+    const char *program_suffix;
+    const char *library_variable; /* lists the folders that shared libraries are looked for in */
+    const char *null_device;
+    const char *home_variable;
+    const char *cache_variable; /* names the folder for a user's caches */
+    const char *config_variable;
+} path_rules;
+
+bool path_is_separator(char character);
+
+/* The size of the part that names a root, with its separator; 0 for a relative path. */
+size_t path_root_size(const char *path);
+
+/* One spelling for all those that the system takes for the same name. */
+const char *path_fold_case(struct arena *arena, const char *path);
+
+/* The name that a program is called by: without its folder or its suffix, and folded. */
+const char *path_program_name(struct arena *arena, const char *path);
+
+/* Whether it is named as a shared library is. */
+bool path_is_library(const char *path);
+
+/* Why the system cannot have a file of that name, or null. */
+const char *path_check_name(struct slice name);
+
 /* `name` itself if it is absolute or `folder` is empty; otherwise `name` within `folder`. */
 const char *path_resolve(struct arena *arena, const char *folder, const char *name);
 

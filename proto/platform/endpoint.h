@@ -23,6 +23,9 @@ int endpoint_lock(const char *folder, struct handle *lock);
 /* The caller holds the lock. */
 int endpoint_listen(const char *folder, struct handle *listener);
 
+/* The lock's holder has closed its listener, and new clients must find nobody there. */
+void endpoint_withdraw(const char *folder);
+
 void endpoint_beat(struct handle lock);
 uint64_t endpoint_last_beat_ns(const char *folder);
 bool endpoint_is_beating(const char *folder);

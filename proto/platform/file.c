@@ -1,5 +1,6 @@
 /* The parts of file.h that are the same on every system. */
 #include "proto/platform/file.h"
+#include "proto/base/path.h"
 
 #include <errno.h>
 
@@ -127,8 +128,8 @@ int file_make_folders(const char *path, enum folder_access access)
         return 0;
     struct arena arena = {0};
     int error = 0;
-    for (size_t end = 0; error == 0 && path[end] != '\0'; end++) {
-        if (path[end + 1] == '/' || path[end + 1] == '\0')
+    for (size_t end = path_root_size(path); error == 0 && path[end] != '\0'; end++) {
+        if (path_is_separator(path[end + 1]) || path[end + 1] == '\0')
             error = ensure_folder(arena_copy(&arena, (struct slice){path, end + 1}).data, access);
     }
     arena_close(&arena);

@@ -70,6 +70,9 @@ int file_make_unique_folder(struct arena *arena, const char *parent, const char 
 /* Waits until no other process has the folder locked. Closing `lock` unlocks it. */
 int file_lock_folder(const char *folder, struct handle *lock);
 
+/* `path`, with the extension that the system would add to find a program. */
+const char *file_complete_program(struct arena *arena, const char *path);
+
 /* The names in a folder; none if it cannot be read. */
 struct strings file_list(struct arena *arena, const char *folder);
 

@@ -69,5 +69,8 @@ char **process_environment(struct arena *arena, const struct strings *overrides)
 uint64_t process_resident_bytes(uint32_t id);
 uint64_t process_family_resident_bytes(uint32_t id); /* with its descendants */
 
+/* What a child wrote as text, in UTF-8 and with lines that end in LF. */
+struct slice process_text(struct arena *arena, struct slice bytes);
+
 /* For example "signal 11 (SIGSEGV, Segmentation fault)". */
 const char *process_describe_crash(struct arena *arena, uint32_t crash);

@@ -8,7 +8,7 @@ void self_init_client(void);
 
 uint32_t self_id(void);
 
-/* The name that it was started by, without a folder. */
+/* The name that it was started by, as path_program_name() gives it. */
 const char *self_name(void);
 
 /* The file of the program, and of the library that holds this code. Null if it cannot be found. */
@@ -17,6 +17,9 @@ const char *self_library_path(struct arena *arena);
 
 /* Which file the program was started from, even if that has been replaced since. */
 struct file_id self_program_id(struct arena *arena);
+
+/* As getenv(), but in UTF-8 on every system. */
+const char *self_variable(const char *name);
 
 /* Every variable, as NAME=VALUE. */
 struct strings self_environment(struct arena *arena);

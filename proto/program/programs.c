@@ -17,5 +17,7 @@ const char *programs_find(struct arena *arena, const char *bin_folder, enum prog
         const char *self = self_program_path(arena);
         bin_folder = self != NULL ? path_folder(arena, self) : INSTALLED_BIN_FOLDER;
     }
-    return path_normalize(arena, path_resolve(arena, bin_folder, from_bin[program]));
+    return path_normalize(arena, path_resolve(arena, bin_folder,
+                                              arena_printf(arena, "%s%s", from_bin[program],
+                                                           path_rules.program_suffix)));
 }

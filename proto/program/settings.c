@@ -153,7 +153,7 @@ static bool opens_comment(const char *value, const char *mark, bool is_free_text
     if (mark == value)
         return word_size == strspn(mark, "#");
     return isblank((unsigned char)mark[-1]) && !isdigit((unsigned char)mark[1]) &&
-           memchr(mark, '/', word_size) == NULL;
+           strcspn(mark, path_rules.separators) >= word_size;
 }
 
 /* The value that `text` holds, without its quotes and its comment. */
@@ -209,14 +209,14 @@ static void read_config_file(struct settings *settings)
     }
 }
 
-/* A path under the XDG folder that `variable` names, which is `fallback` in the home folder. */
-static const char *xdg_path(struct arena *arena, const char *variable, const char *fallback,
-                            const char *name)
+/* A path under the folder that `variable` names, which is `fallback` in the home folder. */
+static const char *user_path(struct arena *arena, const char *variable, const char *fallback,
+                             const char *name)
 {
-    const char *folder = getenv(variable);
-    if (folder != NULL && folder[0] == '/')
+    const char *folder = self_variable(variable);
+    if (folder != NULL && path_root_size(folder) > 0)
         return path_resolve(arena, folder, name);
-    const char *home = getenv("HOME");
+    const char *home = self_variable(path_rules.home_variable);
     if (home == NULL || home[0] == '\0')
         return NULL;
     return arena_printf(arena, "%s/%s/%s", home, fallback, name);
@@ -228,16 +228,16 @@ void settings_init(struct settings *settings)
     for (enum setting setting = SETTING_DIR; setting < SETTING_COUNT; setting++)
         assign(settings, setting, specs[setting].fallback, SOURCE_DEFAULT, "the default");
     settings->values[SETTING_DIR].text =
-        xdg_path(&settings->arena, "XDG_CACHE_HOME", ".cache", "shaderd");
+        user_path(&settings->arena, path_rules.cache_variable, ".cache", "shaderd");
 
     settings->config_path =
-        xdg_path(&settings->arena, "XDG_CONFIG_HOME", ".config", "shaderd/config");
+        user_path(&settings->arena, path_rules.config_variable, ".config", "shaderd/config");
     if (settings->config_path != NULL)
         read_config_file(settings);
 
     for (enum setting setting = SETTING_DIR; setting < SETTING_COUNT; setting++) {
         const char *variable = specs[setting].variable;
-        assign(settings, setting, getenv(variable), SOURCE_ENVIRONMENT, variable);
+        assign(settings, setting, self_variable(variable), SOURCE_ENVIRONMENT, variable);
     }
 }
 
@@ -309,8 +309,8 @@ bool settings_is_given(const struct settings *settings, enum setting setting)
 const char *settings_folder(struct settings *settings)
 {
     const char **folder = &settings->values[SETTING_DIR].text;
-    const char *home = getenv("HOME");
-    if (*folder == NULL || (*folder)[0] == '/')
+    const char *home = self_variable(path_rules.home_variable);
+    if (*folder == NULL || ((*folder)[0] == '/' && path_rules.separators[1] == '\0'))
         return *folder;
     /* No shell has expanded a ~ that stands in the config file. */
     if (text_after(*folder, "~/") != NULL && home != NULL)

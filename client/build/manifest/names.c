@@ -96,6 +96,8 @@ static const char *find_fault(const char *name)
             return "leaves the output folder";
         if (part.size == 0 || part.data[0] == '.')
             return "has a part that is empty, or that starts with a dot";
+        if (path_check_name(part) != NULL)
+            return path_check_name(part);
     }
     return NULL;
 }

@@ -6,6 +6,7 @@
 #include "client/build/manifest/patterns.h"
 #include "client/build/manifest/template.h"
 #include "proto/base/mem.h"
+#include "proto/base/path.h"
 
 struct expansion {
     struct variants *variants;
@@ -118,11 +119,12 @@ const char *variants_check_names(const struct variants *variants, struct arena *
     const char *error = NULL;
     for (size_t i = 0; i < variants->count && error == NULL; i++) {
         const struct variant *variant = &variants->items[i];
-        const struct shader *owner = table_get(&owners, slice_of(variant->name));
+        const struct slice name = slice_of(path_fold_case(arena, variant->name));
+        const struct shader *owner = table_get(&owners, name);
         if (owner != NULL)
             error = place_describe(&variant->shader->place, arena,
                                    describe_clash(arena, variant->name, variant->shader, owner));
-        table_put(&owners, slice_of(variant->name), mem_unconst(variant->shader));
+        table_put(&owners, name, mem_unconst(variant->shader));
     }
     table_close(&owners);
     return error;

@@ -48,8 +48,9 @@ void depfile_add_toolchain(struct depfile *depfile, const struct setup *setup)
 static bool is_plain(const struct depfile *depfile, const char *path)
 {
     const char *punctuation = depfile->is_for_cmake ? " +,-./@_(){}~" : " +,-./@_(){}~#$:!";
-    const unsigned char *at = (const unsigned char *)path;
-    while (*at != '\0' && (*at > 0x7f || isalnum(*at) || strchr(punctuation, *at) != NULL))
+    const unsigned char *at = (const unsigned char *)path + path_root_size(path);
+    while (*at != '\0' && (path_is_separator((char)*at) || *at > 0x7f || isalnum(*at) ||
+                           strchr(punctuation, *at) != NULL))
         at++;
     /* To Make, ~x is a home folder and x(y) is a member of an archive. */
     return *at == '\0' && path[0] != '\0' && path[0] != '~' && strchr("): ", at[-1]) == NULL;
@@ -81,8 +82,12 @@ static int link_odd_prerequisites(struct depfile *depfile, const char *depfile_p
 /* Make looks for = and ; before it expands a line, so a function can hide them from it. */
 static void put_escaped(struct buf *out, const char *path, const char *escaped)
 {
-    for (; *path != '\0'; path++) {
-        if (*path == '=' || *path == ';')
+    for (const char *root_end = path + path_root_size(path); *path != '\0'; path++) {
+        if (path_is_separator(*path))
+            buf_putc(out, '/');
+        else if (*path == ':' && path < root_end)
+            buf_putc(out, ':');
+        else if (*path == '=' || *path == ';')
             buf_printf(out, "$(or %s)", *path == '=' ? "=" : "\\;");
         else if (*path == '$')
             buf_puts(out, "$$");

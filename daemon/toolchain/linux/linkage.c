@@ -9,7 +9,9 @@
 
 enum { LIST_TIMEOUT_MS = 30000 };
 
-bool linkage_is_elf(struct slice bytes)
+const char *const linkage_system_files[] = {"/etc/ld.so.cache", "/etc/ld.so.preload", NULL};
+
+bool linkage_is_code(struct slice bytes)
 {
     return bytes.size >= sizeof(ElfW(Ehdr)) && slice_starts_with(bytes, SLICE(ELFMAG)) &&
            bytes.data[EI_CLASS] == (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32);
@@ -22,7 +24,7 @@ static bool holds(struct slice bytes, uint64_t offset, uint64_t size)
 
 const char *linkage_interpreter(struct arena *arena, struct slice bytes)
 {
-    if (!linkage_is_elf(bytes))
+    if (!linkage_is_code(bytes))
         return NULL;
     ElfW(Ehdr) header;
     ElfW(Phdr) segment;

@@ -30,7 +30,7 @@ static bool read_section(struct slice file, size_t index, struct section *sectio
 {
     ElfW(Ehdr) header = {0};
     *section = (struct section){.bytes = SLICE("")};
-    if (!linkage_is_elf(file) || !read_item(file, 0, &header, sizeof header) ||
+    if (!linkage_is_code(file) || !read_item(file, 0, &header, sizeof header) ||
         !read_item(part_of(file, header.e_shoff, header.e_shnum * sizeof section->header), index,
                    &section->header, sizeof section->header))
         return false;

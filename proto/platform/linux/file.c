@@ -91,6 +91,12 @@ bool file_is_program(const char *path)
     return access(path, X_OK) == 0;
 }
 
+const char *file_complete_program(struct arena *arena, const char *path)
+{
+    (void)arena;
+    return path;
+}
+
 void file_set_time(const char *path, uint64_t seconds)
 {
     const struct timespec time = {.tv_sec = (time_t)seconds};

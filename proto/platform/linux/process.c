@@ -339,6 +339,12 @@ uint64_t process_family_resident_bytes(uint32_t id)
     return bytes;
 }
 
+struct slice process_text(struct arena *arena, struct slice bytes)
+{
+    (void)arena;
+    return bytes;
+}
+
 const char *process_describe_crash(struct arena *arena, uint32_t crash)
 {
 #define NAMED(name) [SIG##name] = #name

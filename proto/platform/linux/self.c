@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -50,6 +51,11 @@ struct file_id self_program_id(struct arena *arena)
     const struct stamp stamp = stamp_of_path("/proc/self/exe");
     const char *path = stamp.mode == 0 ? self_program_path(arena) : NULL;
     return path != NULL ? stamp_of_path(path).id : stamp.id;
+}
+
+const char *self_variable(const char *name)
+{
+    return getenv(name);
 }
 
 struct strings self_environment(struct arena *arena)

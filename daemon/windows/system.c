@@ -1,0 +1,65 @@
+#include "daemon/system.h"
+
+#include "proto/platform/self.h"
+#include "proto/platform/windows/crash.h"
+#include "proto/platform/windows/win32.h"
+
+#include <errno.h>
+#include <io.h>
+
+void system_init(void)
+{
+    self_init_client();
+}
+
+struct handle system_take_socket(void)
+{
+    return (struct handle){0};
+}
+
+void system_notify(const char *state)
+{
+    (void)state;
+}
+
+uv_file system_file_of(struct handle handle)
+{
+    return uv_open_osfhandle(win32_of(handle));
+}
+
+void system_close_file(uv_file file)
+{
+    _close(file);
+}
+
+void system_keep_open(const uv_pipe_t *pipe)
+{
+    DuplicateHandle(GetCurrentProcess(), pipe->handle, GetCurrentProcess(), &(HANDLE){NULL}, 0,
+                    FALSE, DUPLICATE_SAME_ACCESS);
+}
+
+int system_error_of(int uv_error)
+{
+    switch (uv_error) {
+    case 0:
+        return 0;
+    case UV_ENOENT:
+        return ENOENT;
+    case UV_EACCES:
+    case UV_EPERM:
+        return EACCES;
+    case UV_EAGAIN:
+    case UV_EBUSY:
+    case UV_EMFILE:
+    case UV_ENOMEM:
+        return EAGAIN;
+    default:
+        return EIO;
+    }
+}
+
+struct process_end system_end_of(int64_t status, int signal)
+{
+    (void)signal;
+    return crash_judge((uint32_t)status);
+}

@@ -1,0 +1,37 @@
+#include "proto/base/path.h"
+
+#include <string.h>
+
+const struct path_rules path_rules = {
+    .separators = "/",
+    .list_separator = ':',
+    .program_suffix = "",
+    .library_variable = "LD_LIBRARY_PATH",
+    .null_device = "/dev/null",
+    .home_variable = "HOME",
+    .cache_variable = "XDG_CACHE_HOME",
+    .config_variable = "XDG_CONFIG_HOME",
+};
+
+size_t path_root_size(const char *path)
+{
+    return path[0] == '/';
+}
+
+const char *path_fold_case(struct arena *arena, const char *path)
+{
+    (void)arena;
+    return path;
+}
+
+bool path_is_library(const char *path)
+{
+    const char *name = path_name(path);
+    return text_equal(path_extension(name), "so") || strstr(name, ".so.") != NULL;
+}
+
+const char *path_check_name(struct slice name)
+{
+    (void)name;
+    return NULL;
+}

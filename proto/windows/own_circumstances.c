@@ -1,0 +1,21 @@
+#include "proto/circumstances.h"
+
+#include <windows.h>
+
+/*
+ * Windows passes on no limit or preload, and a detached daemon does not take its starter's
+ * priority, so no daemon is better placed than another. But each logon session has its own drive
+ * letters.
+ */
+struct circumstances circumstances_of_self(void)
+{
+    TOKEN_STATISTICS token = {0};
+    HANDLE handle = NULL;
+    if (OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &handle)) {
+        GetTokenInformation(handle, TokenStatistics, &token, sizeof token, &(DWORD){0});
+        CloseHandle(handle);
+    }
+    const LUID session = token.AuthenticationId;
+    return (struct circumstances){
+        .root = {.mount = 1, .inode = (uint64_t)session.HighPart << 32 | session.LowPart}};
+}
