@@ -1,12 +1,14 @@
 """What an input costs at one size and at ten times that size, which should be ten times as much."""
 
 import os
+import shutil
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
-from harness import Bench, Word, show
+from harness import Bench, Word, paired, show
 
 HEAD = "#version 140\n#extension GL_GOOGLE_include_directive : require\n"
 MAIN = "void main() {}\n"
@@ -53,18 +55,32 @@ def measure(bench: Bench, folder: Path, command: list[Word]) -> Cost:
     return Cost(seconds, max(kilobytes / 1000, after.megabytes), done.returncode != 0)
 
 
+def cold_and_again(bench: Bench, write: Input, count: int) -> list[Cost]:
+    folder = bench.work / "input"
+    folder.mkdir()
+    command = write(bench, folder, count)
+    bench.empty_cache()
+    costs = [measure(bench, folder, command) for _ in range(2)]
+    shutil.rmtree(folder)
+    return costs
+
+
+def typical(costs: Sequence[Cost]) -> Cost:
+    return Cost(
+        median(cost.seconds for cost in costs),
+        max(cost.megabytes for cost in costs),
+        any(cost.has_failed for cost in costs),
+    )
+
+
 def show_growth(bench: Bench, scenario: str, write: Input, size: int) -> None:
     """Shows a cold run and a second one, at `size` and at ten times that."""
-    costs = []
-    for count in (size, 10 * size):
-        folder = bench.work / f"{write.__name__}-{count}"
-        folder.mkdir()
-        command = write(bench, folder, count)
-        bench.empty_cache()
-        costs.append([measure(bench, folder, command) for _ in range(2)])
-    for name, small, large in zip((f"{size:,} {scenario}", "  again"), *costs, strict=True):
-        ratio = large.seconds / max(small.seconds, 0.01)
-        show(name, str(small), f"tenfold, {large}", f"{ratio:.1f} times")
+    runs = [cold_and_again(bench, write, count) for count in (size, 10 * size) * bench.rounds]
+    names = f"{size:,} {scenario}", "  again"
+    for name, costs in zip(names, zip(*runs, strict=True), strict=True):
+        seconds = [max(cost.seconds, 0.01) for cost in costs]
+        ratio = paired(seconds[1::2], seconds[::2])
+        show(name, str(typical(costs[::2])), f"tenfold, {typical(costs[1::2])}", ratio)
 
 
 def write_wide(folder: Path, count: int) -> None:
@@ -129,7 +145,7 @@ def external_batch(bench: Bench, folder: Path, count: int) -> list[Word]:
     client = bench.build / "bin/shaderd-client"
     return [
         "/usr/bin/env",
-        f"SHADERD_TOOLCHAIN={bench.glslc}",
+        f"SHADERD_TOOLCHAIN={bench.compiler}",
         client,
         "build",
         "--commands",

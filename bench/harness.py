@@ -1,20 +1,24 @@
 """A workload in a folder of its own, and the ways to run and time it."""
 
+import hashlib
 import json
 import os
 import shlex
 import shutil
-import statistics
 import subprocess
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 JOBS = len(os.sched_getaffinity(0))
+DEPFILE_OPTIONS = ("-MF", "--depfile")
 Word = str | Path | int
+Measure = Callable[[], float]
+Series = Sequence[float]  # one value for each round
 
 
 def timed(action: Callable[[], object]) -> float:
@@ -27,21 +31,41 @@ def show(scenario: str, measured: str, against: str = "", ratio: str = "") -> No
     print(f"{scenario:<38}{measured:>12}  {against:<28}{ratio}", flush=True)
 
 
+def quotients(above: Series, below: Series) -> Series:
+    return [a / b for a, b in zip(above, below, strict=True)]
+
+
+def paired(above: Series, below: Series, unit: str = "times") -> str:
+    """The median and the range of the ratios within each round, which drift affects least."""
+    ratios = quotients(above, below)
+    return f"{median(ratios):.2f} {unit} ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
+def show_pair(scenario: str, ours: Series, peer: str, theirs: Series, form: str) -> None:
+    """`form` is the format of one value."""
+    against = f"{peer}, {form.format(median(theirs))}"
+    show(scenario, form.format(median(ours)), against, paired(ours, theirs))
+
+
 @dataclass
 class Bench:
     build: Path
     work: Path
-    glslc: str
+    compiler: str
     rounds: int
     env: dict[str, str]
     calls: list[list[str]] = field(default_factory=list)
     root: Path = Path()
-    expected: dict[str, bytes] = field(default_factory=dict)
-    glslc_seconds: float = 0
+    is_plain_split: bool = False  # each round times the plain compiler on other calls
+    # The SHA-256 of each module, by the number of its call: from the plain compiler, and from each
+    # build that has not been checked yet.
+    expected: dict[int, bytes] = field(default_factory=dict)
+    unchecked: list[dict[int, bytes]] = field(default_factory=list)
 
     @property
     def wrapper(self) -> Path:
-        return self.build / "bin/shaderd-glslc"
+        kind = "glslang" if "glslang" in Path(self.compiler).name else "glslc"
+        return self.build / f"bin/shaderd-{kind}"
 
     def run(self, *command: Word, env: dict[str, str] | None = None) -> str:
         done = subprocess.run(
@@ -73,81 +97,68 @@ class Bench:
             shutil.copytree(self.root, copy)
         calls = [[word.replace(str(self.root), str(copy)) for word in call] for call in self.calls]
         for number, call in enumerate(calls):
-            for option, ending in (("-o", "spv"), ("-MF", "d")):
-                if option in call:
-                    call[call.index(option) + 1] = f"{self.work}/out/{number}.{ending}"
+            for at, option in enumerate(call[:-1]):
+                if option == "-o" or option in DEPFILE_OPTIONS:
+                    ending = Path(call[at + 1]).suffix if option == "-o" else ".depfile"
+                    call[at + 1] = f"{self.work}/out/{number}{ending}"
         return calls
 
-    def modules(self) -> dict[str, bytes]:
-        return {path.name: path.read_bytes() for path in (self.work / "out").glob("*.spv")}
+    def modules(self) -> dict[int, Path]:
+        paths = (self.work / "out").iterdir()
+        return {int(path.stem): path for path in paths if path.suffix not in (".d", ".depfile")}
 
-    def time_build(self, *command: Word, is_checked: bool = True) -> float:
-        """Times a build into an empty folder, from no daemon until the daemon has exited."""
+    def digests(self) -> dict[int, bytes]:
+        return {n: hashlib.sha256(path.read_bytes()).digest() for n, path in self.modules().items()}
+
+    def empty_outputs(self) -> None:
         shutil.rmtree(self.work / "out", ignore_errors=True)
         (self.work / "out").mkdir()
-        self.client("stop")
         os.sync()
-        seconds = timed(lambda: self.run(*command))
+
+    def spawning(self, lines: Sequence[Sequence[Word]], jobs: int = JOBS) -> list[Word]:
+        return [self.build / "bench/bench-spawn", jobs, self.write_lines(lines)]
+
+    def time_build(self, *command: Word, env: dict[str, str] | None = None) -> float:
+        """Times a build into an empty folder, from no daemon until the daemon has exited."""
+        self.client("stop")
+        self.empty_outputs()
+        seconds = timed(lambda: self.run(*command, env=env))
         if "SHADERD_REMOTE" not in self.env:  # a build does not wait for its uploads
             seconds += timed(lambda: self.client("stop"))
-        if is_checked and self.expected and self.modules() != self.expected:
-            raise SystemExit(f"{command[0]} did not give glslc's bytes")
+        self.unchecked.append(self.digests())
         return seconds
 
-    def one_by_one(self, program: Word, calls: list[list[str]]) -> float:
-        lines = self.write_lines([[program, *call] for call in calls])
-        spawn = self.build / "bench/bench-spawn"
-        return self.time_build(spawn, JOBS, lines, is_checked=program != self.glslc)
+    def one_by_one(self, calls: list[list[str]]) -> float:
+        return self.time_build(*self.spawning([[self.wrapper, *call] for call in calls]))
 
     def batch(self, calls: list[list[str]]) -> float:
         return self.time_build(
             self.build / "bin/shaderd-client", "build", "--commands", self.write_lines(calls)
         )
 
-    def cold(self, build: Callable[[], float]) -> float:
+    def cold(self, build: Measure) -> float:
         self.empty_cache()
         return build()
 
-    def medians(self, *measures: Callable[[], float]) -> list[float]:
+    def in_turn(self, *measures: Measure) -> list[Series]:
         """Takes the measures in turn, so that a noisy spell falls on all of them."""
         rounds = [[measure() for measure in measures] for _ in range(self.rounds)]
-        return [statistics.median(column) for column in zip(*rounds, strict=True)]
+        return list(zip(*rounds, strict=True))
 
-    def latencies(self, *commands: Sequence[Word], count: int = 1000) -> list[float]:
+    def by_round(self, samples: Series) -> Series:
+        """The median of each consecutive part of `samples`."""
+        size = len(samples) // self.rounds
+        return [median(samples[i * size : (i + 1) * size]) for i in range(self.rounds)]
+
+    def latencies(self, *commands: Sequence[Word], count: int = 200) -> list[float]:
         """The median milliseconds of each command, run in turn as whole processes.
 
         NEW in a word becomes a fresh name: replacing a file costs more than all the rest.
         """
-        shutil.rmtree(self.work / "out", ignore_errors=True)
-        (self.work / "out").mkdir()
-        os.sync()
+        self.empty_outputs()
         lines = [
             [str(word).replace("NEW", f"{self.work}/out/{number}") for word in command]
             for number, command in enumerate(commands * count)
         ]
-        printed = self.run(self.build / "bench/bench-spawn", 1, self.write_lines(lines))
-        times = [int(line) / 1000 for line in printed.split()]
-        return [statistics.median(times[i :: len(commands)]) for i in range(len(commands))]
-
-    def measure_glslc(self) -> None:
-        """Times glslc as it is. Where its heap leaked into a module, asks it again with zeros."""
-        calls = self.checkout("first")
-        self.glslc_seconds = self.one_by_one(self.glslc, calls)
-        plain = self.modules()
-        self.batch(calls)
-        ours = self.modules()
-        for number, call in enumerate(calls):
-            name = f"{number}.spv"
-            if ours[name] != plain[name]:
-                self.run(self.glslc, *call, env={"MALLOC_PERTURB_": "255"})
-                plain[name] = (self.work / "out" / name).read_bytes()
-        self.expected = plain
-        show(f"glslc, {len(calls)} calls, {JOBS} at a time", f"{self.glslc_seconds:.2f} s")
-
-    def show_speedup(self, scenario: str, seconds: float) -> None:
-        show(
-            scenario,
-            f"{seconds:.2f} s",
-            "glslc",
-            f"{self.glslc_seconds / seconds:.1f} times faster",
-        )
+        times = [int(line) / 1000 for line in self.run(*self.spawning(lines, 1)).split()]
+        return [median(times[i :: len(commands)]) for i in range(len(commands))]

@@ -1,22 +1,27 @@
 #!/usr/bin/env python3
-"""Measures glslc, shaderd and the limit in one run, and checks that their bytes agree."""
+"""Measures shaderd against its peers in one run, and checks that their bytes agree."""
 
 import argparse
 import os
+import re
 import shlex
 import shutil
 import tempfile
 from pathlib import Path
+from urllib.parse import unquote
 
+import cold
 import growth
 import growth_manifests
+import hit
 import saved
 import scale
 import speed
 import team
-from harness import ROOT, Bench
+from harness import DEPFILE_OPTIONS, ROOT, Bench
 
-SUITES = ("speed", "saved", "team", "scale", "growth")
+LEAST_ROUNDS = 5
+SUITES = ("speed", "cold", "one", "hit", "saved", "team", "scale", "growth")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -26,19 +31,34 @@ def parse_arguments() -> argparse.Namespace:
     add("--commands", type=Path, help="calls that SHADERD_RECORD wrote; the example set by default")
     add("--root", type=Path, help="the folder of their sources; the one they share by default")
     add("--header", type=Path, help="a header there that most of them include")
-    add("--glslc", help="the compiler to use and to compare with; the one on PATH by default")
-    add("--rounds", type=int, default=3, help="how many runs each median is taken from")
+    add(
+        "--compiler", "--glslc", help="a glslc or glslang to use and compare with; glslc by default"
+    )
+    add("--rounds", type=int, default=LEAST_ROUNDS, help="how many pairs each ratio is taken from")
+    add("--split-plain", action="store_true", help="run each call plainly in one round only")
+    add("--way", action="append", choices=cold.WAYS, help="of cold and one; exact by default")
+    add("--other-build", type=Path, help="a second build folder, whose hit is timed in turn")
     add("--build", type=Path, default=ROOT / "build", help="the CMake build folder")
     arguments = parser.parse_args()
     if not set(arguments.suites) <= set(SUITES):
         parser.error(f"the suites are {', '.join(SUITES)}")
+    if arguments.rounds < LEAST_ROUNDS:
+        parser.error(f"a ratio needs at least {LEAST_ROUNDS} rounds")
     return arguments
 
 
-def absolute(word: str) -> str:
+def absolute(folder: str, word: str) -> str:
     if word.startswith("-I") and len(word) > 2:
-        return "-I" + os.path.abspath(word[2:])
-    return os.path.abspath(word) if not word.startswith("-") and os.path.exists(word) else word
+        return "-I" + os.path.abspath(os.path.join(folder, word[2:]))
+    path = os.path.abspath(os.path.join(folder, word))
+    return path if not word.startswith("-") and os.path.exists(path) else word
+
+
+def read_call(line: str) -> list[str]:
+    """A recorded call ends in a comment that names its compiler and its working folder."""
+    comment = re.search(r" # \w+ in (.+)$", line)
+    folder = unquote(comment[1]) if comment else ""
+    return [absolute(folder, word) for word in shlex.split(line, comments=True)]
 
 
 def load_workload(bench: Bench, arguments: argparse.Namespace) -> None:
@@ -47,7 +67,7 @@ def load_workload(bench: Bench, arguments: argparse.Namespace) -> None:
         arguments.header = ROOT / "shaders/include/tensors.glsl"
     else:
         text = arguments.commands.read_text(encoding="utf-8-sig")
-    calls = [list(map(absolute, shlex.split(line, comments=True))) for line in text.splitlines()]
+    calls = map(read_call, text.splitlines())
     # A build's feature tests print their module, and some are meant to fail.
     bench.calls = [
         call for call in calls if "-o" in call[:-1] and call[call.index("-o") + 1] != "-"
@@ -58,29 +78,35 @@ def load_workload(bench: Bench, arguments: argparse.Namespace) -> None:
         Path(word).parent
         for call in bench.calls
         for before, word in zip(["", *call], call, strict=False)
-        if before not in ("-o", "-MF", "-MT") and os.path.isfile(word)
+        if before not in ("-o", "-MT", *DEPFILE_OPTIONS) and os.path.isfile(word)
     ]
     bench.root = (arguments.root or Path(os.path.commonpath(inputs))).absolute()
 
 
 def main() -> None:
     arguments = parse_arguments()
-    glslc = shutil.which(arguments.glslc or "glslc")
-    if glslc is None:
-        raise SystemExit("there is no glslc to compare with")
+    name = arguments.compiler or "glslc"
+    compiler = shutil.which(name)
+    if compiler is None:
+        raise SystemExit(f"there is no {name} to compare with")
     with tempfile.TemporaryDirectory(prefix="shaderd-bench-") as work:
         env = {
             "PATH": os.environ["PATH"],
             "HOME": work,
             "SHADERD_DIR": f"{work}/cache",
-            "SHADERD_TOOLCHAIN": glslc if arguments.glslc else "auto",
+            "SHADERD_TOOLCHAIN": compiler if arguments.compiler else "auto",
         }
-        bench = Bench(arguments.build.resolve(), Path(work), glslc, arguments.rounds, env)
+        bench = Bench(arguments.build.resolve(), Path(work), compiler, arguments.rounds, env)
+        bench.is_plain_split = arguments.split_plain
         try:
-            if {"speed", "saved", "team"} & set(arguments.suites):
+            if set(arguments.suites) - {"scale", "growth"}:
                 load_workload(bench, arguments)
-            if {"speed", "team"} & set(arguments.suites):
-                bench.measure_glslc()
+            if "cold" in arguments.suites:
+                cold.run(bench, arguments.way or ["exact"])
+            if "one" in arguments.suites:
+                cold.run_one(bench, arguments.way or ["exact"])
+            if "hit" in arguments.suites:
+                hit.run(bench, arguments.other_build)
             if "speed" in arguments.suites:
                 speed.run(bench, arguments.header and arguments.header.absolute())
             if "saved" in arguments.suites:

@@ -1,14 +1,23 @@
 """The time that `stats` says was saved, against the measured difference from plain glslc."""
 
 import resource
-import shutil
 import subprocess
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
-from harness import Bench, Word, show, timed
+from harness import Bench, Word, paired, show, timed
 from speed import UNUSED
+
+
+class Saving(NamedTuple):
+    """In seconds: what `stats` said, and what was measured."""
+
+    said: float
+    cpu: float
+    wall: float
 
 
 def cost(action: Callable[[], object]) -> tuple[float, float]:
@@ -19,10 +28,7 @@ def cost(action: Callable[[], object]) -> tuple[float, float]:
 
 
 def build(bench: Bench, program: Word, calls: list[list[str]], jobs: int) -> None:
-    shutil.rmtree(bench.work / "out", ignore_errors=True)
-    (bench.work / "out").mkdir()
-    lines = bench.write_lines([[program, *call] for call in calls])
-    bench.run(bench.build / "bench/bench-spawn", jobs, lines)
+    bench.run(*bench.spawning([[program, *call] for call in calls], jobs))
 
 
 def build_with_own_daemon(bench: Bench, calls: list[list[str]], jobs: int) -> None:
@@ -38,28 +44,35 @@ def build_with_own_daemon(bench: Bench, calls: list[list[str]], jobs: int) -> No
             daemon.communicate()
 
 
-def compare(bench: Bench, header: Path | None, jobs: int) -> None:
+def compare(bench: Bench, header: Path | None, jobs: int) -> dict[str, Saving]:
+    bench.empty_outputs()
     bench.empty_cache()
     calls = bench.checkout("saved")
-    plain_cpu, plain_wall = cost(partial(build, bench, bench.glslc, calls, jobs))
+    plain_cpu, plain_wall = cost(partial(build, bench, bench.compiler, calls, jobs))
     total = 0.0
+    savings = {}
     for scenario in ("empty cache", "all hits", *(["header edited"] if header else [])):
         if header is not None and scenario == "header edited":
             path = bench.work / "saved" / header.relative_to(bench.root)
             path.write_text(path.read_text() + UNUSED.format(path.stat().st_size))
+        bench.empty_outputs()
         cpu, wall = cost(partial(build_with_own_daemon, bench, calls, jobs))
         said = bench.report("stats")["saved_microseconds"] / 1e6 - total
         total += said
         bench.client("stop")
-        show(
-            f"time saved, {scenario}, {jobs} at a time",
-            f"{said:.2f} s",
-            f"CPU {plain_cpu - cpu:.2f} s, wall {plain_wall - wall:.2f} s",
-            f"{said / (plain_cpu - cpu):.2f} times CPU, "
-            f"{said / jobs / (plain_wall - wall):.2f} times wall by jobs",
-        )
+        savings[scenario] = Saving(said, plain_cpu - cpu, plain_wall - wall)
+    return savings
 
 
 def run(bench: Bench, header: Path | None) -> None:
     for jobs in (1, 2):
-        compare(bench, header, jobs)
+        rounds = [compare(bench, header, jobs) for _ in range(bench.rounds)]
+        for scenario in rounds[0]:
+            said, cpu, wall = zip(*(savings[scenario] for savings in rounds), strict=True)
+            by_job = [seconds / jobs for seconds in said]
+            show(
+                f"time saved, {scenario}, {jobs} at a time",
+                f"{median(said):.2f} s",
+                f"CPU {median(cpu):.2f} s, wall {median(wall):.2f} s",
+                f"{paired(said, cpu, 'times CPU')}, {paired(by_job, wall, 'times wall by jobs')}",
+            )

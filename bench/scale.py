@@ -5,7 +5,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from harness import Bench, Word, show
+from harness import Bench, Word, show, show_pair
 
 TINY = "#version 450\nlayout(binding = 0) buffer B { uint b; };\nvoid main() { b = V; }\n"
 STEP = 20_000
@@ -63,13 +63,8 @@ def large_cache(bench: Bench) -> None:
         for hit, step in zip(hits, (1, 100), strict=True)
     ]
     times = bench.latencies(*turns, count=1)
-    small, large = (sorted(times[first::2])[1000] for first in (0, 1))
-    show(
-        "one hit with 200,000 entries",
-        f"{large:.2f} ms",
-        f"with 2,000, {small:.2f} ms",
-        f"{large / small:.2f} times",
-    )
+    small, large = (bench.by_round(times[first::2]) for first in (0, 1))
+    show_pair("one hit with 200,000 entries", large, "with 2,000", small, "{:.2f} ms")
     for count in (2_000, 200_000):
         bench.client("stop", "--dir", bench.work / f"cache-{count}")
 

@@ -3,11 +3,12 @@
 import shutil
 import subprocess
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from harness import JOBS, ROOT, Bench, Word, show
+from harness import JOBS, ROOT, Bench, Measure, Word, show, show_pair
+from hit import hit_and_copy
+from plain import check_bytes, show_speedups
 
 UNUSED = """
 #ifndef UNUSED_{0}
@@ -22,37 +23,40 @@ def edit_and_build(bench: Bench, header: Path) -> float:
     calls = bench.checkout("edited")
     path = bench.work / "edited" / header.relative_to(bench.root)
     path.write_text(path.read_text() + UNUSED.format(path.stat().st_size))
-    return bench.one_by_one(bench.wrapper, calls)
+    return bench.one_by_one(calls)
 
 
-def misses(bench: Bench, header: Path | None) -> None:
-    """Times glslc again in each round, or the machine's drift would fall on one side only."""
+def hits_elsewhere(bench: Bench) -> float:
+    seconds = bench.one_by_one(bench.checkout("second"))
+    if bench.report("stats")["misses"] > len(bench.calls):
+        print("(some calls missed in the second checkout: their results show paths)")
+    return seconds
+
+
+def builds(bench: Bench, header: Path | None) -> None:
+    """Each build uses the cache that the one before it leaves."""
     calls = bench.checkout("first")
-    builds: dict[str, Callable[[], float]] = {
-        "glslc": lambda: bench.one_by_one(bench.glslc, calls),
-        "empty cache, wrapper": lambda: bench.cold(lambda: bench.one_by_one(bench.wrapper, calls)),
+    measures: dict[str, Measure] = {
+        "empty cache, wrapper": lambda: bench.cold(lambda: bench.one_by_one(calls)),
+        "all hits, wrapper, other checkout": partial(hits_elsewhere, bench),
+        "all hits, batch, outputs deleted": lambda: bench.batch(bench.checkout("second")),
     }
     if header is not None:
-        builds[f"unused code added to {header.name}"] = partial(edit_and_build, bench, header)
-    builds["empty cache, batch"] = lambda: bench.cold(lambda: bench.batch(calls))
+        measures[f"unused code added to {header.name}"] = partial(edit_and_build, bench, header)
+    measures["empty cache, batch"] = lambda: bench.cold(lambda: bench.batch(calls))
     if bench.report("toolchain")["toolchain"] == "builtin":
         loop = bench.build / "bench/bench-bare"
-        builds["bare"] = lambda: bench.time_build(loop, JOBS, bench.write_lines(calls))
+        measures["a bare loop"] = lambda: bench.time_build(loop, JOBS, bench.write_lines(calls))
 
-    medians = dict(zip(builds, bench.medians(*builds.values()), strict=True))
-    bench.glslc_seconds = medians.pop("glslc")
-    bare = medians.pop("bare", None)
-    show("glslc, in turn with shaderd", f"{bench.glslc_seconds:.2f} s")
-    for scenario, seconds in medians.items():
-        bench.show_speedup(scenario, seconds)
-    if bare is not None:
-        ratio = medians["empty cache, batch"] / bare
-        show("", "", f"a bare loop, {bare:.2f} s", f"{ratio:.2f} times its time")
+    times = show_speedups(bench, measures)
+    if bare := times.get("a bare loop"):
+        show_pair(
+            "empty cache, batch", times["empty cache, batch"], "a bare loop", bare, "{:.2f} s"
+        )
 
 
-def disk(bench: Bench) -> None:
+def disk(bench: Bench, raw: int) -> None:
     stored = sum(path.stat().st_blocks * 512 for path in Path(bench.env["SHADERD_DIR"]).iterdir())
-    raw = sum(map(len, bench.expected.values()))
     show(
         "cache on disk",
         f"{stored / 1e6:.1f} MB",
@@ -61,32 +65,8 @@ def disk(bench: Bench) -> None:
     )
 
 
-def all_hits(bench: Bench) -> None:
-    moved = bench.checkout("second")
-    warm, batch = bench.medians(
-        lambda: bench.one_by_one(bench.wrapper, moved), lambda: bench.batch(moved)
-    )
-    if bench.report("stats")["misses"] > len(moved):
-        print("(some calls missed in the second checkout: their results show paths)")
-    bench.show_speedup("all hits, wrapper, other checkout", warm)
-    bench.show_speedup("all hits, batch, outputs deleted", batch)
-
-
-def typical_hit(bench: Bench) -> tuple[list[Word], Path]:
-    """The call whose module has the median size, and a copy of that module."""
-    name = sorted(bench.expected, key=lambda name: len(bench.expected[name]))[
-        len(bench.expected) // 2
-    ]
-    module = bench.work / "typical.spv"
-    module.write_bytes(bench.expected[name])
-    stem = str(bench.work / "out" / Path(name).stem)
-    call = bench.checkout("first")[int(Path(name).stem)]
-    return [bench.wrapper, *(word.replace(stem, "NEW") for word in call)], module
-
-
-def single_hits(bench: Bench) -> None:
-    hit, module = typical_hit(bench)
-    peers: dict[str, list[Word]] = {"cp": ["/bin/cp", module, "NEW.spv"]}
+def idle_hits(bench: Bench, hit: list[Word], copy: list[Word]) -> None:
+    peers = {"cp": copy}
     if ccache := shutil.which("ccache", path=bench.env["PATH"]):
         (bench.work / "small.c").write_text("int twice(int a) { return 2 * a; }\n")
         peers["a ccache hit"] = [
@@ -97,37 +77,35 @@ def single_hits(bench: Bench) -> None:
             "-o",
             "NEW.o",
         ]
-    idle, *others = bench.latencies(hit, *peers.values())
-    for name, other in zip(peers, others, strict=True):
-        show(
-            "one hit, whole process",
-            f"{idle:.2f} ms",
-            f"{name}, {other:.2f} ms",
-            f"{idle / other:.2f} times",
-        )
+    rounds = [bench.latencies(hit, *peers.values()) for _ in range(bench.rounds)]
+    ours, *others = zip(*rounds, strict=True)
+    for name, theirs in zip(peers, others, strict=True):
+        show_pair("one hit, whole process", ours, name, theirs, "{:.2f} ms")
 
-    (idle,) = bench.latencies(hit)
+
+def busy_hit(bench: Bench, hit: list[Word]) -> float:
     slow = [str(bench.wrapper), "-O", str(ROOT / "tests/cases/slow-optimizer.comp"), "-o/dev/null"]
     holders = [subprocess.Popen([*slow, f"-DN={i}"], env=bench.env) for i in range(JOBS)]
     while len(bench.report("status")["jobs"]) < JOBS:
         time.sleep(0.05)
-    (busy,) = bench.latencies(hit)
+    (milliseconds,) = bench.latencies(hit)
     if len(bench.report("status")["jobs"]) < JOBS:
         print("(the workers did not stay busy)")
     for holder in holders:
         holder.kill()
         holder.wait()
-    show(
-        "one hit, all workers busy",
-        f"{busy:.2f} ms",
-        f"idle, {idle:.2f} ms",
-        f"{busy / idle:.2f} times",
-    )
+    while bench.report("status")["jobs"]:
+        time.sleep(0.05)
+    return milliseconds
 
 
 def run(bench: Bench, header: Path | None) -> None:
-    """The later steps use the cache that the last cold build leaves."""
-    misses(bench, header)
-    disk(bench)
-    all_hits(bench)
-    single_hits(bench)
+    builds(bench, header)
+    bench.batch(bench.checkout("first"))
+    check_bytes(bench)
+    sizes = sorted((path.stat().st_size, number) for number, path in bench.modules().items())
+    disk(bench, sum(size for size, _ in sizes))
+    hit, copy = hit_and_copy(bench, sizes[len(sizes) // 2][1])
+    idle_hits(bench, hit, copy)
+    idle, busy = bench.in_turn(lambda: bench.latencies(hit)[0], partial(busy_hit, bench, hit))
+    show_pair("one hit, all workers busy", busy, "idle", idle, "{:.2f} ms")

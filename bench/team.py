@@ -15,7 +15,8 @@ from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from harness import Bench, Word, show
+from harness import Bench, Word, show, show_pair
+from plain import check_bytes, show_speedups
 
 FAULTS = ["refusing", "hanging", "401", "500", "damaged", "another key", "50 ms late"]
 
@@ -78,8 +79,16 @@ def through(bench: Bench, url: str, checkout: str, as_batch: bool = False) -> fl
     bench.empty_cache()
     bench.env.update(SHADERD_REMOTE=url, SHADERD_REMOTE_TOKEN="token")
     calls = bench.checkout(checkout)
-    seconds = bench.batch(calls) if as_batch else bench.one_by_one(bench.wrapper, calls)
+    seconds = bench.batch(calls) if as_batch else bench.one_by_one(calls)
     del bench.env["SHADERD_REMOTE"]
+    return seconds
+
+
+def from_server(bench: Bench, url: str, as_batch: bool) -> float:
+    seconds = through(bench, url, "second", as_batch)
+    stats = bench.report("stats")
+    if stats["remote_hits"] < stats["requests"]:
+        show("", "", "remote hits", f"{stats['remote_hits'] / stats['requests']:.1%}")
     return seconds
 
 
@@ -90,13 +99,11 @@ def sound_remote(bench: Bench) -> dict[str, bytes]:
     with serving(*shaderd_server(bench, port)):
         through(bench, url, "first", as_batch=True)
         bench.client("stop")
-        for name, as_batch in (("wrapper", False), ("batch", True)):
-            bench.show_speedup(
-                f"from the server, {name}",
-                *bench.medians(partial(through, bench, url, "second", as_batch)),
-            )
-            stats = bench.report("stats")
-            show("", "", "remote hits", f"{stats['remote_hits'] / stats['requests']:.1%}")
+        builds = {
+            f"from the server, {name}": partial(from_server, bench, url, as_batch)
+            for name, as_batch in (("wrapper", False), ("batch", True))
+        }
+        show_speedups(bench, builds)
     with closing(sqlite3.connect(bench.work / "server/team.db")) as db:
         return {key.hex(): record for key, record in db.execute("SELECT key, record FROM entries")}
 
@@ -121,14 +128,10 @@ def sick_remotes(bench: Bench, sound_entry: bytes) -> None:
     threading.Thread(target=server.serve_forever, daemon=True).start()
     ports = [free_port() if fault == "refusing" else server.server_port for fault in FAULTS]
     urls = ["", *(f"http://127.0.0.1:{port}/{number}" for number, port in enumerate(ports))]
-    alone, *times = bench.medians(*(partial(through_sick, bench, url) for url in urls))
+    alone, *times = bench.in_turn(*(partial(through_sick, bench, url) for url in urls))
     for fault, seconds in zip(FAULTS, times, strict=True):
-        show(
-            f"empty cache, remote: {fault}",
-            f"{seconds:.3f} s/s",
-            f"no remote, {alone:.3f} s/s",
-            f"{seconds / alone:.2f} times",
-        )
+        show_pair(f"empty cache, remote: {fault}", seconds, "no remote", alone, "{:.3f} s/s")
+    check_bytes(bench)
 
 
 def rate(bench: Bench, port: int) -> float:
@@ -164,14 +167,9 @@ def server_rate(bench: Bench, entries: dict[str, bytes]) -> None:
     )
     nginx: list[Word] = ["nginx", "-p", bench.work, "-c", "nginx.conf", "-e", bench.work / "errors"]
     with serving(*shaderd_server(bench, ours)), serving(*nginx):
-        mine, other = bench.medians(partial(rate, bench, ours), partial(rate, bench, theirs))
+        mine, other = bench.in_turn(partial(rate, bench, ours), partial(rate, bench, theirs))
     size = sum(map(len, entries.values())) / len(entries)
-    show(
-        f"the server, entries of {size / 1000:.1f} kB",
-        f"{mine:,.0f}/s",
-        f"nginx, {other:,.0f}/s",
-        f"{mine / other:.2f} times",
-    )
+    show_pair(f"the server, entries of {size / 1000:.1f} kB", mine, "nginx", other, "{:,.0f}/s")
 
 
 def run(bench: Bench) -> None:
