@@ -4,7 +4,8 @@ add_library(client STATIC
   exec/source_copy.c exec/passthrough.c exec/route.c exec/run.c includes/scan.c exec/setup.c
   includes/sources.c exec/task.c exec/temporary_folder.c exec/validate.c
   compilers/compilers.c compilers/invocation.c compilers/wrapper.c
-  compilers/glslang/command.c compilers/glslang/glslang.c
+  compilers/glslang/command.c compilers/glslang/debug_info.c compilers/glslang/glslang.c
+  compilers/glslang/options.c
   compilers/glslc/command.c compilers/glslc/emit.c compilers/glslc/flags.c compilers/glslc/glslc.c
   compilers/glslc/help.c compilers/glslc/prepare.c compilers/glslc/run.c)
 target_link_libraries(client PUBLIC proto)

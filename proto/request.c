@@ -125,7 +125,7 @@ void request_decode(struct wire_reader *reader, struct arena *arena,
 {
     *request = (struct request){.toolchain = toolchain_ref_decode(reader)};
     request->dialect = (enum dialect)wire_get_number(reader, DIALECT_COUNT - 1);
-    request->product = (enum product)wire_get_number(reader, PRODUCT_HEX);
+    request->product = (enum product)wire_get_number(reader, PRODUCT_UNLINKED);
     request->flags = wire_get_strings(reader, arena);
     request->defines = wire_get_strings(reader, arena);
     request->include_dirs = wire_get_strings(reader, arena);

@@ -22,6 +22,7 @@ enum product {
     PRODUCT_DISASSEMBLY,  /* glslc -S */
     PRODUCT_PREPROCESSED, /* glslc -E */
     PRODUCT_HEX,          /* a module as a list of numbers */
+    PRODUCT_UNLINKED,     /* compiled SPIR-V that may have no entry point: glslang --no-link */
 };
 
 enum toolchain_choice { TOOLCHAIN_AUTO, TOOLCHAIN_BUILTIN, TOOLCHAIN_NAMED };

@@ -11,6 +11,8 @@ static bool is_whole(enum product product, struct slice artifact)
         return artifact.size == 0;
     case PRODUCT_MODULE:
         return spirv_is_complete(artifact);
+    case PRODUCT_UNLINKED:
+        return spirv_is_library(artifact) || spirv_is_complete(artifact);
     case PRODUCT_ASSEMBLED:
         return spirv_is_well_formed(artifact);
     case PRODUCT_DISASSEMBLY:
@@ -93,7 +95,8 @@ struct slice result_module(const struct result *result, struct arena *arena)
 {
     if (result->product == PRODUCT_HEX)
         return spirv_from_hex(arena, result->artifact);
-    if (result->product == PRODUCT_MODULE || result->product == PRODUCT_ASSEMBLED)
+    if (result->product == PRODUCT_MODULE || result->product == PRODUCT_ASSEMBLED ||
+        result->product == PRODUCT_UNLINKED)
         return result->artifact;
     return SLICE("");
 }
@@ -151,7 +154,7 @@ static void read_record(struct wire_reader *reader, struct arena *arena, struct 
 {
     *result =
         (struct result){.outcome = (enum outcome)wire_get_number(reader, OUTCOME_NEEDS_INCLUDE)};
-    result->product = (enum product)wire_get_number(reader, PRODUCT_HEX);
+    result->product = (enum product)wire_get_number(reader, PRODUCT_UNLINKED);
     result->diagnostics = wire_get_bytes(reader);
     result->printed = wire_get_bytes(reader);
     result->cause = wire_get_optional_text(reader);

@@ -147,6 +147,33 @@ bool spirv_find_working_folder(struct slice module, struct slice *folder)
     return false;
 }
 
+struct slice spirv_replace_in_strings(struct arena *arena, struct slice module, struct slice from,
+                                      struct slice to)
+{
+    struct buf out = {0};
+    struct slice rest = spirv_body(module);
+    buf_append(&out, (struct slice){module.data, module.size - rest.size});
+    for (struct spirv_instruction at; spirv_next(&rest, &at);) {
+        const bool matches =
+            at.opcode == SpvOpString && slice_contains(spirv_string(at.operands, 1), from);
+        const struct slice text =
+            matches ? arena_replace(arena, spirv_string(at.operands, 1), from, to) : SLICE("");
+        /* The opcode, the id, and the text with at least one NUL. */
+        const size_t count = 2 + text.size / WORD_SIZE + 1;
+        if (!matches || count > UINT16_MAX) {
+            buf_append(&out,
+                       (struct slice){at.operands.data - WORD_SIZE, at.operands.size + WORD_SIZE});
+            continue;
+        }
+        const uint32_t head[] = {(uint32_t)count << SpvWordCountShift | SpvOpString,
+                                 spirv_word(at.operands, 0)};
+        buf_append(&out, SLICE_OVER(head));
+        buf_append(&out, text);
+        buf_append(&out, (struct slice){"\0\0\0", WORD_SIZE - text.size % WORD_SIZE});
+    }
+    return arena_take(arena, &out);
+}
+
 struct slice spirv_from_hex(struct arena *arena, struct slice text)
 {
     struct buf module = {0};

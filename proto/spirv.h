@@ -37,6 +37,13 @@ bool spirv_is_library(struct slice module);
 /* Finds the compiler's working folder in a module's source-level debug information. */
 bool spirv_find_working_folder(struct slice module, struct slice *folder);
 
+/*
+ * A well-formed module, with `from` replaced by `to` in every OpString. A string that would then
+ * be too long for an instruction is left as it is.
+ */
+struct slice spirv_replace_in_strings(struct arena *arena, struct slice module, struct slice from,
+                                      struct slice to);
+
 /* The words that `text` lists as 0x followed by eight digits. */
 struct slice spirv_from_hex(struct arena *arena, struct slice text);
 

@@ -4,7 +4,7 @@ bool verdict_is_needed(const struct request *request, const struct result *resul
 {
     return request->validates &&
            (result->product == PRODUCT_MODULE || result->product == PRODUCT_ASSEMBLED ||
-            result->product == PRODUCT_HEX);
+            result->product == PRODUCT_HEX || result->product == PRODUCT_UNLINKED);
 }
 
 struct strings verdict_target_flags(struct arena *arena, const struct request *request)
@@ -18,7 +18,8 @@ struct strings verdict_target_flags(struct arena *arena, const struct request *r
             VEC_PUSH(arena, &flags, flag);
         else if (follows_glslang_option && text_after(flag, "spirv") == NULL)
             VEC_PUSH(arena, &flags, arena_printf(arena, "--target-env=%s", flag));
-        else if (text_equal(flag, "-G"))
+        else if (text_equal(flag, "-G") || text_equal(flag, "-G100") ||
+                 text_equal(flag, "opengl100"))
             VEC_PUSH(arena, &flags, "--target-env=opengl");
     }
     return flags;

@@ -10,8 +10,7 @@
 
 #define INPUT_CHANGED "an input changed during the compile"
 
-static struct strings arguments_for(const struct captured_run *captured, struct task *task,
-                                    const char *program)
+static struct strings arguments_for(const struct captured_run *captured, struct task *task)
 {
     struct arena *arena = &task->arena;
     struct request request = task->request;
@@ -25,10 +24,7 @@ static struct strings arguments_for(const struct captured_run *captured, struct 
             arena, &request.include_dirs,
             source_copy_path(&captured->source_copy, arena, task->request.include_dirs.items[i]));
 
-    struct strings arguments = {0};
-    VEC_PUSH(arena, &arguments, program);
-    const struct strings first = task->compiler->run_arguments(arena, &request, captured->depfile);
-    strings_extend(arena, &arguments, &first);
+    struct strings arguments = task->compiler->run_arguments(arena, &request, captured->depfile);
     const struct strings rest = arguments_for_request(arena, &request, captured->output);
     strings_extend(arena, &arguments, &rest);
     return arguments;
@@ -54,8 +50,12 @@ int captured_run_prepare(struct captured_run *captured, struct task *task,
 struct process_spec captured_run_command(const struct captured_run *captured, struct task *task,
                                          const char *program)
 {
+    struct strings words = {0};
+    VEC_PUSH(&task->arena, &words, program);
+    const struct strings arguments = arguments_for(captured, task);
+    strings_extend(&task->arena, &words, &arguments);
     return (struct process_spec){
-        .arguments = arguments_for(captured, task, program),
+        .arguments = words,
         .environment = setup_compiler_environment(&task->arena, program),
         /* Otherwise it shares our standard input, which an input named /dev/stdin needs. */
         .input = disk_inputs_start_at_stdin(task) ? &task->source->content.bytes : NULL,
@@ -112,6 +112,19 @@ static const char *check_inputs(const struct captured_run *captured, struct task
     return captured->has_read_changed_input ? INPUT_CHANGED : NULL;
 }
 
+/* The output as the caller's own command would have made it. */
+static struct slice read_output(const struct captured_run *captured, struct task *task)
+{
+    struct arena *arena = &task->arena;
+    struct slice output = read_capture(arena, captured->output);
+    if (task->request.command_line != NULL) {
+        const struct strings used = arguments_for(captured, task);
+        output = task->compiler->restore_arguments(arena, task->request.product, output, &used,
+                                                   &task->embedded_arguments);
+    }
+    return source_copy_unmap_module(&captured->source_copy, arena, output);
+}
+
 struct result captured_run_finish(struct captured_run *captured, struct task *task,
                                   const struct process_end *end)
 {
@@ -120,43 +133,19 @@ struct result captured_run_finish(struct captured_run *captured, struct task *ta
     result.diagnostics = source_copy_unmap(&captured->source_copy, arena, result.diagnostics);
     result.printed = source_copy_unmap(&captured->source_copy, arena, result.printed);
     task->compiler->read_messages(arena, &task->request, &result);
-    const struct slice made = source_copy_unmap_module(&captured->source_copy, arena,
-                                                       read_capture(arena, captured->output));
     if (compiler_exit_is_clean(end))
-        result_succeed(&result, task->request.product, made);
+        result_succeed(&result, task->request.product, read_output(captured, task));
     /* The typed command needs no temporary folder, so it may still work. */
     if (!temporary_folder_has_room(arena, captured->folder))
         result_fail(&result, task->typed != NULL ? OUTCOME_UNSUPPORTED : OUTCOME_FAULT,
                     "the temporary folder is full");
     else if (compiler_exit_is_clean(end) && result.outcome == OUTCOME_CRASH && task->typed != NULL)
         result_fail(&result, OUTCOME_UNSUPPORTED, "the compiler made no complete module");
+    else if (slice_contains(result_module(&result, arena), slice_of(captured->output)))
+        result_fail(&result, OUTCOME_UNSUPPORTED, "the module holds the command line");
     captured->has_read_changed_input =
         captured->source_copy.root == NULL && !disk_inputs_are_unchanged(task);
     if (result_is_lasting(&result))
         result.uncached = check_inputs(captured, task, &result);
     return result;
-}
-
-bool captured_run_shows_own_command(const struct captured_run *captured, struct task *task,
-                                    const struct result *result)
-{
-    return slice_contains(result_module(result, &task->arena), slice_of(captured->output));
-}
-
-void captured_run_adopt_output(struct task *task, struct result *result)
-{
-    struct arena *arena = &task->arena;
-    struct slice bytes = SLICE("");
-    if (stamp_kind(stamp_of_path(task->request.output_name)) == FILE_REGULAR)
-        file_read(arena, task->request.output_name, LIMIT_OUTPUT_SIZE, &bytes);
-    result_succeed(result, task->request.product, bytes);
-
-    /* Anyone can write to that file. Only this very command leaves its own words there. */
-    struct buf words = {0};
-    for (size_t i = 0; i < task->typed->arguments.count; i++)
-        buf_printf(&words, "%s%s", i > 0 ? " " : "", task->typed->arguments.items[i]);
-    if (!slice_contains(result_module(result, arena), arena_take(arena, &words)))
-        result_fail(result, OUTCOME_UNSUPPORTED, EXTERNAL_SHOWS_COMMAND);
-    else if (!disk_inputs_are_unchanged(task))
-        result->uncached = INPUT_CHANGED;
 }

@@ -8,8 +8,6 @@
 #include "client/exec/task.h"
 #include "proto/platform/process.h"
 
-#define EXTERNAL_SHOWS_COMMAND "the module holds the command line"
-
 /* A zero-filled struct has not started. */
 struct captured_run {
     const char *folder; /* temporary; null if there is none */
@@ -33,12 +31,5 @@ struct process_spec captured_run_command(const struct captured_run *captured, st
 /* The result of that process, checked, and with `uncached` set if it must not be stored. */
 struct result captured_run_finish(struct captured_run *captured, struct task *task,
                                   const struct process_end *end);
-
-/* Whether the module holds the command line that we made up, and so is not the caller's. */
-bool captured_run_shows_own_command(const struct captured_run *captured, struct task *task,
-                                    const struct result *result);
-
-/* After such a result, the typed command has been run too: puts its module in the result. */
-void captured_run_adopt_output(struct task *task, struct result *result);
 
 void captured_run_close(struct captured_run *captured);

@@ -27,6 +27,7 @@ struct parsed_input {
     const char *suffix;
     bool is_debug;
     bool is_stdin;
+    bool may_embed_command;        /* the module may hold the arguments and the working folder */
     struct expected_output output; /* its product may be another form of the request's */
 };
 
@@ -72,6 +73,14 @@ struct compiler {
      */
     void (*read_messages)(struct arena *arena, const struct request *request,
                           struct result *result);
+
+    /*
+     * Returns `output`, which a run with the arguments `used` made, as a run with `wanted` would
+     * have made it; or unchanged if that cannot be done. Null if no output holds the arguments.
+     */
+    struct slice (*restore_arguments)(struct arena *arena, enum product product,
+                                      struct slice output, const struct strings *used,
+                                      const struct strings *wanted);
 
     /* Writes what the real compiler would have, as invocation_emit() describes. */
     int (*emit)(struct invocation *invocation, struct buf *errors);

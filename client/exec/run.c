@@ -16,7 +16,6 @@ struct run {
     struct compiler_process process;
     struct captured_run captured;
     struct passthrough passthrough;
-    struct result first;          /* of a request that is being run a second time, as typed */
     struct result launch_failure; /* its cause is null unless the files could not be made */
     bool is_retry;
     bool uses_copy; /* of the inputs, because one changed under the compiler */
@@ -85,31 +84,6 @@ struct handle run_handle(const struct task *task)
                                                    : (struct handle){0};
 }
 
-static struct result judge(struct task *task, const struct process_end *end)
-{
-    struct run *run = task->run;
-    if (!run->is_as_typed)
-        return captured_run_finish(&run->captured, task, end);
-    struct result result = passthrough_finish(&run->passthrough, task, run->setup, end);
-    if (task_is_passthrough(task))
-        return result;
-    if (result.outcome == OUTCOME_SUCCESS) {
-        result = run->first;
-        captured_run_adopt_output(task, &result);
-    } else {
-        result.uncached = EXTERNAL_SHOWS_COMMAND;
-    }
-    return result;
-}
-
-/* Whether the typed command's files can be read back, and then written again as on a hit. */
-static bool can_adopt_output(const struct task *task)
-{
-    return task->request.command_line != NULL && task->typed != NULL &&
-           !passthrough_reads_stream(task->typed) &&
-           stamp_kind(stamp_of_path(task->request.output_name)) != FILE_SPECIAL;
-}
-
 static void note_fork_outcome(struct task *task, enum fork_outcome outcome)
 {
     /* Two runs may well differ if an input changed between them. */
@@ -125,7 +99,8 @@ static bool collect(struct task *task, struct result *result)
     const struct process_end end = run->process.end;
     const char *limit = run->process.limit;
     note_fork_outcome(task, run->process.fork_outcome);
-    *result = judge(task, &end);
+    *result = run->is_as_typed ? passthrough_finish(&run->passthrough, task, run->setup, &end)
+                               : captured_run_finish(&run->captured, task, &end);
     result->compile_us = clock_now_us() - run->process.started_us;
     result->plain_us = result->cpu_us = end.cpu_us;
     if (limit != NULL)
@@ -133,18 +108,12 @@ static bool collect(struct task *task, struct result *result)
     /* A typed command may have used up its standard input, and so is not run twice. */
     if (limit != NULL || run->is_as_typed)
         return true;
-    const bool shows_own_command = captured_run_shows_own_command(&run->captured, task, result);
     if (run->captured.has_read_changed_input && !task->request.is_typed) {
         run->uses_copy = true;
         task->unscanned = (struct strings){0};
-    } else if (shows_own_command && can_adopt_output(task)) {
-        run->first = *result;
-        run->is_as_typed = true;
     } else if (end.crash != 0 && !run->is_retry) {
         run->is_retry = true;
     } else {
-        if (shows_own_command)
-            result_fail(result, OUTCOME_UNSUPPORTED, EXTERNAL_SHOWS_COMMAND);
         return true;
     }
     captured_run_close(&run->captured);

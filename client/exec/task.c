@@ -1,6 +1,7 @@
 #include "client/exec/task.h"
 
 #include "client/includes/graph.h"
+#include "proto/base/shell.h"
 
 #include <errno.h>
 #include <string.h>
@@ -38,6 +39,12 @@ void task_set_input(struct task *task, const struct parsed_input *input)
     request->suffix = input->suffix;
     request->is_debug = input->is_debug;
     request->output_name = input->output.path;
+}
+
+void task_embed_arguments(struct task *task, const struct strings *arguments)
+{
+    task->embedded_arguments = *arguments;
+    task->request.command_line = shell_join(&task->arena, arguments);
 }
 
 void task_fail(struct task *task, enum outcome outcome, const char *cause)

@@ -26,6 +26,7 @@ struct task {
     struct sources *sources;
     struct source *source;
     const struct typed_command *typed; /* or null */
+    struct strings embedded_arguments; /* the words of the request's `command_line` */
 
     enum task_state state;
     struct reply reply;
@@ -48,6 +49,9 @@ void task_close(struct task *task);
 
 /* Adds those flags and names. Borrows them. */
 void task_set_input(struct task *task, const struct parsed_input *input);
+
+/* Sets the arguments that the module is to hold, if the compiler embeds any. Borrows them. */
+void task_embed_arguments(struct task *task, const struct strings *arguments);
 
 /* Completes the request with `source` and its includes. If they exceed a limit, the task fails. */
 void task_load(struct task *task, struct sources *sources, struct source *source);

@@ -91,6 +91,20 @@ struct slice arena_take(struct arena *arena, struct buf *buf)
     return copy;
 }
 
+struct slice arena_replace(struct arena *arena, struct slice text, struct slice from,
+                           struct slice to)
+{
+    struct buf out = {0};
+    for (const char *found; (found = slice_find(text, from)) != NULL;) {
+        const size_t before = (size_t)(found - text.data);
+        buf_append(&out, (struct slice){text.data, before});
+        buf_append(&out, to);
+        text = slice_after(text, before + from.size);
+    }
+    buf_append(&out, text);
+    return arena_take(arena, &out);
+}
+
 void arena_close(struct arena *arena)
 {
     /* The arena may live in one of its own blocks. */

@@ -52,6 +52,10 @@ const char *arena_vprintf(struct arena *arena, const char *format, va_list argum
 /* Copies the buffer, and closes it. */
 struct slice arena_take(struct arena *arena, struct buf *buf);
 
+/* A copy of `text` with each `from`, which is not empty, replaced by `to`. */
+struct slice arena_replace(struct arena *arena, struct slice text, struct slice from,
+                           struct slice to);
+
 /* Frees everything and leaves an empty arena. */
 void arena_close(struct arena *arena);
 

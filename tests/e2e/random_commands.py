@@ -48,9 +48,13 @@ GLSLANG_OPTIONS = [
     ["-w", "--quiet"],
     ["--target-env vulkan1.1", "--target-env spirv1.3"],
     ["--aml", "--amb", "--nan-clamp", "--invert-y", "--spirv-val", "--glsl-version 150"],
-    ["-DUNUSED", "-DUNUSED=2", "-e main"],
+    ["-DUNUSED", "-DUNUSED=2", "--D UNUSED=3", "-e main", "-e other --sep main"],
+    ["-UV", "--U V", "-UUNUSED", "--undef-macro UNUSED"],
+    ["'-P#define V 4'", "--P '#undef V'", "'-P#extension GL_EXT_shader_16bit_storage : enable'"],
+    ["-l", "--no-link", "--keep-uncalled", "--enhanced-msgs", "-R", "-C", "--auto-sampled-textures"],
+    ["--shift-UBO-binding 3", "--sbb frag 2", "--shift-ssbo-binding 4 0", "--rsb 1", "--sib 1 0 2 1"],
 ]
-GLSLANG_UNCACHED = ["-H", "-l", "-q", "-t", "-UUNUSED", "--no-link", "--keep-uncalled"]
+GLSLANG_UNCACHED = ["-H", "-i", "-q", "-t", "-P#include <absent>", "--absolute-path"]
 
 
 @dataclass
@@ -249,7 +253,7 @@ class Generator:
         self.options.append(["-V"])
         for line in GLSLANG_OPTIONS:
             if self.chance(0.3):
-                self.options.append(self.rng.choice(line).split())
+                self.options.append(shlex.split(self.rng.choice(line)))
         if self.chance(0.4):
             self.options.append(["--depfile", self.spell("out/rule.d")])
         if self.chance(0.08):

@@ -1,58 +1,11 @@
 #include "client/compilers/glslang/command.h"
 
+#include "client/compilers/glslang/options.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/glslc_options.h"
 
-#include <string.h>
-
-enum role {
-    ROLE_PLAIN,
-    ROLE_SPIRV, /* asks for a module */
-    ROLE_DEBUG,
-    ROLE_SOURCE_DEBUG,
-    ROLE_HEX,
-    ROLE_STAGE,
-    ROLE_OUTPUT,
-    ROLE_DEPFILE,
-};
-
-/* None of these reads or writes a file that is not listed here. */
-static const struct rule {
-    const char *spelling;
-    bool takes_value;
-    enum role role;
-} rules[] = {
-    {"-V", false, ROLE_SPIRV},
-    {"-V100", false, ROLE_SPIRV},
-    {"-G", false, ROLE_SPIRV},
-    {"-G100", false, ROLE_SPIRV},
-    {"--target-env", true, ROLE_SPIRV},
-    {"-g", false, ROLE_DEBUG},
-    {"-gV", false, ROLE_SOURCE_DEBUG},
-    {"-gVS", false, ROLE_SOURCE_DEBUG},
-    {"-x", false, ROLE_HEX},
-    {"--vn", true, ROLE_HEX},
-    {"--variable-name", true, ROLE_HEX},
-    {"-S", true, ROLE_STAGE},
-    {"-o", true, ROLE_OUTPUT},
-    {"--depfile", true, ROLE_DEPFILE},
-    {"--quiet", false, ROLE_PLAIN},
-    {"-D", false, ROLE_PLAIN},
-    {"-e", true, ROLE_PLAIN},
-    {"-g0", false, ROLE_PLAIN},
-    {"-Od", false, ROLE_PLAIN},
-    {"-Os", false, ROLE_PLAIN},
-    {"-w", false, ROLE_PLAIN},
-    {"--aml", false, ROLE_PLAIN},
-    {"--amb", false, ROLE_PLAIN},
-    {"--auto-map-locations", false, ROLE_PLAIN},
-    {"--auto-map-bindings", false, ROLE_PLAIN},
-    {"--glsl-version", true, ROLE_PLAIN},
-    {"--invert-y", false, ROLE_PLAIN},
-    {"--nan-clamp", false, ROLE_PLAIN},
-    {"--spirv-val", false, ROLE_PLAIN},
-};
+#include <ctype.h>
 
 struct parser {
     struct glslang_command *command;
@@ -67,64 +20,71 @@ static void decline(struct glslang_command *command, const char *reason)
         command->parsed.why_not_plain = reason;
 }
 
-static void take_by_rule(struct parser *parser, const struct rule *rule, const char *value)
+static void take_flag(struct parser *parser, const struct glslang_option *option)
 {
-    struct glslang_command *command = parser->command;
-    if (rule->role == ROLE_OUTPUT || rule->role == ROLE_DEPFILE) {
-        *(rule->role == ROLE_OUTPUT ? &command->input.output.path : &command->depfile) = value;
-        return;
+    struct parsed_input *input = &parser->command->input;
+    const enum glslang_role role = option->role;
+    /* A miss passes the defines after the flags, so those that must come first become flags. */
+    if (role == GLSLANG_UNDEFINE || role == GLSLANG_PREAMBLE) {
+        for (size_t i = 0; i < input->defines.count; i++)
+            VEC_PUSH(parser->arena, &input->flags,
+                     arena_printf(parser->arena, "-D%s", input->defines.items[i]));
+        input->defines.count = 0;
     }
-    VEC_PUSH(parser->arena, &command->input.flags, rule->spelling);
-    if (value != NULL)
-        VEC_PUSH(parser->arena, &command->input.flags, value);
-    parser->makes_spirv |= rule->role == ROLE_SPIRV;
-    command->input.is_debug |= rule->role == ROLE_DEBUG || rule->role == ROLE_SOURCE_DEBUG;
-    command->may_embed_command |= rule->role == ROLE_SOURCE_DEBUG;
-    if (rule->role == ROLE_HEX)
-        command->input.product = PRODUCT_HEX;
-    if (rule->role == ROLE_STAGE)
-        parser->stage = value;
+    strings_extend(parser->arena, &input->flags, &option->words);
+    parser->makes_spirv |= role == GLSLANG_TARGET;
+    if (role == GLSLANG_STAGE)
+        parser->stage = option->value;
+    input->is_debug |= role == GLSLANG_DEBUG || role == GLSLANG_SOURCE_DEBUG;
+    input->may_embed_command |= role == GLSLANG_SOURCE_DEBUG;
+    if (role == GLSLANG_HEX || role == GLSLANG_NO_LINK) {
+        const enum product product = role == GLSLANG_HEX ? PRODUCT_HEX : PRODUCT_UNLINKED;
+        if (input->product != PRODUCT_MODULE && input->product != product)
+            decline(parser->command, "glslang was asked for an unlinked module as text");
+        input->product = product;
+    }
 }
 
 static void take_option(struct parser *parser, const struct strings *arguments, size_t *index)
 {
     struct glslang_command *command = parser->command;
-    const char *argument = arguments->items[*index];
-    for (const struct rule *rule = rules; rule < rules + COUNT_OF(rules); rule++) {
-        if (text_equal(argument, rule->spelling) && *index + rule->takes_value < arguments->count) {
-            take_by_rule(parser, rule, rule->takes_value ? arguments->items[++*index] : NULL);
-            return;
-        }
-    }
-    const bool has_value = argument[1] != '\0' && argument[2] != '\0';
-    if (has_value && (argument[1] == 'D' || argument[1] == 'I'))
-        VEC_PUSH(parser->arena,
-                 argument[1] == 'D' ? &command->input.defines : &command->input.include_dirs,
-                 argument + 2);
+    const struct glslang_option option = glslang_option_take(parser->arena, arguments, index);
+    if (option.role == GLSLANG_UNCACHED)
+        decline(command, option.value);
+    else if (option.role == GLSLANG_OUTPUT)
+        command->input.output.path = option.value;
+    else if (option.role == GLSLANG_DEPFILE)
+        command->depfile = option.value;
+    else if (option.role == GLSLANG_DEFINE)
+        VEC_PUSH(parser->arena, &command->input.defines, option.value);
+    else if (option.role == GLSLANG_INCLUDE_DIR)
+        VEC_PUSH(parser->arena, &command->input.include_dirs, option.value);
     else
-        decline(command,
-                arena_printf(parser->arena, "the glslang option %.*s is not known",
-                             argument[1] == '-' ? (int)strcspn(argument, "=") : 2, argument));
+        take_flag(parser, &option);
+    /* Older versions take the last of those numbers for an input, which a miss would hide. */
+    if (option.words.count > 2 && *index + 1 == arguments->count &&
+        isdigit((unsigned char)arguments->items[*index - 1][0]))
+        decline(command, "the command ends with a binding and its set");
 }
 
 /* x.vert names its stage, and so does x.vert.glsl. */
 static void deduce_names(struct parser *parser)
 {
-    struct glslang_command *command = parser->command;
-    const char *name = path_name(command->input.source_name);
+    struct parsed_input *input = &parser->command->input;
+    const char *name = path_name(input->source_name);
     const char *stage = path_extension(name);
-    command->input.suffix = stage;
+    input->suffix = stage;
     if (text_equal(stage, "glsl") || text_equal(stage, "hlsl")) {
         stage = path_extension(
             arena_copy(parser->arena, (struct slice){name, (size_t)(stage - name) - 1}).data);
-        command->input.suffix = arena_printf(parser->arena, "%s.%s", stage, command->input.suffix);
+        input->suffix = arena_printf(parser->arena, "%s.%s", stage, input->suffix);
     }
     if (parser->stage != NULL)
         stage = parser->stage;
-    if (stage_from_extension(stage) == STAGE_NONE || text_equal(command->input.suffix, "conf"))
-        decline(command, "the stage is not known");
-    else if (command->input.output.path == NULL)
-        command->input.output.path = arena_printf(parser->arena, "%s.spv", stage);
+    if (stage_from_extension(stage) == STAGE_NONE || text_equal(input->suffix, "conf"))
+        decline(parser->command, "the stage is not known");
+    else if (input->output.path == NULL)
+        input->output.path = arena_printf(parser->arena, "%s.spv", stage);
 }
 
 const struct parsed_command *glslang_command_parse(struct arena *arena, struct sources *sources,

@@ -8,7 +8,6 @@ struct glslang_command {
     struct parsed_input input; /* its flags are in the caller's order; its name may be null */
     const char *target;        /* the output, as the depfile spells it */
     const char *depfile;
-    bool may_embed_command; /* newer versions put it in their source-level debug information */
 };
 
 /* The `parse` operation of struct compiler, and the whole of what it returned. */

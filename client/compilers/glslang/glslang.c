@@ -1,9 +1,9 @@
 #include "client/compilers/glslang/glslang.h"
 
 #include "client/compilers/glslang/command.h"
+#include "client/compilers/glslang/debug_info.h"
 #include "client/compilers/invocation.h"
 #include "client/exec/passthrough.h"
-#include "proto/base/shell.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +20,7 @@ static const char *reason_to_pass_through(const struct invocation *invocation,
         return command->parsed.why_not_plain;
     if (invocation->needs_own_streams)
         return "an output is a standard stream";
-    if (command->may_embed_command && invocation->setup->working_folder[0] == '\0')
+    if (command->input.may_embed_command && invocation->setup->working_folder[0] == '\0')
         return "the working folder has no name";
     if (sources_look(sources, command->input.source_name, false)->source == NULL)
         return "an input is not a regular file";
@@ -47,11 +47,11 @@ static void prepare(struct invocation *invocation, struct sources *sources)
     if (reason != NULL)
         return;
     task_set_input(&invocation->tasks[0], input);
-    if (command->may_embed_command)
-        request->command_line = shell_join(&invocation->arena, &invocation->typed.arguments);
+    if (command->input.may_embed_command)
+        task_embed_arguments(&invocation->tasks[0], &invocation->typed.arguments);
     task_load_file(&invocation->tasks[0], sources);
-    /* Such a command may be run twice on a miss, and an include that is a pipe can be read once. */
-    if (command->may_embed_command && request->uncached != NULL)
+    /* A result that cannot be stored gains nothing from having its arguments restored. */
+    if (command->input.may_embed_command && request->uncached != NULL)
         task_pass_through(&invocation->tasks[0], request->uncached);
 }
 
@@ -148,5 +148,6 @@ const struct compiler glslang_compiler = {
     .prepare = prepare,
     .run_arguments = run_arguments,
     .read_messages = read_messages,
+    .restore_arguments = glslang_restore_arguments,
     .emit = emit,
 };

@@ -1,0 +1,32 @@
+/* The options of glslang that can be cached. None reads or writes a file but as its role says. */
+#pragma once
+
+#include "proto/base/arena.h"
+
+enum glslang_role {
+    GLSLANG_UNCACHED, /* value: why */
+    GLSLANG_PLAIN,
+    GLSLANG_TARGET, /* asks for SPIR-V */
+    GLSLANG_STAGE,
+    GLSLANG_PER_SOURCE, /* the language or an entry point */
+    GLSLANG_DEBUG,
+    GLSLANG_SOURCE_DEBUG,
+    GLSLANG_HEX,
+    GLSLANG_NO_LINK,
+    GLSLANG_DEFINE,
+    GLSLANG_UNDEFINE,
+    GLSLANG_PREAMBLE,
+    GLSLANG_INCLUDE_DIR,
+    GLSLANG_OUTPUT,
+    GLSLANG_DEPFILE,
+};
+
+struct glslang_option {
+    enum glslang_role role;
+    struct strings words; /* borrowed from the arguments */
+    const char *value;    /* what follows its name, if that is one text; otherwise "" */
+};
+
+/* Parses the option at `*index`, and leaves `*index` on its last word. */
+struct glslang_option glslang_option_take(struct arena *arena, const struct strings *arguments,
+                                          size_t *index);
