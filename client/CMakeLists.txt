@@ -5,7 +5,7 @@ add_library(client STATIC
   includes/sources.c exec/task.c exec/temporary_folder.c exec/validate.c
   compilers/compilers.c compilers/invocation.c compilers/wrapper.c
   compilers/glslang/command.c compilers/glslang/debug_info.c compilers/glslang/glslang.c
-  compilers/glslang/options.c
+  compilers/glslang/flags.c compilers/glslang/options.c compilers/flags.c
   compilers/glslc/command.c compilers/glslc/emit.c compilers/glslc/flags.c compilers/glslc/glslc.c
   compilers/glslc/help.c compilers/glslc/prepare.c compilers/glslc/run.c)
 target_link_libraries(client PUBLIC proto)
@@ -19,7 +19,6 @@ add_custom_command(OUTPUT shipped.c
 add_library(commands STATIC shipped.c
   probes/command.c probes/probe.c reports/config.c reports/daemon_commands.c reports/inspect.c
   reports/query.c reports/registry.c reports/render.c reports/sdk.c
-  probes/flags.c
   build/build_commands.c build/build_manifest.c build/command.c build/features.c
   build/manifest_outputs.c build/options.c build/plan.c build/progress.c build/variant_report.c
   build/manifest/attributes.c build/manifest/cost.c build/manifest/document.c build/manifest/glob.c

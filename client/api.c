@@ -166,7 +166,7 @@ static void prepare(struct task *task, const shaderd_session *session,
         task_fail(task, OUTCOME_UNSUPPORTED, flags.problem);
         return;
     }
-    glslc_flags_describe(task, &session->setup);
+    task_set_command(task, &session->setup);
     if (request->text.data != NULL)
         task_load(task, sources, sources_add(sources, request->text));
     else

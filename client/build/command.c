@@ -130,7 +130,7 @@ static int run(const struct cli *cli, struct setup *setup)
     for (;;) {
         struct route route;
         route_init(&route, setup);
-        struct build build = {.options = &options, .route = &route};
+        struct build build = {.options = &options, .setup = setup, .route = &route};
         const int status = build_once(&build, cli);
         if (cli_has(cli, "--watch"))
             wait_for_edit(&build.sources, setup);
@@ -147,7 +147,7 @@ const struct command command_build = {
         {.usage = "shaderd-client build MANIFEST -o DIR [OPTIONS]\n"
                   "       shaderd-client build --commands FILE [OPTIONS]",
          .summary = "Builds every variant of a manifest, and replaces nothing unless all succeed.\n"
-                    "With --commands, runs many glslc command lines as one batch.",
+                    "With --commands, runs many command lines of the toolchain as one batch.",
          .options = build_option_table,
          .examples =
              "  shaderd-client build shaders.yaml -o spv --embed shaders\n"

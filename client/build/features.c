@@ -44,7 +44,7 @@ static struct probe_flags identify(const struct compile_flags *variant, struct a
 {
     struct compile_flags kept = compile_flags_for_probe(variant, arena, "");
     const char *text = arena_printf(arena, "%s %s", compile_flags_spell(&kept, arena),
-                                    shell_join(arena, compile_flags_include_dirs(&kept)));
+                                    shell_join(arena, &kept.include_dirs));
     return (struct probe_flags){*variant, hash_of(slice_of(text))};
 }
 
@@ -66,7 +66,7 @@ static const char *probe(struct feature_check *check, size_t index, const struct
     const struct feature *feature = &check->resolver->manifest->features.items[index];
     struct sources *sources = check->resolver->sources;
     struct compile_flags flags = compile_flags_for_probe(&given->variant, scratch, feature->probe);
-    *compile_flags_defines(&flags) = *compile_flags_defines(&check->top_level);
+    flags.defines = check->top_level.defines;
     const char *spelled = compile_flags_spell(&flags, scratch);
     struct probe_result result = probe_run(check->route, sources, scratch, feature->probe, &flags);
     if (result.failed_step == STEP_OPTIMIZER && check->rules->allows_unoptimized) {

@@ -54,7 +54,7 @@ void manifest_outputs_add_inputs(struct manifest_outputs *outputs, struct task *
         return;
     const struct strings headers = task_headers(task);
     add_all(&outputs->depfile, &headers);
-    add_all(&outputs->depfile, compile_flags_files(flags));
+    add_all(&outputs->depfile, &flags->files);
     depfile_add(&outputs->depfile, task->request.source_name);
 }
 

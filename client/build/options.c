@@ -4,9 +4,9 @@
 
 const struct cli_option build_option_table[] = {
     {"-o", "DIR", "write each variant to DIR/NAME.spv"},
-    {"--commands", "FILE", "run the glslc arguments on each line of FILE"},
+    {"--commands", "FILE", "run the compiler arguments on each line of FILE"},
     {"--list", NULL, "print the variants' names, and write nothing"},
-    {"--list-commands", NULL, "print their glslc arguments, as --commands reads them"},
+    {"--list-commands", NULL, "print their compiler arguments, as --commands reads them"},
     {"--only", "GLOB", "build only the variants of these names, and remove none"},
     {"-D", "MACRO", "define NAME or NAME=VALUE for every variant"},
     {"-I", "DIR", "search DIR for headers, before the manifest's folders"},

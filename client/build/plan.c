@@ -1,6 +1,7 @@
 #include "client/build/plan.h"
 
 #include "client/build/manifest/glob.h"
+#include "client/compilers/compilers.h"
 #include "proto/base/path.h"
 
 const char *plan_module_path(const struct build_options *options, struct arena *arena,
@@ -8,6 +9,23 @@ const char *plan_module_path(const struct build_options *options, struct arena *
 {
     return path_resolve(arena, options->output_folder != NULL ? options->output_folder : "",
                         arena_printf(arena, "%s.spv", variant->name));
+}
+
+/* Loads the manifest, and finds a toolchain of the compiler that it names. */
+static const char *load_manifest(struct plan *plan, struct build *build)
+{
+    struct setup *setup = build->setup;
+    const char *toolchain = settings_text(&setup->settings, SETTING_TOOLCHAIN);
+    const char *error = manifest_load(&plan->manifest, &build->arena, &build->sources,
+                                      build->options->input, compilers_for_name(toolchain));
+    if (error != NULL)
+        return error;
+    if (plan->manifest.compiler != setup->compiler)
+        error = setup_choose(setup, plan->manifest.compiler, NULL);
+    /* A toolchain in the environment or the config file may be meant for another build. */
+    if (setup->settings.values[SETTING_TOOLCHAIN].source == SOURCE_FLAG && error == NULL)
+        error = setup_check_kind(setup, "this manifest");
+    return error != NULL ? arena_printf(&build->arena, "shaderd: %s", error) : NULL;
 }
 
 static const char *init_resolver(struct plan *plan, struct build *build)
@@ -19,7 +37,7 @@ static const char *init_resolver(struct plan *plan, struct build *build)
     if (settings_is_given(settings, SETTING_VALIDATE))
         plan->resolver.validation =
             settings_is_on(settings, SETTING_VALIDATE) ? VALIDATION_STRICT : VALIDATION_OFF;
-    struct compile_flags flags = {0};
+    struct compile_flags flags = {.compiler = plan->manifest.compiler};
     const char *problem =
         compile_flags_parse(&flags, &build->arena, &build->sources, &build->options->extra_flags);
     return problem != NULL ? arena_printf(&build->arena, "shaderd: %s", problem) : NULL;
@@ -101,9 +119,9 @@ const char *plan_make(struct plan *plan, struct build *build)
 {
     struct arena *arena = &build->arena;
     *plan = (struct plan){0};
-    const char *error = init_resolver(plan, build);
+    const char *error = load_manifest(plan, build);
     if (error == NULL)
-        error = manifest_load(&plan->manifest, arena, &build->sources, build->options->input);
+        error = init_resolver(plan, build);
     if (error == NULL)
         error = variants_expand(&plan->variants, arena, &build->sources, &plan->manifest);
     if (error == NULL)

@@ -8,6 +8,7 @@
 #include "client/includes/sources.h"
 #include "proto/result.h"
 
+struct compile_flags;
 struct invocation;
 
 /* A file that a command line should make. */
@@ -42,6 +43,8 @@ struct compiler {
     /* The programs that the toolchain `auto` looks for, in order. Each list ends with null. */
     const char *const *names_in_sdk;
     const char *const *names_on_path;
+    struct strings probe_flags; /* for a probe that is given none */
+    const char *no_optimizer_flag;
     bool is_recorded;     /* SHADERD_RECORD keeps its calls */
     bool escapes_depfile; /* as make needs */
     bool writes_depfile_on_error;
@@ -59,6 +62,15 @@ struct compiler {
      */
     const struct parsed_command *(*parse)(struct arena *arena, struct sources *sources,
                                           const char *folder, const struct strings *arguments);
+
+    /* For manifests and probes: adds one flag, as compile_flags_take() describes. */
+    const char *(*take_flag)(struct compile_flags *flags, struct arena *arena,
+                             struct sources *sources, const char *folder,
+                             const struct strings *words, size_t *index);
+
+    /* How `source` compiles to a module with such flags, which the result borrows. */
+    struct parsed_input (*apply_flags)(const struct compile_flags *flags, struct arena *arena,
+                                       const char *source);
 
     /* Makes a parsed invocation's tasks, and loads their sources. */
     void (*prepare)(struct invocation *invocation, struct sources *sources);

@@ -182,9 +182,8 @@ const char *setup_check_kind(struct setup *setup, const char *user)
     if (text_equal(setting, "auto") || dialect == setup->compiler->dialect)
         return NULL;
     return arena_printf(&setup->settings.arena,
-                        "the toolchain '%s' is a %s, which %s cannot use; set %s to auto or a %s",
+                        "the toolchain '%s' is a %s, which %s cannot use; name a %s, or auto",
                         setting, dialect_rules(dialect)->name, user,
-                        setting_variable(SETTING_TOOLCHAIN),
                         dialect_rules(setup->compiler->dialect)->name);
 }
 

@@ -1,5 +1,6 @@
 #include "client/exec/task.h"
 
+#include "client/exec/arguments.h"
 #include "client/includes/graph.h"
 #include "proto/base/shell.h"
 
@@ -39,6 +40,17 @@ void task_set_input(struct task *task, const struct parsed_input *input)
     request->suffix = input->suffix;
     request->is_debug = input->is_debug;
     request->output_name = input->output.path;
+}
+
+struct strings task_set_command(struct task *task, const struct setup *setup)
+{
+    struct arena *arena = &task->arena;
+    struct request *request = &task->request;
+    const struct strings arguments = arguments_for_request(arena, request, "/dev/null");
+    request->command =
+        arena_printf(arena, "%s%s %s", request->validates ? "SHADERD_VALIDATE=strict " : "",
+                     setup->command, shell_join(arena, &arguments));
+    return arguments;
 }
 
 void task_embed_arguments(struct task *task, const struct strings *arguments)

@@ -50,6 +50,9 @@ void task_close(struct task *task);
 /* Adds those flags and names. Borrows them. */
 void task_set_input(struct task *task, const struct parsed_input *input);
 
+/* Sets the command that repeats a task which came from no command line. Returns its arguments. */
+struct strings task_set_command(struct task *task, const struct setup *setup);
+
 /* Sets the arguments that the module is to hold, if the compiler embeds any. Borrows them. */
 void task_embed_arguments(struct task *task, const struct strings *arguments);
 

@@ -53,10 +53,13 @@ static int run_command(const struct command *command, struct setup *setup,
         cli_print_help(&command->syntax);
         return EXIT_SUCCESS;
     }
+    /* A command that compiles nothing must work even if the toolchain is a missing glslang. */
+    const struct compiler *compiler =
+        command == &command_build || command == &command_probe
+            ? compilers_for_name(settings_text(settings, SETTING_TOOLCHAIN))
+            : &glslc_compiler;
     if (problem == NULL)
-        problem = setup_choose(setup, &glslc_compiler, NULL);
-    if (problem == NULL && (command == &command_build || command == &command_probe))
-        problem = setup_check_kind(setup, command->name);
+        problem = setup_choose(setup, compiler, NULL);
     if (problem != NULL)
         return cli_fail(CLI_EXIT_USAGE, "%s", problem);
     if (settings_is_on(settings, SETTING_VERBOSE))

@@ -69,13 +69,12 @@ static int print_result(const struct cli *cli, struct arena *arena, const struct
 
 static int run(const struct cli *cli, struct setup *setup)
 {
-    static const char *const default_flags[] = {"--target-env=vulkan1.3", "-O"};
     struct arena *arena = &setup->settings.arena;
     const struct strings words =
         cli->operands.count > 1 ? strings_over(cli->operands.items + 1, cli->operands.count - 1)
-                                : strings_over(default_flags, COUNT_OF(default_flags));
+                                : setup->compiler->probe_flags;
     struct sources sources = {.strips_bom = true};
-    struct compile_flags flags = {0};
+    struct compile_flags flags = {.compiler = setup->compiler};
     const char *problem = compile_flags_parse(&flags, arena, &sources, &words);
     int status = 0;
     if (problem != NULL) {
@@ -98,10 +97,11 @@ const struct command command_probe = {
     .name = "probe",
     .brief = "whether the toolchain can really build a feature",
     .syntax =
-        {.usage = "shaderd-client probe EXTENSION|FILE [GLSLC FLAGS]",
+        {.usage = "shaderd-client probe EXTENSION|FILE [COMPILER FLAGS]",
          .summary =
              "Builds a shader that uses the feature, through the optimizer and the validator,\n"
-             "and names the step that fails. Without flags it uses --target-env=vulkan1.3 -O.\n"
+             "and names the step that fails. Without flags it uses --target-env=vulkan1.3 -O,\n"
+             "or with a glslang as the toolchain, --target-env vulkan1.3.\n"
              "Exits with 0 for yes, 1 for no, and 2 if it could not tell.",
          .options = options,
          .examples = "  shaderd-client probe GL_KHR_cooperative_matrix\n"

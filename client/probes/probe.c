@@ -89,7 +89,7 @@ struct probe_result probe_run(struct route *route, struct sources *sources, stru
     if (probe_is_extension(subject)) {
         const struct shipped_probe shader = shader_for(arena, subject, &result);
         struct compile_flags kept = compile_flags_for_probe(flags, arena, subject);
-        *compile_flags_include_dirs(&kept) = (struct strings){0};
+        kept.include_dirs = (struct strings){0};
         compile_flags_apply(&kept, &task, route->setup, shader.file_name);
         task.request.command = arena_printf(arena, "shaderd-client probe %s %s", subject,
                                             shell_join(arena, &task.request.flags));

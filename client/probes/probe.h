@@ -1,8 +1,8 @@
 /* Finds out whether the toolchain can really build a feature: by building a shader that uses it. */
 #pragma once
 
+#include "client/compilers/flags.h"
 #include "client/exec/route.h"
-#include "client/probes/flags.h"
 
 /* These are the command's exit statuses. */
 enum probe_answer { PROBE_YES, PROBE_NO, PROBE_UNKNOWN };

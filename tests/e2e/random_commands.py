@@ -51,8 +51,22 @@ GLSLANG_OPTIONS = [
     ["-DUNUSED", "-DUNUSED=2", "--D UNUSED=3", "-e main", "-e other --sep main"],
     ["-UV", "--U V", "-UUNUSED", "--undef-macro UNUSED"],
     ["'-P#define V 4'", "--P '#undef V'", "'-P#extension GL_EXT_shader_16bit_storage : enable'"],
-    ["-l", "--no-link", "--keep-uncalled", "--enhanced-msgs", "-R", "-C", "--auto-sampled-textures"],
-    ["--shift-UBO-binding 3", "--sbb frag 2", "--shift-ssbo-binding 4 0", "--rsb 1", "--sib 1 0 2 1"],
+    [
+        "-l",
+        "--no-link",
+        "--keep-uncalled",
+        "--enhanced-msgs",
+        "-R",
+        "-C",
+        "--auto-sampled-textures",
+    ],
+    [
+        "--shift-UBO-binding 3",
+        "--sbb frag 2",
+        "--shift-ssbo-binding 4 0",
+        "--rsb 1",
+        "--sib 1 0 2 1",
+    ],
 ]
 GLSLANG_UNCACHED = ["-H", "-i", "-q", "-t", "-P#include <absent>", "--absolute-path"]
 

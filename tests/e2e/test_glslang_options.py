@@ -32,16 +32,21 @@ def same(w, glslang, line, **options):
     "lines",
     [
         ["-DV=2 -UV", "-UV -DV=2", "--D V=3 --U V --define-macro V=4"],
-        ["-DV=2 '-P#undef V'", "'-P#undef V' -DV=2", "--P '#define V 5'"],
         ["-l --enhanced-msgs", "--keep-uncalled -g", "-e other --sep main"],
         ["--shift-UBO-binding 3", "--sub frag 4", "--sub 5 0 6 1", "--stb 7 --sub 1", "--rsb 2"],
     ],
-    ids=["undefine", "preamble", "switches", "bindings"],
+    ids=["undefine", "switches", "bindings"],
 )
 def test_each_makes_its_own_module_and_then_hits(w, glslang, lines):
     modules = {same(w, glslang, f"{line} a.frag")[3]["frag.spv"] for line in lines}
     assert len(modules) == len(lines)
     assert w.counts("misses", "hits", "passthrough") == (len(lines), len(lines), 0)
+
+
+def test_a_preamble_keeps_its_place_among_the_defines(w):
+    w.write("a.frag", SOURCE)
+    lines = ["-DV=2 '-P#undef V'", "'-P#undef V' -DV=2", "--P '#define V 5'"]
+    test_each_makes_its_own_module_and_then_hits(w, need("glslang", newer=True), lines)
 
 
 def test_an_unlinked_module_hits(w):

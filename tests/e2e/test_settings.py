@@ -42,7 +42,8 @@ def test_a_toolchain_that_cannot_be_honoured_is_an_error(w):
     w.write("a.vert", SOURCE)
     assert "leave one out" in w.fails("shaderd-client", "--toolchain=builtin", "glslc", "a.vert")
     w.env["SHADERD_TOOLCHAIN"] = "glslangValidator"
-    for command in (["build", ROOT / "shaders/shaders.yaml", "--list"], ["probe", "a.vert"]):
+    probe = ["probe", "a.vert", "--target-env=vulkan1.1"]
+    for command in (["build", ROOT / "shaders/shaders.yaml", "--list"], probe):
         assert "is a glslang" in w.fails("shaderd-client", *command)
     assert "glslang" in w.report("toolchain")["toolchain"]
 

@@ -1,5 +1,6 @@
 /* Manifests, as far as their variants' names and flags. */
 #include "client/build/manifest/resolve.h"
+#include "client/compilers/glslc/glslc.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>
@@ -39,7 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct manifest manifest;
     sources_overlay(&sources, "manifest", sources_add(&sources, input));
     sources_overlay(&sources, "a.comp", sources_add(&sources, SLICE("")));
-    if (manifest_load(&manifest, &arena, &sources, "manifest") == NULL)
+    if (manifest_load(&manifest, &arena, &sources, "manifest", &glslc_compiler) == NULL)
         expand(&arena, &sources, &manifest);
     sources_close(&sources);
     arena_close(&arena);

@@ -1,6 +1,6 @@
 /* Reads the flags, defines, requirements and validation that any part of a manifest may have. */
 #include "client/build/manifest/loader.h"
-#include "client/probes/flags.h"
+#include "client/compilers/flags.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -56,7 +56,7 @@ static void read_flags(struct loader *loader, const struct node *node,
     for (size_t i = 0; i < words.count && attributes->brace_count == 0 && document->error == NULL;
          i++) {
         const struct node *first = attributes->flags.items[i];
-        struct compile_flags flags = {0};
+        struct compile_flags flags = {.compiler = loader->manifest->compiler};
         const char *problem =
             compile_flags_take(&flags, &scratch, loader->sources, first->place.folder, &words, &i);
         if (problem != NULL)

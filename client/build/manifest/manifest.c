@@ -1,6 +1,7 @@
 #include "client/build/manifest/loader.h"
 #include "client/build/manifest/names.h"
 #include "client/build/manifest/yaml_parse.h"
+#include "client/compilers/compilers.h"
 #include "client/probes/probe.h"
 #include "proto/base/path.h"
 #include "proto/base/suggest.h"
@@ -53,8 +54,8 @@ static const char *read_path(struct loader *loader, const struct node *node, con
 static void add_root(struct loader *loader, struct roots *roots, const char *path,
                      const struct source *source)
 {
-    static const char *const keys[] = {"include", "features",     "shaders",
-                                       "when",    ATTRIBUTE_KEYS, NULL};
+    static const char *const keys[] = {"compiler", "include",      "features", "shaders",
+                                       "when",     ATTRIBUTE_KEYS, NULL};
     struct document *document = &loader->document;
     VEC_PUSH(loader->arena, &loader->manifest->inputs, path);
     const struct node *root = yaml_parse_file(document, path, source->content.bytes);
@@ -128,6 +129,28 @@ static void read_features(struct loader *loader, const struct roots *roots)
     }
 }
 
+/* All flags go to one compiler, so the files of a manifest must agree on it. */
+static void read_compiler(struct loader *loader, const struct roots *roots)
+{
+    const char *earlier = NULL;
+    for (size_t i = 0; i < roots->count; i++) {
+        const struct node *node = members_find(&roots->items[i], "compiler");
+        if (node == NULL)
+            continue;
+        const char *name = document_text(&loader->document, node, "'compiler'");
+        loader->manifest->compiler = compilers_for_name(name);
+        if (!text_equal(name, dialect_rules(loader->manifest->compiler->dialect)->name))
+            document_fail(
+                &loader->document, node,
+                "'compiler' is 'glslc' or 'glslang', and not '%s'; --toolchain takes a path", name);
+        else if (earlier != NULL && !text_equal(name, earlier))
+            document_fail(&loader->document, node,
+                          "'compiler' is '%s' here, but '%s' in an included manifest", name,
+                          earlier);
+        earlier = name;
+    }
+}
+
 static void read_root(struct loader *loader, const struct members *root)
 {
     struct manifest *manifest = loader->manifest;
@@ -142,9 +165,9 @@ static void read_root(struct loader *loader, const struct members *root)
 }
 
 const char *manifest_load(struct manifest *manifest, struct arena *arena, struct sources *sources,
-                          const char *path)
+                          const char *path, const struct compiler *compiler)
 {
-    *manifest = (struct manifest){.path = path};
+    *manifest = (struct manifest){.path = path, .compiler = compiler};
     const struct seen_path *seen = sources_look(sources, path, true);
     if (seen->source == NULL)
         return arena_printf(arena, "shaderd: cannot read the manifest %s: %s", path,
@@ -153,6 +176,7 @@ const char *manifest_load(struct manifest *manifest, struct arena *arena, struct
         .document = {.arena = arena}, .manifest = manifest, .arena = arena, .sources = sources};
     struct roots roots = {0};
     add_root(&loader, &roots, path, seen->source);
+    read_compiler(&loader, &roots);
     read_features(&loader, &roots);
     for (size_t i = 0; i < roots.count; i++)
         read_root(&loader, &roots.items[i]);

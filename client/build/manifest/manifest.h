@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/build/manifest/document.h"
-#include "client/includes/sources.h"
+#include "client/exec/compiler.h"
 
 enum { MANIFEST_MAX_VARIANTS = 1000000 };
 
@@ -88,15 +88,19 @@ struct feature {
 
 struct manifest {
     const char *path;
+    const struct compiler *compiler; /* whose flags it holds */
     struct strings inputs; /* the files of the manifest, and the folders that its globs searched */
     struct rules shared;   /* for every shader: each file's own attributes, and then its rules */
     VEC(struct feature) features;
     VEC(struct shader) shaders;
 };
 
-/* Returns the first mistake as "PATH:LINE: CAUSE", or null. All is kept in `arena`. */
+/*
+ * Returns the first mistake as "PATH:LINE: CAUSE", or null. All is kept in `arena`. `compiler` is
+ * for a manifest that names none.
+ */
 const char *manifest_load(struct manifest *manifest, struct arena *arena, struct sources *sources,
-                          const char *path);
+                          const char *path, const struct compiler *compiler);
 
 /* Returns null, and sets `index`; or says that there is no such feature. */
 const char *manifest_find_feature(const struct manifest *manifest, struct arena *arena,

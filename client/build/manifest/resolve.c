@@ -70,7 +70,7 @@ static void add_define(struct merge *merge, const struct member *define, size_t 
     const char *typed = define->value->text.data;
     const char *value = merge->braces == BRACES_EXPANDED ? expand(merge, typed) : typed;
     merge->sum.has_expanded_value |= value != typed;
-    struct strings *defines = compile_flags_defines(&merge->sum.flags);
+    struct strings *defines = &merge->sum.flags.defines;
     VEC_PUSH(arena, defines, arena_printf(arena, "%s=%s", name, value));
 }
 
@@ -83,7 +83,7 @@ static void add_tests(struct arena *arena, struct feature_tests *tests,
 
 static void add_attributes(struct merge *merge, const struct attributes *attributes)
 {
-    const size_t earlier_count = compile_flags_defines(&merge->sum.flags)->count;
+    const size_t earlier_count = merge->sum.flags.defines.count;
     add_flags(merge, &attributes->flags);
     for (size_t i = 0; i < attributes->defines.count; i++)
         add_define(merge, &attributes->defines.items[i], earlier_count);
@@ -128,11 +128,11 @@ static void add_extra_flags(struct merge *merge)
 {
     const struct strings *words = &merge->resolver->extra_flags;
     struct compile_flags *flags = &merge->sum.flags;
-    const struct strings later_dirs = *compile_flags_include_dirs(flags);
-    *compile_flags_include_dirs(flags) = (struct strings){0};
+    const struct strings later_dirs = flags->include_dirs;
+    flags->include_dirs = (struct strings){0};
     for (size_t i = 0; i < words->count; i++)
         compile_flags_take(flags, merge->arena, merge->resolver->sources, "", words, &i);
-    strings_extend(merge->arena, compile_flags_include_dirs(flags), &later_dirs);
+    strings_extend(merge->arena, &flags->include_dirs, &later_dirs);
 }
 
 struct resolved resolve_variant(const struct resolver *resolver, const struct variant *variant,
@@ -140,13 +140,14 @@ struct resolved resolve_variant(const struct resolver *resolver, const struct va
 {
     struct merge merge = {
         .resolver = resolver, .variant = variant, .arena = arena, .braces = braces};
+    merge.sum.flags.compiler = resolver->manifest->compiler;
     for (size_t i = 0; i < resolver->manifest->shared.count; i++)
         add_rule(&merge, &resolver->manifest->shared.items[i]);
     if (resolver->validation != VALIDATION_UNSET)
         merge.validation = resolver->validation;
     if (variant != NULL)
         add_variant(&merge, variant);
-    drop_undefined(compile_flags_defines(&merge.sum.flags), &merge.undefined);
+    drop_undefined(&merge.sum.flags.defines, &merge.undefined);
     table_close(&merge.undefined);
     add_extra_flags(&merge);
     merge.sum.validates = merge.validation != VALIDATION_OFF;

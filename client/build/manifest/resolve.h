@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/build/manifest/variants.h"
-#include "client/probes/flags.h"
+#include "client/compilers/flags.h"
 
 /* What is the same for every variant of a build. */
 struct resolver {

@@ -2,6 +2,7 @@
 
 #include "client/compilers/glslang/command.h"
 #include "client/compilers/glslang/debug_info.h"
+#include "client/compilers/glslang/flags.h"
 #include "client/compilers/invocation.h"
 #include "client/exec/passthrough.h"
 
@@ -75,9 +76,17 @@ static void read_messages(struct arena *arena, const struct request *request, st
         result->echo = ECHO_ON_STDERR;
         result->diagnostics = slice_after(result->diagnostics, echo.size);
     }
-    if (result->outcome == OUTCOME_ERROR && result->exit_status != EXIT_COMPILE_FAILED &&
-        result->exit_status != EXIT_LINK_FAILED)
-        result_fail(result, OUTCOME_UNSUPPORTED, "the compiler did not take the command");
+    if (result->outcome != OUTCOME_ERROR || result->exit_status == EXIT_COMPILE_FAILED ||
+        result->exit_status == EXIT_LINK_FAILED)
+        return;
+    /* For a source without a stage, glslang prints all of its help, and no cause. */
+    const bool prints_help = slice_starts_with(result->printed, SLICE("Usage:"));
+    if (prints_help)
+        result->printed = SLICE("");
+    result_fail(result, OUTCOME_UNSUPPORTED,
+                prints_help
+                    ? "glslang does not know its stage, or a flag's value; -S STAGE names a stage"
+                    : "the compiler did not take the command");
 }
 
 static void put_escaped(struct buf *out, const char *name)
@@ -142,9 +151,13 @@ const struct compiler glslang_compiler = {
     .dialect = DIALECT_GLSLANG,
     .names_in_sdk = (const char *const[]){"glslangValidator", "glslang", NULL},
     .names_on_path = (const char *const[]){"glslang", "glslangValidator", NULL},
+    .probe_flags = {(const char *[]){"--target-env", "vulkan1.3"}, 2, 2},
+    .no_optimizer_flag = "-Od",
     .escapes_depfile = true,
     .ignores_closed_stdout = true,
     .parse = glslang_command_parse,
+    .take_flag = glslang_take_flag,
+    .apply_flags = glslang_apply_flags,
     .prepare = prepare,
     .run_arguments = run_arguments,
     .read_messages = read_messages,

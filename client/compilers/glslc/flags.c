@@ -1,9 +1,8 @@
 #include "client/compilers/glslc/flags.h"
 
-#include "client/exec/arguments.h"
+#include "client/compilers/flags.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
-#include "proto/base/shell.h"
 
 #include <string.h>
 
@@ -76,8 +75,9 @@ bool glslc_flags_take(struct glslc_flags *flags, struct arena *arena, struct sou
     return status != OPTION_UNKNOWN;
 }
 
-void glslc_flags_take_only(struct glslc_flags *flags, struct arena *arena, struct sources *sources,
-                           const char *folder, const struct strings *arguments, size_t *index)
+static void take_or_complain(struct glslc_flags *flags, struct arena *arena,
+                             struct sources *sources, const char *folder,
+                             const struct strings *arguments, size_t *index)
 {
     if (!glslc_flags_take(flags, arena, sources, folder, arguments, index))
         complain(flags, arena_printf(arena, "'%s' is not a glslc flag that shapes a compile",
@@ -88,27 +88,7 @@ void glslc_flags_parse(struct glslc_flags *flags, struct arena *arena, struct so
                        const struct strings *arguments)
 {
     for (size_t i = 0; i < arguments->count; i++)
-        glslc_flags_take_only(flags, arena, sources, "", arguments, &i);
-}
-
-struct glslc_flags glslc_flags_shared_options(const struct glslc_flags *flags, struct arena *arena)
-{
-    struct glslc_flags kept = {0};
-    for (size_t i = 0; i < flags->options.count; i++) {
-        if (!option_is_per_input(flags->options.items[i].id))
-            VEC_PUSH(arena, &kept.options, flags->options.items[i]);
-    }
-    return kept;
-}
-
-void glslc_flags_extend(struct glslc_flags *flags, struct arena *arena,
-                        const struct glslc_flags *more)
-{
-    for (size_t i = 0; i < more->options.count; i++)
-        VEC_PUSH(arena, &flags->options, more->options.items[i]);
-    strings_extend(arena, &flags->defines, &more->defines);
-    strings_extend(arena, &flags->include_dirs, &more->include_dirs);
-    strings_extend(arena, &flags->limit_files, &more->limit_files);
+        take_or_complain(flags, arena, sources, "", arguments, &i);
 }
 
 struct parsed_input glslc_flags_for_source(const struct glslc_flags *flags, struct arena *arena,
@@ -134,22 +114,40 @@ struct parsed_input glslc_flags_for_source(const struct glslc_flags *flags, stru
 
 void glslc_flags_apply(const struct glslc_flags *flags, struct task *task, const char *source_name)
 {
-    struct parsed_input input = glslc_flags_for_source(flags, &task->arena, source_name);
-    input.output.path = task->request.output_name;
+    const struct parsed_input input = glslc_flags_for_source(flags, &task->arena, source_name);
     task_set_input(task, &input);
 }
 
-const char *glslc_flags_line(struct arena *arena, const struct request *request, const char *output)
+static enum flag_kind kind_of(enum option_id id)
 {
-    const struct strings words = arguments_for_request(arena, request, output);
-    return shell_join(arena, &words);
+    if (id == OPTION_TARGET_ENV || id == OPTION_TARGET_SPV)
+        return FLAG_TARGET;
+    if (id == OPTION_STAGE)
+        return FLAG_STAGE;
+    return option_is_per_input(id) ? FLAG_PER_SOURCE : FLAG_SHARED;
 }
 
-void glslc_flags_describe(struct task *task, const struct setup *setup)
+const char *glslc_take_flag(struct compile_flags *flags, struct arena *arena,
+                            struct sources *sources, const char *folder,
+                            const struct strings *words, size_t *index)
 {
-    struct arena *arena = &task->arena;
-    struct request *request = &task->request;
-    request->command =
-        arena_printf(arena, "%s%s %s", request->validates ? "SHADERD_VALIDATE=strict " : "",
-                     setup->command, glslc_flags_line(arena, request, "/dev/null"));
+    struct glslc_flags taken = {0};
+    take_or_complain(&taken, arena, sources, folder, words, index);
+    for (size_t i = 0; i < taken.options.count; i++) {
+        const struct option *option = &taken.options.items[i];
+        VEC_PUSH(arena, &flags->others, (struct flag){kind_of(option->id), option->words});
+    }
+    strings_extend(arena, &flags->defines, &taken.defines);
+    strings_extend(arena, &flags->include_dirs, &taken.include_dirs);
+    strings_extend(arena, &flags->files, &taken.limit_files);
+    return taken.problem;
+}
+
+struct parsed_input glslc_apply_flags(const struct compile_flags *flags, struct arena *arena,
+                                      const char *source)
+{
+    struct glslc_flags all = {.defines = flags->defines, .include_dirs = flags->include_dirs};
+    for (size_t i = 0; i < flags->others.count; i++)
+        options_from_flags(&all.options, arena, &flags->others.items[i].words);
+    return glslc_flags_for_source(&all, arena, source);
 }

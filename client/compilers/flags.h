@@ -1,11 +1,27 @@
 /* A compiler's flags, for manifests and probes, which know nothing else of how they are spelled. */
 #pragma once
 
-#include "client/compilers/glslc/flags.h"
+#include "client/exec/task.h"
 
-/* A zero-filled struct holds no flags. Whatever is added later wins. */
+enum flag_kind {
+    FLAG_SHARED, /* it suits any source */
+    FLAG_TARGET, /* so does this, which names the environment or the version of SPIR-V */
+    FLAG_STAGE,
+    FLAG_PER_SOURCE, /* the language or an entry point */
+};
+
+struct flag {
+    enum flag_kind kind;
+    struct strings words;
+};
+
+/* With only `compiler` set, it holds no flags. Whatever is added later wins. */
 struct compile_flags {
-    struct glslc_flags glslc;
+    const struct compiler *compiler;
+    VEC(struct flag) others; /* all but the macros and the folders */
+    struct strings defines;  /* NAME or NAME=VALUE */
+    struct strings include_dirs;
+    struct strings files; /* that flags named, and that were read */
 };
 
 /*
@@ -20,11 +36,6 @@ const char *compile_flags_take(struct compile_flags *flags, struct arena *arena,
 const char *compile_flags_parse(struct compile_flags *flags, struct arena *arena,
                                 struct sources *sources, const struct strings *words);
 
-/* The macros, as NAME or NAME=VALUE; the folders to search; and the files that flags name. */
-struct strings *compile_flags_defines(struct compile_flags *flags);
-struct strings *compile_flags_include_dirs(struct compile_flags *flags);
-const struct strings *compile_flags_files(const struct compile_flags *flags);
-
 void compile_flags_drop_optimizer(struct compile_flags *flags, struct arena *arena);
 bool compile_flags_name_target(const struct compile_flags *flags);
 
@@ -32,7 +43,7 @@ bool compile_flags_name_target(const struct compile_flags *flags);
 struct compile_flags compile_flags_for_probe(const struct compile_flags *flags, struct arena *arena,
                                              const char *subject);
 
-/* All but the macros and the folders, in a fixed order and quoted as in a shell. */
+/* All but the macros and the folders, as a request holds them and quoted as in a shell. */
 const char *compile_flags_spell(const struct compile_flags *flags, struct arena *arena);
 
 /* Sets the task's request up to compile `source`. Borrows the flags. */
