@@ -45,7 +45,7 @@ static bool receive(int client_fd, struct received *received)
                              .msg_control = control,
                              .msg_controllen = CMSG_LEN(sizeof received->fds)};
     const ssize_t size = recvmsg(client_fd, &message, 0);
-    const struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
+    struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
     if (size <= (ssize_t)sizeof received->request || message.msg_flags != 0 || rights == NULL ||
         rights->cmsg_len != CMSG_LEN(sizeof received->fds))
         return false;

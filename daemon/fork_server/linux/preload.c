@@ -41,6 +41,7 @@ void delete_object_sized(void *block) REPLACES("_ZdlPvm") __attribute__((alias("
 
 void *glibc_reallocate(void *block, size_t size) __asm__("__libc_realloc");
 void glibc_release(void *block) __asm__("__libc_free");
+int glibc_on_exit(void (*function)(int, void *), void *argument) __asm__("on_exit");
 
 static struct bump_heap heap;
 static main_fn *compiler_main;
@@ -143,7 +144,7 @@ static int serve(int argc, char **argv, char **environment)
         _exit(EXIT_FAILURE);
     /* Ctrl-C only drains a daemon in the foreground, so it must not reach the compiles. */
     setpgid(0, 0);
-    on_exit(exit_without_destructors, NULL);
+    glibc_on_exit(exit_without_destructors, NULL);
     calls_serve(variable + strlen(BUILD_NAME), &call);
     return call.function(call.argc, call.argv, environ);
 }
