@@ -6,6 +6,7 @@
 #include "client/compilers/glslc/glslc.h"
 #include "client/exec/batch.h"
 #include "proto/base/path.h"
+#include "proto/include_trace.h"
 #include "proto/platform/self.h"
 
 #include <stdlib.h>
@@ -16,6 +17,20 @@ struct shaderd_session {
     bool is_chosen;
     const char *problem;           /* what is wrong with the settings, or null */
     struct copy_watch *copy_watch; /* the connection belongs to the process that opened it */
+    struct batch *batch;           /* null unless some jobs are unfinished */
+    size_t unfinished_count;
+    struct feed feed;
+    struct list queued; /* the jobs that the batch has not yet taken */
+};
+
+struct shaderd_job {
+    shaderd_session *session;
+    struct task task;
+    struct arena request_arena; /* the flags and texts, copied from the request */
+    struct sources own_sources;
+    struct list link; /* in `queued`, or in no list */
+    bool is_cancelled;
+    shaderd_result *result; /* null until it has finished; then the rest is unused */
 };
 
 struct header {
@@ -38,6 +53,7 @@ struct shaderd_result {
     const char *messages;
     bool was_cached;
     struct strings inputs;
+    struct strings searched_paths;
 };
 
 const char *shaderd_version(void)
@@ -67,13 +83,41 @@ static void drop_connection_unless_ours(shaderd_session *session)
 static void close_route(shaderd_session *session)
 {
     drop_connection_unless_ours(session);
+    route_commit(&session->route);
     route_close(&session->route);
 }
+
+static void close_batch(shaderd_session *session)
+{
+    batch_close(session->batch);
+    session->batch = NULL;
+    struct daemon_connection *connection = &session->route.connection;
+    if (handle_is_open(connection->stream.handle) && connection->socket.inode == 0)
+        connection->socket = stamp_of_handle(connection->stream.handle).id;
+}
+
+static void step(shaderd_session *session, bool may_wait)
+{
+    batch_step(session->batch, may_wait);
+    if (session->unfinished_count == 0)
+        close_batch(session);
+}
+
+static struct task *next_job(struct feed *feed)
+{
+    struct list *queued = &CONTAINER_OF(feed, shaderd_session, feed)->queued;
+    return list_is_empty(queued) ? NULL
+                                 : &CONTAINER_OF(list_shift(queued), shaderd_job, link)->task;
+}
+
+static void finish_job(struct feed *feed, struct task *task);
 
 shaderd_session *shaderd_session_open(void)
 {
     shaderd_session *session = MEM_NEW(shaderd_session);
     session->copy_watch = copy_watch_open();
+    session->feed = (struct feed){.next = next_job, .finish = finish_job};
+    list_init(&session->queued);
     setup_init(&session->setup);
     session->setup.bin_folder = find_bin_folder(&session->setup.settings.arena);
     route_init(&session->route, &session->setup);
@@ -84,6 +128,12 @@ void shaderd_session_close(shaderd_session *session)
 {
     if (session == NULL)
         return;
+    for (struct task *task; (task = next_job(&session->feed)) != NULL;) {
+        task_fail(task, OUTCOME_FAULT, "the compile was cancelled");
+        finish_job(&session->feed, task);
+    }
+    if (session->batch != NULL)
+        close_batch(session);
     close_route(session);
     copy_watch_close(session->copy_watch);
     setup_close(&session->setup);
@@ -101,6 +151,8 @@ const char *shaderd_session_set(shaderd_session *session, const char *name, cons
     settings_set(&changed, setting, arena_text(&changed.arena, value));
     settings->arena = changed.arena;
     if (changed.error == NULL) {
+        while (session->batch != NULL)
+            step(session, true);
         settings->values[setting] = changed.values[setting];
         close_route(session);
         session->is_chosen = false;
@@ -173,6 +225,36 @@ static void prepare(struct task *task, const shaderd_session *session,
         task_load_or_fail(task, sources);
 }
 
+/* Each path at which glslc's search looks for an include, up to the one that holds it. */
+static struct strings searched_paths(struct arena *arena, struct task *task)
+{
+    const struct request *request = &task->request;
+    struct strings paths = {0};
+    struct walk walk;
+    walk_init(&walk, &task->arena, request);
+    walk_everything(&walk);
+    for (uint32_t visit = 0; visit < walk.visits.count; visit++) {
+        const char *folder =
+            spelling_folder(&task->arena, request->dialect, walk.visits.items[visit].spelling);
+        const struct request_file *file = walk_file(&walk, visit);
+        for (size_t i = 0; i < file->includes.count; i++) {
+            const struct include *include = &file->includes.items[i];
+            size_t dir_count = include->origin == INCLUDE_MISSING ? request->include_dirs.count : 0;
+            if (include->origin == INCLUDE_FROM_SEARCH_PATH)
+                dir_count = include->base + 1;
+            if (!include->is_angled)
+                VEC_PUSH(arena, &paths,
+                         spelling_join(arena, request->dialect, folder, include->name));
+            for (size_t dir = 0; dir < dir_count; dir++)
+                VEC_PUSH(arena, &paths,
+                         spelling_join(arena, request->dialect, request->include_dirs.items[dir],
+                                       include->name));
+        }
+    }
+    strings_sort_unique(&paths);
+    return paths;
+}
+
 static shaderd_result *make_result(struct task *task)
 {
     static const shaderd_status statuses[] = {
@@ -199,7 +281,26 @@ static shaderd_result *make_result(struct task *task)
     VEC_PUSH(arena, &result->inputs, arena_text(arena, task->request.source_name));
     for (size_t i = 0; i < headers.count; i++)
         VEC_PUSH(arena, &result->inputs, arena_text(arena, headers.items[i]));
+    if (result->status != SHADERD_OK && task->request.files.count > 0)
+        result->searched_paths = searched_paths(arena, task);
     return result;
+}
+
+static void finish_job(struct feed *feed, struct task *task)
+{
+    shaderd_job *job = CONTAINER_OF(task, shaderd_job, task);
+    shaderd_session *session = CONTAINER_OF(feed, shaderd_session, feed);
+    if (!job->is_cancelled) {
+        job->result = make_result(task);
+        session->unfinished_count--;
+    }
+    if (task->sources == &job->own_sources)
+        batch_forget_files(session->batch);
+    task_close(task);
+    sources_close(&job->own_sources);
+    arena_close(&job->request_arena);
+    if (job->is_cancelled)
+        free(job);
 }
 
 /* A session may last for days: over that time compilers are upgraded, and daemons come back. */
@@ -221,31 +322,105 @@ static void refresh(shaderd_session *session)
         route_init(&session->route, &session->setup);
 }
 
+/* With null `shared`, the job reads its files for itself. It borrows the request. */
+static void queue_job(shaderd_session *session, shaderd_job *job, const shaderd_request *request,
+                      struct sources *shared)
+{
+    job->session = session;
+    session->unfinished_count++;
+    prepare(&job->task, session, request, shared != NULL ? shared : &job->own_sources);
+    list_append(&session->queued, &job->link);
+}
+
+/* Unfinished jobs keep the toolchain and the route that they began with. */
+static void open_batch(shaderd_session *session, size_t width)
+{
+    if (session->batch != NULL)
+        return;
+    refresh(session);
+    session->batch = batch_open(&session->route, &session->feed, width);
+}
+
+static shaderd_request copy_request(struct arena *arena, const shaderd_request *request)
+{
+    shaderd_request copy = {.name = arena_text(arena, request->name)};
+    if (request->text.data != NULL)
+        copy.text = arena_copy(arena, request->text);
+    for (size_t i = 0; i < request->flags.count; i++)
+        VEC_PUSH(arena, &copy.flags, arena_text(arena, request->flags.items[i]));
+    for (size_t i = 0; i < request->headers.count; i++) {
+        const struct header *header = &request->headers.items[i];
+        VEC_PUSH(arena, &copy.headers,
+                 (struct header){arena_text(arena, header->path), arena_copy(arena, header->text)});
+    }
+    return copy;
+}
+
+shaderd_job *shaderd_submit(shaderd_session *session, const shaderd_request *request)
+{
+    open_batch(session, 0);
+    shaderd_job *job = MEM_NEW(shaderd_job);
+    const shaderd_request copy = copy_request(&job->request_arena, request);
+    queue_job(session, job, &copy, NULL);
+    step(session, false);
+    return job;
+}
+
+shaderd_result *shaderd_job_poll(shaderd_job *job)
+{
+    if (job->result == NULL)
+        step(job->session, false);
+    shaderd_result *result = job->result;
+    if (result != NULL)
+        free(job);
+    return result;
+}
+
+void shaderd_job_cancel(shaderd_job *job)
+{
+    if (job == NULL)
+        return;
+    if (job->result != NULL) {
+        shaderd_result_free(shaderd_job_poll(job));
+        return;
+    }
+    shaderd_session *session = job->session;
+    job->is_cancelled = true;
+    if (list_is_empty(&job->link)) {
+        batch_cancel(session->batch, &job->task);
+    } else {
+        list_remove(&job->link);
+        finish_job(&session->feed, &job->task);
+    }
+    if (--session->unfinished_count == 0)
+        close_batch(session);
+}
+
 size_t shaderd_compile_batch(shaderd_session *session, shaderd_request *const *requests,
                              size_t count, shaderd_result **results)
 {
-    refresh(session);
-    /* One request's headers from memory must not be seen by the others, which share the last. */
-    struct sources *sources = mem_zeroed(count + 1, sizeof *sources);
-    struct task *tasks = mem_zeroed(count + 1, sizeof *tasks);
+    if (count == 0)
+        return 0;
+    open_batch(session, count);
+    struct sources shared = {0};
+    shaderd_job *jobs = mem_zeroed(count, sizeof *jobs);
+    /* One request's headers from memory must not be seen by the others. */
     for (size_t i = 0; i < count; i++)
-        prepare(&tasks[i], session, requests[i],
-                &sources[requests[i]->headers.count > 0 ? i : count]);
-    batch_run_all(&session->route, tasks, count);
-    struct daemon_connection *connection = &session->route.connection;
-    if (handle_is_open(connection->stream.handle) && connection->socket.inode == 0)
-        connection->socket = stamp_of_handle(connection->stream.handle).id;
+        queue_job(session, &jobs[i], requests[i], requests[i]->headers.count > 0 ? NULL : &shared);
 
     size_t failures = 0;
     for (size_t i = 0; i < count; i++) {
-        results[i] = make_result(&tasks[i]);
+        while (jobs[i].result == NULL)
+            step(session, true);
+        results[i] = jobs[i].result;
         failures += results[i]->status != SHADERD_OK;
-        task_close(&tasks[i]);
     }
-    for (size_t i = 0; i <= count; i++)
-        sources_close(&sources[i]);
-    free(tasks);
-    free(sources);
+    if (session->batch != NULL)
+        batch_forget_files(session->batch);
+    else
+        route_commit(&session->route);
+    sources_close(&shared);
+    free(jobs);
     return failures;
 }
 
@@ -291,4 +466,9 @@ bool shaderd_result_was_cached(const shaderd_result *result)
 const char *shaderd_result_input(const shaderd_result *result, size_t index)
 {
     return index < result->inputs.count ? result->inputs.items[index] : NULL;
+}
+
+const char *shaderd_result_searched_path(const shaderd_result *result, size_t index)
+{
+    return index < result->searched_paths.count ? result->searched_paths.items[index] : NULL;
 }

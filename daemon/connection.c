@@ -187,6 +187,9 @@ static bool take_frame(struct connection *connection, struct frame frame)
         return client_executor_take_ran(&connection->executor, frame.payload);
     case MESSAGE_SEEN:
         return take_seen(connection, frame.payload);
+    case MESSAGE_CANCEL:
+        pipelines_cancel(&connection->pipelines, message_get_id(frame.payload));
+        return true;
     case MESSAGE_PONG:
         return true;
     case MESSAGE_QUERY:

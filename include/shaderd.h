@@ -34,6 +34,7 @@ extern "C" {
 typedef struct shaderd_session shaderd_session;
 typedef struct shaderd_request shaderd_request;
 typedef struct shaderd_result shaderd_result;
+typedef struct shaderd_job shaderd_job;
 
 /* Later releases may add values. Take any but SHADERD_OK for a failure. */
 typedef enum shaderd_status {
@@ -54,7 +55,7 @@ SHADERD_API void shaderd_session_close(shaderd_session *session);
 
 /*
  * Overrides a setting, such as "SHADERD_VALIDATE". Returns null, or else what is wrong, and then
- * changes nothing. That text lasts as long as the session.
+ * changes nothing. That text lasts as long as the session. It first waits for unfinished jobs.
  */
 SHADERD_API const char *shaderd_session_set(shaderd_session *session, const char *name,
                                             const char *value);
@@ -87,6 +88,25 @@ SHADERD_API shaderd_result *shaderd_compile(shaderd_session *session,
 SHADERD_API size_t shaderd_compile_batch(shaderd_session *session, shaderd_request *const *requests,
                                          size_t count, shaderd_result **results);
 
+/*
+ * Reads the request's files and starts its compile, without waiting for it. The request may then be
+ * freed. The job is released by the poll that returns its result, or by shaderd_job_cancel().
+ *
+ * A call on a job counts as a use of its session. Closing the session turns its unfinished jobs
+ * into failures. While it has any, its descriptors must stay open, and a forked child must not use
+ * it.
+ */
+SHADERD_API shaderd_job *shaderd_submit(shaderd_session *session, const shaderd_request *request);
+
+/*
+ * Returns the result and releases the job, or returns null if it is not ready. It waits for no
+ * compile. Poll often, say once a frame: each poll also moves the session's other jobs along.
+ */
+SHADERD_API shaderd_result *shaderd_job_poll(shaderd_job *job);
+
+/* Stops the compile, unless another request shares it, and releases the job. Accepts null. */
+SHADERD_API void shaderd_job_cancel(shaderd_job *job);
+
 SHADERD_API void shaderd_result_free(shaderd_result *result);
 SHADERD_API shaderd_status shaderd_result_status(const shaderd_result *result);
 
@@ -103,6 +123,12 @@ SHADERD_API bool shaderd_result_was_cached(const shaderd_result *result);
 /* The files to watch for a reload: the source, then each header that was read. Null past the end.
  */
 SHADERD_API const char *shaderd_result_input(const shaderd_result *result, size_t index);
+
+/*
+ * More to watch after a failure: each path at which an include was looked for, whether or not a
+ * file is there, and whatever #if it is under. Null past the end; a success has none.
+ */
+SHADERD_API const char *shaderd_result_searched_path(const shaderd_result *result, size_t index);
 
 #ifdef __cplusplus
 }

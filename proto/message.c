@@ -171,6 +171,11 @@ bool message_get_ran(struct slice payload, struct arena *arena, uint32_t *id,
     return wire_finished(&reader);
 }
 
+void message_put_cancel(struct buf *out, uint32_t id)
+{
+    frame_end(out, begin_with_id(out, MESSAGE_CANCEL, id), 0);
+}
+
 void message_put_look(struct buf *out, uint32_t id, const struct strings *paths)
 {
     const size_t start = begin_with_id(out, MESSAGE_LOOK, id);

@@ -29,6 +29,7 @@ enum message_type {
     MESSAGE_PONG,         /* (empty) */
     MESSAGE_LOOK,         /* id strings(paths): the daemon asks which files the client has there */
     MESSAGE_SEEN,         /* id bytes(hash of their stamps) */
+    MESSAGE_CANCEL,       /* id: the daemon stops that request, and replies at once if it has not */
     /* To a worker, and its answers. */
     MESSAGE_JOB,        /* request, with its contents inline */
     MESSAGE_OPTIMIZING, /* bytes(hash of the front end's output) */
@@ -113,6 +114,7 @@ void message_put_compile(struct buf *out, uint32_t id, const struct request *req
 void message_put_run(struct buf *out, uint32_t id, struct fork_offer offer);
 void message_put_ran(struct buf *out, uint32_t id, enum fork_outcome fork_outcome,
                      const struct result *result);
+void message_put_cancel(struct buf *out, uint32_t id);
 void message_put_look(struct buf *out, uint32_t id, const struct strings *paths);
 void message_put_reply(struct buf *out, uint32_t id, const struct reply *reply);
 void message_put_query(struct buf *out, const struct query *query);
@@ -135,5 +137,5 @@ bool message_get_done(struct slice payload, struct arena *arena, struct result *
 /* If `frame` is a PING or a LOOK, appends a client's answer and returns true. */
 bool message_answer(struct buf *out, struct frame frame);
 
-/* The id that a RUN or a REPLY opens with. */
+/* The id that a RUN, a CANCEL or a REPLY opens with. */
 uint32_t message_get_id(struct slice payload);

@@ -9,6 +9,10 @@
 #include "proto/platform/process.h"
 #include "proto/platform/resources.h"
 
+#include <stdlib.h>
+
+#define CANCELLED "the compile was cancelled"
+
 enum {
     MAX_HELD = 1024, /* tasks that may wait for a slow one before them */
     MAX_MISSED_INCLUDES = 1000,
@@ -30,7 +34,9 @@ struct batch {
     struct list held; /* in the feed's order */
     size_t held_count;
     struct task *sent[LIMIT_OPEN_REQUESTS]; /* by id */
+    bool is_cancelled[LIMIT_OPEN_REQUESTS]; /* such an id is in use until the daemon has replied */
     size_t sent_count;
+    bool keeps_order; /* a task that is done waits for those before it */
     bool has_unsent;
     bool is_exhausted; /* the feed has no more */
 };
@@ -41,7 +47,10 @@ static void end_attempt(struct batch *batch, struct task *task, enum task_state 
     batch->sent[task->id] = NULL;
     batch->sent_count--;
     task->state = state;
-    batch->has_unsent |= state == TASK_UNSENT;
+    if (batch->is_cancelled[task->id])
+        task_fail(task, OUTCOME_FAULT, CANCELLED);
+    batch->is_cancelled[task->id] = false;
+    batch->has_unsent |= task->state == TASK_UNSENT;
 }
 
 static void reroute(struct batch *batch, enum connection_status status, const char *problem)
@@ -169,6 +178,11 @@ static const char *take_frame(struct batch *batch, struct frame frame)
     struct task *task = id < COUNT_OF(batch->sent) ? batch->sent[id] : NULL;
     if (frame.type == MESSAGE_RETIRING)
         return "the daemon is of another build, and is being replaced";
+    if (task != NULL && batch->is_cancelled[id]) {
+        if (frame.type == MESSAGE_REPLY)
+            end_attempt(batch, task, TASK_DONE);
+        return NULL;
+    }
     struct fork_offer offer;
     if (task != NULL && frame.type == MESSAGE_RUN && task->run == NULL &&
         message_get_run(arena_copy(&task->arena, frame.payload), &offer)) {
@@ -209,7 +223,7 @@ static void poll_run(struct batch *batch, struct task *task)
         report_run(batch, task, result);
 }
 
-static void wait_for_replies(struct batch *batch)
+static void take_replies(struct batch *batch, bool may_wait)
 {
     struct daemon_connection *connection = &batch->route->connection;
     size_t run_count = 0;
@@ -224,9 +238,10 @@ static void wait_for_replies(struct batch *batch)
         run_count++;
     }
     const int run_timeout_ms = runs.count == run_count ? LIMIT_CHECK_INTERVAL_MS : RUN_POLL_MS;
+    const int timeout_ms = run_count > 0 ? run_timeout_ms : -1;
     enum connection_status status = connection_flush(connection);
     if (status == CONNECTION_SOUND)
-        status = connection_wait(connection, &runs, run_count > 0 ? run_timeout_ms : -1);
+        status = connection_wait(connection, &runs, may_wait ? timeout_ms : 0);
 
     const char *problem = NULL;
     for (struct frame frame; problem == NULL && connection_next(connection, &frame);)
@@ -300,11 +315,13 @@ static void log_outcome(const struct task *task)
 
 static void hand_back(struct batch *batch)
 {
-    while (batch->held_count > 0) {
-        struct task *task = CONTAINER_OF(batch->held.next, struct task, link);
-        if (task->state != TASK_DONE)
+    LIST_EACH (link, &batch->held) {
+        struct task *task = CONTAINER_OF(link, struct task, link);
+        if (task->state != TASK_DONE && batch->keeps_order)
             return;
-        list_shift(&batch->held);
+        if (task->state != TASK_DONE)
+            continue;
+        list_remove(link);
         batch->held_count--;
         log_outcome(task);
         batch->feed->finish(batch->feed, task);
@@ -322,28 +339,96 @@ static size_t max_width_for(size_t wanted)
     return wanted > 0 ? MIN_OF(wanted, width) : width;
 }
 
+struct batch *batch_open(struct route *route, struct feed *feed, size_t width)
+{
+    struct batch *batch = MEM_NEW(struct batch);
+    *batch =
+        (struct batch){.callers_route = route, .feed = feed, .max_width = max_width_for(width)};
+    list_init(&batch->held);
+    route_init(&batch->spare, route->setup);
+    batch->spare.kind = ROUTE_PRIVATE;
+    use_route(batch, route);
+    return batch;
+}
+
+static void flush(struct batch *batch)
+{
+    const enum connection_status status = connection_flush(&batch->route->connection);
+    if (status != CONNECTION_SOUND)
+        reroute(batch, status, "the daemon cannot be reached");
+}
+
+static void advance(struct batch *batch, bool may_wait)
+{
+    send_what_fits(batch);
+    /* The daemon gets on with these while the feed writes files. */
+    flush(batch);
+    hand_back(batch);
+    if (batch->sent_count > 0)
+        take_replies(batch, may_wait);
+    else if (!batch->has_unsent)
+        switch_route(batch);
+}
+
+void batch_step(struct batch *batch, bool may_wait)
+{
+    batch->is_exhausted = false;
+    advance(batch, may_wait);
+    /* The next step may be long in coming, so nothing is left for it that can be done now. */
+    flush(batch);
+    hand_back(batch);
+}
+
+void batch_cancel(struct batch *batch, struct task *task)
+{
+    if (task->state == TASK_DONE)
+        return;
+    if (batch->sent[task->id] != task) {
+        batch->aside_count -= task->state == TASK_SENT;
+        task_fail(task, OUTCOME_FAULT, CANCELLED);
+        return;
+    }
+    batch->is_cancelled[task->id] = true;
+    if (batch->route->kind == ROUTE_DIRECT || task->is_offline) {
+        end_attempt(batch, task, TASK_DONE);
+        return;
+    }
+    run_cancel(task);
+    struct buf frames = {0};
+    message_put_cancel(&frames, task->id);
+    connection_queue(&batch->route->connection, &frames);
+    flush(batch);
+}
+
+void batch_close(struct batch *batch)
+{
+    if (batch->held_count > 0)
+        route_close(batch->callers_route);
+    route_close(&batch->spare);
+    LIST_EACH (link, &batch->held) {
+        struct task *task = CONTAINER_OF(link, struct task, link);
+        run_cancel(task);
+        task_fail(task, OUTCOME_FAULT, CANCELLED);
+    }
+    hand_back(batch);
+    route_forget(batch->callers_route);
+    free(batch);
+}
+
 void batch_run(struct route *route, struct feed *feed, size_t width)
 {
-    struct batch batch = {.callers_route = route, .feed = feed, .max_width = max_width_for(width)};
-    list_init(&batch.held);
-    route_init(&batch.spare, route->setup);
-    batch.spare.kind = ROUTE_PRIVATE;
-    use_route(&batch, route);
-    while (!batch.is_exhausted || batch.held_count > 0) {
-        send_what_fits(&batch);
-        /* The daemon gets on with these while the feed writes files. */
-        const enum connection_status status = connection_flush(&batch.route->connection);
-        if (status != CONNECTION_SOUND)
-            reroute(&batch, status, "the daemon cannot be reached");
-        hand_back(&batch);
-        if (batch.sent_count > 0)
-            wait_for_replies(&batch);
-        else if (!batch.has_unsent)
-            switch_route(&batch);
-    }
-    route_close(&batch.spare);
+    struct batch *batch = batch_open(route, feed, width);
+    batch->keeps_order = true;
+    while (!batch->is_exhausted || batch->held_count > 0)
+        advance(batch, true);
     route_commit(route);
-    route_forget(route);
+    batch_close(batch);
+}
+
+void batch_forget_files(struct batch *batch)
+{
+    route_forget(batch->callers_route);
+    route_forget(&batch->spare);
 }
 
 struct array_feed {
@@ -369,6 +454,6 @@ static void leave_in_array(struct feed *feed, struct task *task)
 
 void batch_run_all(struct route *route, struct task *tasks, size_t count)
 {
-    struct array_feed array = {{next_in_array, NULL, leave_in_array}, tasks, count};
+    struct array_feed array = {{.next = next_in_array, .finish = leave_in_array}, tasks, count};
     batch_run(route, &array.feed, count);
 }

@@ -314,6 +314,16 @@ void pipelines_take_seen(struct client_pipelines *client, uint32_t id, struct ha
     }
 }
 
+void pipelines_cancel(struct client_pipelines *client, uint32_t id)
+{
+    struct pipeline *pipeline = find_pipeline(client, id);
+    if (pipeline == NULL)
+        return;
+    free_pipeline(pipeline);
+    message_put_reply(&client->channel->output, id, &(struct reply){.origin = REPLY_UNCACHED});
+    channel_flush(client->channel);
+}
+
 void pipelines_set_suspended(struct client_pipelines *client, bool is_suspended)
 {
     if (!is_suspended && !client->is_suspended)

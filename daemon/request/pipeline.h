@@ -29,6 +29,9 @@ void pipelines_start(struct client_pipelines *client, struct keyed_request *keye
 /* Takes the client's SEEN: which files it has at the toolchain's paths, for the request `id`. */
 void pipelines_take_seen(struct client_pipelines *client, uint32_t id, struct hash stamps);
 
+/* Drops the request `id`, unless it has been answered. Its reply is a fault, and is not counted. */
+void pipelines_cancel(struct client_pipelines *client, uint32_t id);
+
 /* While a client is suspended, no other client waits for a compiler that it is to run. */
 void pipelines_set_suspended(struct client_pipelines *client, bool is_suspended);
 

@@ -3,6 +3,13 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <threads.h>
+
+/* Stands for the rest of the engine, which goes on while the shader compiles. */
+static void draw_frame(void)
+{
+    thrd_sleep(&(struct timespec){.tv_nsec = 16000000}, NULL);
+}
 
 int main(int argc, char **argv)
 {
@@ -15,7 +22,11 @@ int main(int argc, char **argv)
     for (int i = 2; i < argc; i++)
         shaderd_request_add_flag(request, argv[i]);
 
-    shaderd_result *result = shaderd_compile(session, request);
+    shaderd_job *job = shaderd_submit(session, request);
+    shaderd_result *result = NULL;
+    while ((result = shaderd_job_poll(job)) == NULL)
+        draw_frame();
+
     const bool is_ok = shaderd_result_status(result) == SHADERD_OK;
     fputs(shaderd_result_messages(result), stderr);
     if (is_ok)
@@ -23,6 +34,9 @@ int main(int argc, char **argv)
                shaderd_result_was_cached(result) ? "cached" : "compiled");
     for (size_t i = 0; shaderd_result_input(result, i) != NULL; i++)
         printf("watch %s\n", shaderd_result_input(result, i));
+    /* Creating a missing header may mend a failure. */
+    for (size_t i = 0; shaderd_result_searched_path(result, i) != NULL; i++)
+        printf("watch %s\n", shaderd_result_searched_path(result, i));
 
     shaderd_result_free(result);
     shaderd_request_free(request);

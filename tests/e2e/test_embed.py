@@ -144,7 +144,7 @@ def test_the_c_example_builds_with_pkg_config(w, installed):
 
 
 @pytest.mark.parametrize("toolchain", ["auto", "glslc"])
-def test_the_c_api(w, toolchain):
+def test_the_c_api(w, cases, toolchain):
     w.ok(w.build / "tests/api-test", env={"SHADERD_TOOLCHAIN": toolchain})
 
 

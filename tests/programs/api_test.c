@@ -241,6 +241,105 @@ TEST(a_glslang_in_the_environment_is_left_to_its_own_wrapper)
     shaderd_session_close(session);
 }
 
+/* Polls for up to a minute. */
+static shaderd_result *await(shaderd_job *job)
+{
+    shaderd_result *result = NULL;
+    for (int polls = 0; (result = shaderd_job_poll(job)) == NULL; polls++) {
+        assert_true(polls < 60000);
+        usleep(1000);
+    }
+    return result;
+}
+
+static shaderd_job *submit(shaderd_session *session, shaderd_request *request)
+{
+    shaderd_job *job = shaderd_submit(session, request);
+    shaderd_request_free(request);
+    return job;
+}
+
+static void assert_job_gives(shaderd_job *job, uint32_t value)
+{
+    shaderd_result *result = await(job);
+    assert_true(holds_word(result, value));
+    assert_null(shaderd_result_searched_path(result, 0));
+    shaderd_result_free(result);
+}
+
+/* It takes minutes to optimize. */
+static shaderd_request *slow_request(void)
+{
+    shaderd_request *request = shaderd_request_new_file("slow-optimizer.comp");
+    shaderd_request_add_flag(request, "-O");
+    return request;
+}
+
+TEST(a_slow_job_holds_up_no_other_and_gives_up_its_slot_when_cancelled)
+{
+    shaderd_session *session = shaderd_session_open();
+    assert_null(shaderd_session_set(session, "SHADERD_JOBS", "1"));
+    assert_true(answers_rightly(session, 600001));
+    shaderd_job *slow = submit(session, slow_request());
+    shaderd_job *behind = submit(session, request_for(600002));
+    assert_job_gives(submit(session, request_for(600001)), 600001);
+    assert_true(answers_rightly(session, 600001));
+    assert_null(shaderd_job_poll(slow));
+    assert_null(shaderd_job_poll(behind));
+    shaderd_job_cancel(slow);
+    assert_job_gives(behind, 600002);
+
+    slow = submit(session, slow_request());
+    assert_null(shaderd_job_poll(slow));
+    shaderd_session_close(session);
+    shaderd_result *result = shaderd_job_poll(slow);
+    assert_int_equal(shaderd_result_status(result), SHADERD_SYSTEM_ERROR);
+    shaderd_result_free(result);
+}
+
+TEST(each_job_gets_its_own_module_in_any_order_of_calls)
+{
+    enum { VALUE_COUNT = 6 };
+    uint64_t seed = random_seed();
+    shaderd_session *session = shaderd_session_open();
+    shaderd_job *jobs[BATCH_SIZE] = {0};
+    for (int round = 0; round < 4 * BATCH_SIZE; round++) {
+        const size_t i = round < BATCH_SIZE ? (size_t)round : random_below(&seed, BATCH_SIZE);
+        const uint32_t value = 700000 + (uint32_t)i % VALUE_COUNT;
+        if (jobs[i] == NULL) {
+            jobs[i] = submit(session, request_for(value));
+            continue;
+        }
+        if (random_below(&seed, 2) == 0)
+            shaderd_job_cancel(jobs[i]);
+        else
+            assert_job_gives(jobs[i], value);
+        jobs[i] = NULL;
+    }
+    for (size_t i = 0; i < BATCH_SIZE; i++)
+        shaderd_job_cancel(jobs[i]);
+    shaderd_session_close(session);
+}
+
+TEST(a_failure_lists_where_its_includes_were_looked_for)
+{
+    static const char source[] = "#version 450\n#include \"found.h\"\nvoid main() {}\n";
+    static const char header[] = "#include \"gone.h\"\n#include <angled.h>\n";
+    shaderd_request *request = shaderd_request_new_text("src/a.comp", source, sizeof source - 1);
+    shaderd_request_add_header(request, "one/found.h", header, sizeof header - 1);
+    shaderd_request_add_flag(request, "-Ione");
+    shaderd_request_add_flag(request, "-Itwo");
+    shaderd_result *result = compile_once(request);
+    assert_int_equal(shaderd_result_status(result), SHADERD_COMPILE_ERROR);
+    static const char *const paths[] = {"one/angled.h", "one/found.h",  "one/gone.h",
+                                        "src/found.h",  "two/angled.h", "two/gone.h"};
+    size_t i = 0;
+    for (; i < sizeof paths / sizeof *paths; i++)
+        assert_string_equal(shaderd_result_searched_path(result, i), paths[i]);
+    assert_null(shaderd_result_searched_path(result, i));
+    shaderd_result_free(result);
+}
+
 int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], "--as-pid-1") == 0)
@@ -256,6 +355,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_descriptor_that_the_program_reused_is_left_alone),
         cmocka_unit_test(a_glslang_is_refused_as_the_toolchain),
         cmocka_unit_test(a_glslang_in_the_environment_is_left_to_its_own_wrapper),
+        cmocka_unit_test(each_job_gets_its_own_module_in_any_order_of_calls),
+        cmocka_unit_test(a_failure_lists_where_its_includes_were_looked_for),
+        cmocka_unit_test(a_slow_job_holds_up_no_other_and_gives_up_its_slot_when_cancelled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
