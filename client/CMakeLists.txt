@@ -22,7 +22,7 @@ add_library(commands STATIC shipped.c
   build/build_commands.c build/build_manifest.c build/command.c build/features.c
   build/manifest_outputs.c build/options.c build/plan.c build/progress.c build/variant_report.c
   build/manifest/attributes.c build/manifest/cost.c build/manifest/document.c build/manifest/glob.c
-  build/manifest/manifest.c build/manifest/names.c build/manifest/patterns.c
+  build/manifest/load.c build/manifest/manifest.c build/manifest/names.c build/manifest/patterns.c
   build/manifest/resolve.c build/manifest/rules.c build/manifest/shader.c build/manifest/template.c
   build/manifest/variants.c build/manifest/yaml_parse.c
   build/outputs/depfile.c build/outputs/embed.c build/outputs/embed_files.c

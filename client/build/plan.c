@@ -1,6 +1,7 @@
 #include "client/build/plan.h"
 
 #include "client/build/manifest/glob.h"
+#include "client/build/manifest/load.h"
 #include "client/compilers/compilers.h"
 #include "proto/base/path.h"
 

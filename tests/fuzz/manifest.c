@@ -1,4 +1,5 @@
 /* Manifests, as far as their variants' names and flags. */
+#include "client/build/manifest/load.h"
 #include "client/build/manifest/resolve.h"
 #include "client/compilers/glslc/glslc.h"
 #include "tests/fuzz/fuzz.h"

@@ -33,7 +33,3 @@ void rules_read(struct loader *loader, const struct node *node, const struct sha
                 struct rules *rules);
 
 void exclusions_read(struct loader *loader, const struct node *node, struct shader *shader);
-
-/* Sets `path` to `name` as seen from the working folder. Says why it cannot be read, or null. */
-const char *manifest_find_file(struct sources *sources, struct arena *arena,
-                               const struct place *place, const char *name, const char **path);

@@ -95,13 +95,10 @@ struct manifest {
     VEC(struct shader) shaders;
 };
 
-/*
- * Returns the first mistake as "PATH:LINE: CAUSE", or null. All is kept in `arena`. `compiler` is
- * for a manifest that names none.
- */
-const char *manifest_load(struct manifest *manifest, struct arena *arena, struct sources *sources,
-                          const char *path, const struct compiler *compiler);
-
 /* Returns null, and sets `index`; or says that there is no such feature. */
 const char *manifest_find_feature(const struct manifest *manifest, struct arena *arena,
                                   const char *name, size_t *index);
+
+/* Sets `path` to `name` as seen from the working folder. Says why it cannot be read, or null. */
+const char *manifest_find_file(struct sources *sources, struct arena *arena,
+                               const struct place *place, const char *name, const char **path);
