@@ -3,6 +3,7 @@
 #include "client/exec/compiler_exit.h"
 #include "proto/platform/clock.h"
 #include "proto/platform/file.h"
+#include "proto/platform/log.h"
 
 enum {
     SUSPENDED_US = 2000000,
@@ -77,6 +78,7 @@ static void poll_served(struct compiler_process *process)
         return;
     if (served != NULL && compiler_exit_is_clean(served)) {
         process->end = *served;
+        log_printf("%s ran in a fork server", process->command.spec.arguments.items[0]);
         process->fork_outcome = FORK_SERVED;
         process->phase = PHASE_ENDED;
     } else {

@@ -159,6 +159,7 @@ void render_status(struct arena *arena, const json_t *report)
         return;
     }
     const json_t *jobs = json_object_get(report, "jobs");
+    const json_t *servers = json_object_get(report, "fork_servers");
     const json_t *remotes = json_object_get(report, "remotes");
     printf("shaderd %s, pid %" PRIu64 ", up for %s, using %s, serving %s\n",
            text_of(report, "version"), json_get_count(report, "pid"),
@@ -171,6 +172,13 @@ void render_status(struct arena *arena, const json_t *report)
         const json_t *job = json_array_get(jobs, i);
         printf("    %s -> %s, for %s\n", text_of(job, "source"), text_of(job, "output"),
                units_duration(arena, json_get_count(job, "running_ms")));
+    }
+    for (size_t i = 0; i < json_array_size(servers); i++) {
+        const json_t *server = json_array_get(servers, i);
+        printf("Fork server: %s (%s), using %s. Compiles: %" PRIu64 ". Checks: %" PRIu64 ".\n",
+               text_of(server, "toolchain"), text_of(server, "tables"),
+               size_of(arena, server, "resident_bytes"), json_get_count(server, "compiles"),
+               json_get_count(server, "checks"));
     }
     for (size_t i = 0; i < json_array_size(remotes); i++)
         print_remote(json_array_get(remotes, i));

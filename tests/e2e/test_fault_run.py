@@ -6,6 +6,7 @@ have been compiling it were killed, and any other failure fails the test.
 
 import os
 import random
+import re
 import signal
 import subprocess
 import threading
@@ -20,9 +21,12 @@ from world import wait_until
 
 SHADER = "#version 140\nvoid main() { gl_Position = vec4(V); }\n"
 RESIDENT, EXTERNAL = ("shaderd-glslc",), ("shaderd-client", "glslc")
-VALUES = {RESIDENT: 24, EXTERNAL: 3}
+FORKED = ("env", "SHADERD_RESIDENT=auto", *EXTERNAL)
+VALUES = {RESIDENT: 24, EXTERNAL: 3, FORKED: 24}
 THREADS = 4
-HARMS = ["worker"] * 4 + ["daemon", "bytes", "bytes", "bytes", "fork", "write", "compiler"]
+HARMS = (
+    ["worker"] * 4 + ["forked"] + ["daemon", "bytes", "bytes", "bytes", "fork", "write", "compiler"]
+)
 FAILING_CALLS_LAST = 12  # requests
 
 
@@ -69,6 +73,8 @@ class Ledger:
         kill.noticed = time.monotonic()
 
     def explains_failure(self, request):
+        if request.wrapper == FORKED:
+            return False  # a plain run follows whatever befalls a fork server or its child
         owner = request if request.wrapper == EXTERNAL else None
         with self.lock:
             since = self.since[request]
@@ -93,6 +99,7 @@ class FaultRun:
         self.daemon = None
         self.calls_fail_until = {}
         self.has_failed = False
+        w.env["SHADERD_RESIDENT"] = "off"
         w.write("a.vert", SHADER)
         count = VALUES[RESIDENT]
         self.expected = [w.reference("a.vert", "-O", f"-DV={value}") for value in range(count)]
@@ -115,6 +122,16 @@ class FaultRun:
                     self.harms["compiler"] += 1
                     count -= 1
             time.sleep(0.01)
+
+    def kill_forked(self, client):
+        """Kills the first child of a fork server that shows while the client runs."""
+        while client.poll() is None and (daemon := self.find_daemon()) is not None:
+            for pid in (pid for server in children(daemon) for pid in children(server)):
+                if read_process(pid, "comm") == b"glslc\n":
+                    os.kill(pid, signal.SIGKILL)
+                    self.harms["forked"] += 1
+                    return
+            time.sleep(0.001)
 
     def strike(self, kind, rng, number):
         """Does one kind of harm, and counts it if there was something to harm."""
@@ -144,6 +161,8 @@ class FaultRun:
         """An external compiler is slow, so it gets a miss only where it is to be killed."""
         if harm == "compiler":
             return Request(EXTERNAL, 0, number // THREADS)
+        if harm == "forked" or rng.random() < 0.2:
+            return Request(FORKED, rng.randrange(VALUES[FORKED]), -number)
         wrapper = EXTERNAL if rng.random() < 0.1 else RESIDENT
         is_miss = wrapper == RESIDENT and rng.random() < 0.3
         return Request(wrapper, rng.randrange(VALUES[wrapper]), number if is_miss else None)
@@ -156,15 +175,21 @@ class FaultRun:
         words = [*request.wrapper, "a.vert", "-O", f"-DV={request.value}", "-o", output]
         words += [f"-DUNUSED={request.unused}"] * (request.unused is not None)
         self.let_calls_succeed(number)
+        verbose = {"SHADERD_VERBOSE": 1} if request.wrapper == FORKED else {}
         with self.ledger.asking(request):
-            client = self.w.start(*words, stdout=subprocess.DEVNULL)
+            client = self.w.start(*words, stdout=subprocess.DEVNULL, env=verbose)
             with suppress(FileNotFoundError, ProcessLookupError):
                 if harm == "compiler":
                     self.kill_compilers(client, request, rng.choice([1, 2]))
+                elif harm == "forked":
+                    self.kill_forked(client)
                 elif harm is not None:
                     self.strike(harm, rng, number)
             errors = client.communicate(timeout=300)[1]
             self.w.children.remove(client)
+            if verbose:
+                self.endings["in a fork server"] += b"ran in a fork server" in errors
+                errors = re.sub(rb"(?m)^shaderd: .*\n", b"", errors)
             context = f"request {number} of --seed {self.seed}: {words}"
             if client.returncode == 0:
                 assert (output.read_bytes(), errors) == (self.expected[request.value], b""), context
@@ -191,6 +216,7 @@ def test_no_fault_gives_a_wrong_success_or_an_unexplained_failure(w, request, fa
         list(pool.map(run.ask_all, [iter(range(count))] * THREADS))
     print(f"{count} requests: {dict(run.endings)}; harm done: {dict(run.harms)}")
     assert len(run.harms) >= 4
+    assert run.endings["in a fork server"] >= count // 100
 
     faults("fork", 0)
     faults("write", 0)

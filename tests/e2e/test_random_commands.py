@@ -1,5 +1,6 @@
 """Random commands give what the real compiler gives, cold and as a hit from another checkout."""
 
+import itertools
 import os
 import shlex
 import shutil
@@ -8,10 +9,11 @@ from pathlib import Path
 
 import pytest
 from random_commands import ROOT, random_command
-from world import need
+from world import need, wait_until
 
 PARTS = 4  # for xdist to spread; the odd ones use the newer compilers
 ROUND = 50  # commands between two readings of the daemon's counters
+WARM_UPS = itertools.count()
 ZEROED_HEAP = {"MALLOC_PERTURB_": "255", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
 
 
@@ -114,13 +116,28 @@ def choose_compilers(w, is_newer):
     return compilers
 
 
+def start_fork_server(w, glslang):
+    """Gets one ready for the usual glslang command, since misses that come alone start none."""
+    w.write("warm.vert", "#version 140\nvoid main() {}\n")
+    command = ["shaderd-client", glslang, "-V", "warm.vert", "-o", "/dev/null"]
+
+    def is_ready():
+        for client in [w.start(*command, f"-DN={next(WARM_UPS)}") for _ in range(2)]:
+            client.communicate()
+        servers = w.report("status")["fork_servers"]
+        return any(s["tables"] == "#version 140 -V" and s["checks"] for s in servers)
+
+    wait_until(is_ready)
+
+
 @pytest.mark.parametrize("part", range(PARTS))
 def test_random_commands_do_what_the_compiler_does(w, request, part):
     option, is_sanitized = request.config.option, w.is_sanitized
     numbers = option.command or range(option.commands)
     numbers = [number for number in numbers if number % PARTS == part]
     compilers = choose_compilers(w, is_newer=part % 2 == 1)
-    differences, hits = [], 0
+    start_fork_server(w, compilers["glslang"])
+    differences, hits, forked = [], 0, -w.counts("forked")[0]
     for first in range(0, len(numbers), ROUND):
         trials = []
         for number in numbers[first : first + ROUND]:
@@ -133,6 +150,9 @@ def test_random_commands_do_what_the_compiler_does(w, request, part):
             note(trial.compare("another/check out"), differences)
         hits += w.counts("hits")[0]
     print(f"{len(numbers)} commands, {len(differences)} differences, {hits} hits the second time")
+    forked += w.counts("forked")[0]
+    print(f"{forked} ran in a fork server")
+    assert forked > 0 or len(numbers) < ROUND
     assert not differences, f"the commands are printed below, and their files are in {w.base}"
     # About three in four are. A handful of commands may all be of the kinds that are not cached.
     assert hits >= 0.5 * len(numbers) - 5
