@@ -18,6 +18,7 @@ struct run {
     struct passthrough passthrough;
     struct result launch_failure; /* its cause is null unless the files could not be made */
     bool is_retry;
+    bool zeroes_heap;
     bool uses_copy; /* of the inputs, because one changed under the compiler */
 };
 
@@ -64,7 +65,9 @@ static void launch(struct task *task)
                                  strerror(error)));
         return;
     }
-    const struct compiler_command command = command_for(task);
+    struct compiler_command command = command_for(task);
+    if (run->zeroes_heap)
+        setup_add_zeroed_heap(&task->arena, &command.spec.environment);
     compiler_process_start(&run->process, &task->arena, &command);
 }
 
@@ -74,6 +77,8 @@ void run_start(struct task *task, const struct setup *setup, struct fork_offer o
     task->run->setup = setup;
     task->run->offer = offer;
     task->run->is_as_typed = task_is_passthrough(task);
+    /* A command that reads a stream uses it up, and so cannot be run twice. */
+    task->run->zeroes_heap = !task->run->is_as_typed || !passthrough_reads_stream(task->typed);
     task->unscanned = (struct strings){0};
     launch(task);
 }
@@ -103,15 +108,19 @@ static bool collect(struct task *task, struct result *result)
                                : captured_run_finish(&run->captured, task, &end);
     result->compile_us = clock_now_us() - run->process.started_us;
     result->plain_us = result->cpu_us = end.cpu_us;
-    if (limit != NULL)
+    if (!run->zeroes_heap && !run->is_as_typed)
+        result->uncached = "the compiler crashes on a zeroed heap";
+    if (limit != NULL) {
         result_fail(result, OUTCOME_LIMIT, limit);
-    /* A typed command may have used up its standard input, and so is not run twice. */
-    if (limit != NULL || run->is_as_typed)
         return true;
+    }
     if (run->captured.has_read_changed_input && !task->request.is_typed) {
         run->uses_copy = true;
         task->unscanned = (struct strings){0};
-    } else if (end.crash != 0 && !run->is_retry) {
+    } else if (end.crash != 0 && run->zeroes_heap && !fork_call_was_killed(end.crash)) {
+        run->zeroes_heap = false;
+        run->is_retry = true;
+    } else if (end.crash != 0 && !run->is_retry && !run->is_as_typed) {
         run->is_retry = true;
     } else {
         return true;

@@ -209,16 +209,20 @@ const char *setup_command_line_program(const struct setup *setup)
 struct strings setup_compiler_environment(struct arena *arena, const char *program)
 {
     struct strings environment = {0};
-    /* glslang reads heap that it never wrote. This makes malloc() return zeros. */
-    VEC_PUSH(arena, &environment, "MALLOC_PERTURB_=255");
-    /* The per-thread cache would skip that filling. The last value of a tunable wins. */
-    const char *tunables = variable_or("GLIBC_TUNABLES", "");
-    VEC_PUSH(arena, &environment,
-             arena_printf(arena,
-                          "GLIBC_TUNABLES=%s%sglibc.malloc.perturb=255:glibc.malloc.tcache_count=0",
-                          tunables, tunables[0] != '\0' ? ":" : ""));
     VEC_PUSH(arena, &environment,
              arena_printf(arena, CALLERS_VARIABLE "=%s%s", variable_or(CALLERS_VARIABLE, ""),
                           caller_mark(arena, stamp_of_path(program))));
     return environment;
+}
+
+void setup_add_zeroed_heap(struct arena *arena, struct strings *environment)
+{
+    /* glslang reads heap that it never wrote. This makes malloc() return zeros. */
+    VEC_PUSH(arena, environment, "MALLOC_PERTURB_=255");
+    /* The per-thread cache would skip that filling. The last value of a tunable wins. */
+    const char *tunables = variable_or("GLIBC_TUNABLES", "");
+    VEC_PUSH(arena, environment,
+             arena_printf(arena,
+                          "GLIBC_TUNABLES=%s%sglibc.malloc.perturb=255:glibc.malloc.tcache_count=0",
+                          tunables, tunables[0] != '\0' ? ":" : ""));
 }

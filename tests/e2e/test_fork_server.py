@@ -194,6 +194,19 @@ def test_a_crash_that_only_the_server_has_fails_no_build(w, odd):
     assert "exit status differed" in limitation(w, compiler)
 
 
+def test_a_compiler_that_reads_freed_memory_passes_as_it_does_plainly(w, odd):
+    compiler, arguments = odd(), ["-DREADS_FREED", "-DV=1", "-o", "a.spv"]
+    assert w.run(compiler, "a.vert", *arguments, env=ZEROED_HEAP).returncode < 0
+    real = w.outcome(compiler, "a.vert", *arguments)
+    assert real[0] == 0
+    ours = ["shaderd-client", compiler, *arguments]
+    assert w.outcome(*ours, "a.vert") == real
+    assert w.outcome(*ours, "a.vert", "--unknown") == real
+    assert w.outcome(*ours, "a.vert", env={"SHADERD_DISABLE": 1}) == real
+    assert w.outcome(*ours, "-", "--unknown", input=w.read("a.vert")) == real
+    assert limitation(w, compiler) is None
+
+
 def test_a_wrong_command_does_not_count_against_the_compiler(w):
     for _ in range(2):
         assert 0 not in build(w, "glslangValidator", "--target-env", "vulkan9", "a.vert")

@@ -4,6 +4,7 @@
  *
  *   a file name that has "own-allocator"   operator new does not call malloc()
  *   -DFORKED_WRONG, _NOISY, _CRASH, _MUTE  what it does only as a fork server's child
+ *   -DREADS_FREED                          it reads freed memory, as glslang 12 does with -gVS
  *   -DSHOW_STATE                           it prints what a process inherits from its caller
  */
 #include <errno.h>
@@ -80,6 +81,14 @@ static void show_state(void)
             (unsigned long long)stack.rlim_cur, getenv("SHOWN"));
 }
 
+static void read_freed_memory(void)
+{
+    char *volatile block = calloc(64, 1);
+    free(block);
+    if (block[32] != 0) /* NOLINT(clang-analyzer-unix.Malloc) */
+        abort();
+}
+
 static void take_define(shaderc_compile_options_t options, const char *define)
 {
     const bool is_forked = getpid() != loaded_as;
@@ -91,6 +100,8 @@ static void take_define(shaderc_compile_options_t options, const char *define)
         exit(EXIT_SUCCESS);
     if (is_forked && strcmp(define, "FORKED_WRONG") == 0)
         define = "float=-float";
+    if (strcmp(define, "READS_FREED") == 0)
+        read_freed_memory();
     if (strcmp(define, "SHOW_STATE") == 0)
         show_state();
     const size_t length = strcspn(define, "=");
