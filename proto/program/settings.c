@@ -6,6 +6,7 @@
 #include "proto/base/units.h"
 #include "proto/platform/file.h"
 #include "proto/platform/self.h"
+#include "proto/remote_schemes.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -64,7 +65,8 @@ static bool parse_switch(const char *text, uint64_t *number)
 
 static bool is_remote_url(const char *text)
 {
-    static const char *const schemes[] = {"http://", "https://", "s3://", "redis://"};
+#define SCHEME(scheme, kind) scheme,
+    static const char *const schemes[] = {REMOTE_SCHEMES(SCHEME)};
     for (size_t i = 0; i < COUNT_OF(schemes); i++) {
         const char *rest = text_after(text, schemes[i]);
         if (rest != NULL)
@@ -96,7 +98,7 @@ static const char *parse_value(enum value_type type, const char *text, uint64_t 
         *number = 1;
         return text_equal(text, "auto") || parse_switch(text, number) ? NULL : "auto or off";
     case TYPE_URL:
-        return is_remote_url(text) ? NULL : "an http://, https://, s3:// or redis:// URL";
+        return is_remote_url(text) ? NULL : REMOTE_SCHEMES_IN_WORDS;
     }
     return NULL;
 }
