@@ -70,6 +70,10 @@ static const char *reason_to_pass_through(const struct invocation *invocation,
             stamp_kind(sources_look(sources, name, false)->stamp) == FILE_SPECIAL)
             return "an input is not a regular file";
     }
+    /* glslc reports a bad value of an option first, and only a compile would show us one. */
+    const char *only = command->inputs.count == 1 ? command->inputs.items[0].name : "-";
+    if (!text_equal(only, "-") && sources_look(sources, only, false)->error == ENOENT)
+        return "the input is missing";
     return NULL;
 }
 
