@@ -18,7 +18,8 @@ add_custom_command(OUTPUT shipped.c
 
 add_library(commands STATIC shipped.c
   probes/command.c probes/probe.c reports/config.c reports/daemon_commands.c reports/inspect.c
-  reports/push.c reports/query.c reports/registry.c reports/render.c reports/sdk.c
+  reports/push.c reports/query.c reports/reflection.c
+  reports/registry.c reports/render.c reports/sdk.c
   build/build_commands.c build/build_manifest.c build/command.c build/features.c
   build/manifest_outputs.c build/options.c build/plan.c build/progress.c build/variant_report.c
   build/manifest/attributes.c build/manifest/cost.c build/manifest/document.c build/manifest/glob.c

@@ -5,7 +5,8 @@ find_package(Threads REQUIRED)
 
 # A prefix that is named for its shaderc may hold its own copies of these. Do not mix them in.
 set(PKG_CONFIG_USE_CMAKE_PREFIX_PATH OFF)
-foreach(library libuv sqlite3 libxxhash libzstd yaml-0.1 jansson expat libcrypto)
+foreach(library libuv sqlite3 libxxhash libzstd yaml-0.1 jansson expat libcrypto
+                spirv-cross-c-shared)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 

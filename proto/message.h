@@ -35,6 +35,7 @@ enum message_type {
     MESSAGE_OPTIMIZING, /* bytes(hash of the front end's output) */
     MESSAGE_OPTIMIZED,  /* the optimized module, or nothing if the worker must make it */
     MESSAGE_VALIDATE,   /* strings(target flags) bytes(module) */
+    MESSAGE_REFLECT,    /* a module */
     MESSAGE_DONE,       /* result */
 };
 

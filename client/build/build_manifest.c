@@ -4,6 +4,7 @@
 #include "client/build/variant_report.h"
 #include "client/exec/batch.h"
 #include "client/probes/probe.h"
+#include "client/reports/reflection.h"
 
 #include <stdlib.h>
 
@@ -11,6 +12,7 @@ struct manifest_build {
     struct feed feed;
     struct build *build;
     struct plan plan;
+    struct reflection reflection;
     struct manifest_outputs outputs;
     struct variant_result *results;     /* by the plan's variants */
     size_t next;                        /* of the plan's selection */
@@ -136,6 +138,10 @@ static void record_result(struct manifest_build *run, struct variant_task *compi
     result->size = module.size;
     if (run->build->options->reports_variants)
         result->hash = hash_of(module);
+    if (run->build->options->reflects) {
+        result->interface = json_object();
+        reflection_add(&run->reflection, module, result->interface);
+    }
     if (run->failed_shader == NULL) {
         result->has_changed = manifest_outputs_add_module(&run->outputs, compile->index, module);
         manifest_outputs_add_inputs(&run->outputs, task, &compile->resolved.flags);
@@ -159,7 +165,9 @@ static const char *compile_and_commit(struct manifest_build *run)
     run->feed = (struct feed){next_variant, retry_if_it_may_help, finish_variant};
     run->results = ARENA_NEW(&build->arena, struct variant_result, run->plan.variants.count);
     output_folder_open(folder, build->options->output_folder, run->plan.manifest.path);
+    run->reflection.setup = build->route->setup;
     batch_run(build->route, &run->feed, build->options->width);
+    reflection_finish(&run->reflection);
 
     const bool is_whole = run->failed_shader == NULL && folder->error == NULL;
     const char *error = is_whole ? manifest_outputs_commit(&run->outputs) : NULL;

@@ -120,6 +120,7 @@ const char *build_options_read(struct build_options *options, const struct cli *
         .lists_commands = cli_has(cli, "--list-commands"),
         .keeps_going = cli_has(cli, "--keep-going"),
         .strips = cli_has(cli, "--strip"),
+        .reflects = cli_has(cli, "--json"),
         .reports_variants = cli_has(cli, "--json") || slowest > 0 || cli_has(cli, "--unused-axes"),
         .is_for_cmake = cli_has(cli, "--depfile-for-cmake"),
     };

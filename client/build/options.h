@@ -22,6 +22,7 @@ struct build_options {
     bool keeps_going;
     bool strips;
     bool reports_variants; /* each one, which costs memory */
+    bool reflects;         /* with its interface */
     bool is_for_cmake;
 };
 

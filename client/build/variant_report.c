@@ -74,6 +74,8 @@ void variant_report_add(json_t *report, const struct plan *plan,
         json_put_real(entry, "compile_milliseconds", (double)results[index].compile_us / 1000);
         json_put_count(entry, "size", results[index].size);
         json_put_flag(entry, "changed", was_committed && results[index].has_changed);
+        if (results[index].interface != NULL)
+            json_object_update_new(entry, results[index].interface);
     }
     json_t *axes = json_put_array(report, "unused_axes");
     for (size_t start = 0, end = 0; was_committed && start < plan->variants.count; start = end) {

@@ -16,6 +16,7 @@ struct variant_result {
     size_t size;
     struct hash hash;
     bool has_changed;
+    json_t *interface; /* null unless the module was reflected; variant_report_add() takes it */
 };
 
 /* Adds "variants" and "unused_axes". `results` go by the plan's variants. */

@@ -1,6 +1,7 @@
 /* shaderd-client inspect */
 #include "client/commands.h"
 #include "client/exec/validate.h"
+#include "client/reports/reflection.h"
 #include "client/reports/registry.h"
 #include "client/reports/render.h"
 #include "proto/glslc_options.h"
@@ -152,6 +153,7 @@ static void render(struct arena *arena, const json_t *report)
         printf("%-14s%s (%s)\n", "Entry point:", json_get_text(entry, "name"),
                json_get_text(entry, "stage"));
     }
+    reflection_print(report);
     print_names("Capabilities:", json_object_get(report, "capabilities"), ", ", "none");
     if (json_get_text(report, "registry") == NULL) {
         puts("Install Vulkan-Headers and SPIRV-Headers, or set VULKAN_SDK, to see what it needs.");
@@ -196,6 +198,9 @@ static int run(const struct cli *cli, struct setup *setup)
                                           : "valid");
     json_put_text(report, "message", verdict.cause);
     report_needs(report, arena, module);
+    struct reflection reflection = {.setup = setup};
+    reflection_add(&reflection, module, report);
+    reflection_finish(&reflection);
     render_report(report, render, cli_has(cli, "--json"));
     json_decref(report);
     return is_invalid ? EXIT_FAILURE : EXIT_SUCCESS;
@@ -211,8 +216,10 @@ const struct command command_inspect = {
     .name = "inspect",
     .brief = "what a module needs of a device, and whether it is valid",
     .syntax = {.usage = "shaderd-client inspect FILE.spv",
-               .summary = "Prints a module's entry points, its validity, and the Vulkan version,\n"
-                          "extensions and features that it needs. Exits with 1 if it is invalid.",
+               .summary =
+                   "Prints a module's entry points, descriptors, push constants, specialization\n"
+                   "constants and workgroup size, its validity, and the Vulkan version,\n"
+                   "extensions and features that it needs. Exits with 1 if it is invalid.",
                .options = options,
                .examples = "  shaderd-client inspect matmul.spv\n",
                .min_operands = 1,

@@ -21,7 +21,10 @@ add_executable(shaderd-validator validator.c)
 target_include_directories(shaderd-validator SYSTEM PRIVATE "${SPIRV_TOOLS_INCLUDE_DIR}")
 target_link_libraries(shaderd-validator PRIVATE worker "${VALIDATOR_LIBRARY}" stdc++ m)
 
-set(WORKERS shaderd-loader shaderd-validator)
+add_executable(shaderd-reflector reflector.c)
+target_link_libraries(shaderd-reflector PRIVATE worker proto_json PkgConfig::spirv-cross-c-shared)
+
+set(WORKERS shaderd-loader shaderd-validator shaderd-reflector)
 if(BUILTIN_ARCHIVES)
   add_executable(shaderd-builtin builtin.c)
   target_link_libraries(shaderd-builtin PRIVATE worker compiler builtin_shaderc)

@@ -8,6 +8,7 @@ enum program {
     PROGRAM_BUILTIN,
     PROGRAM_LOADER,
     PROGRAM_VALIDATOR,
+    PROGRAM_REFLECTOR,
     PROGRAM_FORK_SERVER, /* a library */
 };
 
