@@ -1,9 +1,9 @@
 add_library(client STATIC
-  exec/arguments.c exec/compiler_process.c exec/reach_daemon.c
-  exec/batch.c exec/compiler_exit.c exec/captured_run.c includes/graph.c exec/disk_inputs.c exec/daemon_connection.c includes/listed_includes.c
-  exec/source_copy.c exec/passthrough.c exec/route.c exec/run.c includes/scan.c exec/setup.c
-  includes/sources.c exec/task.c exec/temporary_folder.c exec/validate.c
-  compilers/compilers.c compilers/invocation.c compilers/wrapper.c
+  includes/graph.c includes/listed_includes.c includes/scan.c includes/sources.c
+  exec/arguments.c exec/batch.c exec/captured_run.c exec/compiler_exit.c exec/compiler_process.c
+  exec/daemon_connection.c exec/disk_inputs.c exec/passthrough.c exec/reach_daemon.c exec/route.c
+  exec/run.c exec/setup.c exec/source_copy.c exec/task.c exec/temporary_folder.c exec/validate.c
+  compilers/call_file.c compilers/compilers.c compilers/invocation.c compilers/wrapper.c
   compilers/glslang/command.c compilers/glslang/debug_info.c compilers/glslang/glslang.c
   compilers/glslang/flags.c compilers/glslang/options.c compilers/flags.c
   compilers/glslc/command.c compilers/glslc/emit.c compilers/glslc/flags.c compilers/glslc/glslc.c
@@ -18,8 +18,10 @@ add_custom_command(OUTPUT shipped.c
 
 add_library(commands STATIC shipped.c
   probes/command.c probes/probe.c reports/config.c reports/daemon_commands.c reports/inspect.c
-  reports/push.c reports/query.c reports/reflection.c
-  reports/registry.c reports/render.c reports/sdk.c
+  reports/push.c reports/query.c reports/reflection.c reports/registry.c reports/render.c
+  reports/sdk.c
+  import/calls.c import/choice.c import/command.c import/draft.c import/draft_yaml.c
+  import/products.c
   build/build_commands.c build/build_manifest.c build/command.c build/features.c
   build/manifest_outputs.c build/options.c build/plan.c build/progress.c build/variant_report.c
   build/manifest/attributes.c build/manifest/cost.c build/manifest/document.c build/manifest/glob.c

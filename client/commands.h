@@ -22,6 +22,7 @@ struct command {
     }
 
 extern const struct command command_build;
+extern const struct command command_import;
 extern const struct command command_probe;
 extern const struct command command_inspect;
 extern const struct command command_config;

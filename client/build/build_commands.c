@@ -1,24 +1,17 @@
 #include "client/build/build.h"
 #include "client/build/outputs/embed_files.h"
+#include "client/compilers/call_file.h"
 #include "client/compilers/invocation.h"
 #include "client/exec/batch.h"
 #include "proto/base/path.h"
-#include "proto/base/shell.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FILE_SIZE = 1 << 30 };
-
-struct line {
-    size_t number;
-    struct strings arguments;
-};
-
 /* A line of the file whose compiles have been started. */
 struct call {
     struct invocation invocation;
-    const struct line *line;
+    const struct recorded_call *line;
     struct list link;
     size_t fed; /* how many of its tasks have been handed to the batch */
     size_t finished;
@@ -33,7 +26,8 @@ struct written_module {
 struct command_file {
     struct feed feed;
     struct build *build;
-    VEC(struct line) lines;
+    struct route *route; /* for the compiler whose lines are being run */
+    struct recorded_calls lines;
     size_t next;
     struct list calls; /* in their order */
     VEC(struct written_module) modules;
@@ -54,7 +48,7 @@ static void note_module(struct command_file *file, const struct call *call, cons
         arena, path_resolve(arena, file->build->route->setup->working_folder, output));
     if (stamp_kind(stamp_of_path(path)) == FILE_REGULAR &&
         table_add(&file->module_paths, slice_of(path)))
-        VEC_PUSH(arena, &file->modules, (struct written_module){path, call->line->number});
+        VEC_PUSH(arena, &file->modules, (struct written_module){path, call->line->line});
 }
 
 static void note_modules(struct command_file *file, const struct call *call)
@@ -72,7 +66,7 @@ static void emit_call(struct command_file *file, struct call *call)
     struct progress *progress = &file->build->progress;
     struct invocation *invocation = &call->invocation;
     const char *name =
-        arena_printf(&invocation->arena, "%s:%zu", file->build->options->input, call->line->number);
+        arena_printf(&invocation->arena, "%s:%zu", file->build->options->input, call->line->line);
     bool is_cached = invocation->task_count > 0;
     for (size_t i = 0; i < invocation->task_count; i++) {
         const struct task *task = &invocation->tasks[i];
@@ -116,9 +110,13 @@ static struct task *next_task(struct feed *feed)
             return &last->invocation.tasks[last->fed++];
         if (file->next == file->lines.count || is_stopped(file))
             return NULL;
+        const struct recorded_call *line = &file->lines.items[file->next++];
+        const struct compiler *own = file->build->route->setup->compiler;
+        if ((line->compiler != NULL ? line->compiler : own) != file->route->setup->compiler)
+            continue;
         struct call *call = MEM_NEW(struct call);
-        call->line = &file->lines.items[file->next++];
-        invocation_init(&call->invocation, file->build->route->setup, &file->build->sources,
+        call->line = line;
+        invocation_init(&call->invocation, file->route->setup, &file->build->sources,
                         &call->line->arguments);
         list_append(&file->calls, &call->link);
         emit_finished_calls(file);
@@ -133,41 +131,50 @@ static void finish_task(struct feed *feed, struct task *task)
     emit_finished_calls(file);
 }
 
-static const char *read_lines(struct command_file *file)
+/* Runs the lines of one compiler. Those that name none are of the build's own. */
+static void run_lines(struct command_file *file, struct route *route)
 {
-    struct arena *arena = &file->build->arena;
-    const char *path = file->build->options->input;
-    struct slice text;
-    sources_watch(&file->build->sources, path);
-    const int error =
-        text_equal(path, "-")
-            ? file_read_handle(arena, handle_stdin(), (struct stamp){0}, MAX_FILE_SIZE, &text)
-            : file_read(arena, path, MAX_FILE_SIZE, &text);
-    if (error != 0)
-        return arena_printf(arena, "shaderd: cannot read %s: %s", path, strerror(error));
-    struct shell_reader reader = {.rest = slice_without_bom(text)};
-    while (reader.rest.size > 0) {
-        struct line line = {.number = reader.lines_read + 1};
-        const char *problem = shell_read_line(&reader, arena, &line.arguments);
-        if (problem != NULL)
-            return arena_printf(arena, "%s:%zu: %s", path, line.number, problem);
-        if (line.arguments.count > 0)
-            VEC_PUSH(arena, &file->lines, line);
+    file->route = route;
+    file->next = 0;
+    batch_run(route, &file->feed, file->build->options->width);
+}
+
+/* A recorded build may have called several compilers. Each other one is found as its wrapper is. */
+static const char *run_other_compilers(struct command_file *file)
+{
+    const struct setup *own = file->build->route->setup;
+    bool has_run[DIALECT_COUNT] = {0};
+    has_run[own->compiler->dialect] = true;
+    const char *problem = NULL;
+    for (size_t i = 0; i < file->lines.count && problem == NULL && !is_stopped(file); i++) {
+        const struct recorded_call *line = &file->lines.items[i];
+        if (line->compiler == NULL || has_run[line->compiler->dialect])
+            continue;
+        has_run[line->compiler->dialect] = true;
+        struct setup setup = *own;
+        setup.settings.arena = (struct arena){0};
+        problem = setup_choose(&setup, line->compiler, NULL);
+        if (problem != NULL) {
+            problem = arena_printf(&file->build->arena, "%s:%zu: %s", file->build->options->input,
+                                   line->line, problem);
+        } else {
+            struct route route;
+            route_init(&route, &setup);
+            run_lines(file, &route);
+            route_close(&route);
+        }
+        setup_close(&setup);
     }
-    return NULL;
+    return problem;
 }
 
 /* The length of the deepest folder that holds all the modules, with its slash. */
 static size_t shared_folder_size(const struct command_file *file)
 {
     size_t size = SIZE_MAX;
-    for (size_t i = 0; i < file->modules.count; i++) {
-        const char *first = file->modules.items[0].path;
-        const char *path = file->modules.items[i].path;
-        size = MIN_OF(size, (size_t)(path_name(path) - path));
-        while (size > 0 && (path[size - 1] != '/' || strncmp(first, path, size) != 0))
-            size--;
-    }
+    for (size_t i = 0; i < file->modules.count; i++)
+        size =
+            path_shared_folder_size(file->modules.items[0].path, file->modules.items[i].path, size);
     return size;
 }
 
@@ -214,12 +221,16 @@ const char *build_commands(struct build *build)
 {
     struct command_file file = {.feed = {next_task, NULL, finish_task}, .build = build};
     list_init(&file.calls);
-    const char *error = read_lines(&file);
+    sources_watch(&build->sources, build->options->input);
+    const char *error = call_file_read(&file.lines, &build->arena, build->options->input);
     if (error != NULL)
         return error;
     build->progress.total = file.lines.count;
-    batch_run(build->route, &file.feed, build->options->width);
+    run_lines(&file, build->route);
+    error = run_other_compilers(&file);
     table_close(&file.module_paths);
+    if (error != NULL)
+        return error;
     return build->options->embed.name != NULL && build->progress.failed == 0 ? embed_modules(&file)
                                                                              : NULL;
 }

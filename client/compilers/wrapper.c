@@ -1,10 +1,10 @@
 #include "client/compilers/wrapper.h"
 
+#include "client/compilers/call_file.h"
 #include "client/compilers/invocation.h"
 #include "client/exec/batch.h"
 #include "client/exec/passthrough.h"
 #include "proto/base/path.h"
-#include "proto/base/shell.h"
 #include "proto/platform/log.h"
 #include "proto/platform/process.h"
 #include "proto/platform/resources.h"
@@ -44,14 +44,10 @@ static int become_compiler(struct setup *setup, const char *program, const char 
 static void record(const struct setup *setup, const struct strings *arguments)
 {
     const char *path = settings_text(&setup->settings, SETTING_RECORD);
-    if (path == NULL || !setup->compiler->is_recorded || setup->is_nested)
-        return;
-    struct arena arena = {0};
     const int error =
-        file_append(path, slice_of(arena_printf(&arena, "%s\n", shell_join(&arena, arguments))));
+        path != NULL && !setup->is_nested ? call_file_append(path, setup, arguments) : 0;
     if (error != 0)
         log_printf("cannot record the call in %s: %s", path, strerror(error));
-    arena_close(&arena);
 }
 
 /* shaderd needs more processes, descriptors and room than the compiler alone does. */

@@ -22,12 +22,14 @@ struct expected_output {
 struct parsed_input {
     enum product product;
     struct strings flags;
+    struct strings module_flags; /* the same, without those that turn the module into text */
     struct strings defines;
     struct strings include_dirs;
     const char *source_name;
     const char *suffix;
     bool is_debug;
     bool is_stdin;
+    bool orders_defines;           /* a flag's meaning depends on which defines come before it */
     bool may_embed_command;        /* the module may hold the arguments and the working folder */
     struct expected_output output; /* its product may be another form of the request's */
 };
@@ -45,7 +47,6 @@ struct compiler {
     const char *const *names_on_path;
     struct strings probe_flags; /* for a probe that is given none */
     const char *no_optimizer_flag;
-    bool is_recorded;     /* SHADERD_RECORD keeps its calls */
     bool escapes_depfile; /* as make needs */
     bool writes_depfile_on_error;
     bool ignores_closed_stdout; /* it succeeds even if its messages cannot be written */

@@ -16,9 +16,9 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &command_build,     &command_stats,   &command_failures, &command_explain, &command_probe,
-    &command_toolchain, &command_inspect, &command_status,   &command_stop,    &command_push,
-    &command_gc,        &command_clear,   &command_verify,   &command_config,
+    &command_build, &command_import,    &command_stats,   &command_failures, &command_explain,
+    &command_probe, &command_toolchain, &command_inspect, &command_status,   &command_stop,
+    &command_push,  &command_gc,        &command_clear,   &command_verify,   &command_config,
 };
 
 static void print_overview(FILE *stream)

@@ -86,3 +86,11 @@ const char *path_relative(struct arena *arena, const char *folder, const char *p
     buf_append(&way, to);
     return arena_take(arena, &way).data;
 }
+
+size_t path_shared_folder_size(const char *a, const char *b, size_t limit)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < limit && a[i] != '\0' && a[i] == b[i]; i++)
+        size = a[i] == '/' ? i + 1 : size;
+    return size;
+}

@@ -49,3 +49,9 @@ const char *path_normalize(struct arena *arena, const char *path);
 
 /* The way from `folder` to `path`. Both are absolute and normalized. */
 const char *path_relative(struct arena *arena, const char *folder, const char *path);
+
+/*
+ * The size, with its last slash, of the deepest folder that holds both normalized, absolute paths
+ * and that is no longer than `limit`.
+ */
+size_t path_shared_folder_size(const char *a, const char *b, size_t limit);

@@ -68,12 +68,15 @@ const char *shell_read_line(struct shell_reader *reader, struct arena *arena, st
 {
     const char *problem = NULL;
     struct buf word = {0};
+    struct buf comment = {0};
     bool in_word = false;
     bool in_comment = false;
     for (bool at_end = false; !at_end && problem == NULL;) {
         int byte = next_char(reader);
         at_end = byte == END || byte == '\n';
         in_comment |= byte == '#' && !in_word;
+        if (in_comment && !at_end)
+            buf_putc(&comment, (char)byte);
         if (at_end || in_comment || byte == ' ' || byte == '\t') {
             if (slice_contains(buf_slice(&word), SLICE("\0")))
                 problem = "an argument holds a NUL byte; save the file as UTF-8";
@@ -91,6 +94,7 @@ const char *shell_read_line(struct shell_reader *reader, struct arena *arena, st
         }
     }
     buf_close(&word);
+    reader->comment = arena_take(arena, &comment).data;
     return problem;
 }
 

@@ -11,6 +11,7 @@ const char *shell_quote(struct arena *arena, const char *argument);
 struct shell_reader {
     struct slice rest;
     size_t lines_read;
+    const char *comment; /* of the last line, from its "#"; or "" */
 };
 
 /*

@@ -26,12 +26,15 @@ static void take_flag(struct parser *parser, const struct glslang_option *option
     const enum glslang_role role = option->role;
     /* A miss passes the defines after the flags, so those that must come first become flags. */
     if (role == GLSLANG_UNDEFINE || role == GLSLANG_PREAMBLE) {
+        input->orders_defines |= role == GLSLANG_UNDEFINE || input->defines.count > 0;
         for (size_t i = 0; i < input->defines.count; i++)
             VEC_PUSH(parser->arena, &input->flags,
                      arena_printf(parser->arena, "-D%s", input->defines.items[i]));
         input->defines.count = 0;
     }
     strings_extend(parser->arena, &input->flags, &option->words);
+    if (role != GLSLANG_HEX)
+        strings_extend(parser->arena, &input->module_flags, &option->words);
     parser->makes_spirv |= role == GLSLANG_TARGET;
     if (role == GLSLANG_STAGE)
         parser->stage = option->value;

@@ -28,7 +28,6 @@ const struct compiler glslc_compiler = {
     .dialect = DIALECT_GLSLC,
     .names_in_sdk = names,
     .names_on_path = names,
-    .is_recorded = true,
     .writes_depfile_on_error = true,
     .probe_flags = {(const char *[]){"--target-env=vulkan1.3", "-O"}, 2, 2},
     .no_optimizer_flag = "-O0",

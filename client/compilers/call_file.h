@@ -1,0 +1,28 @@
+/*
+ * The file of calls that SHADERD_RECORD writes, and that `build --commands` and `import` read.
+ *
+ *   line ::= arguments, quoted as in a shell [" # " compiler " in " folder] "\n"
+ *
+ * The ending is a comment, so a line without one is a call too. In the folder, a control character
+ * or a percent sign is written as %XX.
+ */
+#pragma once
+
+#include "client/exec/setup.h"
+
+struct recorded_call {
+    size_t line;
+    struct strings arguments;
+    const struct compiler *compiler; /* null if the line does not say; then `folder` is null too */
+    const char *folder;              /* "" if the working folder had been removed */
+};
+
+struct recorded_calls {
+    VEC_FIELDS(struct recorded_call);
+};
+
+/* Returns 0 or an errno value. */
+int call_file_append(const char *path, const struct setup *setup, const struct strings *arguments);
+
+/* "-" is standard input. Returns the line that says what is wrong, or null. */
+const char *call_file_read(struct recorded_calls *calls, struct arena *arena, const char *path);

@@ -1,0 +1,21 @@
+/* Turns recorded calls into variants: a name, a source and arguments for each module they made. */
+#pragma once
+
+#include "client/compilers/call_file.h"
+#include "client/import/choice.h"
+
+struct imported {
+    const struct compiler *compiler;
+    struct import_choices variants;
+    struct strings sources;    /* one for each variant, as seen from the working folder */
+    const char *output_folder; /* the deepest that holds all of the calls' outputs */
+    struct strings notes;      /* "PATH:LINE: TEXT", for each call that is left out or changed */
+    bool is_incomplete;        /* a call that may have made a module is left out */
+};
+
+/*
+ * `setup` gives the working folder, and the compiler of lines that name none. `path` is for
+ * messages. Returns the line that says why there can be no manifest, or null.
+ */
+const char *import_calls(struct imported *imported, struct arena *arena, const struct setup *setup,
+                         const char *path, const struct recorded_calls *calls);

@@ -1,0 +1,43 @@
+/* A name and what a compile is given under that name: a whole variant, or one choice of an axis. */
+#pragma once
+
+#include "proto/base/arena.h"
+#include "proto/base/table.h"
+
+/* One define, or flags that must stay together and in their order. */
+struct argument {
+    const char *define; /* the macro's name; null for flags */
+    const char *value;
+    struct strings flags;
+    size_t number; /* in the order of first appearance */
+    uint64_t hash;
+};
+
+/* Sorted by number. Equal arguments are one object. */
+struct argument_set {
+    VEC_FIELDS(const struct argument *);
+};
+
+struct import_choice {
+    const char *label;
+    struct argument_set arguments;
+};
+
+struct import_choices {
+    VEC_FIELDS(struct import_choice);
+};
+
+/* Adds an argument that the set does not have. `known` holds every argument so far. */
+void argument_set_add(struct argument_set *set, struct arena *arena, struct table *known,
+                      struct argument argument);
+
+/* A sum of hashes, so two pairs of sets that differ in the same way have the same difference. */
+uint64_t argument_set_hash(const struct argument_set *set);
+
+struct argument_set argument_set_union(struct arena *arena, const struct argument_set *a,
+                                       const struct argument_set *b);
+struct argument_set argument_set_without(struct arena *arena, const struct argument_set *a,
+                                         const struct argument_set *b);
+
+/* Takes the arguments that all the choices have out of each, and returns them. */
+struct argument_set import_choices_hoist(struct import_choices *choices, struct arena *arena);

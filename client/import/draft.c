@@ -1,0 +1,205 @@
+#include "client/import/draft.h"
+
+#include "client/import/products.h"
+#include "proto/base/mem.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static bool is_in_word(char byte)
+{
+    return byte != '\0' && !ispunct((unsigned char)byte) && byte != ' ';
+}
+
+/* A template has no way to spell a brace, so those stay in the labels. */
+static bool is_shared(const struct import_choices *choices, size_t at, bool from_end)
+{
+    char shared = '\0';
+    for (size_t i = 0; i < choices->count; i++) {
+        const struct slice label = slice_of(choices->items[i].label);
+        if (at >= label.size)
+            return false;
+        const char byte = label.data[from_end ? label.size - 1 - at : at];
+        if ((i > 0 && byte != shared) || byte == '{' || byte == '}')
+            return false;
+        shared = byte;
+    }
+    return true;
+}
+
+static bool cuts_a_word(const struct import_choices *choices, size_t size, bool from_end)
+{
+    for (size_t i = 0; i < choices->count; i++) {
+        const struct slice label = slice_of(choices->items[i].label);
+        const size_t at = from_end ? label.size - size : size;
+        if (at > 0 && is_in_word(label.data[at - 1]) && is_in_word(label.data[at]))
+            return true;
+    }
+    return false;
+}
+
+/* Takes the whole words that all labels start or end with out of them, and returns those words. */
+static struct slice take_shared_text(struct import_choices *choices, struct arena *arena,
+                                     bool from_end)
+{
+    size_t size = 0;
+    while (is_shared(choices, size, from_end))
+        size++;
+    while (size > 0 && cuts_a_word(choices, size, from_end))
+        size--;
+    struct slice shared = {0};
+    for (size_t i = 0; i < choices->count; i++) {
+        const struct slice label = slice_of(choices->items[i].label);
+        const size_t rest = label.size - size;
+        shared = (struct slice){from_end ? label.data + rest : label.data, size};
+        choices->items[i].label =
+            from_end ? arena_copy(arena, (struct slice){label.data, rest}).data : label.data + size;
+    }
+    return shared;
+}
+
+/* The macro of which the choices are just values; or null. */
+static const char *sole_define(const struct import_choices *choices)
+{
+    const char *name = NULL;
+    for (size_t i = 0; i < choices->count; i++) {
+        const struct argument_set *set = &choices->items[i].arguments;
+        if (set->count != 1 || set->items[0]->define == NULL ||
+            !text_equal(set->items[0]->value, choices->items[i].label) ||
+            (name != NULL && !text_equal(name, set->items[0]->define)))
+            return NULL;
+        name = set->items[0]->define;
+    }
+    return name;
+}
+
+/* The macro that takes the most values, in lower case. */
+static const char *suggest_name(struct arena *arena, const struct import_choices *choices)
+{
+    struct table counts = {0}; /* of size_t, by macro */
+    struct table seen = {0};
+    const char *best = "variant";
+    size_t most = 1;
+    for (size_t i = 0; i < choices->count; i++) {
+        const struct argument_set *set = &choices->items[i].arguments;
+        for (size_t j = 0; j < set->count; j++) {
+            const char *macro = set->items[j]->define;
+            if (macro == NULL || !table_add(&seen, SLICE_OVER(set->items[j]->number)))
+                continue;
+            size_t *count = table_get(&counts, slice_of(macro));
+            if (count == NULL)
+                table_put(&counts, slice_of(macro), count = ARENA_NEW(arena, size_t, 1));
+            best = ++*count > most ? macro : best;
+            most = MAX_OF(most, *count);
+        }
+    }
+    table_close(&seen);
+    table_close(&counts);
+    struct buf name = {0};
+    for (; *best != '\0'; best++)
+        buf_putc(&name, (char)tolower((unsigned char)*best));
+    return arena_take(arena, &name).data;
+}
+
+/* `braced` is all the text of the calls that has a brace, where {NAME} would become a label. */
+static bool is_free(struct arena *arena, const struct draft_shader *shader, struct slice braced,
+                    const char *name)
+{
+    for (size_t i = 0; i < shader->axes.count; i++) {
+        if (text_equal(shader->axes.items[i].name, name))
+            return false;
+    }
+    return !slice_contains(braced, slice_of(arena_printf(arena, "{%s", name)));
+}
+
+static struct draft_axis name_axis(struct arena *arena, const struct draft_shader *shader,
+                                   struct slice braced, const struct import_choices *choices)
+{
+    const char *define = sole_define(choices);
+    if (define != NULL && is_free(arena, shader, braced, define))
+        return (struct draft_axis){define, *choices, true};
+    const char *stem = suggest_name(arena, choices);
+    const char *name = stem;
+    for (size_t number = 2; !is_free(arena, shader, braced, name); number++)
+        name = arena_printf(arena, "%s%zu", stem, number);
+    return (struct draft_axis){name, *choices, false};
+}
+
+static struct draft_shader make_shader(struct arena *arena, const char *source, struct slice braced,
+                                       const struct product_of_axes *product)
+{
+    struct draft_shader shader = {.source = source};
+    struct buf name = {0};
+    for (size_t i = 0; i < product->count; i++) {
+        /* Other products may have the same axis. */
+        struct import_choices *choices = ARENA_NEW(arena, struct import_choices, 1);
+        for (size_t j = 0; j < product->items[i].count; j++)
+            VEC_PUSH(arena, choices, product->items[i].items[j]);
+        const struct argument_set shared = import_choices_hoist(choices, arena);
+        shader.arguments = argument_set_union(arena, &shader.arguments, &shared);
+        buf_append(&name, take_shared_text(choices, arena, false));
+        const struct slice ending = take_shared_text(choices, arena, true);
+        if (choices->count > 1 || choices->items[0].label[0] != '\0') {
+            const struct draft_axis axis = name_axis(arena, &shader, braced, choices);
+            VEC_PUSH(arena, &shader.axes, axis);
+            buf_printf(&name, "{%s}", axis.name);
+        }
+        buf_append(&name, ending);
+    }
+    shader.name = arena_take(arena, &name).data;
+    return shader;
+}
+
+static void keep_if_braced(struct buf *braced, const char *text)
+{
+    if (text != NULL && strchr(text, '{') != NULL)
+        buf_puts(braced, text);
+}
+
+static struct slice braced_text(struct arena *arena, const struct import_choices *variants,
+                                const struct strings *sources)
+{
+    struct buf braced = {0};
+    struct table seen = {0};
+    for (size_t i = 0; i < variants->count; i++) {
+        const struct argument_set *set = &variants->items[i].arguments;
+        keep_if_braced(&braced, sources->items[i]);
+        for (size_t j = 0; j < set->count; j++) {
+            if (!table_add(&seen, SLICE_OVER(set->items[j]->number)))
+                continue;
+            keep_if_braced(&braced, set->items[j]->value);
+            for (size_t k = 0; k < set->items[j]->flags.count; k++)
+                keep_if_braced(&braced, set->items[j]->flags.items[k]);
+        }
+    }
+    table_close(&seen);
+    return arena_take(arena, &braced);
+}
+
+struct draft draft_make(struct arena *arena, struct import_choices *variants,
+                        const struct strings *sources)
+{
+    const struct slice braced = braced_text(arena, variants, sources);
+    struct draft draft = {.arguments = import_choices_hoist(variants, arena)};
+    struct table by_source = {0}; /* of struct import_choices */
+    struct strings distinct = {0};
+    for (size_t i = 0; i < variants->count; i++) {
+        const struct slice source = slice_of(sources->items[i]);
+        struct import_choices *group = table_get(&by_source, source);
+        if (group == NULL) {
+            table_put(&by_source, source, group = ARENA_NEW(arena, struct import_choices, 1));
+            VEC_PUSH(arena, &distinct, source.data);
+        }
+        VEC_PUSH(arena, group, variants->items[i]);
+    }
+    strings_sort_unique(&distinct);
+    for (size_t i = 0; i < distinct.count; i++) {
+        const struct products products =
+            products_find(arena, table_get(&by_source, slice_of(distinct.items[i])));
+        for (size_t j = 0; j < products.count; j++)
+            VEC_PUSH(arena, &draft.shaders,
+                     make_shader(arena, distinct.items[i], braced, &products.items[j]));
+    }
+    table_close(&by_source);
+    return draft;
+}

@@ -1,0 +1,313 @@
+#include "client/import/products.h"
+
+#include "proto/base/mem.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    CORNERS_PER_ROUND = 24,   /* the variants from which a grid is tried, for each that is taken */
+    PATTERNS_PER_GRID = 32,   /* the sets of columns that are tried */
+    MIN_SAVING = 4,           /* a shader of its own costs about as many lines */
+    STEPS_PER_VARIANT = 1000, /* after which the remaining variants are merely listed */
+    MIN_STEPS = 50000000,
+};
+
+struct cell {
+    const struct import_choice *variant;
+    uint64_t hash; /* of its arguments */
+    bool is_taken;
+    bool is_corner_of_nothing;
+    uint64_t trial; /* the last that used it */
+};
+
+struct cells {
+    VEC_FIELDS(struct cell *);
+};
+
+struct search {
+    struct arena arena;
+    struct cells all;
+    struct table by_name;  /* of struct cell */
+    struct table by_start; /* of struct cells */
+    struct table by_end;   /* of struct cells */
+    struct buf name;
+    uint64_t trial;
+    uint64_t *steps_left;
+};
+
+/* The first row and the first column meet in a corner, whose name is cut after `cut` bytes. */
+struct grid {
+    size_t cut;
+    size_t width;
+    struct cells cells; /* row by row; null where a variant is missing or does not fit */
+};
+
+static bool is_separator(char byte)
+{
+    return byte == '\0' || ispunct((unsigned char)byte) || byte == ' ';
+}
+
+/* Before a separator, or between a digit and a letter. */
+static bool can_cut(const char *name, size_t at)
+{
+    return is_separator(name[at]) ||
+           (at > 0 && !is_separator(name[at - 1]) &&
+            !isdigit((unsigned char)name[at]) != !isdigit((unsigned char)name[at - 1]));
+}
+
+static void add_to(struct search *search, struct table *table, struct slice key, struct cell *cell)
+{
+    struct cells *cells = table_get(table, key);
+    if (cells == NULL)
+        table_put(table, key, cells = ARENA_NEW(&search->arena, struct cells, 1));
+    VEC_PUSH(&search->arena, cells, cell);
+}
+
+static void search_init(struct search *search, const struct import_choices *variants,
+                        uint64_t *steps_left)
+{
+    *search = (struct search){.steps_left = steps_left};
+    for (size_t i = 0; i < variants->count; i++) {
+        const struct slice name = slice_of(variants->items[i].label);
+        struct cell *cell = ARENA_NEW(&search->arena, struct cell, 1);
+        cell->variant = &variants->items[i];
+        cell->hash = argument_set_hash(&cell->variant->arguments);
+        VEC_PUSH(&search->arena, &search->all, cell);
+        table_put(&search->by_name, name, cell);
+        for (size_t at = 0; at <= name.size; at++) {
+            if (!can_cut(name.data, at))
+                continue;
+            add_to(search, &search->by_start, (struct slice){name.data, at}, cell);
+            add_to(search, &search->by_end, slice_after(name, at), cell);
+        }
+    }
+}
+
+static void search_close(struct search *search)
+{
+    table_close(&search->by_name);
+    table_close(&search->by_start);
+    table_close(&search->by_end);
+    buf_close(&search->name);
+    arena_close(&search->arena);
+}
+
+static bool spend(struct search *search, uint64_t steps)
+{
+    const bool can_afford = steps <= *search->steps_left;
+    *search->steps_left -= can_afford ? steps : 0;
+    return can_afford;
+}
+
+static struct cells free_cells(struct arena *arena, const struct cells *cells, struct cell *first)
+{
+    struct cells found = {0};
+    VEC_PUSH(arena, &found, first);
+    for (size_t i = 0; i < cells->count; i++) {
+        if (!cells->items[i]->is_taken && cells->items[i] != first)
+            VEC_PUSH(arena, &found, cells->items[i]);
+    }
+    return found;
+}
+
+static struct grid lay_grid(struct search *search, struct arena *arena, struct cell *corner,
+                            size_t cut)
+{
+    const struct slice name = slice_of(corner->variant->label);
+    const struct cells *starts = table_get(&search->by_start, (struct slice){name.data, cut});
+    const struct cells *ends = table_get(&search->by_end, slice_after(name, cut));
+    if (starts->count < 2 || ends->count < 2 || !spend(search, starts->count + ends->count))
+        return (struct grid){0};
+    const struct cells row = free_cells(arena, starts, corner);
+    const struct cells column = free_cells(arena, ends, corner);
+    if (!spend(search, (uint64_t)row.count * column.count))
+        return (struct grid){0};
+
+    struct grid grid = {.cut = cut, .width = row.count};
+    for (size_t y = 0; y < column.count; y++) {
+        const struct slice first = slice_of(column.items[y]->variant->label);
+        for (size_t x = 0; x < row.count; x++) {
+            search->name.size = 0;
+            buf_append(&search->name, (struct slice){first.data, first.size - (name.size - cut)});
+            buf_puts(&search->name, row.items[x]->variant->label + cut);
+            struct cell *cell = table_get(&search->by_name, buf_slice(&search->name));
+            const bool fits =
+                cell != NULL && !cell->is_taken &&
+                cell->hash - column.items[y]->hash == row.items[x]->hash - corner->hash;
+            VEC_PUSH(arena, &grid.cells, fits ? cell : NULL);
+        }
+    }
+    return grid;
+}
+
+/* The columns that `pattern` has a cell in, and the rows that have all of those. */
+static struct grid keep_full_rows(struct search *search, struct arena *arena,
+                                  const struct grid *grid, struct cell *const *pattern)
+{
+    struct grid full = {.cut = grid->cut};
+    for (size_t x = 0; x < grid->width; x++)
+        full.width += pattern[x] != NULL;
+    search->trial++;
+    for (size_t start = 0; start < grid->cells.count; start += grid->width) {
+        const size_t before = full.cells.count;
+        for (size_t x = 0; x < grid->width; x++) {
+            struct cell *cell = grid->cells.items[start + x];
+            /* One name can stand in two places: "a" with "_b", and "a_b" with "". */
+            if (pattern[x] != NULL && cell != NULL && cell->trial != search->trial)
+                VEC_PUSH(arena, &full.cells, cell);
+        }
+        if (full.cells.count - before < full.width)
+            full.cells.count = before;
+        for (size_t i = before; i < full.cells.count; i++)
+            full.cells.items[i]->trial = search->trial;
+    }
+    return full;
+}
+
+/* The lines that two axes save over one list, plus one; 0 for what is no product. */
+static size_t saving_of(const struct grid *grid)
+{
+    return grid->width > 0 ? (grid->width - 1) * (grid->cells.count / grid->width - 1) : 0;
+}
+
+static void try_cut(struct search *search, struct cell *corner, size_t cut, struct grid *best)
+{
+    struct arena arena = {0};
+    struct table tried = {0};
+    const struct grid grid = lay_grid(search, &arena, corner, cut);
+    char *shape = ARENA_NEW(&arena, char, grid.width);
+    for (size_t start = 0; start < grid.cells.count && tried.count < PATTERNS_PER_GRID;
+         start += grid.width) {
+        for (size_t x = 0; x < grid.width; x++)
+            shape[x] = (char)(grid.cells.items[start + x] != NULL);
+        if (!table_add(&tried, (struct slice){shape, grid.width}) ||
+            !spend(search, grid.cells.count))
+            continue;
+        const struct grid full = keep_full_rows(search, &arena, &grid, &grid.cells.items[start]);
+        if (saving_of(&full) <= saving_of(best))
+            continue;
+        *best = (struct grid){.cut = cut, .width = full.width};
+        for (size_t i = 0; i < full.cells.count; i++)
+            VEC_PUSH(&search->arena, &best->cells, full.cells.items[i]);
+    }
+    table_close(&tried);
+    arena_close(&arena);
+}
+
+/* Cuts before a separator come first, and so win a tie. */
+static struct grid best_from(struct search *search, struct cell *corner)
+{
+    const char *name = corner->variant->label;
+    const size_t size = strlen(name);
+    struct grid best = {0};
+    for (unsigned pass = 0; pass < 2; pass++) {
+        for (size_t cut = 0; cut <= size; cut++) {
+            if (can_cut(name, cut) && is_separator(name[cut]) == (pass == 0))
+                try_cut(search, corner, cut, &best);
+        }
+    }
+    return best;
+}
+
+/* The best product from a few corners, spread over the variants that are left. */
+static struct grid next_grid(struct search *search, bool *has_corners)
+{
+    struct arena arena = {0};
+    struct cells corners = {0};
+    const bool can_afford = spend(search, CORNERS_PER_ROUND * (uint64_t)search->all.count);
+    for (size_t i = 0; can_afford && i < search->all.count; i++) {
+        if (!search->all.items[i]->is_taken && !search->all.items[i]->is_corner_of_nothing)
+            VEC_PUSH(&arena, &corners, search->all.items[i]);
+    }
+    struct grid best = {0};
+    for (size_t i = 0; i < corners.count && best.cells.count < search->all.count;
+         i += corners.count / CORNERS_PER_ROUND + 1) {
+        const struct grid grid = best_from(search, corners.items[i]);
+        if (saving_of(&grid) <= MIN_SAVING && grid.cells.count < search->all.count)
+            corners.items[i]->is_corner_of_nothing = true;
+        else if (saving_of(&grid) > saving_of(&best) || grid.cells.count == search->all.count)
+            best = grid;
+    }
+    *has_corners = corners.count > 0;
+    arena_close(&arena);
+    return best;
+}
+
+static void split_grid(struct arena *arena, const struct grid *grid, struct import_choices *rows,
+                       struct import_choices *columns)
+{
+    for (size_t x = 0; x < grid->width; x++) {
+        const struct import_choice *variant = grid->cells.items[x]->variant;
+        VEC_PUSH(arena, columns,
+                 (struct import_choice){variant->label + grid->cut, variant->arguments});
+    }
+    import_choices_hoist(columns, arena);
+    const struct import_choice *first = &columns->items[0];
+    for (size_t start = 0; start < grid->cells.count; start += grid->width) {
+        const struct import_choice *variant = grid->cells.items[start]->variant;
+        const struct slice label = {variant->label, strlen(variant->label) - strlen(first->label)};
+        VEC_PUSH(arena, rows,
+                 (struct import_choice){
+                     arena_copy(arena, label).data,
+                     argument_set_without(arena, &variant->arguments, &first->arguments),
+                 });
+    }
+}
+
+static void add_joined(struct products *products, struct arena *arena,
+                       const struct product_of_axes *start, const struct product_of_axes *end)
+{
+    struct product_of_axes joined = {0};
+    for (size_t i = 0; i < start->count + end->count; i++)
+        VEC_PUSH(arena, &joined, i < start->count ? start->items[i] : end->items[i - start->count]);
+    VEC_PUSH(arena, products, joined);
+}
+
+static void add_as_one_axis(struct products *products, struct arena *arena,
+                            const struct import_choices *choices)
+{
+    struct product_of_axes product = {0};
+    VEC_PUSH(arena, &product, *choices);
+    VEC_PUSH(arena, products, product);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): each level has at most half as many variants. */
+static struct products find(struct arena *arena, const struct import_choices *variants,
+                            uint64_t *steps_left)
+{
+    struct search search;
+    search_init(&search, variants, steps_left);
+    struct products products = {0};
+    for (bool has_corners = true; has_corners;) {
+        const struct grid grid = next_grid(&search, &has_corners);
+        if (grid.cells.count == 0)
+            continue;
+        for (size_t i = 0; i < grid.cells.count; i++)
+            grid.cells.items[i]->is_taken = true;
+        struct import_choices rows = {0};
+        struct import_choices columns = {0};
+        split_grid(arena, &grid, &rows, &columns);
+        const struct products starts = find(arena, &rows, steps_left);
+        const struct products ends = find(arena, &columns, steps_left);
+        for (size_t i = 0; i < starts.count * ends.count; i++)
+            add_joined(&products, arena, &starts.items[i / ends.count],
+                       &ends.items[i % ends.count]);
+    }
+
+    struct import_choices rest = {0};
+    for (size_t i = 0; i < search.all.count; i++) {
+        if (!search.all.items[i]->is_taken)
+            VEC_PUSH(arena, &rest, *search.all.items[i]->variant);
+    }
+    if (rest.count > 0)
+        add_as_one_axis(&products, arena, &rest);
+    search_close(&search);
+    return products;
+}
+
+struct products products_find(struct arena *arena, const struct import_choices *variants)
+{
+    uint64_t steps_left = MIN_STEPS + (uint64_t)STEPS_PER_VARIANT * variants->count;
+    return find(arena, variants, &steps_left);
+}

@@ -1,0 +1,26 @@
+/*
+ * Finds the axes in a list of variants.
+ *
+ * Cut a variant's name in two. The names that share its start are a row of a grid, and those that
+ * share its end are a column. The grid is a product of two axes if a step from one column to
+ * another changes the arguments in the same way in every row. The largest product is taken first,
+ * and each of its two axes is searched in the same way.
+ */
+#pragma once
+
+#include "client/import/choice.h"
+
+/* Stands for every way to take one choice from each axis: join the labels, add the arguments. */
+struct product_of_axes {
+    VEC_FIELDS(struct import_choices);
+};
+
+struct products {
+    VEC_FIELDS(struct product_of_axes);
+};
+
+/*
+ * The labels of `variants` all differ. Each variant is in exactly one of the products; those that
+ * fit no grid are the single axis of the last. The search takes time in proportion to their count.
+ */
+struct products products_find(struct arena *arena, const struct import_choices *variants);

@@ -1,0 +1,135 @@
+"""A recorded build, imported and built again, gives the same modules under the same names."""
+
+import itertools
+import os
+import random
+
+import pytest
+
+SOURCE = """#version 140
+#extension GL_GOOGLE_include_directive : require
+#include "h.glsl"
+void main() { gl_Position = vec4(H, A, B, C); }
+"""
+DEFAULTS = "".join(f"#ifndef {name}\n#define {name} 0\n#endif\n" for name in "ABC")
+RECORD = {"SHADERD_RECORD": "calls"}
+
+
+@pytest.fixture(autouse=True)
+def sources(w):
+    for number, name in enumerate(["a.vert", "dé jà/b {x}.vert", "lib/c[1].vert"]):
+        w.write(name, SOURCE.replace("(H,", f"(H + {number},"))
+    for number, folder in enumerate(["inc", "other"]):
+        w.write(f"{folder}/h.glsl", f"#define H {number}\n{DEFAULTS}")
+    (w.dir / "out").mkdir()
+
+
+def import_and_build(w):
+    manifest = w.ok("shaderd-client", "import", "calls")
+    w.write("m.yaml", manifest)
+    w.ok("shaderd-client", "build", "m.yaml", "-o", "again")
+    built = {name: data for name, data in w.files("again").items() if name.endswith(".spv")}
+    return manifest.decode(), built
+
+
+def random_axis(rng, macro):
+    """Each choice is a part of a name, and its arguments."""
+    values = rng.sample(["1", "16", "(2 + 3)", "-4", "0x10", "010", "1.0"], rng.randint(1, 3))
+    if rng.random() < 0.3:
+        return [("", []), ("_null", [f"-D{macro}={values[0]}", "-DEMPTY"])]
+    if rng.random() < 0.2:
+        return [("_twice", [f"-D{macro}={values[0]}"] * 2), ("-{y}", ["-Iother"])]
+    return [(f"_{macro.lower()}{n}", [f"-D{macro}={value}"]) for n, value in enumerate(values)]
+
+
+def random_calls(rng, flags, most):
+    for number, source in enumerate(["a.vert", "dé jà/b {x}.vert", "lib/c[1].vert"]):
+        axes = [random_axis(rng, macro) for macro in rng.sample("ABC", rng.randint(0, 3))]
+        axes.append([(f"_f{n}", words) for n, words in enumerate(rng.sample(flags, 2))])
+        rng.shuffle(axes)
+        has_holes = rng.random() < 0.5
+        for choices in list(itertools.product(*axes))[:most]:
+            if not has_holes or rng.random() < 0.8:
+                parts, words = zip(*choices, strict=True)
+                yield source, f"s{number}{''.join(parts)}.spv", [w for ws in words for w in ws]
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "flags", "most"),
+    [
+        (["shaderd-glslc"], [[], ["-O"], ["-Os", "-w"], ["--target-env=vulkan1.1"]], 36),
+        (["shaderd-glslang", "-V"], [[], ["-Os"], ["--target-env", "vulkan1.1"]], 4),
+    ],
+)
+@pytest.mark.parametrize("round", range(2))
+def test_random_calls_come_back_as_the_same_modules(w, request, wrapper, flags, most, round):
+    rng = random.Random(f"{request.config.option.seed} {round}")
+    for source, output, words in random_calls(rng, flags, most):
+        folder = rng.choice([".", "lib", "out"])
+        root = rng.choice([str(w.dir), os.path.relpath(".", folder)])
+        words = [word.replace("-I", f"-I{root}/") for word in [*words, "-Iinc"]]
+        call = [*wrapper, *words, f"{root}/{source}", "-o", f"{root}/out/{output}"]
+        w.ok(*call, cwd=folder, env={"SHADERD_RECORD": w.dir / "calls"})
+    manifest, built = import_and_build(w)
+    assert built == w.files("out") and str(w.dir) not in manifest, manifest
+
+
+def test_a_grid_becomes_axes_and_what_is_shared_is_written_once(w):
+    lines = [
+        f"-O -Iinc -DC=7 -DA={a} -DB={b} a.vert -o out/blur_{a}_{label}.spv\n"
+        for a in (16, 32, 64)
+        for label, b in (("low", 1), ("high", 9))
+    ]
+    w.write("calls", "".join(lines))
+    manifest, built = import_and_build(w)
+    assert len(built) == 6
+    assert manifest.splitlines()[2:] == [
+        "compiler: glslc",
+        "flags: [-O, -Iinc]",
+        "defines: {C: 7}",
+        "shaders:",
+        "- source: a.vert",
+        "  name: blur_{A}_{b}",
+        "  axes:",
+        "    A: [16, 32, 64]",
+        "    b:",
+        "      low: {defines: {B: 1}}",
+        "      high: {defines: {B: 9}}",
+    ]
+
+
+@pytest.mark.parametrize("wrapper", [["shaderd-glslc"], ["shaderd-glslang", "-V"]])
+def test_debug_information_keeps_its_paths_and_its_order(w, wrapper):
+    w.ok(*wrapper, "-g", "-DB=1", "-DA=2", "-I./inc", "./a.vert", "-o", "out/x.spv", env=RECORD)
+    w.ok(*wrapper, "-DA=2", "-DB=1", "-g", "-Iinc", w.dir / "a.vert", "-o", "out/y.spv", env=RECORD)
+    assert import_and_build(w)[1] == w.files("out")
+
+
+def test_calls_that_wrote_no_module_are_named_and_left_out(w):
+    calls = ["--version", "-Iinc a.vert -o -", "-E a.vert -o e", "gone.vert -o out/g.spv"]
+    calls += ["-Iinc -DA=1 a.vert -o out/a.spv", "-Iinc -DA=2 a.vert -o out/a.spv"]
+    w.write("calls", "\ufeff" + "\r\n".join(calls))
+    done = w.run("shaderd-client", "import", "calls")
+    assert done.returncode == 0 and b"{A: 2}" in done.stdout
+    assert [line[:17] for line in done.stderr.splitlines()[:-1]] == [
+        f"calls:{number}: left out".encode() for number in range(1, 5)
+    ]
+    w.write("calls", "\n".join([*calls, "--unheard-of a.vert -o out/b.spv"]))
+    assert "calls:7: left out: an option is not known" in w.fails(
+        "shaderd-client", "import", "calls"
+    )
+    w.write("calls", f"-V -DA -UA a.vert -o out/a.spv # glslang in {w.dir}\n")
+    assert "calls:1: left out: a manifest cannot" in w.fails("shaderd-client", "import", "calls")
+    w.write("calls", "--version\n")
+    assert "no call in calls wrote a module" in w.fails("shaderd-client", "import", "calls")
+
+
+def test_a_build_with_both_compilers_is_replayed_and_not_imported(w):
+    w.ok("shaderd-glslc", "-Iinc", "a.vert", "-o", "out/a.spv", env=RECORD)
+    w.ok("shaderd-glslang", "-V", "-Iinc", "a.vert", "-o", "out/b.spv", env=RECORD)
+    first = w.files("out")
+    for name in first:
+        (w.dir / "out" / name).unlink()
+    w.ok("shaderd-client", "build", "--commands", "calls")
+    assert w.files("out") == first
+    assert "calls:2: a manifest has one compiler" in w.fails("shaderd-client", "import", "calls")
