@@ -1,8 +1,8 @@
 add_library(proto STATIC
   base/arena.c base/buf.c base/hash.c base/mem.c
   base/path.c base/shell.c base/slice.c base/suggest.c base/table.c base/units.c
-  circumstances.c dialect.c program/cli.c key.c limits.c message.c glslc_options.c program/programs.c request.c
-  glslc_limits.c result.c program/settings.c spirv.c include_trace.c verdict.c wire.c
+  circumstances.c dialect.c glslc_limits.c glslc_options.c include_trace.c key.c limits.c message.c
+  request.c result.c spirv.c verdict.c wire.c program/cli.c program/programs.c program/settings.c
   base/${SYSTEM}/find.c base/${SYSTEM}/path_rules.c ${SYSTEM}/own_circumstances.c
   platform/endpoint.c platform/file.c platform/log.c platform/process.c)
 file(GLOB system_sources CONFIGURE_DEPENDS platform/${SYSTEM}/*.c)

@@ -1,16 +1,9 @@
 /* Other processes, without an event loop. Ints returned are 0 or an errno value. */
 #pragma once
 
-#include "proto/base/arena.h"
 #include "proto/platform/handle.h"
-
-struct process_spec {
-    struct strings arguments;   /* the first is the program's path */
-    const char *name;           /* its argv[0]; null for that path */
-    struct strings environment; /* NAME=VALUE, set on top of ours */
-    const struct slice *input;  /* its standard input; null to share ours */
-    const char *folder;         /* its working folder; null to share ours */
-};
+#include "proto/platform/process_end.h"
+#include "proto/platform/process_spec.h"
 
 /* A child whose two output streams are kept in memory, so it never blocks on them. */
 struct process {
@@ -20,14 +13,6 @@ struct process {
     struct handle output;
     struct handle errors;
     uint64_t started_us;
-};
-
-struct process_end {
-    int status;     /* when `crash` is 0; -1 if another waiter took it */
-    uint32_t crash; /* the system's code for what killed it */
-    struct slice output;
-    struct slice errors;
-    uint64_t cpu_us; /* its CPU time, with that of the children it waited for */
 };
 
 /*
@@ -71,6 +56,3 @@ uint64_t process_family_resident_bytes(uint32_t id); /* with its descendants */
 
 /* What a child wrote as text, in UTF-8 and with lines that end in LF. */
 struct slice process_text(struct arena *arena, struct slice bytes);
-
-/* For example "signal 11 (SIGSEGV, Segmentation fault)". */
-const char *process_describe_crash(struct arena *arena, uint32_t crash);

@@ -1,7 +1,6 @@
 /* Follows the order in which Windows searches for a DLL, as far as it depends on the toolchain. */
 #include "daemon/toolchain/linkage.h"
 
-#include "daemon/toolchain/symbols.h"
 #include "daemon/toolchain/windows/pe.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
@@ -81,12 +80,5 @@ bool linkage_list(struct arena *arena, const char *interpreter, const char *path
                 VEC_PUSH(arena, libraries, found);
         }
     }
-    return true;
-}
-
-/* No client on Windows names a preload. */
-bool symbols_may_override(struct slice preload, struct slice code)
-{
-    (void)preload, (void)code;
     return true;
 }

@@ -3,7 +3,6 @@
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/platform/clock.h"
-#include "proto/platform/self.h"
 #include "proto/platform/windows/win32.h"
 
 #include <errno.h>
@@ -259,21 +258,6 @@ bool file_is_program(const char *path)
             return stamp_kind(stamp_of_path(path)) == FILE_REGULAR;
     }
     return false;
-}
-
-const char *file_complete_program(struct arena *arena, const char *path)
-{
-    if (file_is_program(path) || path_is_library(path))
-        return path;
-    const char *extensions = self_variable("PATHEXT");
-    struct slice rest = slice_of(extensions != NULL ? extensions : ".com;.exe;.bat;.cmd");
-    for (struct slice extension; slice_split(&rest, ';', &extension);) {
-        const char *candidate = arena_printf(
-            arena, "%s%s", path, path_fold_case(arena, arena_copy(arena, extension).data));
-        if (file_is_program(candidate))
-            return candidate;
-    }
-    return path;
 }
 
 const char *file_real_path(struct arena *arena, const char *path)

@@ -1,33 +1,8 @@
 #include "proto/platform/windows/launch.h"
 
-#include "proto/base/mem.h"
-#include "proto/base/path.h"
-#include "proto/platform/file.h"
-#include "proto/platform/self.h"
 #include "proto/platform/windows/command_line.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
-
-/* Our process id, an event, and the handles that the new process is to copy out of this one. */
-#define HANDOVER_VARIABLE "_SHADERD_HANDOVER"
-
-enum { HANDOVER_TIMEOUT_MS = 30000 };
-
-int launch_make_capture(struct slice bytes, struct handle *file)
-{
-    struct arena arena = {0};
-    int error =
-        win32_open(path_resolve(&arena, file_temporary_folder(&arena), win32_random_name(&arena)),
-                   GENERIC_READ | GENERIC_WRITE, SHARE_ALL, CREATE_NEW,
-                   FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE, file);
-    arena_close(&arena);
-    if (error == 0)
-        error = handle_write(*file, bytes);
-    SetFilePointer(win32_of(*file), 0, NULL, FILE_BEGIN);
-    return error;
-}
 
 int launch_program(const struct process_spec *spec, const struct handle streams[STREAM_COUNT],
                    DWORD flags, PROCESS_INFORMATION *child)
@@ -68,91 +43,4 @@ int launch_program(const struct process_spec *spec, const struct handle streams[
         CloseHandle(copies[--count]);
     arena_close(&arena);
     return error;
-}
-
-/* Ctrl-C reaches the child too, and it is for the child to say what follows. */
-static BOOL WINAPI leave_to_child(DWORD event)
-{
-    return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
-}
-
-int process_replace(const struct process_spec *spec)
-{
-    const struct handle streams[] = {handle_stdin(), handle_stdout(), handle_stderr()};
-    PROCESS_INFORMATION child;
-    const int error = launch_program(spec, streams, 0, &child);
-    if (error != 0)
-        return error;
-    SetConsoleCtrlHandler(leave_to_child, TRUE);
-    WaitForSingleObject(child.hProcess, INFINITE);
-    DWORD status = EXIT_FAILURE;
-    GetExitCodeProcess(child.hProcess, &status);
-    exit((int)status);
-}
-
-/*
- * The program inherits no handle: a build tool reads our output until its last holder has gone. Its
- * console has no window, and its own children share that, where they would otherwise each open one.
- */
-int process_detach(const struct strings *arguments, const struct handle *handles, size_t count)
-{
-    struct arena arena = {0};
-    HANDLE taken = mem_check(CreateEventW(NULL, TRUE, FALSE, NULL));
-    const char *handover = arena_printf(&arena, HANDOVER_VARIABLE "=%lu %" PRIuPTR,
-                                        GetCurrentProcessId(), (uintptr_t)taken);
-    for (size_t i = 0; i < count; i++)
-        handover = arena_printf(&arena, "%s %" PRIuPTR, handover, (uintptr_t)handles[i].opaque);
-    const struct process_spec spec = {.arguments = *arguments,
-                                      .environment = strings_over(&handover, 1)};
-    const struct handle none[STREAM_COUNT] = {0};
-    const DWORD flags = CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP | NORMAL_PRIORITY_CLASS;
-    PROCESS_INFORMATION child;
-    int error = launch_program(&spec, none, flags | CREATE_BREAKAWAY_FROM_JOB, &child);
-    /* Our job may forbid that. The program then lives for as long as the job does. */
-    if (error == EACCES)
-        error = launch_program(&spec, none, flags, &child);
-    if (error == 0) {
-        const HANDLE outcomes[] = {taken, child.hProcess};
-        if (WaitForMultipleObjects(2, outcomes, FALSE, HANDOVER_TIMEOUT_MS) != WAIT_OBJECT_0) {
-            TerminateProcess(child.hProcess, EXIT_FAILURE);
-            error = ECHILD;
-        }
-        CloseHandle(child.hThread);
-        CloseHandle(child.hProcess);
-    }
-    CloseHandle(taken);
-    arena_close(&arena);
-    return error;
-}
-
-static bool take_handle(HANDLE starter, char **numbers, struct handle *handle)
-{
-    HANDLE copy = NULL;
-    DuplicateHandle(starter, (HANDLE)(uintptr_t)strtoull(*numbers, numbers, 10),
-                    GetCurrentProcess(), &copy, 0, FALSE, DUPLICATE_SAME_ACCESS);
-    *handle = handle_of_win32(copy);
-    return copy != NULL;
-}
-
-bool process_take_over(struct handle *handles, size_t count)
-{
-    char *numbers = mem_unconst(self_variable(HANDOVER_VARIABLE));
-    if (numbers == NULL)
-        return false;
-    struct handle starter =
-        handle_of_win32(OpenProcess(PROCESS_DUP_HANDLE, FALSE, strtoul(numbers, &numbers, 10)));
-    struct handle taken;
-    bool has_all = take_handle(win32_of(starter), &numbers, &taken);
-    for (size_t i = 0; i < count; i++)
-        has_all = has_all && take_handle(win32_of(starter), &numbers, &handles[i]);
-    /* A folder cannot be removed while it is some process's working folder. */
-    wchar_t system[MAX_PATH] = L"";
-    GetSystemDirectoryW(system, MAX_PATH);
-    SetCurrentDirectoryW(system);
-    SetEnvironmentVariableA(HANDOVER_VARIABLE, NULL);
-    if (has_all)
-        SetEvent(win32_of(taken));
-    handle_close(&taken);
-    handle_close(&starter);
-    return has_all;
 }

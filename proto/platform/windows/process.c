@@ -4,6 +4,7 @@
 #include "proto/platform/file.h"
 #include "proto/platform/windows/crash.h"
 #include "proto/platform/windows/launch.h"
+#include "proto/platform/windows/memory_file.h"
 
 #include <psapi.h>
 
@@ -39,11 +40,11 @@ int process_start(struct process *process, const struct process_spec *spec)
 {
     *process = (struct process){.started_us = clock_now_us()};
     struct handle input = {0};
-    int error = spec->input != NULL ? launch_make_capture(*spec->input, &input) : 0;
+    int error = spec->input != NULL ? memory_file_make(*spec->input, &input) : 0;
     if (error == 0)
-        error = launch_make_capture(SLICE(""), &process->output);
+        error = memory_file_make(SLICE(""), &process->output);
     if (error == 0)
-        error = launch_make_capture(SLICE(""), &process->errors);
+        error = memory_file_make(SLICE(""), &process->errors);
     const struct handle streams[] = {spec->input != NULL ? input : handle_stdin(), process->output,
                                      process->errors};
     PROCESS_INFORMATION child;

@@ -3,7 +3,8 @@
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/base/table.h"
-#include "proto/platform/windows/launch.h"
+#include "proto/platform/windows/memory_file.h"
+#include "proto/platform/windows/win32.h"
 
 #include <fcntl.h>
 #include <io.h>
@@ -121,7 +122,7 @@ struct strings self_environment(struct arena *arena)
 bool self_set_input(struct slice bytes)
 {
     struct handle file;
-    return launch_make_capture(bytes, &file) == 0 && SetStdHandle(STD_INPUT_HANDLE, win32_of(file));
+    return memory_file_make(bytes, &file) == 0 && SetStdHandle(STD_INPUT_HANDLE, win32_of(file));
 }
 
 /* Windows never copies a process. */

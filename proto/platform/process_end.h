@@ -1,0 +1,15 @@
+/* How a child process ended. */
+#pragma once
+
+#include "proto/base/arena.h"
+
+struct process_end {
+    int status;     /* when `crash` is 0; -1 if another waiter took it */
+    uint32_t crash; /* the system's code for what killed it */
+    struct slice output;
+    struct slice errors;
+    uint64_t cpu_us; /* its CPU time, with that of the children it waited for */
+};
+
+/* For example "signal 11 (SIGSEGV, Segmentation fault)". */
+const char *process_describe_crash(struct arena *arena, uint32_t crash);
