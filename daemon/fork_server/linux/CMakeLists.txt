@@ -1,6 +1,6 @@
 # The library that makes a compiler a fork server. It is loaded into programs that have no
 # sanitizer's runtime, so it is built from its own copies of the few sources that it shares.
-add_library(shaderd-fork-server MODULE calls.c preload.c tables.c ../../worker/bump_heap.c
+add_library(shaderd-fork-server MODULE accept_loop.c preload.c tables.c ../../worker/bump_heap.c
   "${PROJECT_SOURCE_DIR}/proto/platform/linux/fork_protocol.c"
   "${PROJECT_SOURCE_DIR}/proto/platform/linux/resources.c")
 target_compile_options(shaderd-fork-server PRIVATE -fno-sanitize=all -fno-plt)

@@ -3,7 +3,7 @@
  * file has every function of the C and C++ libraries that it replaces. It needs glibc.
  */
 #include "build_config.h"
-#include "daemon/fork_server/linux/calls.h"
+#include "daemon/fork_server/linux/accept_loop.h"
 #include "daemon/fork_server/linux/tables.h"
 #include "daemon/fork_server/table_command.h"
 #include "proto/base/mem.h"
@@ -145,7 +145,7 @@ static int serve(int argc, char **argv, char **environment)
     /* Ctrl-C only drains a daemon in the foreground, so it must not reach the compiles. */
     setpgid(0, 0);
     glibc_on_exit(exit_without_destructors, NULL);
-    calls_serve(variable + strlen(BUILD_NAME), &call);
+    accept_loop_run(variable + strlen(BUILD_NAME), &call);
     return call.function(call.argc, call.argv, environ);
 }
 

@@ -1,4 +1,4 @@
-#include "daemon/fork_server/linux/calls.h"
+#include "daemon/fork_server/linux/accept_loop.h"
 
 #include "proto/base/mem.h"
 #include "proto/platform/linux/fork_protocol.h"
@@ -168,7 +168,7 @@ static void kill_abandoned_children(struct server *server)
     }
 }
 
-void calls_serve(const char *secret, struct main_call *call)
+void accept_loop_run(const char *secret, struct main_call *call)
 {
     sigset_t child_ended;
     sigemptyset(&child_ended);

@@ -7,4 +7,4 @@
  * Returns only in a child, which by then has a client's descriptors, folder, environment, umask and
  * stack limit. It sets the arguments of `call` to that client's.
  */
-void calls_serve(const char *secret, struct main_call *call);
+void accept_loop_run(const char *secret, struct main_call *call);
