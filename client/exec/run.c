@@ -108,7 +108,7 @@ static bool collect(struct task *task, struct result *result)
                                : captured_run_finish(&run->captured, task, &end);
     result->compile_us = clock_now_us() - run->process.started_us;
     result->plain_us = result->cpu_us = end.cpu_us;
-    if (!run->zeroes_heap && !run->is_as_typed)
+    if (!run->zeroes_heap && !run->is_as_typed && end.crash == 0)
         result->uncached = "the compiler crashes on a zeroed heap";
     if (limit != NULL) {
         result_fail(result, OUTCOME_LIMIT, limit);
