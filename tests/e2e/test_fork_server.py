@@ -53,9 +53,9 @@ def build(w, compiler, *arguments, **options):
     return [(client.communicate(), client.returncode)[1] for client in clients]
 
 
-def warm(w, compiler, *arguments):
+def warm(w, compiler, *arguments, known=None):
     """Builds until a new server has passed its first check, and returns that server."""
-    known = {server["pid"] for server in servers(w)}
+    known = known or {server["pid"] for server in servers(w)}
 
     def confirmed():
         assert build(w, compiler, *arguments) == [0, 0]
@@ -110,7 +110,7 @@ def test_hlsl_has_tables_of_its_own(w, command):
     assert forked(w) > 0
 
 
-def test_a_batch_and_the_c_api_use_servers(w):
+def test_a_batch_and_the_c_api_use_servers(w, cases):
     w.env["SHADERD_TOOLCHAIN"] = "glslc"
     warm(w, "glslc", "a.vert")
     before, defines = forked(w), [fresh() for _ in range(3)]
@@ -277,9 +277,10 @@ def test_limits_cancellation_and_crashes(w):
 
 @pytest.mark.parametrize("harm", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_server_that_is_killed_or_stopped_is_replaced(w, harm):
-    os.kill(warm(w, "glslc", "a.vert")["pid"], harm)
+    first = warm(w, "glslc", "a.vert")["pid"]
+    os.kill(first, harm)
     assert same(w, "glslc", "a.vert", fresh())[0] == 0
-    warm(w, "glslc", "a.vert")
+    warm(w, "glslc", "a.vert", known={first})
 
 
 def test_a_replaced_compiler_gets_a_server_of_its_own(w):

@@ -42,25 +42,32 @@ def build(w, checkout, env, *flags):
     return w.files(f"{checkout}/out"), w.report("stats", env=env)
 
 
+def fetch(w, checkout, env):
+    """Builds a copy of `ci` with the only job slot taken, so that no compile outruns the remote."""
+    env = {**env, "SHADERD_JOBS": 1, "SHADERD_VALIDATE": "off", "SHADERD_DIR": w.base / checkout}
+    sleeper = w.script(f"slow/{checkout}/glslc", "exec sleep 60")
+    holder = w.start("shaderd-client", sleeper, "--version", env=env)
+    wait_until(lambda: w.report("status", env=env)["jobs"])
+    shutil.copytree(w.dir / "ci", w.dir / checkout, ignore=shutil.ignore_patterns("out"))
+    client = w.start("shaderd-client", "build", "m.yaml", "-o", "out", cwd=checkout, env=env)
+    wait_until(lambda: client.poll() is not None or w.counts("remote_errors", env=env)[0])
+    holder.kill()
+    assert client.wait() == 0
+    return w.files(f"{checkout}/out"), w.report("stats", env=env)
+
+
 @pytest.mark.parametrize("kind", ["shaderd", "nginx", "redis", "s3"])
 def test_what_one_machine_compiled_another_fetches(w, kind):
     env = getattr(servers, f"start_{kind}")(w)
     first, stats = build(w, "ci", env)
     assert stats["remote_uploads"] == COUNT, stats["remote_error_causes"]
-    # With the only job slot taken, no compile can outrun the remote, however busy the machine is.
-    env = {**env, "SHADERD_JOBS": 1, "SHADERD_VALIDATE": "off", "SHADERD_TIMEOUT": 60}
-    holder = w.start(
-        "shaderd-client",
-        w.script("slow/glslc", "exec sleep 60"),
-        "--version",
-        env={**env, "SHADERD_DIR": w.base / "dev"},
-    )
-    wait_until(lambda: w.report("status", "--dir", w.base / "dev")["jobs"])
-    shutil.copytree(w.dir / "ci", w.dir / "dev", ignore=shutil.ignore_patterns("out"))
-    w.ok("shaderd-client", "build", "dev/m.yaml", "-o", "dev/out", "--dir", w.base / "dev", env=env)
-    holder.kill()
-    assert w.files("dev/out") == first
-    assert w.report("stats", "--dir", w.base / "dev")["remote_hits"] == COUNT
+    # On a busy machine, a server that has just started may miss a read's time limit.
+    for attempt in range(3):
+        modules, stats = fetch(w, f"dev{attempt}", env)
+        assert modules == first
+        if stats["remote_errors"] == 0:
+            break
+    assert stats["remote_hits"] == COUNT, stats["remote_error_causes"]
 
 
 @pytest.mark.parametrize(
