@@ -13,7 +13,7 @@ file(RELATIVE_PATH LIB_TO_BIN "/${SHADERD_LIBDIR}" "/${SHADERD_BINDIR}")
 file(GLOB protocol_sources "${PROJECT_SOURCE_DIR}/proto/*.[ch]"
   "${PROJECT_SOURCE_DIR}/proto/platform/*/fork_protocol.h")
 hash_files(protocol_digests ${protocol_sources})
-string(SHA256 build_id "${protocol_digests}${BUILTIN_ID}${BUILTIN_LIBRARY}${VALIDATOR_ID}${HAS_TEAM_CACHE}")
+string(SHA256 build_id "${protocol_digests}${BUILTIN_ID}${BUILTIN_LIBRARY}${VALIDATOR_ID}${HAS_TEAM_CACHE}${HAS_REDIS_TLS}")
 string(SUBSTRING "${build_id}" 0 12 build_id)
 
 if(WIN32 AND CMAKE_CROSSCOMPILING)

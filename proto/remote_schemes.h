@@ -5,6 +5,8 @@
     X("http://", http)    \
     X("https://", http)   \
     X("s3://", http)      \
-    X("redis://", redis)
+    X("redis://", redis)  \
+    X("rediss://", redis)
 
-#define REMOTE_SCHEMES_IN_WORDS "an http://, https://, s3:// or redis:// URL"
+#define REMOTE_SCHEMES_IN_WORDS "an http://, https://, s3://, redis:// or rediss:// URL"
+#define QUEUE_SCHEMES_IN_WORDS "a redis:// or rediss:// URL"

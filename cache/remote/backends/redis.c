@@ -1,68 +1,19 @@
-/* The back end for redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]. Valkey speaks the same. */
+/* The back end for redis:// and rediss://. Valkey speaks the same. */
 #include "cache/remote/backend.h"
 
+#include "cache/remote/redis_connect.h"
 #include "proto/base/mem.h"
 #include "proto/platform/clock.h"
 
-#include <curl/curl.h>
-#include <hiredis/hiredis.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define KEY_PREFIX "shaderd:ac:"
-
-enum { DEFAULT_PORT = 6379 };
 
 struct redis {
     struct backend backend;
     const struct remote_config *config;
     redisContext *context; /* null while not connected */
 };
-
-struct address {
-    const char *host;
-    uint64_t port;
-    const char *user;
-    const char *password;
-    const char *database;
-};
-
-static struct timeval timeval_of(int milliseconds)
-{
-    return (struct timeval){milliseconds / 1000, (long)(milliseconds % 1000) * 1000};
-}
-
-static const char *url_part(struct arena *arena, CURLU *url, CURLUPart part, unsigned flags)
-{
-    char *text = NULL;
-    curl_url_get(url, part, &text, flags);
-    const char *copy = text != NULL && text[0] != '\0' ? arena_text(arena, text) : NULL;
-    curl_free(text);
-    return copy;
-}
-
-static bool parse_address(struct arena *arena, const struct remote_config *config,
-                          struct address *address)
-{
-    CURLU *url = mem_check(curl_url());
-    curl_url_set(url, CURLUPART_URL, config->url, CURLU_NON_SUPPORT_SCHEME);
-    const char *port = url_part(arena, url, CURLUPART_PORT, 0);
-    const char *path = url_part(arena, url, CURLUPART_PATH, 0);
-    const char *password = url_part(arena, url, CURLUPART_PASSWORD, CURLU_URLDECODE);
-    *address = (struct address){
-        .host = url_part(arena, url, CURLUPART_HOST, 0),
-        .port = DEFAULT_PORT,
-        .user = url_part(arena, url, CURLUPART_USER, CURLU_URLDECODE),
-        .password = password != NULL ? password : config->token,
-        .database = path != NULL && path[1] != '\0' ? path + 1 : NULL,
-    };
-    curl_url_cleanup(url);
-    if (address->host != NULL && address->host[0] == '[')
-        address->host =
-            arena_printf(arena, "%.*s", (int)strlen(address->host) - 2, address->host + 1);
-    return address->host != NULL &&
-           (port == NULL || text_to_number(port, 10, UINT16_MAX, &address->port));
-}
 
 static void disconnect(struct redis *redis)
 {
@@ -83,9 +34,7 @@ static enum backend_status take_reply(struct redis *redis, struct backend_call *
                            (reply->type == REDIS_REPLY_INTEGER && reply->integer == 0);
     enum backend_status status = is_absent ? BACKEND_ABSENT : BACKEND_DONE;
     if (reply->type == REDIS_REPLY_ERROR) {
-        /* Only the error's code: its text may repeat the command, with a password. */
-        call->cause = arena_printf(call->arena, "the server answered %.*s",
-                                   (int)strcspn(reply->str, " "), reply->str);
+        call->cause = redis_describe_error(call->arena, reply);
         status = BACKEND_FAILED;
     } else if (reply->type == REDIS_REPLY_STRING) {
         call->body = arena_copy(call->arena, (struct slice){reply->str, (size_t)reply->len});
@@ -94,38 +43,13 @@ static enum backend_status take_reply(struct redis *redis, struct backend_call *
     return status;
 }
 
-static bool log_in(struct redis *redis, struct backend_call *call, const struct address *address)
-{
-    redisContext *context = redis->context;
-    if (address->password != NULL) {
-        redisReply *reply =
-            address->user != NULL
-                ? redisCommand(context, "AUTH %s %s", address->user, address->password)
-                : redisCommand(context, "AUTH %s", address->password);
-        if (take_reply(redis, call, reply) == BACKEND_FAILED)
-            return false;
-    }
-    return address->database == NULL ||
-           take_reply(redis, call, redisCommand(context, "SELECT %s", address->database)) !=
-               BACKEND_FAILED;
-}
-
 static bool open_connection(struct redis *redis, struct backend_call *call)
 {
-    struct address address;
-    if (!parse_address(call->arena, redis->config, &address)) {
-        call->cause = "the URL is malformed";
-        return false;
-    }
-    redis->context = mem_check(redisConnectWithTimeout(address.host, (int)address.port,
-                                                       timeval_of(BACKEND_CONNECT_TIMEOUT_MS)));
-    if (redis->context->err != 0)
-        call->cause = arena_printf(call->arena, "cannot connect: %s", redis->context->errstr);
-    else if (redisSetTimeout(redis->context, timeval_of(BACKEND_GET_TIMEOUT_MS)) == REDIS_OK &&
-             log_in(redis, call, &address))
-        return true;
-    disconnect(redis);
-    return false;
+    const struct remote_config *config = redis->config;
+    const struct redis_login login = {config->url, config->token, config->ca_file};
+    redis->context = redis_connect(call->arena, &login, BACKEND_CONNECT_TIMEOUT_MS,
+                                   BACKEND_GET_TIMEOUT_MS, &call->cause);
+    return redis->context != NULL;
 }
 
 typedef redisReply *command_fn(redisContext *context, const struct backend_call *call);
