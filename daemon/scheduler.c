@@ -6,6 +6,9 @@
 #include <assert.h>
 #include <stdio.h>
 
+/* A job that helpers keep giving back would otherwise go round at the network's speed. */
+enum { MAX_GIVE_BACKS = 3 };
+
 /* Jobs that need no slot stay in front, so that they never wait behind one that does. */
 static void enqueue(struct scheduler *scheduler, struct job *job)
 {
@@ -27,15 +30,20 @@ static size_t slots_taken(const struct scheduler *scheduler)
 static void set_state(struct job *job, enum job_state state)
 {
     struct scheduler *scheduler = job->scheduler;
-    assert(state != job->state && (state != JOB_RUNNING || job->state == JOB_WAITING));
+    assert(state != job->state &&
+           ((state != JOB_RUNNING && state != JOB_SENT) || job->state == JOB_WAITING));
     scheduler->waiting_count += (size_t)(state == JOB_WAITING) - (job->state == JOB_WAITING);
     scheduler->running_count += (size_t)(state == JOB_RUNNING) - (job->state == JOB_RUNNING);
+    scheduler->sent_count += (size_t)(state == JOB_SENT) - (job->state == JOB_SENT);
     if (job->state != JOB_IDLE)
         list_remove(&job->link);
-    if (job->state == JOB_RUNNING)
+    if (job->state == JOB_RUNNING || job->state == JOB_SENT)
         job->execution = NULL;
+    job->has_answer = false;
     if (state == JOB_RUNNING)
         list_append(&scheduler->running, &job->link);
+    else if (state == JOB_SENT)
+        list_append(&scheduler->sent, &job->link);
     else if (state == JOB_WAITING)
         enqueue(scheduler, job);
     job->state = state;
@@ -70,6 +78,15 @@ void job_retry(struct job *job, const char *cause)
     scheduler_start_jobs(job->scheduler);
 }
 
+void job_give_back(struct job *job)
+{
+    if (++job->give_back_count >= MAX_GIVE_BACKS)
+        job->overflow = NULL;
+    job->goes_first = true;
+    set_state(job, JOB_WAITING);
+    scheduler_start_jobs(job->scheduler);
+}
+
 /* Ends only the first job that is past a limit, because its callback may change the list. */
 static bool stop_one_past_limit(struct scheduler *scheduler, struct arena *arena)
 {
@@ -94,7 +111,7 @@ static void on_limit_timer(uv_timer_t *timer)
     while (stop_one_past_limit(scheduler, &arena))
         arena_close(&arena);
     scheduler_start_jobs(scheduler);
-    if (scheduler->running_count == 0)
+    if (scheduler->running_count + scheduler->sent_count == 0)
         uv_timer_stop(timer);
 }
 
@@ -128,13 +145,78 @@ static bool start_job(struct job *job)
     return true;
 }
 
-void scheduler_start_jobs(struct scheduler *scheduler)
+enum sent_order { OLDEST_SENT, NEWEST_SENT };
+
+static struct job *find_unanswered(const struct scheduler *scheduler, enum sent_order order)
 {
-    for (struct job *job; (job = scheduler_next_job(scheduler)) != NULL;) {
-        const bool has_room = job->needs_no_slot || slots_taken(scheduler) < scheduler->limit;
-        if (!has_room || !start_job(job))
+    const struct list *head = &scheduler->sent;
+    for (struct list *link = order == OLDEST_SENT ? head->next : head->previous; link != head;
+         link = order == OLDEST_SENT ? link->next : link->previous) {
+        struct job *job = CONTAINER_OF(link, struct job, link);
+        if (!job->has_answer)
+            return job;
+    }
+    return NULL;
+}
+
+static bool is_overdue(struct job *job)
+{
+    struct arena arena = {0};
+    const bool is_late = job->overflow->check_limits(job->execution, &arena) != NULL;
+    arena_close(&arena);
+    return is_late;
+}
+
+/* For a free slot. The job that was sent last is the least likely to have been started. */
+static void take_back_one(struct scheduler *scheduler)
+{
+    const struct job *next = scheduler_next_job(scheduler);
+    struct job *job = find_unanswered(scheduler, OLDEST_SENT);
+    if (job == NULL || (next != NULL && next->goes_first))
+        return;
+    if (!is_overdue(job)) {
+        if (next != NULL)
+            return;
+        job = find_unanswered(scheduler, NEWEST_SENT);
+    }
+    job->overflow->cancel(job->execution);
+    job->overflow = NULL;
+    job->goes_first = true;
+    set_state(job, JOB_WAITING);
+}
+
+static void send_overflow(struct scheduler *scheduler)
+{
+    size_t kept = 0;
+    LIST_EACH (link, &scheduler->waiting) {
+        struct job *job = CONTAINER_OF(link, struct job, link);
+        if (job->is_suspended || ++kept <= scheduler->limit || job->overflow == NULL)
+            continue;
+        job->execution = job->overflow->start(job->overflow, job);
+        if (job->execution == NULL)
+            continue;
+        set_state(job, JOB_SENT);
+        job->started_us = clock_now_us();
+        start_limit_timer(scheduler);
+    }
+}
+
+static void fill_slots(struct scheduler *scheduler, bool may_take_back)
+{
+    for (;;) {
+        const bool has_slot = slots_taken(scheduler) < scheduler->limit;
+        if (has_slot && may_take_back)
+            take_back_one(scheduler);
+        struct job *job = scheduler_next_job(scheduler);
+        if (job == NULL || !(has_slot || job->needs_no_slot) || !start_job(job))
             return;
     }
+}
+
+void scheduler_start_jobs(struct scheduler *scheduler)
+{
+    fill_slots(scheduler, true);
+    send_overflow(scheduler);
 }
 
 void scheduler_init(struct scheduler *scheduler, uv_loop_t *loop, size_t limit)
@@ -142,6 +224,7 @@ void scheduler_init(struct scheduler *scheduler, uv_loop_t *loop, size_t limit)
     *scheduler = (struct scheduler){.limit = limit};
     list_init(&scheduler->waiting);
     list_init(&scheduler->running);
+    list_init(&scheduler->sent);
     uv_timer_init(loop, &scheduler->limit_timer);
 }
 
@@ -159,7 +242,7 @@ void scheduler_set_limit(struct scheduler *scheduler, size_t limit)
 
 bool scheduler_is_idle(const struct scheduler *scheduler)
 {
-    return scheduler->running_count + scheduler->waiting_count == 0;
+    return scheduler->running_count + scheduler->waiting_count + scheduler->sent_count == 0;
 }
 
 void scheduler_submit(struct scheduler *scheduler, struct job *job)
@@ -182,6 +265,9 @@ void job_cancel(struct job *job)
         return;
     if (job->state == JOB_RUNNING)
         job->executor->cancel(job->execution);
+    else if (job->state == JOB_SENT)
+        job->overflow->cancel(job->execution);
     set_state(job, JOB_IDLE);
-    scheduler_start_jobs(job->scheduler);
+    /* Sent jobs are left to the timer, since a cancelled build is about to cancel those too. */
+    fill_slots(job->scheduler, false);
 }

@@ -3,6 +3,9 @@
  * running job takes one, so that parallel builds do not overload the machine. The scheduler starts
  * waiting jobs in turn, stops those that pass a limit, and gives one that crashed a second try.
  * How a job runs is its executor's business.
+ *
+ * It keeps one waiting job back for each slot, and sends the others to their overflow executors. A
+ * free slot takes back a sent job that is overdue, or the last one sent if no job waits.
  */
 #pragma once
 
@@ -14,8 +17,10 @@ struct scheduler {
     size_t limit; /* the number of slots */
     size_t running_count;
     size_t waiting_count;
+    size_t sent_count;
     struct list waiting; /* the next to start first */
     struct list running;
+    struct list sent; /* the oldest first */
     uv_timer_t limit_timer;
 };
 
@@ -56,3 +61,6 @@ void job_fail(struct job *job, enum outcome outcome, const char *cause);
 
 /* The job's compiler crashed. It is started again at once; a second crash fails it. */
 void job_retry(struct job *job, const char *cause);
+
+/* The overflow executor has no result for a sent job. The job waits again, at the front. */
+void job_give_back(struct job *job);

@@ -5,12 +5,17 @@
  * The scheduler starts and cancels jobs through `struct executor`. The executor reports the end of
  * a job that it started with job_finish(), job_fail() or job_retry(), from daemon/scheduler.h. All
  * of this happens on the event loop.
+ *
+ * A job may also have an overflow executor, which runs it on another machine and so needs no slot.
+ * That one ends its runs with job_finish() or job_give_back(). It may refuse to start a job at no
+ * cost, and its check_limits() says whether a run is overdue.
  */
 #pragma once
 
 #include "proto/base/list.h"
 #include "proto/result.h"
 
+struct helper_results;
 struct identity;
 struct job;
 struct scheduler;
@@ -43,9 +48,10 @@ enum job_kind {
 
 /*
  * IDLE -> WAITING -> RUNNING -> IDLE. A retry goes back from RUNNING to WAITING, and a job that is
- * cancelled or cannot start goes from WAITING to IDLE.
+ * cancelled or cannot start goes from WAITING to IDLE. SENT takes the place of RUNNING while the
+ * overflow executor has the job.
  */
-enum job_state { JOB_IDLE, JOB_WAITING, JOB_RUNNING };
+enum job_state { JOB_IDLE, JOB_WAITING, JOB_RUNNING, JOB_SENT };
 
 /* How the submitter of a job hears of it. */
 struct job_handlers {
@@ -62,6 +68,7 @@ struct job {
     /* Set by the submitter. What they point to must last until the job is idle again. */
     const struct job_handlers *handlers;
     struct executor *executor;
+    struct executor *overflow; /* or null; it is cleared once the job must run here */
     enum job_kind kind;
     const struct request *request;
     const struct identity *toolchain; /* what is to compile the request */
@@ -74,12 +81,17 @@ struct job {
     /* Set by the executor, for reports: the process that runs the job, or 0 if it has none. */
     uint32_t process_id;
 
+    /* Set by the overflow executor. */
+    struct helper_results *helper_results; /* where to note a result that was not checked */
+    bool has_answer; /* its result has come and is being checked, so it is not taken back */
+
     /* Set by the scheduler. */
-    struct scheduler *scheduler;
     enum job_state state;
+    struct scheduler *scheduler;
     struct list link;
-    struct execution *execution; /* null unless it is running */
+    struct execution *execution; /* null unless it is running or sent */
     uint64_t started_us;
+    unsigned give_back_count;
     bool is_suspended;     /* its client is stopped, as by Ctrl-Z: it takes no slot and no time */
     char first_crash[128]; /* why it had to be retried; empty if it did not */
 };

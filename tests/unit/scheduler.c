@@ -177,10 +177,94 @@ TEST(each_job_gets_its_turn_and_one_end_in_any_order_of_events)
     assert_int_equal(uv_loop_close(&world.loop), 0);
 }
 
+/* An overflow executor that holds up to `window` jobs. Like the other, it ends none by itself. */
+static struct {
+    struct executor executor;
+    size_t window;
+    size_t done_count;
+} overflow;
+
+static struct execution *start_if_room(struct executor *executor, struct job *job)
+{
+    assert_ptr_equal(executor, job->overflow);
+    return job->scheduler->sent_count < overflow.window ? fake_start(job->executor, job) : NULL;
+}
+
+static void count_done(struct job *job, const struct result *result)
+{
+    (void)job, (void)result;
+    overflow.done_count++;
+}
+
+static void finish(struct job *job)
+{
+    fake_end(job->execution);
+    job_finish(job, &(struct result){.outcome = OUTCOME_ERROR});
+}
+
+/* One letter for each job: Idle, Waiting, Running or Sent. */
+static const char *states_of(const struct job *jobs, size_t count)
+{
+    static char letters[JOB_COUNT + 1];
+    for (size_t i = 0; i < count; i++)
+        letters[i] = "IWRS"[jobs[i].state];
+    letters[count] = '\0';
+    return letters;
+}
+
+TEST(waiting_jobs_overflow_and_a_free_slot_takes_them_back)
+{
+    static const struct job_handlers handlers = {.on_done = count_done};
+    struct scheduler *scheduler = &world.scheduler;
+    struct job jobs[7];
+    assert_int_equal(uv_loop_init(&world.loop), 0);
+    scheduler_init(scheduler, &world.loop, 1);
+    fake_refuses_to_start = false;
+    world.executor = overflow.executor = fake_executor(false);
+    overflow.executor.start = start_if_room;
+    overflow.window = 4;
+    for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+        jobs[i] = (struct job){.handlers = &handlers,
+                               .executor = &world.executor,
+                               .overflow = &overflow.executor,
+                               .request = &request};
+        scheduler_submit(scheduler, &jobs[i]);
+    }
+#define ASSERT_STATES(letters) assert_string_equal(states_of(jobs, COUNT_OF(jobs)), letters)
+    ASSERT_STATES("RWSSSSW"); /* one is kept back for the slot, and one finds no room */
+    finish(&jobs[2]);
+    ASSERT_STATES("RWISSSS");
+
+    fake_now_us += 2000ULL * TIMEOUT_MS;
+    jobs[3].has_answer = true;
+    finish(&jobs[0]);
+    ASSERT_STATES("IWISRSS"); /* the oldest that is overdue goes before one that waits */
+    jobs[5].started_us = jobs[6].started_us = fake_now_us;
+    finish(&jobs[4]);
+    ASSERT_STATES("IRISISS");
+    finish(&jobs[1]);
+    ASSERT_STATES("IIISISR"); /* with none waiting, the newest */
+
+    fake_end(jobs[5].execution);
+    job_give_back(&jobs[5]);
+    ASSERT_STATES("IIISIWR");
+    job_cancel(&jobs[6]);
+    finish(&jobs[5]);
+    ASSERT_STATES("IIISIII"); /* its answer has come */
+    assert_false(scheduler_is_idle(scheduler));
+    job_cancel(&jobs[3]);
+    assert_int_equal(overflow.done_count, 5);
+    assert_int_equal(fake_run_count, 0);
+    scheduler_close(scheduler);
+    uv_run(&world.loop, UV_RUN_DEFAULT);
+    assert_int_equal(uv_loop_close(&world.loop), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_job_gets_its_turn_and_one_end_in_any_order_of_events),
+        cmocka_unit_test(waiting_jobs_overflow_and_a_free_slot_takes_them_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
