@@ -374,7 +374,8 @@ bool store_peek(struct store *store, struct arena *arena, struct slice key, stru
 
 bool store_put(struct store *store, struct slice key, const struct entry *entry)
 {
-    if (!store_is_open(store) || store->unwritten_size > MAX_UNWRITTEN_SIZE)
+    const bool is_empty = entry->record.size + entry->module.size == 0;
+    if (!store_is_open(store) || (store->unwritten_size > MAX_UNWRITTEN_SIZE && !is_empty))
         return false;
     struct change *change = new_change(store, key, run_put);
     change->entry = entry_copy(&change->arena, entry);

@@ -74,7 +74,7 @@ bool store_get(struct store *store, struct arena *arena, struct slice key, struc
 /* Like store_get(), but does not count as a use, so it leaves the order of eviction as it is. */
 bool store_peek(struct store *store, struct arena *arena, struct slice key, struct entry *entry);
 
-/* Copies its arguments. False if the store is closed, or too far behind to take more. */
+/* Copies its arguments. False if the store is closed, or too far behind to take more bytes. */
 bool store_put(struct store *store, struct slice key, const struct entry *entry);
 
 /* Runs `operation` within a transaction of the next batch. */

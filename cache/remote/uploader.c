@@ -26,6 +26,8 @@ struct upload {
     struct entry entry;
     struct arena arena;
     unsigned attempts;
+    struct list unfinished_link;
+    bool is_erasure;
 
     /* What the last run on a thread did. */
     bool has_run;
@@ -84,6 +86,7 @@ static void finish(struct upload *upload, enum upload_outcome outcome)
     if (outcome == UPLOAD_FAILED || outcome == UPLOAD_EVICTED)
         table_remove(&uploader->known, keys_of(upload));
     uploader->pending_size -= held_size(upload);
+    list_remove(&upload->unfinished_link);
     if (upload->waiter != NULL)
         upload->waiter->on_end(upload->waiter, outcome, upload->cause);
     arena_close(&upload->arena);
@@ -143,6 +146,21 @@ static void send_from_store(struct uploader *uploader, struct upload *upload)
     }
 }
 
+static void submit_erasures(struct uploader *uploader)
+{
+    while (!list_is_empty(&uploader->unfinished)) {
+        struct upload *first =
+            CONTAINER_OF(uploader->unfinished.next, struct upload, unfinished_link);
+        if (!first->is_erasure)
+            return;
+        list_shift(&uploader->unfinished);
+        if (has_given_up(uploader))
+            drop(first);
+        else
+            transfer_pool_submit(&uploader->pool, &first->transfer);
+    }
+}
+
 static void done(struct transfer *transfer)
 {
     struct upload *upload = CONTAINER_OF(transfer, struct upload, transfer);
@@ -166,6 +184,7 @@ static void done(struct transfer *transfer)
             finish(upload, upload->store == NULL ? UPLOAD_SENT : UPLOAD_PRESENT);
         }
     }
+    submit_erasures(uploader);
 }
 
 static void submit_offers(uv_timer_t *timer)
@@ -183,6 +202,7 @@ void uploader_init(struct uploader *uploader, uv_loop_t *loop, const struct remo
 {
     *uploader = (struct uploader){.observer = observer};
     list_init(&uploader->offers);
+    list_init(&uploader->unfinished);
     transfer_pool_init(&uploader->pool, loop, config, THREADS);
     uv_timer_init(loop, &uploader->offer_timer);
     uv_timer_init(loop, &uploader->resume_timer);
@@ -193,6 +213,7 @@ void uploader_close(struct uploader *uploader)
     transfer_pool_close(&uploader->pool);
     while (!list_is_empty(&uploader->offers))
         drop(CONTAINER_OF(list_shift(&uploader->offers), struct upload, transfer.link));
+    submit_erasures(uploader);
     table_close(&uploader->known);
     uv_close((uv_handle_t *)&uploader->offer_timer, NULL);
     uv_close((uv_handle_t *)&uploader->resume_timer, NULL);
@@ -216,6 +237,7 @@ static struct upload *new_upload(struct uploader *uploader, struct slice remote_
                               .key_count = key_count,
                               .is_missing = {true, key_count > 1}};
     memcpy(upload->keys, remote_keys.data, remote_keys.size);
+    list_append(&uploader->unfinished, &upload->unfinished_link);
     return upload;
 }
 
@@ -231,6 +253,14 @@ void uploader_put(struct uploader *uploader, const struct entry *entry)
     upload->entry = entry_copy(&upload->arena, entry);
     uploader->pending_size += held_size(upload);
     transfer_pool_submit(&uploader->pool, &upload->transfer);
+}
+
+void uploader_erase(struct uploader *uploader, const struct sha256 *key)
+{
+    struct upload *upload = new_upload(uploader, SLICE_OVER(*key));
+    upload->is_erasure = true;
+    uploader->pending_size += held_size(upload);
+    submit_erasures(uploader);
 }
 
 void uploader_note_present(struct uploader *uploader, struct slice remote_keys)

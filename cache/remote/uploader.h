@@ -6,6 +6,7 @@
 
 #include "cache/remote/health.h"
 #include "cache/remote/transfer_pool.h"
+#include "cache/sha256.h"
 #include "cache/store.h"
 
 /* At shutdown, the uploads are given up once none has succeeded for this long. */
@@ -33,6 +34,7 @@ struct uploader {
     struct table known;  /* the remote keys that are in the remote, or on their way to it */
     struct list offers;  /* uploads that `offer_timer` will submit */
     size_t offer_count;
+    struct list unfinished; /* uploads, the oldest first, and the erasures that wait behind them */
     bool is_flushing;
     uint64_t progress_ms; /* when flushing began, or the remote last gave a good answer */
     uv_timer_t offer_timer;
@@ -48,6 +50,12 @@ void uploader_close(struct uploader *uploader);
 /* Copies the entry, and sends it under its remote keys. If too much is waiting, that is an error.
  */
 void uploader_put(struct uploader *uploader, const struct entry *entry);
+
+/*
+ * Makes a key a miss, by storing a marker under it: a team cache cannot delete. This waits for all
+ * earlier uploads, one of which may be for that key.
+ */
+void uploader_erase(struct uploader *uploader, const struct sha256 *key);
 
 /* Notes that the remote has an entry, so that uploader_offer() does not ask for it. */
 void uploader_note_present(struct uploader *uploader, struct slice remote_keys);
