@@ -27,7 +27,8 @@ struct connection {
     struct arena hello_arena;
     unsigned silent_checks;
     struct remote *remote;
-    struct arena arena; /* of `contents` */
+    struct queue *queue; /* set at the first compile */
+    struct arena arena;  /* of `contents` */
     struct contents contents;
     size_t held_size;
     struct client_executor executor;
@@ -107,6 +108,15 @@ static bool take_content(struct connection *connection, struct slice bytes)
     return true;
 }
 
+/* This connects to the queue, so it waits until a client needs that. */
+static struct queue *find_queue(const struct connection *connection)
+{
+    struct connections *connections = connection->connections;
+    const struct queue_config *own = &connection->hello.queue;
+    return queues_get(&connections->services->queues,
+                      own->url != NULL ? own : &connections->default_queue);
+}
+
 /* At a client's first compile, takes its settings. False if the daemon is to retire instead. */
 static bool admit(struct connection *connection)
 {
@@ -119,6 +129,7 @@ static bool admit(struct connection *connection)
         connection->connections->has_met_freer_client = true;
     }
     services_configure(daemon, &connection->hello);
+    connection->queue = find_queue(connection);
     connection->has_compiled = true;
     return true;
 }
@@ -136,6 +147,7 @@ static bool take_compile(struct connection *connection, struct slice payload)
     if (keyed == NULL)
         return false;
     keyed->remote = remote_retain(connection->remote);
+    keyed->queue = connection->queue;
     keyed->is_nested = connection->hello.is_nested;
     pipelines_start(&connection->pipelines, keyed);
     return true;
@@ -160,8 +172,13 @@ static bool take_query(struct connection *connection, struct slice payload)
     if (query.kind == QUERY_GC)
         services_configure(connections->services,
                            &(struct hello){.max_size = connection->hello.max_size});
-    query_start(&connection->query, connections->services, &connection->channel, &query,
-                connection->hello.circumstances.preload, connection->remote);
+    const struct query_client client = {
+        .channel = &connection->channel,
+        .preload = connection->hello.circumstances.preload,
+        .remote = connection->remote,
+        .queue = query.kind == QUERY_STATUS ? find_queue(connection) : NULL,
+    };
+    query_start(&connection->query, connections->services, &client, &query);
     if (query.kind == QUERY_STOP) {
         /* The client waits for the connection to end. It must not end before we exit. */
         system_keep_open(&connection->channel.pipe);

@@ -10,6 +10,7 @@
 struct connections {
     struct services *services;
     struct remote_config default_remote; /* for clients that name none */
+    struct queue_config default_queue;   /* likewise */
     bool is_replaceable; /* it exits for a client that can start a less restricted one */
     void (*on_stop_wanted)(struct connections *connections, const char *reason);
     void (*on_closed)(struct connections *connections); /* a connection has closed */

@@ -163,8 +163,10 @@ static void start(struct daemon *daemon, const struct settings *settings)
         .on_closed = on_connection_closed,
     };
     list_init(&daemon->connections.all);
-    if (config->shares_remote)
+    if (config->shares_team_settings) {
         daemon->connections.default_remote = remote_config_from(settings, &daemon->services.arena);
+        daemon->connections.default_queue = queue_config_from(settings, &daemon->services.arena);
+    }
     listener_init(&daemon->listener, &daemon->loop, config->socket, on_client);
     signals_init(&daemon->signals, &daemon->loop, on_signal);
     uv_timer_init(&daemon->loop, &daemon->timer);

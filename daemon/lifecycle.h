@@ -15,9 +15,9 @@ struct daemon_config {
     struct handle socket;
     struct handle lock;
     struct handle client;
-    bool is_replaceable;  /* a client started it, so another can */
-    bool stays_when_idle; /* someone started it by hand, and nothing would start it again */
-    bool shares_remote;   /* its own team cache serves the clients that name none */
+    bool is_replaceable;       /* a client started it, so another can */
+    bool stays_when_idle;      /* someone started it by hand, and nothing would start it again */
+    bool shares_team_settings; /* its own team cache and queue serve the clients that name none */
 };
 
 /* Returns the exit status. */

@@ -1,7 +1,8 @@
-/* shaderd: the daemon, started by hand, by systemd or by a client; and the team server. */
+/* shaderd: the daemon, started by hand, by systemd or by a client; the team server; a helper. */
 #include "build_config.h"
 #include "daemon/inheritance.h"
 #include "daemon/lifecycle.h"
+#include "daemon/queue/helper.h"
 #include "daemon/server/server.h"
 #include "daemon/system.h"
 #include "proto/base/path.h"
@@ -9,6 +10,7 @@
 #include "proto/platform/endpoint.h"
 #include "proto/platform/log.h"
 #include "proto/program/cli.h"
+#include "proto/remote_schemes.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -23,6 +25,8 @@ static const struct cli_option options[] = {
     {"--write-token-file", "FILE", "tokens that may read and write"},
     {"--tls-cert", "FILE", "serve HTTPS with this PEM certificate chain"},
     {"--tls-key", "FILE", "and this PEM key"},
+    {"--serve-queue", "URL", "compile other machines' misses, from this Redis"},
+    {"--serve-toolchain", "NAME", "with this toolchain too; may be repeated"},
     {"--version", NULL, "print the version"},
     {"--detached", NULL, NULL},
     {"--private", NULL, NULL},
@@ -33,11 +37,13 @@ static const struct cli_syntax syntax = {
     .usage = "shaderd [OPTIONS] [SETTINGS]",
     .summary = "Runs the daemon in the foreground; clients start one when they need it.\n"
                "With --listen, serves a team's cache over HTTP instead.\n"
+               "With --serve-queue, lends this machine's cores to a team.\n"
                "Settings are flags such as --dir, --max-size and --jobs: see shaderd-client(1).",
     .options = options,
     .examples = "  shaderd --jobs 4\n"
                 "  shaderd --listen 0.0.0.0:7878 --max-size 50G \\\n"
-                "      --read-token-file read.token --write-token-file write.token\n",
+                "      --read-token-file read.token --write-token-file write.token\n"
+                "  shaderd --serve-queue redis://queue.example.com:6379\n",
 };
 
 static int run_for_client(struct settings *settings, bool is_private)
@@ -64,7 +70,7 @@ static int run_in_foreground(struct settings *settings)
         .folder = settings_folder(settings),
         .socket = passed,
         .stays_when_idle = !is_activated && !settings_is_given(settings, SETTING_IDLE_TIMEOUT),
-        .shares_remote = true,
+        .shares_team_settings = true,
     };
     if (config.folder == NULL)
         return cli_fail(EXIT_FAILURE, "there is no home folder for the cache: set SHADERD_DIR");
@@ -83,6 +89,28 @@ static int run_in_foreground(struct settings *settings)
     return lifecycle_run(&config, settings);
 }
 
+static int run_helper(const struct cli *cli, struct settings *settings)
+{
+    for (size_t i = 0; i < cli->given.count; i++) {
+        if (text_after(cli->given.items[i].name, "--serve-") == NULL)
+            return cli_fail(CLI_EXIT_USAGE, "%s does not go with --serve-queue",
+                            cli->given.items[i].name);
+    }
+    const char *url = cli_value(cli, "--serve-queue");
+    settings_set(settings, SETTING_QUEUE, url);
+    if (url[0] == '\0' || settings->error != NULL)
+        return cli_fail(CLI_EXIT_USAGE, "--serve-queue: '%s' is not " QUEUE_SCHEMES_IN_WORDS,
+                        settings_redact_url(&settings->arena, url));
+    const char *limitation = settings_queue_limitation(settings);
+#if HAS_REDIS
+    if (limitation == NULL) {
+        const struct strings toolchains = cli_values(cli, &settings->arena, "--serve-toolchain");
+        return helper_run(&toolchains, settings);
+    }
+#endif
+    return cli_fail(CLI_EXIT_USAGE, "--serve-queue: %s", limitation);
+}
+
 static int run(const struct cli *cli, struct settings *settings, char **argv)
 {
     if (cli_has(cli, "--detached")) {
@@ -99,6 +127,12 @@ static int run(const struct cli *cli, struct settings *settings, char **argv)
     for (size_t i = 0; i < settings->mistyped.count; i++)
         log_printf("%s", settings->mistyped.items[i]);
 
+    if (cli_has(cli, "--serve-queue"))
+        return run_helper(cli, settings);
+    if (cli_has(cli, "--serve-toolchain"))
+        return cli_fail(CLI_EXIT_USAGE, "--serve-toolchain needs --serve-queue");
+    if (settings_queue_limitation(settings) != NULL)
+        log_printf("the queue is not used: %s", settings_queue_limitation(settings));
     const struct server_options server = {
         .address = cli_value(cli, "--listen"),
         .read_token_file = cli_value(cli, "--read-token-file"),

@@ -7,7 +7,7 @@ enum {
     LIMIT_INCLUDE_DEPTH = 200,
     LIMIT_REQUEST_SIZE = 64 << 20, /* of the source and all that it could include */
     LIMIT_OUTPUT_SIZE = 128 << 20, /* of a module, or of diagnostics */
-    LIMIT_OPEN_REQUESTS = 64,      /* on one connection */
+    LIMIT_OPEN_REQUESTS = 4096,    /* on one connection */
     LIMIT_FILE_NAME_SIZE = 255,
     LIMIT_PATH_SIZE = 4096,
     LIMIT_STALL_MS = 10000, /* of a connection that waits for nothing and sends nothing */

@@ -80,6 +80,34 @@ struct remote_config remote_config_decode(struct wire_reader *reader)
     return config;
 }
 
+struct queue_config queue_config_from(const struct settings *settings, struct arena *arena)
+{
+    struct queue_config config = {.url = settings_text(settings, SETTING_QUEUE)};
+    if (config.url == NULL)
+        return config;
+    config.token = settings_text(settings, SETTING_QUEUE_TOKEN);
+    config.ca_file = settings_text(settings, SETTING_QUEUE_CA_FILE);
+    if (config.ca_file != NULL)
+        config.ca_file = path_resolve(arena, file_working_folder(arena), config.ca_file);
+    return config;
+}
+
+void queue_config_encode(struct buf *out, const struct queue_config *config)
+{
+    wire_put_text(out, config->url);
+    wire_put_text(out, config->token);
+    wire_put_text(out, config->ca_file);
+}
+
+struct queue_config queue_config_decode(struct wire_reader *reader)
+{
+    struct queue_config config;
+    config.url = wire_get_optional_text(reader);
+    config.token = wire_get_optional_text(reader);
+    config.ca_file = wire_get_optional_text(reader);
+    return config;
+}
+
 void message_put_hello(struct buf *out, const struct hello *hello)
 {
     const size_t start = frame_begin(out, MESSAGE_HELLO);
@@ -90,6 +118,7 @@ void message_put_hello(struct buf *out, const struct hello *hello)
     wire_put_number(out, hello->is_nested);
     circumstances_encode(out, &hello->circumstances);
     remote_config_encode(out, &hello->remote);
+    queue_config_encode(out, &hello->queue);
     frame_end(out, start, 0);
 }
 
@@ -103,6 +132,7 @@ bool message_get_hello(struct slice payload, struct hello *hello)
     hello->is_nested = wire_get_flag(&reader);
     hello->circumstances = circumstances_decode(&reader);
     hello->remote = remote_config_decode(&reader);
+    hello->queue = queue_config_decode(&reader);
     return wire_finished(&reader);
 }
 
@@ -236,6 +266,7 @@ void message_put_reply(struct buf *out, uint32_t id, const struct reply *reply)
     wire_put_number(out, reply->started_us);
     wire_put_number(out, reply->finished_us);
     wire_put_number(out, reply->worker_pid);
+    wire_put_number(out, reply->wanted_requests);
     result_encode(out, &reply->result);
     frame_end(out, start, 0);
 }
@@ -248,6 +279,7 @@ bool message_get_reply(struct slice payload, struct arena *arena, struct reply *
     reply->started_us = wire_get_number(&reader, INT64_MAX);
     reply->finished_us = wire_get_number(&reader, INT64_MAX);
     reply->worker_pid = wire_get_u32(&reader);
+    reply->wanted_requests = (uint32_t)wire_get_number(&reader, LIMIT_OPEN_REQUESTS);
     result_decode(&reader, arena, &reply->result);
     return wire_finished(&reader);
 }

@@ -61,6 +61,13 @@ struct remote_config {
     bool is_read_only;
 };
 
+/* How to reach a queue. Members that are not set are null. */
+struct queue_config {
+    const char *url;
+    const char *token;
+    const char *ca_file;
+};
+
 struct hello {
     const char *build;
     /* The daemon's own settings, where the client sets them; otherwise 0. */
@@ -70,6 +77,7 @@ struct hello {
     bool is_nested; /* this client was started by a compiler that holds a slot */
     struct circumstances circumstances;
     struct remote_config remote;
+    struct queue_config queue;
 };
 
 enum reply_origin { REPLY_COMPILED, REPLY_HIT, REPLY_REMOTE_HIT, REPLY_JOINED, REPLY_UNCACHED };
@@ -79,7 +87,8 @@ struct reply {
     enum reply_origin origin;
     uint64_t started_us; /* of the compile, or of the look-up */
     uint64_t finished_us;
-    uint32_t worker_pid; /* 0 if no worker ran */
+    uint32_t worker_pid;      /* 0 if no worker ran */
+    uint32_t wanted_requests; /* how many the client must keep open to feed a queue; or 0 */
 };
 
 const char *reply_origin_name(enum reply_origin origin);
@@ -108,6 +117,10 @@ struct query {
 struct remote_config remote_config_from(const struct settings *settings, struct arena *arena);
 void remote_config_encode(struct buf *out, const struct remote_config *config);
 struct remote_config remote_config_decode(struct wire_reader *reader);
+
+struct queue_config queue_config_from(const struct settings *settings, struct arena *arena);
+void queue_config_encode(struct buf *out, const struct queue_config *config);
+struct queue_config queue_config_decode(struct wire_reader *reader);
 
 /* Each of these appends one frame. */
 void message_put_hello(struct buf *out, const struct hello *hello);

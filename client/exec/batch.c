@@ -14,12 +14,19 @@
 #define CANCELLED "the compile was cancelled"
 
 enum {
-    MAX_HELD = 1024, /* tasks that may wait for a slow one before them */
+    USUAL_WIDTH = 64,
+    HELD_PER_WIDTH = 16, /* tasks that may wait for a slow one before them */
     MAX_MISSED_INCLUDES = 1000,
     RUN_POLL_MS = 5,
     MAX_FAULTS_IN_A_ROW = 3, /* at which the daemon is at fault, and not the request */
     RUN_DESCRIPTORS = 6,     /* for each compiler that the client runs */
     OTHER_DESCRIPTORS = 8,
+};
+
+/* What one request id stands for. */
+struct open_request {
+    struct task *task; /* null if the id is free */
+    bool is_cancelled; /* such an id is in use until the daemon has replied */
 };
 
 struct batch {
@@ -29,36 +36,43 @@ struct batch {
     size_t aside_count; /* those tasks stay TASK_SENT until the others have their replies */
     unsigned faults_in_a_row;
     struct feed *feed;
-    size_t max_width;
+    size_t max_width;     /* unless the daemon asks for more */
+    size_t callers_width; /* which nothing passes; 0 for no cap */
     size_t width;
     struct list held; /* in the feed's order */
     size_t held_count;
-    struct task *sent[LIMIT_OPEN_REQUESTS]; /* by id */
-    bool is_cancelled[LIMIT_OPEN_REQUESTS]; /* such an id is in use until the daemon has replied */
+    VEC(struct open_request) sent; /* by id */
+    struct arena arena;
     size_t sent_count;
     bool keeps_order; /* a task that is done waits for those before it */
     bool has_unsent;
     bool is_exhausted; /* the feed has no more */
 };
 
+static struct task *task_with_id(const struct batch *batch, size_t id)
+{
+    return id < batch->sent.count ? batch->sent.items[id].task : NULL;
+}
+
 static void end_attempt(struct batch *batch, struct task *task, enum task_state state)
 {
     run_cancel(task);
-    batch->sent[task->id] = NULL;
+    batch->sent.items[task->id].task = NULL;
     batch->sent_count--;
     task->state = state;
-    if (batch->is_cancelled[task->id])
+    if (batch->sent.items[task->id].is_cancelled)
         task_fail(task, OUTCOME_FAULT, CANCELLED);
-    batch->is_cancelled[task->id] = false;
+    batch->sent.items[task->id].is_cancelled = false;
     batch->has_unsent |= task->state == TASK_UNSENT;
 }
 
 static void reroute(struct batch *batch, enum connection_status status, const char *problem)
 {
     route_fail(batch->route, status, problem);
-    for (size_t id = 0; id < COUNT_OF(batch->sent); id++) {
-        if (batch->sent[id] != NULL && !batch->sent[id]->is_offline)
-            end_attempt(batch, batch->sent[id], TASK_UNSENT);
+    for (size_t id = 0; id < batch->sent.count; id++) {
+        struct task *task = task_with_id(batch, id);
+        if (task != NULL && !task->is_offline)
+            end_attempt(batch, task, TASK_UNSENT);
     }
 }
 
@@ -153,7 +167,7 @@ static void report_run(struct batch *batch, struct task *task, struct result res
     }
     validate_result(&task->arena, route->setup, &task->request, &result);
     const uint64_t now_us = clock_now_us();
-    task->reply = (struct reply){result, REPLY_UNCACHED, now_us - result.compile_us, now_us, 0};
+    task->reply = (struct reply){result, REPLY_UNCACHED, now_us - result.compile_us, now_us, 0, 0};
     take_reply(batch, task);
 }
 
@@ -171,14 +185,22 @@ static void run_compiler(struct batch *batch, struct task *task, struct fork_off
     }
 }
 
+/* A daemon whose misses go to a queue can use more requests at once than its own cores need. */
+static void take_wanted_width(struct batch *batch, size_t wanted)
+{
+    if (batch->callers_width > 0)
+        wanted = MIN_OF(wanted, batch->callers_width);
+    batch->width = MAX_OF(batch->max_width, wanted);
+}
+
 /* Returns what is wrong with the frame, or null. */
 static const char *take_frame(struct batch *batch, struct frame frame)
 {
     const uint32_t id = message_get_id(frame.payload);
-    struct task *task = id < COUNT_OF(batch->sent) ? batch->sent[id] : NULL;
+    struct task *task = task_with_id(batch, id);
     if (frame.type == MESSAGE_RETIRING)
         return "the daemon is of another build, and is being replaced";
-    if (task != NULL && batch->is_cancelled[id]) {
+    if (task != NULL && batch->sent.items[id].is_cancelled) {
         if (frame.type == MESSAGE_REPLY)
             end_attempt(batch, task, TASK_DONE);
         return NULL;
@@ -203,6 +225,7 @@ static const char *take_frame(struct batch *batch, struct frame frame)
     if (route->kind == ROUTE_SHARED)
         batch->faults_in_a_row = 0;
     route->awaits_storing |= task->reply.origin != REPLY_HIT;
+    take_wanted_width(batch, task->reply.wanted_requests);
     take_reply(batch, task);
     return NULL;
 }
@@ -229,10 +252,11 @@ static void take_replies(struct batch *batch, bool may_wait)
     size_t run_count = 0;
     struct other_handles runs;
     runs.count = 0;
-    for (size_t id = 0; id < COUNT_OF(batch->sent); id++) {
-        if (batch->sent[id] == NULL || batch->sent[id]->run == NULL)
+    for (size_t id = 0; id < batch->sent.count; id++) {
+        struct task *task = task_with_id(batch, id);
+        if (task == NULL || task->run == NULL)
             continue;
-        const struct handle handle = run_handle(batch->sent[id]);
+        const struct handle handle = run_handle(task);
         if (handle_is_open(handle) && runs.count < COUNT_OF(runs.items))
             runs.items[runs.count++] = handle;
         run_count++;
@@ -252,9 +276,10 @@ static void take_replies(struct batch *batch, bool may_wait)
         reroute(batch, status,
                 status == CONNECTION_HUNG ? "the daemon has hung" : "the daemon has gone");
 
-    for (size_t id = 0; run_count > 0 && id < COUNT_OF(batch->sent); id++) {
-        if (batch->sent[id] != NULL && batch->sent[id]->run != NULL)
-            poll_run(batch, batch->sent[id]);
+    for (size_t id = 0; run_count > 0 && id < batch->sent.count; id++) {
+        struct task *task = task_with_id(batch, id);
+        if (task != NULL && task->run != NULL)
+            poll_run(batch, task);
     }
 }
 
@@ -265,9 +290,11 @@ static void send_task(struct batch *batch, struct task *task)
     route_open(route);
     if (route->kind == ROUTE_DIRECT && before != ROUTE_DIRECT)
         use_route(batch, route);
-    for (task->id = 0; batch->sent[task->id] != NULL;)
+    for (task->id = 0; task_with_id(batch, task->id) != NULL;)
         task->id++;
-    batch->sent[task->id] = task;
+    if (task->id == batch->sent.count)
+        VEC_PUSH(&batch->arena, &batch->sent, (struct open_request){0});
+    batch->sent.items[task->id].task = task;
     batch->sent_count++;
     task->state = TASK_SENT;
     task->has_run = false;
@@ -290,8 +317,9 @@ static void send_what_fits(struct batch *batch)
         else if (task->state == TASK_UNSENT)
             send_task(batch, task);
     }
+    const size_t max_held = HELD_PER_WIDTH * MAX_OF(batch->width, (size_t)USUAL_WIDTH);
     while (!batch->is_exhausted && batch->route != &batch->spare &&
-           batch->sent_count < batch->width && batch->held_count < MAX_HELD) {
+           batch->sent_count < batch->width && batch->held_count < max_held) {
         struct task *task = batch->feed->next(batch->feed);
         batch->is_exhausted = task == NULL;
         if (task == NULL)
@@ -335,15 +363,17 @@ static size_t max_width_for(size_t wanted)
         return 1;
     const uint64_t limit = resources_handle_limit().soft;
     const uint64_t runs = (MAX_OF(limit, OTHER_DESCRIPTORS) - OTHER_DESCRIPTORS) / RUN_DESCRIPTORS;
-    const size_t width = (size_t)MIN_OF(MAX_OF(runs, 1), LIMIT_OPEN_REQUESTS);
+    const size_t width = (size_t)MIN_OF(MAX_OF(runs, 1), USUAL_WIDTH);
     return wanted > 0 ? MIN_OF(wanted, width) : width;
 }
 
 struct batch *batch_open(struct route *route, struct feed *feed, size_t width)
 {
     struct batch *batch = MEM_NEW(struct batch);
-    *batch =
-        (struct batch){.callers_route = route, .feed = feed, .max_width = max_width_for(width)};
+    *batch = (struct batch){.callers_route = route,
+                            .feed = feed,
+                            .max_width = max_width_for(width),
+                            .callers_width = width};
     list_init(&batch->held);
     route_init(&batch->spare, route->setup);
     batch->spare.kind = ROUTE_PRIVATE;
@@ -383,12 +413,12 @@ void batch_cancel(struct batch *batch, struct task *task)
 {
     if (task->state == TASK_DONE)
         return;
-    if (batch->sent[task->id] != task) {
+    if (task_with_id(batch, task->id) != task) {
         batch->aside_count -= task->state == TASK_SENT;
         task_fail(task, OUTCOME_FAULT, CANCELLED);
         return;
     }
-    batch->is_cancelled[task->id] = true;
+    batch->sent.items[task->id].is_cancelled = true;
     if (batch->route->kind == ROUTE_DIRECT || task->is_offline) {
         end_attempt(batch, task, TASK_DONE);
         return;
@@ -412,6 +442,7 @@ void batch_close(struct batch *batch)
     }
     hand_back(batch);
     route_forget(batch->callers_route);
+    arena_close(&batch->arena);
     free(batch);
 }
 

@@ -53,8 +53,10 @@ static int open_with_hello(struct daemon_connection *connection, const struct se
         .is_nested = setup->is_nested,
         .circumstances = circumstances_of_self(),
     };
-    if (!settings_is_on(settings, SETTING_DISABLE))
+    if (!settings_is_on(settings, SETTING_DISABLE)) {
         hello.remote = remote_config_from(settings, &connection->arena);
+        hello.queue = queue_config_from(settings, &connection->arena);
+    }
     struct buf frames = {0};
     message_put_hello(&frames, &hello);
     connection_queue(connection, &frames);

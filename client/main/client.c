@@ -67,6 +67,8 @@ static int run_command(const struct command *command, struct setup *setup,
     settings_check_environment(settings);
     for (size_t i = 0; i < settings->mistyped.count; i++)
         cli_fail(EXIT_SUCCESS, "%s", settings->mistyped.items[i]);
+    if (settings_queue_limitation(settings) != NULL)
+        cli_fail(EXIT_SUCCESS, "the queue is not used: %s", settings_queue_limitation(settings));
     return command->run(&cli, setup);
 }
 

@@ -24,9 +24,10 @@ static const char *shown_value(struct arena *arena, const struct settings *setti
         return arena_printf(arena, "%zu", cpus_available());
     if (setting == SETTING_VALIDATE && text == NULL)
         return "off, but strict in build MANIFEST";
-    if (setting == SETTING_REMOTE_TOKEN && text != NULL)
+    if ((setting == SETTING_REMOTE_TOKEN || setting == SETTING_QUEUE_TOKEN) && text != NULL)
         return "(hidden)";
-    return setting == SETTING_REMOTE && text != NULL ? settings_redact_url(arena, text) : text;
+    const bool is_url = setting == SETTING_REMOTE || setting == SETTING_QUEUE;
+    return is_url && text != NULL ? settings_redact_url(arena, text) : text;
 }
 
 /* A daemon keeps these from the last client that set them. Null if it agrees with this one. */

@@ -162,10 +162,10 @@ const struct command command_toolchain = {
 
 const struct command command_status = {
     .name = "status",
-    .brief = "the daemon, its running jobs and its team caches",
+    .brief = "the daemon, its running jobs, team caches and queues",
     .syntax = {.usage = "shaderd-client status",
                .summary =
-                   "Shows the daemon's pid, its running jobs and its team caches. It starts none.",
+                   "Shows the daemon's pid, running jobs, team caches and queues. It starts none.",
                .options = plain_options,
                .examples = "  shaderd-client status --json\n"},
     .run = run_status,

@@ -80,6 +80,7 @@ void render_stats(struct arena *arena, const json_t *report)
     print_count("  Misses", report, "misses");
     print_count_if_any("    optimizer skipped", report, "optimizer_skips");
     print_count_if_any("    in a fork server", report, "forked");
+    print_count_if_any("    by helpers", report, "queue_compiles");
     print_count("  Not cacheable", report, "passthrough");
     print_causes(report, "passthrough_reasons");
     print_count_if_any("Failures", report, "failures");
@@ -89,6 +90,13 @@ void render_stats(struct arena *arena, const json_t *report)
     print_count_if_any("Uploads", report, "remote_uploads");
     print_count_if_any("Remote errors", report, "remote_errors");
     print_causes(report, "remote_error_causes");
+    print_count_if_any("Sent to the queue", report, "queue_sent");
+    print_count_if_any("  done", report, "queue_compiles");
+    print_count_if_any("  taken back", report, "queue_taken_back");
+    print_count_if_any("  checked here", report, "queue_checked");
+    print_count_if_any("  found to differ", report, "queue_mismatches");
+    print_count_if_any("Queue errors", report, "queue_errors");
+    print_causes(report, "queue_error_causes");
     printf("Time saved: %s of CPU time, against running the plain compiler for each request.\n"
            "Time compiling: %s. Counted over the last %s.\n",
            units_duration(arena, json_get_count(report, "saved_microseconds") / 1000),
@@ -152,6 +160,43 @@ static void print_remote(const json_t *remote)
         printf("    last upload error: %s\n", text_of(remote, "last_upload_error"));
 }
 
+static void print_helper(const json_t *helper)
+{
+    const json_t *toolchains = json_object_get(helper, "toolchains");
+    const uint64_t jobs = json_get_count(helper, "jobs");
+    printf("    helper %s, %" PRIu64 " job%s%s:", text_of(helper, "name"), jobs, text_plural(jobs),
+           json_get_flag(helper, "believed") ? "" : ", not believed");
+    for (size_t i = 0; i < json_array_size(toolchains); i++) {
+        const json_t *toolchain = json_array_get(toolchains, i);
+        printf("%s %s (%.16s)", i > 0 ? "," : "", text_of(toolchain, "name"),
+               text_of(toolchain, "identity"));
+    }
+    putchar('\n');
+}
+
+static void print_queue(const json_t *queue)
+{
+    const json_t *helpers = json_object_get(queue, "helpers");
+    const json_t *distrusted = json_object_get(queue, "distrusted");
+    printf("Queue %s%s: %zu helper%s, %" PRIu64 " sent, %" PRIu64 " done, %" PRIu64
+           " taken back, %" PRIu64 " pending, %" PRIu64 " errors\n",
+           text_of(queue, "url"), json_get_flag(queue, "connected") ? "" : " (not connected)",
+           json_array_size(helpers), text_plural(json_array_size(helpers)),
+           json_get_count(queue, "sent"), json_get_count(queue, "done"),
+           json_get_count(queue, "taken_back"), json_get_count(queue, "pending"),
+           json_get_count(queue, "errors"));
+    for (size_t i = 0; i < json_array_size(helpers); i++)
+        print_helper(json_array_get(helpers, i));
+    for (size_t i = 0; i < json_array_size(distrusted); i++) {
+        const json_t *helper = json_array_get(distrusted, i);
+        printf("    %s gave another module than this machine. Its results that left the cache: "
+               "%" PRIu64 ".\n",
+               text_of(helper, "name"), json_get_count(helper, "results_revoked"));
+    }
+    if (json_get_text(queue, "last_error") != NULL)
+        printf("    last error: %s\n", text_of(queue, "last_error"));
+}
+
 void render_status(struct arena *arena, const json_t *report)
 {
     if (!json_get_flag(report, "running")) {
@@ -161,6 +206,7 @@ void render_status(struct arena *arena, const json_t *report)
     const json_t *jobs = json_object_get(report, "jobs");
     const json_t *servers = json_object_get(report, "fork_servers");
     const json_t *remotes = json_object_get(report, "remotes");
+    const json_t *queues = json_object_get(report, "queues");
     printf("shaderd %s, pid %" PRIu64 ", up for %s, using %s, serving %s\n",
            text_of(report, "version"), json_get_count(report, "pid"),
            units_duration(arena, json_get_count(report, "uptime_ms")),
@@ -182,6 +228,8 @@ void render_status(struct arena *arena, const json_t *report)
     }
     for (size_t i = 0; i < json_array_size(remotes); i++)
         print_remote(json_array_get(remotes, i));
+    for (size_t i = 0; i < json_array_size(queues); i++)
+        print_queue(json_array_get(queues, i));
     print_store_problem(report);
 }
 

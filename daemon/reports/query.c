@@ -22,6 +22,7 @@ struct pending_query {
     struct store_operation operation;
     struct toolchain *toolchain;
     struct toolchain_waiter waiter;
+    struct queues_waiter queue_waiter;
     struct push push;
 };
 
@@ -178,6 +179,14 @@ static void report_status(struct services *daemon, json_t *report)
     LIST_EACH (link, &daemon->remotes.all)
         report_remote(CONTAINER_OF(link, struct remote, link), uv_now(daemon->remotes.loop),
                       json_push_object(remotes));
+    queues_report(&daemon->queues, json_put_array(report, "queues"));
+}
+
+static void on_queue_ready(struct queues_waiter *waiter)
+{
+    struct pending_query *pending = CONTAINER_OF(waiter, struct pending_query, queue_waiter);
+    report_status(pending->daemon, pending->report);
+    send_report(pending);
 }
 
 static void on_toolchain_ready(struct toolchain_waiter *waiter)
@@ -237,31 +246,31 @@ static void start_push(struct pending_query *pending, struct remote *remote)
     push_start(&pending->push);
 }
 
-void query_start(struct pending_query **handle, struct services *daemon, struct channel *channel,
-                 const struct query *query, const char *preload, struct remote *remote)
+void query_start(struct pending_query **handle, struct services *daemon,
+                 const struct query_client *client, const struct query *query)
 {
     struct pending_query *pending = MEM_NEW(struct pending_query);
     *pending = (struct pending_query){
         .handle = handle,
         .daemon = daemon,
-        .channel = channel,
+        .channel = client->channel,
         .kind = query->kind,
         .limit = query->limit,
         .report = json_object(),
         .waiter = {.on_ready = on_toolchain_ready},
+        .queue_waiter = {.on_ready = on_queue_ready},
     };
     *handle = pending;
     if (query->kind == QUERY_ZERO_STATS)
         stats_zero(&daemon->stats);
     if (query->kind == QUERY_STATUS || query->kind == QUERY_STOP) {
-        report_status(daemon, pending->report);
-        send_report(pending);
+        queues_when_ready(client->queue, &pending->queue_waiter);
     } else if (query->kind == QUERY_TOOLCHAIN) {
         pending->toolchain =
-            toolchains_get_preloaded(&daemon->toolchains, &query->toolchain, preload);
+            toolchains_get_preloaded(&daemon->toolchains, &query->toolchain, client->preload);
         toolchain_when_ready(pending->toolchain, &pending->waiter);
     } else if (query->kind == QUERY_PUSH) {
-        start_push(pending, remote);
+        start_push(pending, client->remote);
     } else {
         ask_store(pending);
     }

@@ -53,28 +53,42 @@ static struct slice message_of(struct arena *arena, const struct result *result)
     return slice_trim(arena_take(arena, &message));
 }
 
+/* Failures with one `key` are counted as one. `message` is in the row's arena. */
+static void add_failure(struct store *store, struct history_row *row, const struct request *request,
+                        struct hash key, const char *kind, struct slice message)
+{
+    struct arena *arena = &row->arena;
+    row->failure = (struct failure){
+        .key = arena_copy(arena, SLICE_OVER(key)),
+        .kind = slice_of(kind),
+        .source = arena_copy(arena, slice_of(request->source_name)),
+        .folder = arena_copy(arena, slice_of(request->working_folder)),
+        .command = arena_copy(arena, slice_of(request->command)),
+        .message = message,
+        .last_ms = clock_wall_ms(),
+    };
+    store_write(store, &row->operation);
+}
+
 void record_failure(const struct keyed_request *keyed, const struct result *result)
 {
     const struct request *request = &keyed->request;
     struct history_row *row = new_row(write_failure);
-    struct arena *arena = &row->arena;
     struct buf key = {0};
     buf_append(&key, SLICE_OVER(keyed->keys.spelled));
     wire_put_number(&key, result->outcome);
     if (request->product == PRODUCT_NONE)
         wire_put_text(&key, request->command);
-    const struct hash digest = hash_of(buf_slice(&key));
+    add_failure(&keyed->daemon->store, row, request, hash_of(buf_slice(&key)),
+                outcome_name(result->outcome), message_of(&row->arena, result));
     buf_close(&key);
-    row->failure = (struct failure){
-        .key = arena_copy(arena, SLICE_OVER(digest)),
-        .kind = slice_of(outcome_name(result->outcome)),
-        .source = arena_copy(arena, slice_of(request->source_name)),
-        .folder = arena_copy(arena, slice_of(request->working_folder)),
-        .command = arena_copy(arena, slice_of(request->command)),
-        .message = message_of(arena, result),
-        .last_ms = clock_wall_ms(),
-    };
-    store_write(&keyed->daemon->store, &row->operation);
+}
+
+void record_helper_mismatch(struct store *store, const struct request *request, const char *cause)
+{
+    struct history_row *row = new_row(write_failure);
+    add_failure(store, row, request, hash_of(slice_of(cause)), "helper mismatch",
+                arena_copy(&row->arena, slice_of(cause)));
 }
 
 static void record_miss(const struct keyed_request *keyed, bool was_compiled)

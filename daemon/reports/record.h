@@ -11,3 +11,6 @@ void record_reply(const struct keyed_request *keyed, const struct reply *reply,
 
 /* Records a failure that is in no reply, such as a crash whose retry succeeded. */
 void record_failure(const struct keyed_request *keyed, const struct result *result);
+
+/* Records that a helper's module for `request` was not this machine's. */
+void record_helper_mismatch(struct store *store, const struct request *request, const char *cause);

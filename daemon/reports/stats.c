@@ -7,6 +7,7 @@
 
 #define PASSTHROUGH_GROUP "passthrough_reasons"
 #define REMOTE_GROUP "remote_error_causes"
+#define QUEUE_GROUP "queue_error_causes"
 
 enum { MAX_CAUSES = 100 };
 
@@ -104,6 +105,12 @@ void stats_add_passthrough(struct stats *stats, const char *reason)
     add_cause(stats, PASSTHROUGH_GROUP, reason);
 }
 
+void stats_add_queue_error(struct stats *stats, const char *cause)
+{
+    stats_add(stats, STAT_QUEUE_ERRORS, 1);
+    add_cause(stats, QUEUE_GROUP, cause);
+}
+
 static void write_snapshot(struct store_operation *operation, struct db *db)
 {
     history_set_counters(db, &CONTAINER_OF(operation, struct snapshot, operation)->counters);
@@ -156,4 +163,5 @@ void stats_report(const struct stats *stats, json_t *report)
         json_put_count(report, names[id], values[id]);
     report_causes(stats, report, PASSTHROUGH_GROUP);
     report_causes(stats, report, REMOTE_GROUP);
+    report_causes(stats, report, QUEUE_GROUP);
 }

@@ -7,23 +7,29 @@
 #include "proto/program/json.h"
 
 /* These names are stored, and are fields of `stats --json`. */
-#define STAT_NAMES(X)                          \
-    X(STAT_HITS, "hits")                       \
-    X(STAT_FAILURE_HITS, "failure_hits")       \
-    X(STAT_REMOTE_HITS, "remote_hits")         \
-    X(STAT_JOINED, "joined")                   \
-    X(STAT_MISSES, "misses")                   \
-    X(STAT_OPTIMIZER_SKIPS, "optimizer_skips") \
-    X(STAT_FORKED, "forked")                   \
-    X(STAT_PASSTHROUGH, "passthrough")         \
-    X(STAT_FAILURES, "failures")               \
-    X(STAT_NOT_VALIDATED, "not_validated")     \
-    X(STAT_NOT_STORED, "not_stored")           \
-    X(STAT_REMOTE_DENIED, "remote_denied")     \
-    X(STAT_REMOTE_UPLOADS, "remote_uploads")   \
-    X(STAT_REMOTE_ERRORS, "remote_errors")     \
-    X(STAT_COMPILE_US, "compile_microseconds") \
-    X(STAT_SAVED_US, "saved_microseconds")     \
+#define STAT_NAMES(X)                            \
+    X(STAT_HITS, "hits")                         \
+    X(STAT_FAILURE_HITS, "failure_hits")         \
+    X(STAT_REMOTE_HITS, "remote_hits")           \
+    X(STAT_JOINED, "joined")                     \
+    X(STAT_MISSES, "misses")                     \
+    X(STAT_OPTIMIZER_SKIPS, "optimizer_skips")   \
+    X(STAT_FORKED, "forked")                     \
+    X(STAT_PASSTHROUGH, "passthrough")           \
+    X(STAT_FAILURES, "failures")                 \
+    X(STAT_NOT_VALIDATED, "not_validated")       \
+    X(STAT_NOT_STORED, "not_stored")             \
+    X(STAT_REMOTE_DENIED, "remote_denied")       \
+    X(STAT_REMOTE_UPLOADS, "remote_uploads")     \
+    X(STAT_REMOTE_ERRORS, "remote_errors")       \
+    X(STAT_QUEUE_SENT, "queue_sent")             \
+    X(STAT_QUEUE_COMPILES, "queue_compiles")     \
+    X(STAT_QUEUE_TAKEN_BACK, "queue_taken_back") \
+    X(STAT_QUEUE_CHECKED, "queue_checked")       \
+    X(STAT_QUEUE_MISMATCHES, "queue_mismatches") \
+    X(STAT_QUEUE_ERRORS, "queue_errors")         \
+    X(STAT_COMPILE_US, "compile_microseconds")   \
+    X(STAT_SAVED_US, "saved_microseconds")       \
     X(STAT_SINCE_MS, "since_ms")
 
 #define STAT_ENUMERATOR(id, name) id,
@@ -42,6 +48,7 @@ void stats_close(struct stats *stats);
 
 void stats_add(struct stats *stats, enum stat_id id, uint64_t amount);
 void stats_add_passthrough(struct stats *stats, const char *reason);
+void stats_add_queue_error(struct stats *stats, const char *cause);
 void stats_zero(struct stats *stats);
 
 /* Hands the counters to the store, if they have changed. */

@@ -14,6 +14,7 @@ struct keyed_request {
     struct request request;
     struct toolchain *toolchain;
     struct remote *remote; /* the client's team cache, or null */
+    struct queue *queue;   /* the client's queue, or null */
     bool is_nested;        /* a compiler that holds a slot sent it */
 
     /* Set by keyed_request_prepare(). */

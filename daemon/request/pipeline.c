@@ -39,7 +39,10 @@ static void free_pipeline(struct pipeline *pipeline)
 
 static void send_reply(struct pipeline *pipeline, const struct completion *answer)
 {
-    message_put_reply(&pipeline->client->channel->output, pipeline->keyed->id, &answer->reply);
+    struct reply reply = answer->reply;
+    if (pipeline->keyed->mode == MODE_RESIDENT)
+        reply.wanted_requests = queues_wanted_requests(pipeline->keyed->queue);
+    message_put_reply(&pipeline->client->channel->output, pipeline->keyed->id, &reply);
     channel_flush(pipeline->client->channel);
     record_reply(pipeline->keyed, &answer->reply, answer->has_skipped_optimizer);
     free_pipeline(pipeline);
@@ -70,9 +73,9 @@ static void validate_and_reply(struct pipeline *pipeline, const struct completio
 static void answer_without_compile(struct pipeline *pipeline, const struct result *result,
                                    enum reply_origin origin)
 {
-    validate_and_reply(
-        pipeline,
-        &(struct completion){.reply = {*result, origin, pipeline->started_us, clock_now_us(), 0}});
+    validate_and_reply(pipeline,
+                       &(struct completion){
+                           .reply = {*result, origin, pipeline->started_us, clock_now_us(), 0, 0}});
 }
 
 static bool answer_from_store(struct pipeline *pipeline)
@@ -330,11 +333,19 @@ void pipelines_set_suspended(struct client_pipelines *client, bool is_suspended)
         return;
     client->is_suspended = is_suspended;
     /* This goes by id, not along the list: any of its pipelines may be answered and freed. */
-    for (uint32_t id = 0; id < LIMIT_OPEN_REQUESTS; id++) {
-        struct pipeline *pipeline = find_pipeline(client, id);
+    struct arena arena = {0};
+    VEC(uint32_t) ids = {0};
+    LIST_EACH (link, &client->all) {
+        const struct keyed_request *keyed = CONTAINER_OF(link, struct pipeline, link)->keyed;
+        if (keyed->mode != MODE_RESIDENT)
+            VEC_PUSH(&arena, &ids, keyed->id);
+    }
+    for (size_t i = 0; i < ids.count; i++) {
+        struct pipeline *pipeline = find_pipeline(client, ids.items[i]);
         if (pipeline != NULL)
             shared_compile_set_suspended(&pipeline->waiter, is_suspended);
     }
+    arena_close(&arena);
 }
 
 void pipelines_close(struct client_pipelines *client)

@@ -1,6 +1,7 @@
 #include "daemon/request/shared_compile.h"
 
 #include "daemon/reports/record.h"
+#include "daemon/request/helper_results.h"
 #include "proto/platform/clock.h"
 
 #include <stdlib.h>
@@ -87,7 +88,7 @@ static void complete(struct shared_compile *shared, const struct result *result)
         }
         const struct completion completion = {
             .reply = {*result, origin_for(shared, result, waiter), shared->job.started_us,
-                      clock_now_us(), shared->job.process_id},
+                      clock_now_us(), shared->job.process_id, 0},
             .has_skipped_optimizer = shared->has_skipped_optimizer,
         };
         waiter->on_completed(waiter, &completion);
@@ -125,6 +126,8 @@ static struct slice on_optimizing(struct job *job, struct arena *arena, struct h
 static void store_result(const struct shared_compile *shared, const struct result *result)
 {
     keyed_request_keep(shared->keyed, result);
+    if (shared->job.helper_results != NULL)
+        helper_results_add(shared->job.helper_results, shared->keyed, result);
     if (!shared->has_optimizer_key || shared->has_skipped_optimizer ||
         result->outcome != OUTCOME_SUCCESS)
         return;
@@ -215,6 +218,8 @@ void shared_compile_start(struct compile_waiter *waiter)
         shared->job.kind = JOB_CHECK_INCLUDE_DEPTH;
     else if (keyed->mode != MODE_RESIDENT)
         shared->job.executor = waiter->client_executor;
+    else
+        shared->job.overflow = queues_overflow_for(keyed->queue, &shared->job);
     list_init(&shared->waiters);
     add_waiter(shared, waiter);
     if (shared->is_joinable)

@@ -271,6 +271,7 @@ static enum MHD_Result report(struct http_request *request)
     } else if (request->route == ROUTE_METRICS) {
         type = "text/plain; version=0.0.4";
         metrics_put_prometheus(&text, &routes->metrics);
+        monitor_put_prometheus(&text, &routes->monitor);
     } else {
         page_put(&text, &routes->metrics, now_ms);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cache/store.h"
+#include "daemon/queue/monitor.h"
 #include "daemon/server/metrics.h"
 #include "daemon/server/tokens.h"
 
@@ -12,6 +13,7 @@ struct routes {
     struct store store;
     struct tokens tokens;
     struct metrics metrics;
+    struct monitor monitor;
     uint64_t started_ms;
     size_t request_count;                      /* under way */
     size_t buffered_size;                      /* the bytes of their bodies in memory */

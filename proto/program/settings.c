@@ -1,5 +1,6 @@
 #include "proto/program/settings.h"
 
+#include "build_config.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/base/suggest.h"
@@ -24,7 +25,8 @@ enum value_type {
     TYPE_SWITCH,
     TYPE_MODE,
     TYPE_AUTO,
-    TYPE_URL
+    TYPE_URL,
+    TYPE_QUEUE_URL,
 };
 
 static const struct {
@@ -46,6 +48,9 @@ static const struct {
     [SETTING_REMOTE_TOKEN] = {PREFIX "REMOTE_TOKEN", NULL, TYPE_TEXT, NULL},
     [SETTING_REMOTE_READONLY] = {PREFIX "REMOTE_READONLY", "--remote-readonly", TYPE_SWITCH, "off"},
     [SETTING_REMOTE_CA_FILE] = {PREFIX "REMOTE_CA_FILE", "--remote-ca-file", TYPE_TEXT, NULL},
+    [SETTING_QUEUE] = {PREFIX "QUEUE", "--queue", TYPE_QUEUE_URL, NULL},
+    [SETTING_QUEUE_TOKEN] = {PREFIX "QUEUE_TOKEN", NULL, TYPE_TEXT, NULL},
+    [SETTING_QUEUE_CA_FILE] = {PREFIX "QUEUE_CA_FILE", "--queue-ca-file", TYPE_TEXT, NULL},
     [SETTING_RECORD] = {PREFIX "RECORD", "--record", TYPE_TEXT, NULL},
     [SETTING_DISABLE] = {PREFIX "DISABLE", "--no-cache", TYPE_SWITCH, "off"},
     [SETTING_RECACHE] = {PREFIX "RECACHE", "--recache", TYPE_SWITCH, "off"},
@@ -75,6 +80,11 @@ static bool is_remote_url(const char *text)
     return false;
 }
 
+static bool is_queue_url(const char *text)
+{
+    return text_after(text, "redis") != NULL && is_remote_url(text);
+}
+
 /* Returns what was expected, if `text` is not that. */
 static const char *parse_value(enum value_type type, const char *text, uint64_t *number)
 {
@@ -99,6 +109,8 @@ static const char *parse_value(enum value_type type, const char *text, uint64_t 
         return text_equal(text, "auto") || parse_switch(text, number) ? NULL : "auto or off";
     case TYPE_URL:
         return is_remote_url(text) ? NULL : REMOTE_SCHEMES_IN_WORDS;
+    case TYPE_QUEUE_URL:
+        return is_queue_url(text) ? NULL : QUEUE_SCHEMES_IN_WORDS;
     }
     return NULL;
 }
@@ -167,7 +179,8 @@ static const char *config_value(struct arena *arena, enum value_type type, const
             return arena_copy(arena, (struct slice){text + 1, (size_t)(quote - text - 1)}).data;
     }
     const char *end = text + strcspn(text, "#");
-    while (*end != '\0' && !opens_comment(text, end, type == TYPE_TEXT || type == TYPE_URL))
+    const bool is_free_text = type == TYPE_TEXT || type == TYPE_URL || type == TYPE_QUEUE_URL;
+    while (*end != '\0' && !opens_comment(text, end, is_free_text))
         end += 1 + strcspn(end + 1, "#");
     return arena_copy(arena, slice_trim((struct slice){text, (size_t)(end - text)})).data;
 }
@@ -329,6 +342,16 @@ const char *setting_variable(enum setting setting)
 const char *setting_flag(enum setting setting)
 {
     return specs[setting].flag;
+}
+
+const char *settings_queue_limitation(const struct settings *settings)
+{
+    const char *url = settings_text(settings, SETTING_QUEUE);
+    if (url == NULL)
+        return NULL;
+    if (!HAS_REDIS)
+        return HAS_TEAM_CACHE ? "Redis is not supported on Windows" : NO_TEAM_CACHE_MESSAGE;
+    return !HAS_REDIS_TLS && text_after(url, "rediss://") != NULL ? NO_REDIS_TLS_MESSAGE : NULL;
 }
 
 const char *settings_redact_url(struct arena *arena, const char *url)

@@ -19,6 +19,9 @@ enum setting {
     SETTING_REMOTE_TOKEN,
     SETTING_REMOTE_READONLY,
     SETTING_REMOTE_CA_FILE,
+    SETTING_QUEUE,
+    SETTING_QUEUE_TOKEN,
+    SETTING_QUEUE_CA_FILE,
     SETTING_RECORD,
     SETTING_DISABLE,
     SETTING_RECACHE,
@@ -71,6 +74,9 @@ const char *setting_flag(enum setting setting);     /* --max-size; null for a se
 
 /* Finds a setting by its variable, or by its name in the config file: max_size. */
 bool setting_find(const char *name, enum setting *setting);
+
+/* Why this build cannot use the queue that is set; null if it can, or if none is. */
+const char *settings_queue_limitation(const struct settings *settings);
 
 /* Replaces the user name and password in a URL, for logs and reports. */
 const char *settings_redact_url(struct arena *arena, const char *url);

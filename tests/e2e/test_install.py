@@ -9,6 +9,8 @@ def test_the_units_are_where_systemd_looks_and_name_the_installed_program(w):
     env = {"HOME": home, "XDG_RUNTIME_DIR": w.base}
     command = [need("systemd-analyze"), "--user", "verify", "--man=no", "--recursive-errors=no"]
     w.ok(*command, "shaderd.socket", "shaderd.service", env=env)
+    helper = home / ".local/lib/systemd/system/shaderd-helper.service"
+    w.ok(*(word for word in command if word != "--user"), helper)
     (home / ".local/bin/shaderd").unlink()
     assert f"{home}/.local/bin/shaderd is not" in w.fails(*command, "shaderd.service", env=env)
 

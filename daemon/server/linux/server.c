@@ -174,6 +174,7 @@ static void on_drain_tick(uv_timer_t *timer)
     uv_close((uv_handle_t *)&server->idle, NULL);
     uv_close((uv_handle_t *)timer, NULL);
     MHD_stop_daemon(server->http);
+    monitor_close(&server->routes.monitor);
     signals_close(&server->signals);
     store_close(&server->routes.store);
 }
@@ -267,8 +268,10 @@ static const char *open_store(struct server *server, struct settings *settings)
                : "cannot serve without a store; does another server use this folder?";
 }
 
-static void serve(struct server *server)
+static void serve(struct server *server, const struct settings *settings)
 {
+    const struct queue_config queue = queue_config_from(settings, &server->arena);
+    monitor_init(&server->routes.monitor, &server->loop, &queue);
     uv_poll_init(&server->loop, &server->poll,
                  MHD_get_daemon_info(server->http, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
     uv_poll_start(&server->poll, UV_READABLE, on_readable);
@@ -294,7 +297,7 @@ int server_run(const struct server_options *options, struct settings *settings)
         if (problem == NULL)
             problem = start_http(&server, options);
         if (problem == NULL)
-            serve(&server);
+            serve(&server, settings);
         else
             store_close(&server.routes.store);
     }

@@ -1,0 +1,222 @@
+#include "daemon/queue/messages.h"
+
+#include "cache/remote/envelope.h"
+#include "proto/base/mem.h"
+#include "proto/glslc_options.h"
+
+#include <string.h>
+#include <uv.h>
+
+#define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-._"
+
+/* No shader holds these by chance, so a module that does has shown a path. */
+#define SOURCE_NAME "@shaderd-queue/source"
+#define FOLDER_NAME "@shaderd-queue/include"
+
+enum { MAX_INCLUDE_FOLDERS = 4096, MAX_ENVELOPE_SIZE = QUEUE_MAX_ANSWER_SIZE - 256 };
+
+bool queue_name_is_sound(const char *name)
+{
+    const size_t size = strspn(name, NAME_BYTES);
+    return size > 0 && size <= QUEUE_MAX_NAME_SIZE && name[size] == '\0';
+}
+
+const char *queue_name_from(struct arena *arena, const char *text)
+{
+    struct buf name = {0};
+    for (; *text != '\0' && name.size < QUEUE_MAX_NAME_SIZE; text++)
+        buf_append(&name, strchr(NAME_BYTES, *text) != NULL ? (struct slice){text, 1} : SLICE("_"));
+    return arena_take(arena, &name).data;
+}
+
+const char *queue_name_random(struct arena *arena, size_t size)
+{
+    /* The time keeps names apart even where the system has no random bytes to give. */
+    uint64_t seed[4] = {uv_hrtime()};
+    uv_random(NULL, NULL, &seed[1], sizeof seed - sizeof seed[0], 0, NULL);
+    const struct sha256 digest = sha256_of(SLICE_OVER(seed));
+    return hash_hex(arena, (struct slice){SLICE_OVER(digest).data, size});
+}
+
+static bool are_known_flags(const struct strings *flags)
+{
+    struct arena arena = {0};
+    struct options options = {0};
+    const bool are_known =
+        options_from_flags(&options, &arena, flags) && options_find(&options, OPTION_DEBUG) == NULL;
+    arena_close(&arena);
+    return are_known;
+}
+
+static bool is_sound_suffix(const char *suffix)
+{
+    return suffix[0] == '\0' || queue_name_is_sound(suffix);
+}
+
+bool queue_can_carry(const struct request *request)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < request->files.count; i++)
+        size += request->files.items[i].content->bytes.size;
+    return request->dialect == DIALECT_GLSLC && request->product == PRODUCT_MODULE &&
+           !request->is_debug && request->uncached == NULL && size <= QUEUE_MAX_SOURCES_SIZE &&
+           request->include_dirs.count <= MAX_INCLUDE_FOLDERS && is_sound_suffix(request->suffix);
+}
+
+static void encode_file(struct buf *out, const struct request_file *file, key_digest_fn *digest)
+{
+    wire_put_bytes(out, digest(file->content));
+    wire_put_number(out, file->folder);
+    wire_put_number(out, file->includes.count);
+    for (size_t i = 0; i < file->includes.count; i++) {
+        const struct include *include = &file->includes.items[i];
+        wire_put_text(out, include->name);
+        wire_put_number(out, include->is_angled);
+        wire_put_number(out, include->origin);
+        wire_put_number(out, include->base);
+        wire_put_number(out, include->file);
+    }
+}
+
+void queue_job_encode(struct buf *out, const char *client, uint64_t id,
+                      const struct request *request, key_digest_fn *digest)
+{
+    wire_put_text(out, client);
+    wire_put_number(out, id);
+    wire_put_strings(out, &request->flags);
+    wire_put_strings(out, &request->defines);
+    wire_put_text(out, request->suffix);
+    wire_put_number(out, request->include_dirs.count);
+    wire_put_number(out, request->limits.timeout_ms);
+    wire_put_number(out, request->limits.max_memory);
+    wire_put_number(out, request->files.count);
+    for (size_t i = 0; i < request->files.count; i++)
+        encode_file(out, &request->files.items[i], digest);
+}
+
+/* Gives the request the names that a helper compiles it under. */
+static void make_up_names(struct arena *arena, struct request *request, size_t folder_count)
+{
+    request->source_name = SOURCE_NAME;
+    request->include_dirs = (struct strings){0};
+    for (size_t i = 0; i < folder_count; i++)
+        VEC_PUSH(arena, &request->include_dirs, FOLDER_NAME);
+}
+
+static void decode_file(struct wire_reader *reader, struct arena *arena, size_t file_count,
+                        struct queue_job *job)
+{
+    struct sha256 digest = {0};
+    const struct slice bytes = wire_get_bytes(reader);
+    wire_require(reader, bytes.size == sizeof digest.bytes);
+    if (!reader->failed)
+        memcpy(digest.bytes, bytes.data, sizeof digest.bytes);
+    struct request_file file = {.folder = wire_get_u32(reader)};
+    for (size_t left = wire_get_count(reader); left > 0 && !reader->failed; left--) {
+        struct include include = {.name = wire_get_text(reader)};
+        include.is_angled = wire_get_flag(reader);
+        include.origin = (enum include_origin)wire_get_number(reader, INCLUDE_FROM_SEARCH_PATH);
+        include.base = wire_get_u32(reader);
+        include.file = (uint32_t)wire_get_number(reader, file_count - 1);
+        wire_require(reader, include.origin != INCLUDE_FROM_SEARCH_PATH ||
+                                 include.base < job->request.include_dirs.count);
+        VEC_PUSH(arena, &file.includes, include);
+    }
+    VEC_PUSH(arena, &job->digests, digest);
+    VEC_PUSH(arena, &job->request.files, file);
+}
+
+bool queue_job_decode(struct slice message, struct arena *arena, struct queue_job *job)
+{
+    struct wire_reader reader = {.rest = message};
+    const char *client = wire_get_text(&reader);
+    *job = (struct queue_job){
+        .id = wire_get_number(&reader, UINT64_MAX),
+        .request = {.product = PRODUCT_MODULE,
+                    .working_folder = "",
+                    .output_name = "",
+                    .command = ""},
+    };
+    if (reader.failed || !queue_name_is_sound(client))
+        return false;
+    job->client = client;
+    wire_require(&reader, message.size <= QUEUE_MAX_JOB_SIZE);
+
+    struct request *request = &job->request;
+    request->flags = wire_get_strings(&reader, arena);
+    request->defines = wire_get_strings(&reader, arena);
+    request->suffix = wire_get_text(&reader);
+    make_up_names(arena, request, wire_get_number(&reader, MAX_INCLUDE_FOLDERS));
+    request->limits.timeout_ms = wire_get_number(&reader, INT64_MAX);
+    request->limits.max_memory = wire_get_number(&reader, INT64_MAX);
+    const size_t file_count = wire_get_count(&reader);
+    for (size_t i = 0; i < file_count && !reader.failed; i++)
+        decode_file(&reader, arena, file_count, job);
+    return wire_finished(&reader) && file_count > 0 && is_sound_suffix(request->suffix) &&
+           are_known_flags(&request->flags);
+}
+
+struct sha256 queue_result_key(const struct request *request, const char *toolchain,
+                               key_digest_fn *digest)
+{
+    struct buf fields = {0};
+    key_put_plain(&fields, request, toolchain, digest);
+    const struct sha256 key = sha256_of(buf_slice(&fields));
+    buf_close(&fields);
+    return key;
+}
+
+static bool is_silent_success(const struct result *result)
+{
+    return result->outcome == OUTCOME_SUCCESS && result->diagnostics.size == 0 &&
+           result->printed.size == 0 && result->cause == NULL && result->warnings == 0 &&
+           result->errors == 0 && result->exit_status == 0 && result->echo == ECHO_NONE;
+}
+
+struct slice queue_result_seal(struct arena *arena, const struct sha256 *key,
+                               const struct result *result)
+{
+    if (!is_silent_success(result))
+        return SLICE("");
+    struct buf record = {0};
+    result_encode_record(&record, result);
+    const struct slice envelope = envelope_encode(
+        arena, key, &(struct entry){.record = buf_slice(&record), .module = result->artifact});
+    buf_close(&record);
+    return envelope.size <= MAX_ENVELOPE_SIZE ? envelope : SLICE("");
+}
+
+enum queue_verdict queue_result_open(struct arena *arena, const struct sha256 *key,
+                                     struct slice envelope, const struct request *request,
+                                     struct result *result)
+{
+    struct entry entry;
+    if (envelope_decode(arena, key, envelope, &entry) != ENVELOPE_VALID ||
+        !result_decode_record(arena, entry.record, entry.module, result) ||
+        !is_silent_success(result) || !result_fits(result, request))
+        return QUEUE_RESULT_DAMAGED;
+    struct request as_compiled = *request;
+    make_up_names(arena, &as_compiled, request->include_dirs.count);
+    return result_shows_path(result, &as_compiled) ? QUEUE_RESULT_SHOWS_PATH : QUEUE_RESULT_USABLE;
+}
+
+void queue_answer_encode(struct buf *out, const struct queue_answer *answer)
+{
+    wire_put_number(out, answer->id);
+    wire_put_text(out, answer->helper);
+    wire_put_number(out, answer->status);
+    wire_put_number(out, answer->compile_us);
+    wire_put_bytes(out, answer->envelope);
+}
+
+bool queue_answer_decode(struct slice message, struct queue_answer *answer)
+{
+    struct wire_reader reader = {.rest = message};
+    answer->id = wire_get_number(&reader, UINT64_MAX);
+    answer->helper = wire_get_text(&reader);
+    answer->status = (enum queue_status)wire_get_number(&reader, QUEUE_DECLINED);
+    answer->compile_us = wire_get_number(&reader, INT64_MAX);
+    answer->envelope = wire_get_bytes(&reader);
+    return wire_finished(&reader) && message.size <= QUEUE_MAX_ANSWER_SIZE &&
+           queue_name_is_sound(answer->helper);
+}

@@ -1,0 +1,35 @@
+/*
+ * The helpers that are alive. A helper has one member in the sorted set for each of its toolchains:
+ *
+ *   member ::= text(helper) number(slots) text(toolchain's identity) text(toolchain's name)
+ *
+ * Scores are the server's time, so the machines' clocks need not agree.
+ */
+#pragma once
+
+#include "daemon/queue/session.h"
+
+struct roster_member {
+    const char *helper;
+    size_t slots;
+    const char *toolchain;
+    const char *toolchain_name;
+};
+
+/* A zero-filled struct is empty. */
+struct roster {
+    VEC(struct roster_member) members; /* sorted by helper */
+    struct arena arena;
+};
+
+struct slice roster_member_encode(struct arena *arena, const struct roster_member *member);
+
+/* Reads in place. False if the member is not sound. */
+bool roster_member_decode(struct slice bytes, struct roster_member *member);
+
+/* Asks for the members that are alive at `now_ms`. `on_reply` passes its reply to roster_take(). */
+void roster_ask(struct session *session, uint64_t now_ms, session_reply_fn *on_reply);
+void roster_take(struct roster *roster, const redisReply *reply);
+
+/* Leaves an empty roster. */
+void roster_close(struct roster *roster);
