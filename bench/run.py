@@ -14,6 +14,7 @@ import cold
 import growth
 import growth_manifests
 import hit
+import queue_suite
 import saved
 import scale
 import speed
@@ -21,7 +22,7 @@ import team
 from harness import DEPFILE_OPTIONS, ROOT, Bench
 
 LEAST_ROUNDS = 5
-SUITES = ("speed", "cold", "one", "hit", "saved", "team", "scale", "growth")
+SUITES = ("speed", "cold", "one", "hit", "saved", "team", "scale", "growth", "queue")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -39,6 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--way", action="append", choices=cold.WAYS, help="of cold and one; exact by default")
     add("--other-build", type=Path, help="a second build folder, whose hit is timed in turn")
     add("--build", type=Path, default=ROOT / "build", help="the CMake build folder")
+    queue_suite.add_options(parser)
     arguments = parser.parse_args()
     if not set(arguments.suites) <= set(SUITES):
         parser.error(f"the suites are {', '.join(SUITES)}")
@@ -113,6 +115,8 @@ def main() -> None:
                 saved.run(bench, arguments.header and arguments.header.absolute())
             if "team" in arguments.suites:
                 team.run(bench)
+            if "queue" in arguments.suites:
+                queue_suite.run(bench, arguments)
             if "scale" in arguments.suites:
                 scale.run(bench)
             if "growth" in arguments.suites:
