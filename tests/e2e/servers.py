@@ -111,9 +111,9 @@ def start_s3(w):
     endpoint = "http://127.0.0.1:8333"
     put = ["curl", "-fsS", "-X", "PUT", "--aws-sigv4", "aws:amz:us-east-1:s3", "-u", "key:secret"]
     wait_until(lambda: w.run(*put, f"{endpoint}/bucket").returncode == 0, 120)
-    # The first object with content makes the bucket's volumes, and fails until it can.
+    # For its first 15 s, it holds up every object after the first.
     first = ["-H", "x-amz-content-sha256: UNSIGNED-PAYLOAD", "-d", "x" * 9999]
-    wait_until(lambda: w.run(*put, *first, f"{endpoint}/bucket/first").returncode == 0, 120)
+    wait_until(lambda: w.run(*put, *first, f"{endpoint}/bucket/[1-2]").returncode == 0, 120)
     return {
         "SHADERD_REMOTE": "s3://bucket/some prefix",
         "AWS_ENDPOINT_URL": endpoint,
