@@ -7,6 +7,9 @@ target_link_libraries(cache PUBLIC proto Threads::Threads PkgConfig::libuv PkgCo
 
 if(HAS_TEAM_CACHE)
   file(GLOB backends CONFIGURE_DEPENDS remote/backends/*.c)
+  if(WIN32)
+    list(TRANSFORM backends REPLACE "/redis.c$" /windows/redis.c)
+  endif()
   target_sources(cache PRIVATE ${backends})
   target_link_libraries(cache PUBLIC PkgConfig::TEAM_CACHE)
 endif()
