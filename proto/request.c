@@ -6,8 +6,7 @@
 
 bool toolchain_ref_is_library(const struct toolchain_ref *toolchain)
 {
-    const char *name = toolchain->path != NULL ? path_name(toolchain->path) : "";
-    return text_equal(path_extension(name), "so") || strstr(name, ".so.") != NULL;
+    return toolchain->path != NULL && path_is_library(toolchain->path);
 }
 
 void toolchain_ref_encode(struct buf *out, const struct toolchain_ref *toolchain)

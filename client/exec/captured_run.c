@@ -92,8 +92,8 @@ static const char *check_inputs(const struct captured_run *captured, struct task
 {
     struct arena *arena = &task->arena;
     const struct request *request = &task->request;
-    const struct slice depfile =
-        source_copy_unmap(&captured->source_copy, arena, read_capture(arena, captured->depfile));
+    const struct slice depfile = source_copy_unmap(
+        &captured->source_copy, arena, process_text(arena, read_capture(arena, captured->depfile)));
     struct slice listing;
     if (!listed_includes_read(arena, request, depfile, task->compiler->escapes_depfile, &listing)) {
         if (result->outcome == OUTCOME_SUCCESS || scan_is_doubtful(request))
@@ -130,8 +130,10 @@ struct result captured_run_finish(struct captured_run *captured, struct task *ta
 {
     struct arena *arena = &task->arena;
     struct result result = compiler_exit_judge(arena, end);
-    result.diagnostics = source_copy_unmap(&captured->source_copy, arena, result.diagnostics);
-    result.printed = source_copy_unmap(&captured->source_copy, arena, result.printed);
+    result.diagnostics =
+        source_copy_unmap(&captured->source_copy, arena, process_text(arena, result.diagnostics));
+    result.printed =
+        source_copy_unmap(&captured->source_copy, arena, process_text(arena, result.printed));
     task->compiler->read_messages(arena, &task->request, &result);
     if (compiler_exit_is_clean(end))
         result_succeed(&result, task->request.product, read_output(captured, task));

@@ -25,7 +25,7 @@ void setup_close(struct setup *setup)
 
 static const char *variable_or(const char *name, const char *fallback)
 {
-    const char *value = getenv(name);
+    const char *value = self_variable(name);
     return value != NULL ? value : fallback;
 }
 
@@ -37,11 +37,11 @@ static const char *caller_mark(struct arena *arena, struct stamp stamp)
 /* Whether `path` is one of shaderd's programs, a link to one, or a script that started us. */
 static bool leads_to_shaderd(struct arena *arena, const char *path, struct stamp stamp)
 {
-    const char *callers = getenv(CALLERS_VARIABLE);
+    const char *callers = self_variable(CALLERS_VARIABLE);
     if (callers != NULL && strstr(callers, caller_mark(arena, stamp)) != NULL)
         return true;
     const char *real = file_is_link(path) ? file_real_path(arena, path) : path;
-    const char *role = text_after(path_name(real != NULL ? real : path), "shaderd-");
+    const char *role = text_after(path_program_name(arena, real != NULL ? real : path), "shaderd-");
     if (role != NULL && (text_equal(role, "client") ||
                          text_equal(role, dialect_rules(dialect_of_program(role))->name)))
         return true;
@@ -60,8 +60,9 @@ const char *setup_find_on_path(struct setup *setup, const char *name)
 {
     struct arena *arena = &setup->settings.arena;
     struct slice rest = slice_of(variable_or("PATH", "/usr/bin:/bin"));
-    for (struct slice folder; slice_split(&rest, ':', &folder);) {
-        const char *path = path_resolve(arena, arena_copy(arena, folder).data, name);
+    for (struct slice folder; slice_split(&rest, path_rules.list_separator, &folder);) {
+        const char *path =
+            file_complete_program(arena, path_resolve(arena, arena_copy(arena, folder).data, name));
         if (is_real_compiler(arena, path))
             return path;
     }
@@ -71,15 +72,16 @@ const char *setup_find_on_path(struct setup *setup, const char *name)
 /* The daemon has another working folder, so every entry is made absolute. */
 static const char *library_path(struct arena *arena, const char *working_folder)
 {
-    const char *value = variable_or("LD_LIBRARY_PATH", "");
+    const char *value = variable_or(path_rules.library_variable, "");
     if (value[0] == '\0')
         return NULL;
     struct buf joined = {0};
-    struct slice rest = slice_of(arena_printf(arena, "%s:", value));
-    for (struct slice entry; slice_split(&rest, ':', &entry);) {
+    struct slice rest = slice_of(arena_printf(arena, "%s%c", value, path_rules.list_separator));
+    for (struct slice entry; slice_split(&rest, path_rules.list_separator, &entry);) {
         const char *folder = arena_copy(arena, entry).data;
-        buf_printf(&joined, "%s%s", joined.size > 0 ? ":" : "",
-                   folder[0] == '$' ? folder : path_resolve(arena, working_folder, folder));
+        if (joined.size > 0)
+            buf_putc(&joined, path_rules.list_separator);
+        buf_puts(&joined, folder[0] == '$' ? folder : path_resolve(arena, working_folder, folder));
     }
     return arena_take(arena, &joined).data;
 }
@@ -107,7 +109,8 @@ static const char *find_in_sdk(struct setup *setup, const char *name)
     if (sdk[0] == '\0' || text_after(self_name(), "glsl") != NULL)
         return NULL;
     struct arena *arena = &setup->settings.arena;
-    const char *path = path_resolve(arena, path_resolve(arena, sdk, "bin"), name);
+    const char *path =
+        file_complete_program(arena, path_resolve(arena, path_resolve(arena, sdk, "bin"), name));
     return is_real_compiler(arena, path) ? path : NULL;
 }
 
@@ -133,10 +136,12 @@ static const char *use_default(struct setup *setup)
 static const char *use_named(struct setup *setup, const char *name)
 {
     struct arena *arena = &setup->settings.arena;
-    const char *path = strchr(name, '/') != NULL ? name : setup_find_on_path(setup, name);
+    const bool has_folder = path_name(name) != name;
+    const char *path =
+        has_folder ? file_complete_program(arena, name) : setup_find_on_path(setup, name);
     if (path == NULL)
         return arena_printf(arena, "cannot find the compiler '%s' on PATH", name);
-    if (path == name && leads_to_shaderd(arena, path, stamp_of_path(path)))
+    if (has_folder && leads_to_shaderd(arena, path, stamp_of_path(path)))
         return use_default(setup);
     use(setup, TOOLCHAIN_NAMED, path);
     return NULL;
@@ -153,7 +158,7 @@ const char *setup_choose(struct setup *setup, const struct compiler *compiler, c
     setup->typed_name = name;
     setup->working_folder = file_working_folder(arena);
     setup->folder = settings_folder(settings);
-    setup->is_nested = getenv(CALLERS_VARIABLE) != NULL;
+    setup->is_nested = self_variable(CALLERS_VARIABLE) != NULL;
     setup->command = arena_printf(arena, "shaderd-%s", dialect_rules(compiler->dialect)->name);
 
     const char *setting = settings_text(settings, SETTING_TOOLCHAIN);

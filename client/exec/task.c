@@ -2,6 +2,7 @@
 
 #include "client/exec/arguments.h"
 #include "client/includes/graph.h"
+#include "proto/base/path.h"
 #include "proto/base/shell.h"
 
 #include <errno.h>
@@ -46,7 +47,7 @@ struct strings task_set_command(struct task *task, const struct setup *setup)
 {
     struct arena *arena = &task->arena;
     struct request *request = &task->request;
-    const struct strings arguments = arguments_for_request(arena, request, "/dev/null");
+    const struct strings arguments = arguments_for_request(arena, request, path_rules.null_device);
     request->command =
         arena_printf(arena, "%s%s %s", request->validates ? "SHADERD_VALIDATE=strict " : "",
                      setup->command, shell_join(arena, &arguments));

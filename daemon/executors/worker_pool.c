@@ -85,6 +85,7 @@ static int spawn_process(struct worker *worker, const struct worker_kind *kind,
         .file = arguments.items[0],
         .args = mem_unconst(arguments.items),
         .env = process_environment(&arena, &variables),
+        .flags = UV_PROCESS_WINDOWS_HIDE,
         .stdio_count = COUNT_OF(streams),
         .stdio = streams,
     };
