@@ -28,7 +28,7 @@ add_library(commands STATIC shipped.c
   build/manifest/load.c build/manifest/manifest.c build/manifest/names.c build/manifest/patterns.c
   build/manifest/resolve.c build/manifest/rules.c build/manifest/shader.c build/manifest/template.c
   build/manifest/variants.c build/manifest/yaml_parse.c
-  build/outputs/depfile.c build/outputs/embed.c build/outputs/embed_files.c
+  build/outputs/coff.c build/outputs/depfile.c build/outputs/embed.c build/outputs/embed_files.c
   build/outputs/embed_forms.c build/outputs/embed_header.c build/outputs/embed_writer.c
   build/outputs/output_folder.c build/outputs/strip.c)
 target_link_libraries(commands PUBLIC client proto_json PkgConfig::yaml-0.1 PkgConfig::expat

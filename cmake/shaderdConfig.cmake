@@ -47,6 +47,29 @@ function(_shaderd_make_options)
   set(options "${options}" PARENT_SCOPE)
 endfunction()
 
+# Sets `form` to the client's option for the fastest form that the target's compiler takes.
+function(_shaderd_choose_form)
+  set(architecture "${CMAKE_C_COMPILER_ARCHITECTURE_ID}${CMAKE_CXX_COMPILER_ARCHITECTURE_ID}")
+  if(NOT architecture)
+    set(architecture "${CMAKE_SYSTEM_PROCESSOR}")
+  endif()
+  string(TOLOWER "${architecture}" architecture)
+  if(arg_PORTABLE OR APPLE OR EMSCRIPTEN)
+    set(form --portable)
+  elseif(NOT (WIN32 OR CYGWIN))
+    set(form --incbin)
+  elseif(architecture MATCHES "arm64|aarch64" AND NOT architecture MATCHES "arm64ec")
+    set(form --coff=arm64)
+  elseif(CMAKE_SIZEOF_VOID_P EQUAL 8)
+    set(form --coff=x64)
+  elseif(architecture MATCHES "arm")
+    set(form --portable)
+  else()
+    set(form --coff=x86)
+  endif()
+  set(form ${form} PARENT_SCOPE)
+endfunction()
+
 function(_shaderd_add_rule)
   # CMake cannot write every character into a build file. The depfile names the manifest too.
   set(depends shaderd::client ${arg_DEPENDS})
@@ -60,9 +83,9 @@ function(_shaderd_add_rule)
 
   # Unchanged outputs keep their times, so a stamp tells the build tool that the rule has run.
   add_custom_command(OUTPUT "${folder}.stamp"
-    BYPRODUCTS "${folder}/${arg_NAME}.c" "${folder}/${arg_NAME}.h"
-    COMMAND shaderd::client build "${manifest}" -o "${within}" --embed "${arg_NAME}" ${options}
-      --depfile "${within}.d" --depfile-target "${within}.stamp" --depfile-for-cmake
+    BYPRODUCTS "${folder}/${arg_NAME}.c" "${folder}/${arg_NAME}.h" ${object}
+    COMMAND shaderd::client build "${manifest}" -o "${within}" --embed "${arg_NAME}" ${form}
+      ${options} --depfile "${within}.d" --depfile-target "${within}.stamp" --depfile-for-cmake
     COMMAND "${CMAKE_COMMAND}" -E rm -f "${old_dependencies}"
     COMMAND "${CMAKE_COMMAND}" -E touch "${within}.stamp"
     DEPENDS ${depends} DEPFILE "${folder}.d"
@@ -78,7 +101,7 @@ function(_shaderd_describe_source source)
     set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE CXX)
   endif()
   # Link-time optimization does not see symbols that assembly defines.
-  if(NOT arg_PORTABLE)
+  if(form STREQUAL "--incbin")
     set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} APPEND PROPERTY
       COMPILE_OPTIONS -fno-lto)
   endif()
@@ -106,9 +129,9 @@ function(_shaderd_link)
 endfunction()
 
 function(shaderd_add_shaders target)
-  set(switches PORTABLE ALLOW_UNOPTIMIZED STABLE_HEADER STRIP COMPRESS)
+  set(switches ALLOW_UNOPTIMIZED STABLE_HEADER STRIP COMPRESS)
   set(values TOOLCHAIN VALIDATE SYMBOL SIZE_SYMBOL)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "${switches}" "MANIFEST;NAME;${values}"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PORTABLE;${switches}" "MANIFEST;NAME;${values}"
     "DISABLE;REQUIRE;DEFINES;INCLUDE_DIRS;FLAGS;DEPENDS")
   if(NOT arg_MANIFEST OR arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "Usage: shaderd_add_shaders(TARGET MANIFEST file [NAME name] ...)")
@@ -144,13 +167,18 @@ function(shaderd_add_shaders target)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${within}")
 
   _shaderd_make_options()
+  _shaderd_choose_form()
+  set(object "")
+  if(form MATCHES "^--coff")
+    set(object "${folder}/${arg_NAME}.pack.obj")
+  endif()
   _shaderd_add_rule()
   foreach(configuration IN LISTS configurations)
     string(REPLACE "$<CONFIG>" "${configuration}" source "${folder}/${arg_NAME}.c")
     _shaderd_describe_source("${source}")
   endforeach()
   _shaderd_link()
-  target_sources(${target} PRIVATE "${folder}/${arg_NAME}.c")
+  target_sources(${target} PRIVATE "${folder}/${arg_NAME}.c" ${object})
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
 endfunction()
 

@@ -15,7 +15,9 @@ const struct cli_option build_option_table[] = {
     {"--keep-going", NULL, "after an error, try all the rest too"},
     {"--strip", NULL, "remove debug names and lines from the modules"},
     {"--embed", "NAME", "also write DIR/NAME.h and DIR/NAME.c"},
-    {"--portable", NULL, "embed as lists of numbers, not with .incbin"},
+    {"--incbin", NULL, "embed with .incbin, for ELF; the default on Linux"},
+    {"--coff", "MACHINE", "embed as an object for Windows on x64, x86 or arm64"},
+    {"--portable", NULL, "embed as lists of numbers, for any compiler"},
     {"--symbol", "TEMPLATE", "the name of each embedded module, such as {name}_data"},
     {"--size-symbol", "TEMPLATE", "the name of its size in bytes, such as {name}_len"},
     {"--stable-header", NULL, "keep sizes out of the header, so that edits leave it alone"},
@@ -37,9 +39,10 @@ const struct cli_option build_option_table[] = {
 static const char *check_needs(const struct cli *cli, struct arena *arena)
 {
     static const char *const needs[][2] = {
-        {"--portable", "--embed"},    {"--symbol", "--embed"},
-        {"--size-symbol", "--embed"}, {"--stable-header", "--embed"},
-        {"--compress", "--embed"},    {"--depfile-target", "--depfile"},
+        {"--portable", "--embed"},      {"--coff", "--embed"},
+        {"--symbol", "--embed"},        {"--size-symbol", "--embed"},
+        {"--stable-header", "--embed"}, {"--compress", "--embed"},
+        {"--incbin", "--embed"},        {"--depfile-target", "--depfile"},
     };
     for (size_t i = 0; i < COUNT_OF(needs); i++) {
         if (cli_has(cli, needs[i][0]) && !cli_has(cli, needs[i][1]))
@@ -51,8 +54,8 @@ static const char *check_needs(const struct cli *cli, struct arena *arena)
 static const char *check_commands_options(const struct cli *cli, struct arena *arena)
 {
     static const char *const names[] = {
-        "--commands",      "-j",         "--keep-going", "--watch",  "--trace",
-        "--json",          "--embed",    "--portable",   "--symbol", "--size-symbol",
+        "--commands",      "-j",         "--keep-going", "--watch", "--trace",  "--json",
+        "--embed",         "--portable", "--incbin",     "--coff",  "--symbol", "--size-symbol",
         "--stable-header", "--compress",
     };
     const struct strings allowed = strings_over(names, COUNT_OF(names));
@@ -64,6 +67,24 @@ static const char *check_commands_options(const struct cli *cli, struct arena *a
                                 is_for_embedding ? " without --embed" : "");
     }
     return NULL;
+}
+
+static const char *choose_embed_form(const struct cli *cli, struct embed_options *embed)
+{
+    const char *machine = cli_value(cli, "--coff");
+    if ((machine != NULL) + cli_has(cli, "--incbin") + cli_has(cli, "--portable") > 1)
+        return "--incbin, --coff and --portable are different ways to embed; name only one";
+    embed->form = EMBED_NATIVE_FORM;
+    embed->machine = COFF_X64;
+    if (cli_has(cli, "--incbin"))
+        embed->form = EMBED_WITH_INCBIN;
+    else if (cli_has(cli, "--portable"))
+        embed->form = EMBED_AS_NUMBERS;
+    else if (machine != NULL)
+        embed->form = EMBED_AS_COFF;
+    return machine == NULL || coff_find_machine(machine, &embed->machine)
+               ? NULL
+               : "--coff takes x64, x86 or arm64";
 }
 
 /* In the order given, since the last one wins. */
@@ -109,7 +130,6 @@ const char *build_options_read(struct build_options *options, const struct cli *
         .embed = {.name = cli_value(cli, "--embed"),
                   .symbol = cli_value(cli, "--symbol"),
                   .size_symbol = cli_value(cli, "--size-symbol"),
-                  .form = cli_has(cli, "--portable") ? EMBED_AS_NUMBERS : EMBED_WITH_INCBIN,
                   .has_stable_header = cli_has(cli, "--stable-header"),
                   .compresses = cli_has(cli, "--compress")},
         .extra_flags = extra_flags(cli, arena),
@@ -129,6 +149,8 @@ const char *build_options_read(struct build_options *options, const struct cli *
     const char *problem = has_manifest ? NULL : check_commands_options(cli, arena);
     if (problem == NULL)
         problem = check_needs(cli, arena);
+    if (problem == NULL)
+        problem = choose_embed_form(cli, &options->embed);
     if (problem == NULL && options->embed.name != NULL)
         problem = embed_check_options(&options->embed);
     return problem;

@@ -2,15 +2,24 @@
 #pragma once
 
 #include "client/build/manifest/manifest.h"
+#include "client/build/outputs/coff.h"
 
 /* How the bytes reach the linker. Each has a row in embed_forms.c. */
-enum embed_form_id { EMBED_WITH_INCBIN, EMBED_AS_NUMBERS };
+enum embed_form_id { EMBED_WITH_INCBIN, EMBED_AS_NUMBERS, EMBED_AS_COFF };
+
+/* The fast form for the system that this runs on. */
+#ifdef _WIN32
+#define EMBED_NATIVE_FORM EMBED_AS_COFF
+#else
+#define EMBED_NATIVE_FORM EMBED_WITH_INCBIN
+#endif
 
 struct embed_options {
     const char *name;        /* of the set; null if nothing is embedded */
     const char *symbol;      /* a template with {name}; or null for the default */
     const char *size_symbol; /* the same */
     enum embed_form_id form;
+    enum coff_machine machine; /* for that form */
     bool has_stable_header;
     bool compresses;
 };

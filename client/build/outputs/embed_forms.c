@@ -37,7 +37,8 @@ static void incbin_put_modules(struct embed_writer *writer)
 {
     const struct embed *embed = writer->embed;
     embed_put(writer, pack_path);
-    buf_printf(&writer->text, "#if __BYTE_ORDER__ == %d\n", __BYTE_ORDER__);
+    const bool is_little_endian = *(const char *)&(int){1} == 1;
+    buf_printf(&writer->text, "#if __BYTE_ORDER__ == %d\n", is_little_endian ? 1234 : 4321);
     embed_put(writer, pack_by_byte_order);
     put_incbin(writer);
     for (size_t i = 0; i < embed->modules.count; i++) {
@@ -97,11 +98,56 @@ static void numbers_put_compressed(struct embed_writer *writer)
     buf_puts(&writer->text, "0\n};\n");
 }
 
+/* The object defines this symbol and the source needs it, so they cannot be from two runs. */
+static const char *coff_marker(struct arena *arena, const struct embed *embed)
+{
+    const struct hash pack = hash_of(buf_slice(&embed->pack));
+    return arena_printf(arena, "%s_obj_is_stale_%.16s", embed->options->name,
+                        hash_hex(arena, SLICE_OVER(pack)));
+}
+
+static void coff_put_source(struct embed_writer *writer)
+{
+    struct arena arena = {0};
+    const char *marker = coff_marker(&arena, writer->embed);
+    embed_put(writer, "/* The modules are in @.pack.obj. If the linker misses this, that file is "
+                      "missing or stale. */\n");
+    buf_printf(&writer->text,
+               "#ifdef __cplusplus\nextern \"C\"\n#else\nextern\n#endif\n"
+               "const unsigned char %s[];\n"
+               "#ifdef _MSC_VER\n#pragma comment(linker, \"/include:%s%s\")\n#endif\n",
+               marker, coff_symbol_prefix(writer->embed->options->machine), marker);
+    embed_put(writer, "#if defined(__GNUC__) || defined(__clang__)\n__attribute__((used))\n#endif\n"
+                      "static const unsigned char *const @_bytes = ");
+    buf_printf(&writer->text, "%s;\n", marker);
+    arena_close(&arena);
+}
+
+static void coff_add_files(const struct embed *embed, struct output_folder *outputs)
+{
+    struct arena arena = {0};
+    VEC(struct coff_symbol) symbols = {0};
+    VEC_PUSH(&arena, &symbols, (struct coff_symbol){coff_marker(&arena, embed), 0});
+    for (size_t i = 0; i < embed->modules.count && !embed->options->compresses; i++) {
+        const struct embedded *module = &embed->modules.items[i];
+        VEC_PUSH(&arena, &symbols, (struct coff_symbol){module->symbol, module->offset});
+    }
+    struct buf object = {0};
+    coff_write(&object, embed->options->machine, buf_slice(&embed->pack), symbols.items,
+               symbols.count);
+    /* NAME.obj is what a compiler makes of NAME.c. */
+    output_folder_add_file(outputs, arena_printf(&arena, "%s.pack.obj", embed->options->name),
+                           buf_slice(&object));
+    buf_close(&object);
+    arena_close(&arena);
+}
+
 const struct embed_form *embed_form_of(const struct embed *embed)
 {
     static const struct embed_form forms[] = {
         [EMBED_WITH_INCBIN] = {incbin_put_modules, incbin_put_compressed, incbin_add_files, true},
         [EMBED_AS_NUMBERS] = {numbers_put_modules, numbers_put_compressed, NULL, false},
+        [EMBED_AS_COFF] = {coff_put_source, coff_put_source, coff_add_files, true},
     };
     return &forms[embed->options->form];
 }
