@@ -14,6 +14,8 @@ static void start_plain(struct compiler_process *process)
 {
     process->launch_error = process_start(&process->plain, &process->command.spec);
     process->phase = process->launch_error == 0 ? PHASE_PLAIN : PHASE_ENDED;
+    if (process->phase == PHASE_PLAIN)
+        process_cap_memory(&process->plain, process->command.limits.max_memory);
 }
 
 static bool start_call(struct compiler_process *process, uint64_t patience_us)

@@ -7,6 +7,7 @@
 #include "daemon/worker/zeroed_new.h"
 #include "proto/base/mem.h"
 #include "proto/platform/clock.h"
+#include "proto/platform/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -129,6 +130,7 @@ static struct result answer(struct arena *arena, struct frame frame)
         !options_from_flags(&options, arena, &request.flags))
         return (struct result){.outcome = OUTCOME_FAULT, .cause = "the request is malformed"};
 
+    process_cap_memory(NULL, request.limits.max_memory);
     shaderc_compile_options_t configured = mem_check(api.compile_options_initialize());
     const struct option *lacking = configure_options(&api, configured, &options);
     struct result result = {0};

@@ -50,6 +50,12 @@ bool process_error_is_passing(int error);
 /* Our environment with `overrides` on top of it, and then a null. */
 char **process_environment(struct arena *arena, const struct strings *overrides);
 
+/*
+ * Where a system pages a growing process out, its resident size may never reach `max_memory`. There
+ * this makes its allocations fail some way past that. With null `child`, it is for this process.
+ */
+void process_cap_memory(const struct process *child, uint64_t max_memory);
+
 /* 0 if the process is gone, or cannot be seen. */
 uint64_t process_resident_bytes(uint32_t id);
 uint64_t process_family_resident_bytes(uint32_t id); /* with its descendants */

@@ -319,6 +319,12 @@ bool process_take_over(struct handle *handles, size_t count)
     return true;
 }
 
+/* An rlimit counts addresses, of which a compiler may reserve far more than it uses. */
+void process_cap_memory(const struct process *child, uint64_t max_memory)
+{
+    (void)child, (void)max_memory;
+}
+
 uint64_t process_resident_bytes(uint32_t id)
 {
     struct arena arena = {0};

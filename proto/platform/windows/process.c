@@ -8,7 +8,7 @@
 
 #include <psapi.h>
 
-enum { MAX_CAPTURE = 1 << 30, ABORT_STATUS = 3, MAX_FAMILY = 64 };
+enum { MAX_CAPTURE = 1 << 30, ABORT_STATUS = 3, MAX_FAMILY = 64, MEMORY_MARGIN = 1 << 30 };
 
 /* By this name, the family can be found from the id alone. */
 static wchar_t *job_name(struct arena *arena, uint32_t id)
@@ -16,19 +16,36 @@ static wchar_t *job_name(struct arena *arena, uint32_t id)
     return win32_wide(arena, arena_printf(arena, "shaderd-family-%u", id));
 }
 
-/* The child and its descendants end when the job is closed, also by our own death. */
-static struct handle make_job(const PROCESS_INFORMATION *child)
+/* The job's processes end when it is closed, also by our own death. 0 sets no limit on memory. */
+static void limit_job(struct handle job, size_t max_committed)
+{
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.JobMemoryLimit = max_committed};
+    limits.BasicLimitInformation.LimitFlags =
+        JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION |
+        JOB_OBJECT_LIMIT_BREAKAWAY_OK | (max_committed > 0 ? JOB_OBJECT_LIMIT_JOB_MEMORY : 0);
+    SetInformationJobObject(win32_of(job), JobObjectExtendedLimitInformation, &limits,
+                            sizeof limits);
+}
+
+static struct handle make_job(HANDLE process)
 {
     struct arena arena = {0};
-    HANDLE job = CreateJobObjectW(NULL, job_name(&arena, child->dwProcessId));
+    const struct handle job =
+        handle_of_win32(CreateJobObjectW(NULL, job_name(&arena, GetProcessId(process))));
     arena_close(&arena);
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
-                                                       JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE |
-                                                       JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION |
-                                                       JOB_OBJECT_LIMIT_BREAKAWAY_OK};
-    SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
-    AssignProcessToJobObject(job, child->hProcess);
-    return handle_of_win32(job);
+    limit_job(job, 0);
+    AssignProcessToJobObject(win32_of(job), process);
+    return job;
+}
+
+/* The margin lets the check of the resident size come first, since only that names the limit. */
+void process_cap_memory(const struct process *child, uint64_t max_memory)
+{
+    static struct handle own_job;
+    if (child == NULL && !handle_is_open(own_job))
+        own_job = make_job(GetCurrentProcess());
+    limit_job(child != NULL ? child->family : own_job,
+              max_memory < SIZE_MAX / 4 ? 2 * max_memory + MEMORY_MARGIN : 0);
 }
 
 /* The failures that pass on Linux do not pass here, so there are no retries to forgo. */
@@ -58,7 +75,7 @@ int process_start(struct process *process, const struct process_spec *spec)
     }
     process->id = child.dwProcessId;
     process->exit = handle_of_win32(child.hProcess);
-    process->family = make_job(&child);
+    process->family = make_job(child.hProcess);
     ResumeThread(child.hThread);
     CloseHandle(child.hThread);
     return 0;
