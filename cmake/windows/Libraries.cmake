@@ -24,6 +24,12 @@ find_without_pkg_config(TEAM_CACHE curl/curl.h libcurl)
 find_without_pkg_config(libcrypto openssl/sha.h libcrypto)
 target_link_libraries(PkgConfig::libuv INTERFACE iphlpapi psapi userenv ws2_32)
 
+if(MSVC)
+  # Its runtime has what these have elsewhere.
+  add_library(m INTERFACE)
+  add_library(stdc++ INTERFACE)
+endif()
+
 # The team cache's client, without Redis. Its server and systemd are for Linux.
 set(HAS_TEAM_CACHE ON)
 set(HAS_SYSTEMD OFF)

@@ -23,7 +23,10 @@ typedef bool optimizer_run_fn(const struct cxx_optimizer *self, const uint32_t *
 void optimizer_init(optimizer_run_fn *real);
 
 /* The stand-in. Each worker program's link gives it the symbol that libshaderc calls. */
-__attribute__((visibility("default"))) optimizer_run_fn optimizer_run;
+#ifdef __GNUC__
+__attribute__((visibility("default")))
+#endif
+optimizer_run_fn optimizer_run;
 
 /* Lets the next run be skipped. */
 void optimizer_arm(struct arena *arena);

@@ -10,6 +10,27 @@
 
 #include <stdlib.h>
 
+static struct bump_heap heap;
+static size_t call_count;
+
+void zeroed_new_init(void)
+{
+    bump_heap_init(&heap);
+}
+
+void zeroed_new_count_call(void)
+{
+    call_count++;
+}
+
+size_t zeroed_new_call_count(void)
+{
+    return call_count;
+}
+
+/* With Microsoft's tools the compiler is always a DLL, whose operators are its own. */
+#ifndef _MSC_VER
+
 #if defined(_WIN64)
 #define SIZE_T "y"
 #elif __SIZEOF_SIZE_T__ == 8
@@ -32,24 +53,6 @@ void delete_object(void *pointer) SYMBOL("_ZdlPv");
 void delete_array(void *pointer) SYMBOL("_ZdaPv");
 void delete_object_sized(void *pointer, size_t size) SYMBOL("_ZdlPv" SIZE_T);
 void delete_array_sized(void *pointer, size_t size) SYMBOL("_ZdaPv" SIZE_T);
-
-static struct bump_heap heap;
-static size_t call_count;
-
-void zeroed_new_init(void)
-{
-    bump_heap_init(&heap);
-}
-
-void zeroed_new_count_call(void)
-{
-    call_count++;
-}
-
-size_t zeroed_new_call_count(void)
-{
-    return call_count;
-}
 
 void *new_object(size_t size)
 {
@@ -103,3 +106,5 @@ void delete_array_sized(void *pointer, size_t size)
     (void)size;
     delete_object(pointer);
 }
+
+#endif
