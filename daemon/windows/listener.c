@@ -20,10 +20,12 @@ struct listener_state {
     bool is_connecting;
 };
 
-static void CALLBACK on_signalled(void *state, BOOLEAN has_timed_out)
+static void CALLBACK on_signalled(void *context, BOOLEAN has_timed_out)
 {
     (void)has_timed_out;
-    uv_async_send(&((struct listener_state *)state)->wake);
+    struct listener_state *state = context;
+    ResetEvent(state->connect.hEvent);
+    uv_async_send(&state->wake);
 }
 
 static void start_connecting(struct listener_state *state)
@@ -41,8 +43,7 @@ static void on_wake(uv_async_t *wake)
     if (state->is_connecting && !HasOverlappedIoCompleted(&state->connect))
         return;
     state->is_connecting = false;
-    /* The next instance comes first, so that the name never lapses. Failing that, the client waits.
-     */
+    /* The next instance comes first, so the name never lapses. Failing that, the client waits. */
     const struct handle stream = state->instance;
     struct handle next;
     if (listener->room == 0 || pipe_create(state->name, false, &next) != 0)
@@ -84,7 +85,7 @@ void listener_init(struct listener *listener, uv_loop_t *loop, struct handle soc
         return;
     struct listener_state *state = listener->state = MEM_NEW(struct listener_state);
     state->listener = listener;
-    state->connect.hEvent = mem_check(CreateEventW(NULL, FALSE, FALSE, NULL));
+    state->connect.hEvent = mem_check(CreateEventW(NULL, TRUE, FALSE, NULL));
     uv_async_init(loop, &state->wake, on_wake);
     if (!RegisterWaitForSingleObject(&state->watch, state->connect.hEvent, on_signalled, state,
                                      INFINITE, WT_EXECUTEINWAITTHREAD) ||

@@ -1,5 +1,4 @@
-/* libuv has put this process in a job that ends with the daemon. The linker sets its stack's size.
- */
+/* libuv has put this process in a job that ends with the daemon. The linker sizes its stack. */
 #include "daemon/worker/system.h"
 
 #include "proto/platform/windows/win32.h"

@@ -37,13 +37,21 @@ static const char *final_path(struct arena *arena, struct handle file)
 /* ReFS has ids of 128 bits, and some network file systems give every file the same one. */
 static struct file_id id_of(struct handle file, const BY_HANDLE_FILE_INFORMATION *info)
 {
-    struct file_id id = {info->dwVolumeSerialNumber,
-                         (uint64_t)info->nFileIndexHigh << 32 | info->nFileIndexLow};
-    if (id.inode != 0 && id.inode != UINT64_MAX)
+    uint64_t halves[2] = {(uint64_t)info->nFileIndexHigh << 32 | info->nFileIndexLow};
+    FILE_ID_INFO wide;
+    if (GetFileInformationByHandleEx(win32_of(file), FileIdInfo, &wide, sizeof wide))
+        memcpy(halves, &wide.FileId, sizeof halves);
+    const bool is_missing = (halves[0] | halves[1]) == 0 || halves[0] == UINT64_MAX;
+    struct file_id id = {info->dwVolumeSerialNumber, halves[0]};
+    if (!is_missing && halves[1] == 0)
         return id;
     struct arena arena = {0};
-    const char *path = final_path(&arena, file);
-    const struct hash hash = hash_of(slice_of(path != NULL ? path : win32_random_name(&arena)));
+    struct slice name = SLICE_OVER(halves);
+    if (is_missing) {
+        const char *path = final_path(&arena, file);
+        name = slice_of(path != NULL ? path : win32_random_name(&arena));
+    }
+    const struct hash hash = hash_of(name);
     memcpy(&id.inode, &hash, sizeof id.inode);
     arena_close(&arena);
     return id;
@@ -173,7 +181,7 @@ int file_make_folder(const char *path, enum folder_access access)
 
 int file_make_unique_folder(struct arena *arena, const char *parent, const char **folder)
 {
-    /* A compiler takes its arguments in the system's code page, which a short name always fits. */
+    /* A compiler takes its arguments in the system's code page. A short name, if any, fits that. */
     wchar_t short_parent[MAX_PATH];
     const DWORD size = GetShortPathNameW(win32_path(arena, parent), short_parent, MAX_PATH);
     if (size > 0 && size < MAX_PATH)

@@ -22,6 +22,14 @@ static void restore_console(void)
     SetConsoleOutputCP(callers_code_page);
 }
 
+/* Ctrl-C goes on to end the process, and that runs nothing from atexit(). */
+static BOOL WINAPI on_console_event(DWORD event)
+{
+    (void)event;
+    SetConsoleOutputCP(callers_code_page);
+    return FALSE;
+}
+
 void self_init_client(void)
 {
     /* Children inherit this, so a compiler that crashes or lacks a DLL opens no dialog either. */
@@ -32,8 +40,10 @@ void self_init_client(void)
     if (GetConsoleMode(win32_of(handle_stdout()), &mode) ||
         GetConsoleMode(win32_of(handle_stderr()), &mode)) {
         callers_code_page = GetConsoleOutputCP();
-        if (callers_code_page != CP_UTF8 && SetConsoleOutputCP(CP_UTF8))
+        if (callers_code_page != CP_UTF8 && SetConsoleOutputCP(CP_UTF8)) {
             atexit(restore_console);
+            SetConsoleCtrlHandler(on_console_event, TRUE);
+        }
     }
 }
 
