@@ -65,7 +65,8 @@ const char *path_normalize(struct arena *arena, const char *path)
     }
 
     struct buf normal = {0};
-    buf_append(&normal, (struct slice){path, root_size});
+    for (size_t i = 0; i < root_size; i++)
+        buf_append(&normal, path_is_separator(path[i]) ? SLICE("/") : (struct slice){path + i, 1});
     for (size_t i = 0; i < parts.count; i++)
         buf_printf(&normal, "%s%.*s", i > 0 ? "/" : "", SLICE_FORMAT(parts.items[i]));
     return arena_take(arena, &normal).data;
@@ -73,9 +74,12 @@ const char *path_normalize(struct arena *arena, const char *path)
 
 const char *path_relative(struct arena *arena, const char *folder, const char *path)
 {
-    struct slice to = slice_of(path + 1);
+    const size_t root_size = path_root_size(folder);
+    if (!text_starts_any_case(path, arena_copy(arena, (struct slice){folder, root_size}).data))
+        return path;
+    struct slice to = slice_of(path + root_size);
     struct buf way = {0};
-    for (struct slice from = slice_of(folder + 1), part; slice_split(&from, '/', &part);) {
+    for (struct slice from = slice_of(folder + root_size), part; slice_split(&from, '/', &part);) {
         struct slice rest = to;
         struct slice other;
         if (way.size == 0 && slice_split(&rest, '/', &other) && slice_equal(part, other))
@@ -91,6 +95,6 @@ size_t path_shared_folder_size(const char *a, const char *b, size_t limit)
 {
     size_t size = 0;
     for (size_t i = 0; i < limit && a[i] != '\0' && a[i] == b[i]; i++)
-        size = a[i] == '/' ? i + 1 : size;
+        size = path_is_separator(a[i]) ? i + 1 : size;
     return size;
 }

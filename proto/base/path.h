@@ -47,7 +47,7 @@ const char *path_extension(const char *path);
 /* Drops "." and empty parts, and folds "x/..". That is only right where `x` is no link. */
 const char *path_normalize(struct arena *arena, const char *path);
 
-/* The way from `folder` to `path`. Both are absolute and normalized. */
+/* The way from `folder` to `path`, both absolute and normalized. Across drives it is `path`. */
 const char *path_relative(struct arena *arena, const char *folder, const char *path);
 
 /*
