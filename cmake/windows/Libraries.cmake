@@ -3,7 +3,7 @@
 find_package(Threads REQUIRED)
 
 function(find_without_pkg_config library header)
-  find_path(${library}_INCLUDE_DIRS ${header} REQUIRED)
+  find_path(${library}_INCLUDE_DIRS ${header} PATH_SUFFIXES spirv_cross REQUIRED)
   add_library(PkgConfig::${library} INTERFACE IMPORTED)
   target_include_directories(PkgConfig::${library} INTERFACE "${${library}_INCLUDE_DIRS}")
   if(ARGN)
@@ -19,10 +19,11 @@ find_without_pkg_config(libzstd zstd.h zstd)
 find_without_pkg_config(yaml-0.1 yaml.h yaml)
 find_without_pkg_config(jansson jansson.h jansson)
 find_without_pkg_config(expat expat.h libexpat)
-find_without_pkg_config(spirv-cross-c-shared spirv_cross/spirv_cross_c.h spirv-cross-c-shared spirv-cross-c)
+find_without_pkg_config(spirv-cross-c-shared spirv_cross_c.h spirv-cross-c)
 find_without_pkg_config(TEAM_CACHE curl/curl.h libcurl)
 find_without_pkg_config(libcrypto openssl/sha.h libcrypto)
 target_link_libraries(PkgConfig::libuv INTERFACE iphlpapi psapi userenv ws2_32)
+target_link_libraries(PkgConfig::spirv-cross-c-shared INTERFACE stdc++)
 
 if(MSVC)
   # Its runtime has what these have elsewhere.
