@@ -112,10 +112,12 @@ def test_strip_leaves_a_valid_module_without_names(w):
         (["--symbol", "data"], "with one {name} in it"),
         (["--size-symbol", "{name}-len"], "with one {name} in it"),
         (["--symbol", "{name}", "--size-symbol", "{name}_b"], "m.yaml:4: 'k1' and 'k1-b' would"),
+        (["--coff", "mips"], "takes x64, x86 or arm64"),
+        (["--coff", "x64", "--portable"], "name only one"),
         (["--symbol", "{name}", "--compress"], "needs --size-symbol"),
     ],
 )
-def test_a_bad_symbol_is_explained(w, options, cause):
+def test_a_bad_symbol_or_form_is_explained(w, options, cause):
     assert cause in w.fails(*BUILD, *options, "--disable=subgroups")
 
 
