@@ -86,7 +86,7 @@ void reflection_print(const json_t *report)
     if (json_get_text(report, "reflection_error") != NULL)
         printf("%-14s%s\n", "Interface:", json_get_text(report, "reflection_error"));
     for (size_t i = 0; i < json_array_size(size); i++)
-        printf("%s%" JSON_INTEGER_FORMAT "%s", i == 0 ? "Workgroup:    " : " x ",
+        printf("%s%lld%s", i == 0 ? "Workgroup:    " : " x ",
                json_integer_value(json_array_get(size, i)),
                i + 1 == json_array_size(size) ? "\n" : "");
     for (size_t i = 0; i < json_array_size(descriptors); i++)
