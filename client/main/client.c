@@ -7,6 +7,7 @@
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/base/suggest.h"
+#include "proto/platform/file.h"
 #include "proto/platform/log.h"
 #include "proto/platform/self.h"
 
@@ -84,7 +85,9 @@ static int run_other(struct setup *setup, const char *word, const struct strings
         rest->count > 0 && text_after(rest->items[rest->count - 1], "--") == NULL;
     /* A compiler's name is enough, and a hit must not pay for a second search. */
     const char *path = word;
-    if (path_name(word) == word && !compilers_know_name(word))
+    if (path_name(word) != word)
+        path = compilers_know_name(word) ? word : file_complete_program(arena, word);
+    else if (!compilers_know_name(word))
         path = suggestion[0] == '\0' || has_operands ? setup_find_on_path(setup, word) : NULL;
     const struct compiler *compiler = path != NULL ? compilers_recognize(path, rest) : NULL;
     if (compiler != NULL)
