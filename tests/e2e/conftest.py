@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("world")
+pytest.register_assert_rewrite("world", "wine")
 
+import wine_selection  # noqa: E402
+from wine import Wine, WineWorld  # noqa: E402
 from world import CASES, ROOT, World, need  # noqa: E402
 
 
@@ -17,6 +19,21 @@ def pytest_addoption(parser):
     add("--command", type=int, action="append", help="only the random command of this number")
     add("--fault-requests", type=int, default=400, help="the fault run's length")
     add("--fault-rate", type=float, default=0.4, help="the share of its requests that bring harm")
+    add("--wine", help="test this zip for Windows, under Wine")
+    add("--wine-tools", help="the folder of glslc.exe, glslang.exe and shaderc_shared.dll")
+    add("--wine-all", action="store_true", help="run all that Wine can, and not only the core")
+
+
+def pytest_configure(config):
+    option = config.option
+    config.wine = option.wine and Wine(option.wine, option.wine_tools, option.wine_all)
+    if config.wine and not hasattr(config, "workerinput"):
+        config.add_cleanup(config.wine.close)
+        config.wine.open()
+
+
+def pytest_collection_modifyitems(config, items):
+    wine_selection.select(config, items)
 
 
 def pytest_terminal_summary(terminalreporter, config):
@@ -25,7 +42,8 @@ def pytest_terminal_summary(terminalreporter, config):
 
 @pytest.fixture
 def w(tmp_path_factory, request):
-    world = World(tmp_path_factory.mktemp("w"), Path(request.config.option.build).resolve())
+    places = tmp_path_factory.mktemp("w"), Path(request.config.option.build).resolve()
+    world = WineWorld(*places, request.config.wine) if request.config.wine else World(*places)
     yield world
     world.close()
 

@@ -159,6 +159,9 @@ class World:
             assert self.outcome(*wrapper, *arguments, **options) == real
         return real
 
+    def stop_daemon_of(self, folder):
+        self.run(self.build / "bin/shaderd-client", "stop", "--dir", folder)
+
     def close(self):
         self.prefix = []
         for child in self.children:
@@ -168,7 +171,7 @@ class World:
             except subprocess.TimeoutExpired:
                 child.kill()
         for socket in self.base.rglob("socket"):
-            self.run(self.build / "bin/shaderd-client", "stop", "--dir", socket.parent)
+            self.stop_daemon_of(socket.parent)
         reports = [path.read_text() for path in self.base.glob("sanitizer.*")]
         signs = ("ERROR", "runtime error", "ThreadSanitizer")
         assert not any(sign in text for sign in signs for text in reports), reports

@@ -4,13 +4,17 @@
 #include <fcntl.h>
 #include <io.h>
 #include <stdio.h>
+#include <windows.h>
 
 int main(void)
 {
     shaderd_session *session = shaderd_session_open();
     shaderd_request *request = shaderd_request_new_file("\xe5\xbd\xb1.comp");
     shaderd_result *first = shaderd_compile(session, request);
-    shaderd_result *second = shaderd_compile(session, request);
+    shaderd_job *job = shaderd_submit(session, request);
+    shaderd_result *second = NULL;
+    while ((second = shaderd_job_poll(job)) == NULL)
+        Sleep(1);
     fputs(shaderd_result_messages(first), stderr);
     _setmode(_fileno(stdout), _O_BINARY);
     fwrite(shaderd_result_code(second), 1, shaderd_result_size(second), stdout);

@@ -1,0 +1,60 @@
+"""Which tests run under Wine. Each pattern is matched against FILE::TEST[CASE], without test_."""
+
+from fnmatch import fnmatchcase
+
+import pytest
+
+# What CI runs.
+CORE = [
+    "windows::*",
+    "cases::*",
+    "build::a_manifest_expands*",
+    "build::one_failing_variant*",
+    "glslang::another_checkout*",
+    "glslc::every_form_of_include*",
+    "store::results_and_counters*",
+    "store::a_damaged_database*",
+]
+
+CANNOT_RUN = {
+    "there is no newer toolchain for Windows here": ["*::*new*toolchain*", "cases::*[[]new]"],
+    "it is about Linux's limits, namespaces, signals or descriptors": [
+        "circumstances::*",
+        "process_states::*",
+        "external_files::*",
+        "streams::*",
+        "glslang_streams::*",
+        "fault_run::*",
+    ],
+    "the fork server, the team server, systemd and the package are for Linux": [
+        "fork_server::*",
+        "server::*",
+        "install::*",
+    ],
+    "test_windows.py has it, with an exception in place of the signal": [
+        "cases::a_crash_names_its_signal*"
+    ],
+}
+LINUX_FIXTURES = {
+    "new_glslc": "there is no newer toolchain for Windows here",
+    "faults": "it makes system calls fail through LD_PRELOAD",
+}
+
+
+def matches(item, patterns):
+    name = f"{item.path.stem.removeprefix('test_')}::{item.name.removeprefix('test_')}"
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def select(config, items):
+    if not config.wine:
+        kept = [item for item in items if not matches(item, ["windows::*"])]
+    else:
+        kept = [item for item in items if config.wine.runs_all or matches(item, CORE)]
+        for item in kept:
+            reasons = [why for why, patterns in CANNOT_RUN.items() if matches(item, patterns)]
+            reasons += [why for name, why in LINUX_FIXTURES.items() if name in item.fixturenames]
+            if reasons:
+                item.add_marker(pytest.mark.skip(f"not under Wine: {reasons[0]}"))
+    config.hook.pytest_deselected(items=[item for item in items if item not in kept])
+    items[:] = kept
