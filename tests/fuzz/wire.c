@@ -9,8 +9,9 @@ static void use_request(struct arena *arena, const struct request *request)
 {
     key_for_request(request, "toolchain");
     request_has_cycle(request);
+    const struct keyed_request keyed = {.request = *request, .toolchain = &(struct toolchain){0}};
     if (request->files.count > 0)
-        miss_inputs_encode(arena, request, &(struct identity){0});
+        miss_inputs_encode(arena, &keyed, true);
 
     struct buf again = {0};
     struct request copy;
