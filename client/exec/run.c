@@ -107,7 +107,8 @@ static bool collect(struct task *task, struct result *result)
     *result = run->is_as_typed ? passthrough_finish(&run->passthrough, task, run->setup, &end)
                                : captured_run_finish(&run->captured, task, &end);
     result->compile_us = clock_now_us() - run->process.started_us;
-    result->plain_us = result->cpu_us = end.cpu_us;
+    result->cpu_us = end.cpu_us;
+    result->plain_us = end.cpu_us + end.spared_us;
     if (!run->zeroes_heap && !run->is_as_typed && end.crash == 0)
         result->uncached = "the compiler crashes on a zeroed heap";
     if (limit != NULL) {

@@ -12,7 +12,7 @@ struct fork_call {
     struct handle errors;
     uint32_t process_id; /* 0 until the compiler has started */
     enum { FORK_CALL_OPEN, FORK_CALL_ENDED, FORK_CALL_LOST } state;
-    int wait_status;
+    struct process_end end; /* once it has ended, without what it printed */
 };
 
 /*

@@ -8,7 +8,8 @@ struct process_end {
     uint32_t crash; /* the system's code for what killed it */
     struct slice output;
     struct slice errors;
-    uint64_t cpu_us; /* its CPU time, with that of the children it waited for */
+    uint64_t cpu_us;    /* its CPU time, with that of the children it waited for */
+    uint64_t spared_us; /* the CPU time of the start-up that a fork server did for it */
 };
 
 /* For example "signal 11 (SIGSEGV, Segmentation fault)". */

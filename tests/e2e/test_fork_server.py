@@ -316,3 +316,15 @@ def test_servers_are_bounded_and_end_when_idle_or_with_the_daemon(w):
     server = warm(w, "glslc", "a.vert")["pid"]
     os.kill(w.report("status")["pid"], signal.SIGKILL)
     wait_until(lambda: not is_alive(server))
+
+
+def test_a_forked_miss_saves_the_start_up_and_its_hit_saves_more(w):
+    warm(w, "glslangValidator", "-V", "a.vert")
+    command = ["shaderd-client", "glslangValidator", "-V", "a.vert", "-o", "/dev/null", fresh()]
+    totals = [w.counts("forked", "saved_microseconds")]
+    for _ in range(2):
+        w.ok(*command)
+        totals.append(w.counts("forked", "saved_microseconds"))
+    counts, (before, after_miss, after_hit) = zip(*totals, strict=True)
+    assert counts[1] == counts[2] == counts[0] + 1
+    assert 0 < after_miss - before < after_hit - after_miss

@@ -21,6 +21,7 @@ struct server {
     const char *secret;
     struct fork_view view;
     pid_t pid;
+    uint64_t start_up_us;
     int highest_client_fd;
     size_t count;
     struct pollfd watches[MAX_WATCHES]; /* from FIRST_CALL on, the clients' connections */
@@ -137,19 +138,31 @@ static bool accept_call(struct server *server, struct main_call *call)
     return child == 0;
 }
 
+/* `who` is as for getrusage(). */
+static uint64_t cpu_us_of(int who)
+{
+    struct rusage usage = {0};
+    getrusage(who, &usage);
+    return (uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000U +
+           (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+}
+
 static void reap_children(struct server *server)
 {
     struct signalfd_siginfo signal;
     if (read(server->watches[WATCH_CHILDREN].fd, &signal, sizeof signal) < 0)
         return;
     int status = 0;
+    uint64_t reaped_us = cpu_us_of(RUSAGE_CHILDREN);
     for (pid_t child; (child = waitpid(-1, &status, WNOHANG)) > 0;) {
+        const uint64_t cpu_us = cpu_us_of(RUSAGE_CHILDREN) - reaped_us;
+        reaped_us += cpu_us;
         size_t i = FIRST_CALL;
         while (i < server->count && server->children[i] != child)
             i++;
         if (i == server->count)
             continue;
-        tell(server->watches[i].fd, (struct fork_news){true, status});
+        tell(server->watches[i].fd, (struct fork_news){true, status, cpu_us, server->start_up_us});
         close(server->watches[i].fd);
         server->count--;
         server->watches[i] = server->watches[server->count];
@@ -177,6 +190,8 @@ void accept_loop_run(const char *secret, struct main_call *call)
     struct server server = {
         .secret = secret,
         .pid = getpid(),
+        /* The only child so far has built the tables. */
+        .start_up_us = cpu_us_of(RUSAGE_SELF) + cpu_us_of(RUSAGE_CHILDREN),
         .count = FIRST_CALL,
         .watches = {[WATCH_DAEMON] = {FORK_FD_DAEMON, POLLIN, 0},
                     [WATCH_LISTENER] = {FORK_FD_LISTENER, POLLIN, 0},

@@ -127,7 +127,12 @@ bool fork_call_poll(struct fork_call *call)
             call->process_id = (uint32_t)news.value;
         } else if (size == sizeof news && call->process_id != 0) {
             call->state = FORK_CALL_ENDED;
-            call->wait_status = news.value;
+            call->end = (struct process_end){
+                .status = WIFEXITED(news.value) ? WEXITSTATUS(news.value) : 0,
+                .crash = WIFSIGNALED(news.value) ? (uint32_t)WTERMSIG(news.value) : 0,
+                .cpu_us = news.cpu_us,
+                .spared_us = news.start_up_us,
+            };
         } else {
             call->state = FORK_CALL_LOST;
         }
@@ -151,14 +156,13 @@ bool fork_call_finish(struct fork_call *call, struct arena *arena, struct proces
 {
     const bool is_over = fork_call_poll(call);
     const bool has_ended = call->state == FORK_CALL_ENDED;
-    const int status = call->wait_status;
     if (!is_over)
         kill_child(call);
-    if (has_ended)
-        *end = (struct process_end){.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
-                                    .crash = WIFSIGNALED(status) ? (uint32_t)WTERMSIG(status) : 0,
-                                    .output = descriptor_take_bytes(arena, &call->output),
-                                    .errors = descriptor_take_bytes(arena, &call->errors)};
+    if (has_ended) {
+        *end = call->end;
+        end->output = descriptor_take_bytes(arena, &call->output);
+        end->errors = descriptor_take_bytes(arena, &call->errors);
+    }
     close_handles(call);
     return has_ended;
 }

@@ -52,6 +52,9 @@ struct fork_request {
 struct fork_news {
     int32_t has_ended;
     int32_t value; /* its wait status if it has ended, and otherwise its process id */
+    /* Once it has ended: the CPU time that it used, and that which the server took to get ready. */
+    uint64_t cpu_us;
+    uint64_t start_up_us;
 };
 
 /* The socket is in the abstract namespace, so it leaves no file behind. */
