@@ -1,6 +1,7 @@
 #include "proto/spirv.h"
 
 #include "proto/base/mem.h"
+#include "proto/base/table.h"
 
 #include <ctype.h>
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
@@ -10,7 +11,10 @@
 
 #define WORD_SIZE sizeof(uint32_t)
 
+#define DEBUG_SET SLICE("NonSemantic.Shader.DebugInfo.")
+
 enum { HEX_DIGITS = 8 };
+enum { OP_EXT_INST_WITH_FORWARD_REFS = 4433 }; /* older headers lack it */
 
 uint32_t spirv_word(struct slice words, size_t index)
 {
@@ -138,8 +142,7 @@ bool spirv_find_working_folder(struct slice module, struct slice *folder)
     for (struct spirv_instruction at; spirv_next(&rest, &at);) {
         if (at.opcode == SpvOpExtInst && spirv_word(at.operands, FOLDER) != 0 &&
             spirv_word(at.operands, INSTRUCTION) == NonSemanticShaderDebugInfo100DebugEntryPoint &&
-            slice_starts_with(text_of_id(module, spirv_word(at.operands, SET)),
-                              SLICE("NonSemantic.Shader.DebugInfo."))) {
+            slice_starts_with(text_of_id(module, spirv_word(at.operands, SET)), DEBUG_SET)) {
             *folder = text_of_id(module, spirv_word(at.operands, FOLDER));
             return true;
         }
@@ -171,6 +174,27 @@ struct slice spirv_replace_in_strings(struct arena *arena, struct slice module, 
         buf_append(&out, text);
         buf_append(&out, (struct slice){"\0\0\0", WORD_SIZE - text.size % WORD_SIZE});
     }
+    return arena_take(arena, &out);
+}
+
+struct slice spirv_without_debug_sets(struct arena *arena, struct slice module)
+{
+    struct buf out = {0};
+    struct table sets = {0}; /* by id */
+    struct slice rest = spirv_body(module);
+    buf_append(&out, (struct slice){module.data, module.size - rest.size});
+    for (struct spirv_instruction at; spirv_next(&rest, &at);) {
+        const bool is_import = at.opcode == SpvOpExtInstImport;
+        const uint32_t set = spirv_word(at.operands, is_import ? 0 : 2);
+        if (is_import && slice_starts_with(spirv_string(at.operands, 1), DEBUG_SET))
+            table_add(&sets, SLICE_OVER(set));
+        const bool names_set =
+            is_import || at.opcode == SpvOpExtInst || at.opcode == OP_EXT_INST_WITH_FORWARD_REFS;
+        if (!names_set || table_get(&sets, SLICE_OVER(set)) == NULL)
+            buf_append(&out,
+                       (struct slice){at.operands.data - WORD_SIZE, at.operands.size + WORD_SIZE});
+    }
+    table_close(&sets);
     return arena_take(arena, &out);
 }
 

@@ -44,6 +44,9 @@ bool spirv_find_working_folder(struct slice module, struct slice *folder);
 struct slice spirv_replace_in_strings(struct arena *arena, struct slice module, struct slice from,
                                       struct slice to);
 
+/* A well-formed module without the instructions of its source-level debug information (-gV). */
+struct slice spirv_without_debug_sets(struct arena *arena, struct slice module);
+
 /* The words that `text` lists as 0x followed by eight digits. */
 struct slice spirv_from_hex(struct arena *arena, struct slice text);
 

@@ -71,7 +71,9 @@ static void print_descriptor(const json_t *row)
     printf("%-14sset %" PRIu64 ", binding %" PRIu64 ": %s %s",
            "Descriptor:", json_get_count(row, "set"), json_get_count(row, "binding"),
            json_get_text(row, "type"), json_get_text(row, "name"));
-    if (count > 1)
+    if (json_is_null(json_object_get(row, "count")))
+        puts("[an expression]");
+    else if (count > 1)
         printf("[%" PRIu64 "]\n", count);
     else
         puts(count == 0 ? "[]" : "");

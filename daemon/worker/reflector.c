@@ -52,16 +52,19 @@ static uint32_t constant_value(struct slice module, uint32_t id)
     return 0;
 }
 
-/* 0 for an array whose size is chosen at run time. */
-static uint64_t element_count(struct slice module, spvc_type type)
+/* 0 for an array whose size is chosen at run time; null if it is computed from constants. */
+static json_t *element_count(struct slice module, spvc_type type)
 {
     uint64_t count = 1;
     for (unsigned i = 0; i < spvc_type_get_num_array_dimensions(type); i++) {
         const SpvId size = spvc_type_get_array_dimension(type, i);
-        count *=
-            spvc_type_array_dimension_is_literal(type, i) ? size : constant_value(module, size);
+        const bool is_literal = spvc_type_array_dimension_is_literal(type, i);
+        const uint32_t length = is_literal ? size : constant_value(module, size);
+        if (!is_literal && length == 0)
+            return json_null();
+        count *= length;
     }
-    return count;
+    return json_integer((json_int_t)count);
 }
 
 /* A resource without a name is called after its id, as spirv-cross --reflect calls it. */
@@ -91,7 +94,7 @@ static void put_descriptors(json_t *list, spvc_compiler compiler, spvc_resources
                            spvc_compiler_get_decoration(compiler, id, SpvDecorationBinding));
             json_put_text(row, "type", is_texel ? kind->texel_type : kind->type);
             put_name(row, &found.items[j]);
-            json_put_count(row, "count", element_count(module, type));
+            json_object_set_new(row, "count", element_count(module, type));
         }
     }
 }
@@ -219,8 +222,10 @@ static void put_workgroup_size(json_t *report, spvc_compiler compiler, struct sl
 /* The answer's `printed` is a JSON object. Without one, its `cause` says why. */
 static struct result answer(struct arena *arena, struct frame frame)
 {
-    /* The copy aligns the words. */
-    const struct slice module = arena_copy(arena, frame.payload);
+    /* SPIRV-Cross cannot read debug information that is newer than it. A copy aligns the words. */
+    const struct slice module = spirv_is_well_formed(frame.payload)
+                                    ? spirv_without_debug_sets(arena, frame.payload)
+                                    : arena_copy(arena, frame.payload);
     struct result result = {0};
     spvc_context context = NULL;
     spvc_parsed_ir parsed = NULL;

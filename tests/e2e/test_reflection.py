@@ -99,3 +99,23 @@ def test_a_module_that_cannot_be_reflected_says_why(w):
     w.write("a.spv", struct.pack("<7I", 0x07230203, 0x10000, 0, 9, 0, 2 << 16 | 17, 1))
     report = w.report("inspect", "a.spv")
     assert "entry point" in report["reflection_error"] and "descriptors" not in report
+
+
+def test_an_array_sized_by_an_expression_is_not_called_unsized(w):
+    w.write("a.comp", EVERYTHING.replace("samplers[COUNT]", "samplers[COUNT * 2]"))
+    w.ok("shaderd-glslc", "a.comp")
+    counts = {row["name"]: row["count"] for row in w.report("inspect", "a.spv")["descriptors"]}
+    assert (counts["samplers"], counts["unsized"]) == (None, 0)
+    assert b"samplers[an expression]" in w.ok("shaderd-client", "inspect", "a.spv")
+
+
+def test_newer_debug_information_does_not_hide_the_interface(w):
+    linked = """#version 460
+#extension GL_EXT_buffer_reference : require
+layout(buffer_reference) buffer Node { float value; };
+layout(push_constant) uniform Push { Node node; };
+void main() { node.value = 1; }
+"""
+    w.write("a.comp", linked)
+    w.ok(need("glslang", newer=True), "-V", "-gVS", "a.comp", "-o", "a.spv")
+    assert [row["size"] for row in w.report("inspect", "a.spv")["push_constants"]] == [8]

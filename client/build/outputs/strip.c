@@ -23,6 +23,7 @@ static bool is_debug_only(uint32_t opcode, bool keeps_strings)
 
 struct slice strip_module(struct arena *arena, struct slice module)
 {
+    module = spirv_without_debug_sets(arena, module);
     struct slice rest = spirv_body(module);
     struct buf kept = {0};
     buf_append(&kept, (struct slice){module.data, module.size - rest.size});
