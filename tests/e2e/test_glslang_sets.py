@@ -101,3 +101,17 @@ def test_a_feature_is_probed_with_the_manifests_compiler(w):
     features = "features: {has: GL_EXT_shader_16bit_storage, lacks: GL_EXT_unheard_of}"
     report = w.report(*manifest(w, top=f"compiler: glslang\n{features}"), "--list")
     assert [feature["available"] for feature in report["features"]] == [True, False]
+
+
+def test_strip_removes_source_level_debug_information(w):
+    build = manifest(w, "-gVS")
+    w.ok("shaderd-client", *build, "--validate=off")
+    assert b"#version" in w.read("spv/a1.spv")
+    w.ok("shaderd-client", *build, "--validate=off", "--strip")
+    assert not any(text in w.read("spv/a1.spv") for text in (b"#version", b"a.vert", b"DebugInfo"))
+    w.ok(need("spirv-val"), "spv/a1.spv")
+
+
+def test_a_value_given_in_glslcs_way_is_explained(w):
+    for flags, advice in ("--target-env=vulkan1.2", "as the next"), ("-I, inc", "in the same"):
+        assert f"takes its value {advice} word" in w.fails("shaderd-client", *manifest(w, flags))

@@ -175,6 +175,7 @@ MISTAKES = [
     ("shaders: [{source: a.comp, validate: lax}]", "'strict' or 'off', and not 'lax'", True),
     ("shaders: [{source: a.comp, requires: '!cop'}]", "did you mean 'coop'", False),
     ("shaders: [{source: a.comp, requires: [!coop ]}]", "quote it if it starts with !", None),
+    ("shaders: [{source: a.comp, requires: [!coop]}]", "quote", None),
     ("shaders: [{source: a.comp, when: [{defines: {}}]}]", "neither 'match' nor 'features'", True),
     ("shaders: [{source: a.comp, when: [{match: {N: 1}}]}]", "'N', which is no axis", False),
     ("shaders: [{source: a.comp, when: [{feature: coop}]}]", "did you mean 'features'", True),

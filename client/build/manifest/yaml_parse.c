@@ -4,6 +4,7 @@
 #include "proto/base/path.h"
 #include "proto/base/table.h"
 
+#include <string.h>
 #include <yaml.h>
 
 /* Builds nodes from libyaml's events. Its own loader takes time in the square of the anchors. */
@@ -31,11 +32,13 @@ static void fail_to_parse(struct tree_builder *builder, const yaml_parser_t *par
     for (size_t i = 0;
          parser->error == YAML_READER_ERROR && i < MIN_OF(parser->problem_offset, text.size); i++)
         builder->place.line += text.data[i] == '\n';
-    fail_here(builder, arena_printf(builder->document->arena, "not valid %s: %s%s%s",
+    const bool is_in_tag = parser->context != NULL && strstr(parser->context, " a tag") != NULL;
+    fail_here(builder, arena_printf(builder->document->arena, "not valid %s: %s%s%s%s",
                                     parser->error == YAML_READER_ERROR ? "UTF-8 text" : "YAML",
                                     parser->problem != NULL ? parser->problem : "out of memory",
                                     parser->context != NULL ? " " : "",
-                                    parser->context != NULL ? parser->context : ""));
+                                    parser->context != NULL ? parser->context : "",
+                                    is_in_tag ? "; quote text that starts with !" : ""));
 }
 
 static struct node *add_node(struct tree_builder *builder, enum node_kind kind,

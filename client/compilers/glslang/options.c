@@ -120,18 +120,33 @@ static struct glslang_option uncached(const char *why)
     return (struct glslang_option){.role = GLSLANG_UNCACHED, .value = why};
 }
 
+/* The fault of a word that starts no option. glslc's ways to give a value are not glslang's. */
+static const char *describe_unknown(struct arena *arena, const char *argument)
+{
+    const size_t size =
+        text_after(argument, "--") != NULL ? strcspn(argument, "= ") : MIN_OF(strlen(argument), 2);
+    const char *name = arena_copy(arena, (struct slice){argument, size}).data;
+    const struct rule *apart = find_rule(name);
+    const struct rule *attached = find_rule(arena_printf(arena, "%sx", name));
+    const char *fault = "is not known";
+    if (apart != NULL && apart->syntax != SYNTAX_ALONE)
+        fault = "takes its value as the next word";
+    else if (attached != NULL && attached->syntax == SYNTAX_ATTACHED)
+        fault = "takes its value in the same word";
+    return arena_printf(arena, "the glslang option %s %s", name, fault);
+}
+
 struct glslang_option glslang_option_take(struct arena *arena, const struct strings *arguments,
                                           size_t *index)
 {
     const struct strings rest = strings_over(arguments->items + *index, arguments->count - *index);
     const char *argument = rest.items[0];
     const struct rule *rule = find_rule(argument);
-    const size_t count = rule != NULL ? count_words(rule->syntax, &rest) : 0;
+    if (rule == NULL)
+        return uncached(describe_unknown(arena, argument));
+    const size_t count = count_words(rule->syntax, &rest);
     if (count == 0)
-        return uncached(
-            arena_printf(arena, "the glslang option %.*s %s",
-                         text_after(argument, "--") != NULL ? (int)strcspn(argument, "=") : 2,
-                         argument, rule != NULL ? "lacks its value" : "is not known"));
+        return uncached(arena_printf(arena, "the glslang option %s lacks its value", argument));
     *index += count - 1;
     struct glslang_option option = {rule->role, strings_over(rest.items, count), ""};
     if (rule->syntax == SYNTAX_ATTACHED || rule->syntax == SYNTAX_VALUE)
