@@ -15,7 +15,7 @@ int call_file_append(const char *path, const struct setup *setup, const struct s
     buf_printf(&line, "%s # %s in ", shell_join(&arena, arguments),
                dialect_rules(setup->compiler->dialect)->name);
     for (const char *at = setup->working_folder; *at != '\0'; at++) {
-        if (iscntrl((unsigned char)*at) || *at == '%')
+        if (iscntrl((unsigned char)*at) || *at == '%' || text_equal(at, " "))
             buf_printf(&line, "%%%02X", (unsigned)*at);
         else
             buf_putc(&line, *at);
@@ -47,7 +47,8 @@ static void read_ending(struct recorded_call *call, struct arena *arena, const c
             text_after(comment, arena_printf(arena, "# %s in ", dialect_rules(dialect)->name));
         if (folder != NULL) {
             call->compiler = compilers_for_dialect(dialect);
-            call->folder = unescape(arena, folder);
+            /* An editor may add blanks at the end, so one of the folder's own is escaped. */
+            call->folder = unescape(arena, arena_copy(arena, slice_trim(slice_of(folder))).data);
         }
     }
 }

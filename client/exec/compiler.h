@@ -22,14 +22,17 @@ struct expected_output {
 struct parsed_input {
     enum product product;
     struct strings flags;
-    struct strings module_flags; /* the same, without those that turn the module into text */
     struct strings defines;
+    /* glslang's, as a manifest has them: no -U, no text output, and every define after the flags.
+     */
+    struct strings module_flags;
+    struct strings module_defines;
     struct strings include_dirs;
     const char *source_name;
     const char *suffix;
     bool is_debug;
     bool is_stdin;
-    bool orders_defines;           /* a flag's meaning depends on which defines come before it */
+    bool orders_defines;           /* those two may give another module than the command does */
     bool may_embed_command;        /* the module may hold the arguments and the working folder */
     struct expected_output output; /* its product may be another form of the request's */
 };

@@ -68,7 +68,7 @@ static const char *reason_to_skip(struct arena *arena, const struct written *mod
 {
     const struct parsed_input *input = module->input;
     if (input->product != PRODUCT_MODULE && input->product != PRODUCT_HEX &&
-        input->product != PRODUCT_ASSEMBLED)
+        input->product != PRODUCT_ASSEMBLED && input->product != PRODUCT_UNLINKED)
         return "it makes no module";
     if (text_equal(input->output.path, "-") ||
         stamp_kind(stamp_of_path(module->output)) == FILE_SPECIAL)
@@ -145,7 +145,7 @@ static bool are_independent(const struct strings *defines)
         const struct slice name = define_name(define);
         are_plain = name.size > 0 && !isdigit((unsigned char)define[0]) &&
                     table_add(&names, name) && strpbrk(define, "\\\r\n") == NULL &&
-                    strstr(define, "/*") == NULL;
+                    strstr(define, "/*") == NULL && text_after(define, "GL_") == NULL;
         for (size_t j = 0; j < name.size; j++)
             are_plain &= isalnum((unsigned char)define[j]) || define[j] == '_';
     }
@@ -187,10 +187,12 @@ static struct argument_set arguments_of(struct importer *importer, const struct 
             arena, &ordered,
             arena_printf(arena, "-I%s", respell(importer, module, input->include_dirs.items[i])));
 
+    const struct strings *defines =
+        rules->can_be_libshaderc ? &input->defines : &input->module_defines;
     const bool shows_order = input->is_debug && !rules->ignores_define_order;
-    const bool is_map = !shows_order && are_independent(&input->defines);
-    for (size_t i = 0; i < input->defines.count; i++) {
-        const char *define = input->defines.items[i];
+    const bool is_map = !shows_order && are_independent(defines);
+    for (size_t i = 0; i < defines->count; i++) {
+        const char *define = defines->items[i];
         const struct slice name = define_name(define);
         if (is_map)
             argument_set_add(&set, arena, &importer->known_arguments,
@@ -227,6 +229,24 @@ static const char *name_of(struct arena *arena, const struct written *module, co
                  : name;
 }
 
+static bool has_output(const struct written *module)
+{
+    return stamp_kind(stamp_of_path(module->output)) == FILE_REGULAR;
+}
+
+/* A call is recorded before it runs. After a build has been cleaned, nothing tells which failed. */
+static void note_missing_outputs(struct importer *importer)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < importer->modules.count; i++)
+        has_any |= has_output(importer->modules.items[i]);
+    for (size_t i = 0; i < importer->modules.count && has_any; i++) {
+        if (!has_output(importer->modules.items[i]))
+            note(importer, importer->modules.items[i]->call,
+                 "its output is missing; if it failed, or only tested the compiler, remove it");
+    }
+}
+
 static const char *add_variants(struct importer *importer)
 {
     struct arena *arena = importer->arena;
@@ -246,6 +266,9 @@ static const char *add_variants(struct importer *importer)
         if (module->input->is_debug && !text_equal(source, module->input->source_name))
             note(importer, module->call,
                  "its debug information will have paths from this folder, not from its own");
+        if (module->input->may_embed_command)
+            note(importer, module->call,
+                 "a glslang that puts its command in the module will put another there");
         const struct import_choice variant = {name, arguments_of(importer, module)};
         VEC_PUSH(arena, &imported->variants, variant);
         VEC_PUSH(arena, &imported->sources, source);
@@ -265,6 +288,7 @@ const char *import_calls(struct imported *imported, struct arena *arena, const s
     const char *problem = NULL;
     for (size_t i = 0; i < calls->count && problem == NULL; i++)
         problem = take_call(&importer, &calls->items[i]);
+    note_missing_outputs(&importer);
     if (problem == NULL)
         problem = importer.modules.count > 0
                       ? add_variants(&importer)

@@ -5,6 +5,7 @@ import os
 import random
 
 import pytest
+from world import need
 
 SOURCE = """#version 140
 #extension GL_GOOGLE_include_directive : require
@@ -105,6 +106,45 @@ def test_debug_information_keeps_its_paths_and_its_order(w, wrapper):
     assert import_and_build(w)[1] == w.files("out")
 
 
+@pytest.mark.parametrize(
+    ("is_newer", "calls"),
+    [
+        (False, [["-DA=1", "-DB=2", "-UA"], ["-UA", "-DA=3"], ["-DA=1", "--U", "A", "-DA=3"]]),
+        (False, [["-DGL_MINE=1"], ["-g", "-DA=1", "-DA=1"]]),
+        (True, [["-DA=B", "-P#define B 5"], ["-DA=1", "-P#extension GL_EXT_multiview : enable"]]),
+    ],
+)
+def test_glslangs_rarer_options_come_back(w, is_newer, calls):
+    glslang = w.env["SHADERD_TOOLCHAIN"] = need("glslangValidator", newer=is_newer)
+    for number, words in enumerate(calls):
+        call = [glslang, "-V", "-Iinc", *words, "a.vert", "-o", f"out/{number}.spv"]
+        w.ok("shaderd-client", *call, env=RECORD)
+    assert import_and_build(w)[1] == w.files("out")
+
+
+def test_blanks_after_a_line_are_no_part_of_its_folder(w):
+    (w.dir / "sub ").mkdir()
+    call = ["shaderd-glslc", "-I../inc", "../a.vert", "-o", "../out/a.spv"]
+    w.ok(*call, cwd="sub ", env={"SHADERD_RECORD": w.dir / "calls"})
+    w.write("calls", w.read("calls").replace(b"\n", b" \t\n"))
+    assert import_and_build(w)[1] == w.files("out")
+
+
+def test_an_unlinked_module_comes_back(w):
+    glslang = w.env["SHADERD_TOOLCHAIN"] = need("glslang", newer=True)
+    w.write("f.vert", "#version 140\nfloat twice(float x) { return 2 * x; }\n")
+    w.ok("shaderd-client", glslang, "-V", "--no-link", "f.vert", "-o", "out/f.spv", env=RECORD)
+    assert import_and_build(w)[1] == w.files("out")
+
+
+def test_a_call_that_may_not_come_back_gets_a_note(w):
+    w.ok("shaderd-glslang", "-V", "-gV", "-Iinc", "a.vert", "-o", "out/a.spv", env=RECORD)
+    w.run("shaderd-glslang", "-V", "a.vert", "-o", "out/failed.spv", env=RECORD)
+    notes = sorted(w.run("shaderd-client", "import", "calls").stderr.decode().splitlines()[:-1])
+    assert len(notes) == 2 and "calls:1: a glslang that puts its command" in notes[0]
+    assert "calls:2: its output is missing" in notes[1]
+
+
 def test_calls_that_wrote_no_module_are_named_and_left_out(w):
     calls = ["--version", "-Iinc a.vert -o -", "-E a.vert -o e", "gone.vert -o out/g.spv"]
     calls += ["-Iinc -DA=1 a.vert -o out/a.spv", "-Iinc -DA=2 a.vert -o out/a.spv"]
@@ -118,8 +158,9 @@ def test_calls_that_wrote_no_module_are_named_and_left_out(w):
     assert "calls:7: left out: an option is not known" in w.fails(
         "shaderd-client", "import", "calls"
     )
-    w.write("calls", f"-V -DA -UA a.vert -o out/a.spv # glslang in {w.dir}\n")
-    assert "calls:1: left out: a manifest cannot" in w.fails("shaderd-client", "import", "calls")
+    for words in "-g -DA -UA", "-UVULKAN", "'-P#define A' -UA", "-DA '-P#undef A'":
+        w.write("calls", f"-V {words} a.vert -o out/a.spv # glslang in {w.dir}\n")
+        assert "1: left out: a manifest cannot" in w.fails("shaderd-client", "import", "calls")
     w.write("calls", "--version\n")
     assert "no call in calls wrote a module" in w.fails("shaderd-client", "import", "calls")
 

@@ -6,12 +6,15 @@
 #include "proto/glslc_options.h"
 
 #include <ctype.h>
+#include <string.h>
 
 struct parser {
     struct glslang_command *command;
     struct arena *arena;
     const char *stage;
     bool makes_spirv;
+    bool has_moved_defines;   /* `module_flags` and `module_defines` are not in the typed order */
+    bool has_active_preamble; /* a -P so far may define or use a macro */
 };
 
 static void decline(struct glslang_command *command, const char *reason)
@@ -20,20 +23,57 @@ static void decline(struct glslang_command *command, const char *reason)
         command->parsed.why_not_plain = reason;
 }
 
+static void drop_define(struct strings *defines, const char *name)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < defines->count; i++) {
+        const char *define = defines->items[i];
+        if (!slice_equal((struct slice){define, strcspn(define, "=(")}, slice_of(name)))
+            defines->items[kept++] = define;
+    }
+    defines->count = kept;
+}
+
+/* A -U only cancels a -D, unless the macro may be glslang's own or one that a -P defined. */
+static void take_undefine(struct parser *parser, const char *name)
+{
+    struct parsed_input *input = &parser->command->input;
+    input->orders_defines |= parser->has_active_preamble || text_equal(name, "VULKAN") ||
+                             text_after(name, "GL_") != NULL || text_after(name, "__") != NULL;
+    parser->has_moved_defines = true;
+    drop_define(&input->module_defines, name);
+}
+
+/* An #extension or a #define means the same before the defines as after them. */
+static void take_preamble(struct parser *parser, const char *text)
+{
+    struct parsed_input *input = &parser->command->input;
+    const bool is_extension = text_after(text, "#extension ") != NULL;
+    const bool can_move =
+        (is_extension || text_after(text, "#define ") != NULL) && strchr(text, '\n') == NULL;
+    const bool moves = input->module_defines.count > 0 || parser->has_moved_defines;
+    input->orders_defines |= moves && !can_move;
+    parser->has_moved_defines |= moves;
+    parser->has_active_preamble |= !(is_extension && can_move);
+}
+
 static void take_flag(struct parser *parser, const struct glslang_option *option)
 {
     struct parsed_input *input = &parser->command->input;
     const enum glslang_role role = option->role;
     /* A miss passes the defines after the flags, so those that must come first become flags. */
     if (role == GLSLANG_UNDEFINE || role == GLSLANG_PREAMBLE) {
-        input->orders_defines |= role == GLSLANG_UNDEFINE || input->defines.count > 0;
         for (size_t i = 0; i < input->defines.count; i++)
             VEC_PUSH(parser->arena, &input->flags,
                      arena_printf(parser->arena, "-D%s", input->defines.items[i]));
         input->defines.count = 0;
     }
     strings_extend(parser->arena, &input->flags, &option->words);
-    if (role != GLSLANG_HEX)
+    if (role == GLSLANG_PREAMBLE)
+        take_preamble(parser, option->value);
+    if (role == GLSLANG_UNDEFINE)
+        take_undefine(parser, option->value);
+    else if (role != GLSLANG_HEX)
         strings_extend(parser->arena, &input->module_flags, &option->words);
     parser->makes_spirv |= role == GLSLANG_TARGET;
     if (role == GLSLANG_STAGE)
@@ -48,6 +88,12 @@ static void take_flag(struct parser *parser, const struct glslang_option *option
     }
 }
 
+static void take_define(struct parser *parser, const char *define)
+{
+    VEC_PUSH(parser->arena, &parser->command->input.defines, define);
+    VEC_PUSH(parser->arena, &parser->command->input.module_defines, define);
+}
+
 static void take_option(struct parser *parser, const struct strings *arguments, size_t *index)
 {
     struct glslang_command *command = parser->command;
@@ -59,7 +105,7 @@ static void take_option(struct parser *parser, const struct strings *arguments, 
     else if (option.role == GLSLANG_DEPFILE)
         command->depfile = option.value;
     else if (option.role == GLSLANG_DEFINE)
-        VEC_PUSH(parser->arena, &command->input.defines, option.value);
+        take_define(parser, option.value);
     else if (option.role == GLSLANG_INCLUDE_DIR)
         VEC_PUSH(parser->arena, &command->input.include_dirs, option.value);
     else
@@ -108,6 +154,8 @@ const struct parsed_command *glslang_command_parse(struct arena *arena, struct s
             input_count++;
         }
     }
+    /* Debug information lists the options in their order. */
+    command->input.orders_defines |= parser.has_moved_defines && command->input.is_debug;
     if (input_count != 1)
         decline(command, "glslang was not given exactly one input");
     if (!parser.makes_spirv)

@@ -52,7 +52,7 @@ const char *glslang_take_flag(struct compile_flags *flags, struct arena *arena,
     return NULL;
 }
 
-/* A later define is to win, but glslang calls a second value an error. */
+/* A later define is to win, but glslang calls a second value an error. A repeat is no error. */
 static struct strings last_of_each_name(struct arena *arena, const struct strings *defines)
 {
     struct table last = {0}; /* of an item of `defines`, by its name */
@@ -62,7 +62,8 @@ static struct strings last_of_each_name(struct arena *arena, const struct string
     struct strings kept = {0};
     for (size_t i = 0; i < defines->count; i++) {
         const char *define = defines->items[i];
-        if (table_get(&last, (struct slice){define, strcspn(define, "=(")}) == &defines->items[i])
+        const char *const *winner = table_get(&last, (struct slice){define, strcspn(define, "=(")});
+        if (text_equal(*winner, define))
             VEC_PUSH(arena, &kept, define);
     }
     table_close(&last);
