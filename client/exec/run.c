@@ -135,10 +135,10 @@ bool run_poll(struct task *task, struct result *result)
 {
     struct run *run = task->run;
     *result = (struct result){0};
+    if (run->launch_failure.cause == NULL && !compiler_process_poll(&run->process))
+        return false;
     if (run->launch_failure.cause != NULL) {
         *result = run->launch_failure;
-    } else if (!compiler_process_poll(&run->process)) {
-        return false;
     } else if (run->process.launch_error != 0) {
         result_fail(result, OUTCOME_FAULT,
                     arena_printf(&task->arena, "cannot run %s: %s",

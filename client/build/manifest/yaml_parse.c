@@ -4,6 +4,7 @@
 #include "proto/base/path.h"
 #include "proto/base/table.h"
 
+#include <assert.h>
 #include <string.h>
 #include <yaml.h>
 
@@ -95,6 +96,7 @@ static void add_event(struct tree_builder *builder, const yaml_event_t *event)
     } else if (event->type == YAML_MAPPING_START_EVENT) {
         add_node(builder, NODE_MAP, event->data.mapping_start.anchor);
     } else if (event->type == YAML_SEQUENCE_END_EVENT || event->type == YAML_MAPPING_END_EVENT) {
+        assert(builder->depth > 0); /* libyaml ends only what it has started */
         measure(document, builder->open[builder->depth--]);
     } else if (event->type == YAML_ALIAS_EVENT) {
         const struct node *node =
