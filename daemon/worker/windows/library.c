@@ -51,7 +51,7 @@ static bool replace_if_allocator(const char *name, ULONG_PTR *slot)
     /* A block must be freed by the runtime that made it, so all the DLLs must share one. */
     if (real_malloc != NULL && (ULONG_PTR)real_malloc != *slot)
         return false;
-    real_malloc = (malloc_fn *)*slot;
+    memcpy(&real_malloc, slot, sizeof real_malloc);
     return replace(slot, (ULONG_PTR)zeroed_malloc);
 }
 

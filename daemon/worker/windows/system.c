@@ -26,6 +26,7 @@ static LONG WINAPI end_if_out_of_stack(EXCEPTION_POINTERS *exception)
 static void on_abort(int number)
 {
     (void)number;
+    /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): abort() calls this like any function */
     TerminateProcess(GetCurrentProcess(), STATUS_FATAL_APP_EXIT);
 }
 

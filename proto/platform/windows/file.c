@@ -227,6 +227,7 @@ bool file_ensure_link(const char *target, const char *path)
     return true;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the folders */
 void file_remove_tree(const char *path)
 {
     if (!has_attribute(path, FILE_ATTRIBUTE_DIRECTORY)) {

@@ -71,8 +71,9 @@ int process_detach(const struct strings *arguments, const struct handle *handles
 static bool take_handle(HANDLE starter, char **numbers, struct handle *handle)
 {
     HANDLE copy = NULL;
-    DuplicateHandle(starter, (HANDLE)(uintptr_t)strtoull(*numbers, numbers, 10),
-                    GetCurrentProcess(), &copy, 0, FALSE, DUPLICATE_SAME_ACCESS);
+    const struct handle theirs = {(intptr_t)strtoull(*numbers, numbers, 10)};
+    DuplicateHandle(starter, win32_of(theirs), GetCurrentProcess(), &copy, 0, FALSE,
+                    DUPLICATE_SAME_ACCESS);
     *handle = handle_of_win32(copy);
     return copy != NULL;
 }

@@ -12,7 +12,7 @@ enum { SHARE_ALL = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE };
 
 static inline HANDLE win32_of(struct handle handle)
 {
-    return (HANDLE)handle.opaque;
+    return (HANDLE)handle.opaque; /* NOLINT(performance-no-int-to-ptr): it is no address */
 }
 
 /* Windows has two values for no handle. Both give a closed one. */
