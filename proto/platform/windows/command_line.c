@@ -17,7 +17,7 @@ static bool is_batch_file(const char *path)
 /* A backslash escapes only in a run of them that ends at a quote. */
 static void put_quoted(struct buf *line, const char *word, bool is_for_cmd)
 {
-    const char *special = is_for_cmd ? " \t\"&|<>^()%!,;=" : " \t\n\v\"";
+    const char *special = is_for_cmd ? " \t\"&|<>^()[]{}%!,;=+~`'" : " \t\n\v\"";
     if (word[0] != '\0' && strpbrk(word, special) == NULL) {
         buf_puts(line, word);
         return;
