@@ -22,6 +22,7 @@ class Wine:
 
     def __init__(self, archive, tools, runs_all):
         self.runs_all = runs_all
+        os.environ["TEST_UNDER_WINE"] = "1"
         self.archive, self.tools = Path(archive).resolve(), Path(tools).resolve()
         self.folder = self.archive.parent / "wine"
         self.root = self.folder / "unpacked é here" / self.archive.stem
@@ -68,10 +69,11 @@ class Child(subprocess.Popen):
     """Under Wine a daemon keeps its starter's standard error, so that is a file and no pipe."""
 
     def __init__(self, command, **options):
-        self.error_file = tempfile.TemporaryFile()
+        self.error_file = tempfile.NamedTemporaryFile()
         if options["stderr"] == subprocess.PIPE:
             options["stderr"] = self.error_file
         super().__init__(command, **options)
+        self.stderr = open(self.error_file.name, "rb")
 
     def communicate(self, *arguments, **options):
         output, _ = super().communicate(*arguments, **options)

@@ -12,12 +12,12 @@ CORE = [
     "build::one_failing_variant*",
     "glslang::another_checkout*",
     "glslc::every_form_of_include*",
+    "glslc::the_rest_equals*resident*-fpreserve-bindings*",
     "store::results_and_counters*",
     "store::a_damaged_database*",
 ]
 
 CANNOT_RUN = {
-    "there is no newer toolchain for Windows here": ["*::*new*toolchain*", "cases::*[[]new]"],
     "it is about Linux's limits, namespaces, signals or descriptors": [
         "circumstances::*",
         "process_states::*",
@@ -25,8 +25,25 @@ CANNOT_RUN = {
         "streams::*",
         "glslang_streams::*",
         "fault_run::*",
+        "glslc::a_short_write*",
     ],
-    "the fork server, the team server, systemd and the package are for Linux": [
+    "its compiler is a shell script": [
+        "settings::the_sdks_compiler*",
+        "untouched::disabled_it_adds_no_check*",
+    ],
+    "it needs Linux's Make or CMake to read Windows' paths": [
+        "build::the_depfile_is_escaped*",
+        "depfiles::*",
+    ],
+    "it names a file as Windows does not allow": ["build::recorded_calls_give*"],
+    "Wine's console rewrites what is drawn on it": ["build::a_terminal_gets*"],
+    "it finds the config file by XDG_CONFIG_HOME": ["settings::a_comment_may_follow*"],
+    "glslc.exe writes CRLF and the system's code page, where shaderd writes LF and UTF-8": [
+        "glslc::a_compile_equals*o u t.spv*",
+        "glslc::without_any_glslc*",
+    ],
+    "the fork server, the team server, the queue, systemd and the package are for Linux": [
+        "queue::*",
         "fork_server::*",
         "server::*",
         "install::*",
@@ -36,7 +53,6 @@ CANNOT_RUN = {
     ],
 }
 LINUX_FIXTURES = {
-    "new_glslc": "there is no newer toolchain for Windows here",
     "faults": "it makes system calls fail through LD_PRELOAD",
 }
 

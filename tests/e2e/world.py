@@ -46,6 +46,10 @@ def is_alive(pid):
 
 def need(name, newer=False):
     """A program that not every machine has. $TEST_TOOLS is a prefix with the newer ones."""
+    if "TEST_UNDER_WINE" in os.environ and name.startswith("glsl"):
+        if newer:
+            pytest.skip("not under Wine: there is no newer toolchain for Windows here")
+        return name
     extra = os.environ.get("TEST_TOOLS", "/nonexistent") + "/bin"
     found = shutil.which(name, path=extra if newer else f"{SYSTEM_PATH}:{extra}")
     if found is None:
