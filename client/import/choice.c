@@ -2,6 +2,7 @@
 
 #include "proto/wire.h"
 
+#include <assert.h>
 #include <string.h>
 
 static const struct argument *intern(struct arena *arena, struct table *known,
@@ -54,6 +55,7 @@ static struct argument_set merge(struct arena *arena, const struct argument_set 
         const size_t in_a = i < a->count ? a->items[i]->number : SIZE_MAX;
         const size_t in_b = j < b->count ? b->items[j]->number : SIZE_MAX;
         const enum membership found = in_a == in_b ? IN_BOTH : in_a < in_b ? ONLY_IN_A : ONLY_IN_B;
+        assert(found == ONLY_IN_B ? j < b->count : i < a->count);
         if ((wanted & found) != 0)
             VEC_PUSH(arena, &merged, found == ONLY_IN_B ? b->items[j] : a->items[i]);
         i += found != ONLY_IN_B;

@@ -4,6 +4,7 @@
 #include "proto/base/suggest.h"
 #include "proto/base/table.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -105,6 +106,7 @@ static void put_member(struct map_reader *reader, struct member member)
 {
     size_t *index = table_get(&reader->indexes, slice_of(member.name));
     if (index != NULL) {
+        assert(*index < reader->members.count && reader->members.items != NULL);
         reader->members.items[*index] = member;
         return;
     }
@@ -117,6 +119,7 @@ static void put_member(struct map_reader *reader, struct member member)
 static void add_members(struct map_reader *reader, const struct node *map, size_t depth);
 
 /* Of a list of maps the first wins, so they are added from the last. */
+/* NOLINTNEXTLINE(misc-no-recursion): at most DOCUMENT_MAX_DEPTH deep */
 static void merge(struct map_reader *reader, const struct node *const *pair, size_t depth)
 {
     struct document *document = reader->document;
@@ -132,6 +135,7 @@ static void merge(struct map_reader *reader, const struct node *const *pair, siz
     }
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): at most DOCUMENT_MAX_DEPTH deep */
 static void add_members(struct map_reader *reader, const struct node *map, size_t depth)
 {
     struct document *document = reader->document;

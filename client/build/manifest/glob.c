@@ -77,6 +77,7 @@ static struct strings list_folder(struct search *search, const char *path)
 }
 
 /* `found` is the path so far, and `rest` is the part of the pattern that lies below it. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as a path that the system accepts */
 static void search_from(struct search *search, const char *found, struct slice rest)
 {
     struct arena *arena = search->arena;

@@ -24,6 +24,7 @@ static const char *read_path(struct loader *loader, const struct node *node, con
     return path;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): at most DOCUMENT_MAX_DEPTH deep */
 static void add_root(struct loader *loader, struct roots *roots, const char *path,
                      const struct source *source)
 {

@@ -27,6 +27,7 @@ void matcher_init(struct matcher *matcher, struct arena *arena, const struct sha
 }
 
 /* `number` is the sum for the choices of the first `depth` varying axes. */
+/* NOLINTNEXTLINE(misc-no-recursion): one level for each axis that varies */
 static void match_from(struct matcher *matcher, size_t depth, size_t number)
 {
     if (depth == matcher->varying_count) {

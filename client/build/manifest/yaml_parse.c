@@ -42,13 +42,20 @@ static void fail_to_parse(struct tree_builder *builder, const yaml_parser_t *par
                                     is_in_tag ? "; quote text that starts with !" : ""));
 }
 
+static void add_child(struct tree_builder *builder, const struct node *node)
+{
+    struct node *parent = builder->open[builder->depth];
+    assert(parent != NULL); /* libyaml ends nothing that it has not started */
+    VEC_PUSH(builder->document->arena, &parent->children, node);
+}
+
 static struct node *add_node(struct tree_builder *builder, enum node_kind kind,
                              const yaml_char_t *anchor)
 {
     struct document *document = builder->document;
     struct node *node = ARENA_NEW(document->arena, struct node, 1);
     *node = (struct node){.kind = kind, .place = builder->place};
-    VEC_PUSH(document->arena, &builder->open[builder->depth]->children, node);
+    add_child(builder, node);
     if (anchor != NULL) {
         if (table_get(&builder->anchors, slice_of((const char *)anchor)) != NULL)
             fail_here(builder, "not valid YAML: found duplicate anchor");
@@ -103,7 +110,7 @@ static void add_event(struct tree_builder *builder, const yaml_event_t *event)
             table_get(&builder->anchors, slice_of((const char *)event->data.alias.anchor));
         if (node == NULL)
             fail_here(builder, "not valid YAML: found undefined alias");
-        VEC_PUSH(document->arena, &builder->open[builder->depth]->children, node);
+        add_child(builder, node);
     } else if (event->type == YAML_DOCUMENT_START_EVENT && builder->stream.children.count > 0) {
         fail_here(builder, "a manifest holds only one YAML document");
     }
