@@ -2,6 +2,7 @@
 
 #include "build_config.h"
 #include "daemon/executors/client_executor.h"
+#include "daemon/queue/queues.h"
 #include "daemon/reports/query.h"
 #include "daemon/request/pipeline.h"
 #include "daemon/system.h"
@@ -113,7 +114,7 @@ static struct queue *find_queue(const struct connection *connection)
 {
     struct connections *connections = connection->connections;
     const struct queue_config *own = &connection->hello.queue;
-    return queues_get(&connections->services->queues,
+    return queues_get(connections->services->queues,
                       own->url != NULL ? own : &connections->default_queue);
 }
 

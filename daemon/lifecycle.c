@@ -4,6 +4,7 @@
 #include "daemon/connection.h"
 #include "daemon/inheritance.h"
 #include "daemon/listener.h"
+#include "daemon/queue/queues.h"
 #include "daemon/signals.h"
 #include "daemon/system.h"
 #include "proto/base/path.h"
@@ -24,6 +25,7 @@ struct daemon {
     uv_loop_t loop;
     struct daemon_config config;
     struct services services;
+    struct queues queues;
     struct connections connections;
     struct listener listener;
     struct signals signals;
@@ -54,6 +56,7 @@ static void on_drain_tick(uv_timer_t *timer)
     uv_close((uv_handle_t *)timer, NULL);
     uv_close((uv_handle_t *)&daemon->timer, NULL);
     signals_close(&daemon->signals);
+    queues_close(&daemon->queues);
     services_close(&daemon->services);
 }
 
@@ -153,6 +156,8 @@ static void start(struct daemon *daemon, const struct settings *settings)
 {
     const struct daemon_config *config = &daemon->config;
     services_init(&daemon->services, &daemon->loop, config->folder, settings);
+    queues_init(&daemon->queues, &daemon->services, &daemon->loop);
+    daemon->services.queues = &daemon->queues;
     if (config->is_replaceable)
         services_await_settings(&daemon->services);
     daemon->services.store.owns_path = owns_store;
@@ -196,6 +201,7 @@ int lifecycle_run(const struct daemon_config *config, const struct settings *set
     system_notify("READY=1");
     uv_run(&daemon.loop, UV_RUN_DEFAULT);
 
+    queues_free(&daemon.queues);
     services_free(&daemon.services);
     handle_close(&daemon.config.lock);
     return uv_loop_close(&daemon.loop) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;

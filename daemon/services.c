@@ -23,7 +23,6 @@ void services_init(struct services *daemon, uv_loop_t *loop, const char *folder,
     fork_servers_init(&daemon->fork_servers, loop, &daemon->stats);
     toolchains_init(&daemon->toolchains, loop);
     remotes_init(&daemon->remotes, loop, &daemon->stats.observer);
-    queues_init(&daemon->queues, daemon, loop);
     worker_executor_init(&daemon->workers, loop, &daemon->scheduler, arena);
 }
 
@@ -60,7 +59,6 @@ void services_configure(struct services *daemon, const struct hello *hello)
 
 void services_close(struct services *daemon)
 {
-    queues_close(&daemon->queues);
     remotes_close(&daemon->remotes);
     worker_executor_close(&daemon->workers);
     fork_servers_close(&daemon->fork_servers);
@@ -71,7 +69,6 @@ void services_close(struct services *daemon)
 
 void services_free(struct services *daemon)
 {
-    queues_free(&daemon->queues);
     remotes_free(&daemon->remotes);
     fork_servers_free(&daemon->fork_servers);
     toolchains_close(&daemon->toolchains);

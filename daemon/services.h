@@ -7,10 +7,11 @@
 #include "cache/remote/remote.h"
 #include "daemon/executors/worker_executor.h"
 #include "daemon/fork_server/servers.h"
-#include "daemon/queue/queues.h"
 #include "daemon/reports/stats.h"
 #include "daemon/request/content_table.h"
 #include "daemon/toolchain/toolchains.h"
+
+struct queues;
 
 struct services {
     const char *folder; /* null for a private daemon, which keeps nothing */
@@ -26,7 +27,7 @@ struct services {
     struct fork_servers fork_servers;
     struct toolchains toolchains;
     struct remotes remotes;
-    struct queues queues;
+    struct queues *queues; /* they use the services, so whoever owns both sets this */
     struct content_table content_table;
     struct table shared_compiles; /* the compiles that a request can join, by share_key */
     struct arena arena;

@@ -5,12 +5,12 @@
 #pragma once
 
 #include "daemon/executors/executor.h"
+#include "daemon/services.h"
 #include "proto/message.h"
 #include "proto/program/json.h"
 
 #include <uv.h>
 
-struct services;
 struct queue;
 
 struct queues {

@@ -3,6 +3,7 @@
 #include "build_config.h"
 #include "cache/maintenance.h"
 #include "cache/remote/push.h"
+#include "daemon/queue/queues.h"
 #include "daemon/reports/explain.h"
 #include "proto/platform/clock.h"
 #include "proto/platform/process.h"
@@ -179,7 +180,7 @@ static void report_status(struct services *daemon, json_t *report)
     LIST_EACH (link, &daemon->remotes.all)
         report_remote(CONTAINER_OF(link, struct remote, link), uv_now(daemon->remotes.loop),
                       json_push_object(remotes));
-    queues_report(&daemon->queues, json_put_array(report, "queues"));
+    queues_report(daemon->queues, json_put_array(report, "queues"));
 }
 
 static void on_queue_ready(struct queues_waiter *waiter)

@@ -1,5 +1,6 @@
 #include "daemon/request/pipeline.h"
 
+#include "daemon/queue/queues.h"
 #include "daemon/reports/record.h"
 #include "daemon/request/shared_compile.h"
 #include "daemon/request/validation.h"

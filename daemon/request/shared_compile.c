@@ -1,5 +1,6 @@
 #include "daemon/request/shared_compile.h"
 
+#include "daemon/queue/queues.h"
 #include "daemon/reports/record.h"
 #include "daemon/request/helper_results.h"
 #include "proto/platform/clock.h"
