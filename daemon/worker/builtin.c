@@ -7,13 +7,18 @@
 /* The linker's --wrap sends libshaderc's call to the stand-in, and this name to the real one. */
 optimizer_run_fn real_optimizer_run __asm__("__real_" OPTIMIZER_RUN_SYMBOL);
 
+/* With mingw a missing weak function is not null. Its libshaderc, Debian's, has none of these. */
+#ifdef _WIN32
+#define LINKED_WEAKLY(type, name) .name = NULL,
+#else
+#define LINKED_WEAKLY(type, name) .name = weak_##name,
 #define DECLARE_WEAK(type, name) static type weak_##name __attribute__((weakref("shaderc_" #name)));
 SHADERC_NEWER_FUNCTIONS(DECLARE_WEAK)
+#endif
 
 int main(int argc, char **argv)
 {
 #define LINKED(name) .name = shaderc_##name,
-#define LINKED_WEAKLY(type, name) .name = weak_##name,
     const struct shaderc_api api = {SHADERC_FUNCTIONS(LINKED)
                                         SHADERC_NEWER_FUNCTIONS(LINKED_WEAKLY)};
     serve_start(argc, argv);
