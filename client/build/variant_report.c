@@ -88,13 +88,16 @@ void variant_report_add(json_t *report, const struct plan *plan,
 struct timing {
     const char *name;
     double milliseconds;
+    size_t index; /* settles a tie, since not every qsort() is stable */
 };
 
 static int compare_slower_first(const void *a, const void *b)
 {
-    const double left = ((const struct timing *)a)->milliseconds;
-    const double right = ((const struct timing *)b)->milliseconds;
-    return (left < right) - (left > right);
+    const struct timing *left = a;
+    const struct timing *right = b;
+    if (left->milliseconds != right->milliseconds)
+        return left->milliseconds < right->milliseconds ? 1 : -1;
+    return (left->index > right->index) - (left->index < right->index);
 }
 
 void variant_report_print_slowest(const json_t *report, struct arena *arena, size_t count)
@@ -107,7 +110,7 @@ void variant_report_print_slowest(const json_t *report, struct arena *arena, siz
     for (size_t i = 0; i < total; i++) {
         const json_t *variant = json_array_get(variants, i);
         timings[i] = (struct timing){json_get_text(variant, "name"),
-                                     json_get_real(variant, "compile_milliseconds")};
+                                     json_get_real(variant, "compile_milliseconds"), i};
     }
     qsort(timings, total, sizeof *timings, compare_slower_first);
     puts("Slowest to compile:");
