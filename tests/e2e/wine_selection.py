@@ -27,7 +27,9 @@ CANNOT_RUN = {
         "fault_run::*",
         "glslc::a_short_write*",
     ],
-    "its compiler is a shell script": [
+    "it has shaderd start a shell script or a program for Linux": [
+        "untouched::an_unknown_option_lifts*",
+        "untouched::another_program_runs*",
         "settings::the_sdks_compiler*",
         "untouched::disabled_it_adds_no_check*",
     ],
