@@ -106,6 +106,7 @@ class WineWorld(World):
     def outcome(self, *command, **options):
         """The real compilers end their lines with CRLF here, and shaderd does not."""
         status, output, errors, made = super().outcome(*command, **options)
+        made = {n: with_unix_lines(d) if isinstance(d, bytes) else d for n, d in made.items()}
         return (
             status,
             with_unix_lines(output) if isinstance(output, bytes) else output,
