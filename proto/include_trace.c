@@ -127,7 +127,20 @@ static int compare_start(const void *text, const void *spelling)
     return order != 0 ? order : -(left->size < right.size);
 }
 
-/* One pass over the bytes serves all spellings, of which there may be thousands. */
+static bool has_spelling_from(struct slice bytes, unsigned char first, const struct strings *sought)
+{
+    for (const char *at; bytes.size > 0 && (at = memchr(bytes.data, first, bytes.size)) != NULL;) {
+        bytes = slice_after(bytes, (size_t)(at - bytes.data));
+        if (bsearch(&bytes, sought->items, sought->count, sizeof *sought->items, compare_start) !=
+            NULL)
+            return true;
+        bytes = slice_after(bytes, 1);
+    }
+    return false;
+}
+
+/* One pass over the bytes serves all spellings that start alike, of which there may be thousands.
+ */
 bool walk_shows_in(const struct walk *walk, struct slice bytes)
 {
     struct strings all = walk_headers(walk);
@@ -145,10 +158,8 @@ bool walk_shows_in(const struct walk *walk, struct slice bytes)
             VEC_PUSH(walk->arena, &sought, spelling);
         is_first_byte[(unsigned char)spelling[0]] = true;
     }
-    for (size_t i = 0; sought.count > 0 && i < bytes.size; i++) {
-        const struct slice rest = {bytes.data + i, bytes.size - i};
-        if (is_first_byte[(unsigned char)bytes.data[i]] &&
-            bsearch(&rest, sought.items, sought.count, sizeof *sought.items, compare_start) != NULL)
+    for (size_t byte = 0; byte < COUNT_OF(is_first_byte); byte++) {
+        if (is_first_byte[byte] && has_spelling_from(bytes, (unsigned char)byte, &sought))
             return true;
     }
     return false;
