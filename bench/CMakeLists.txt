@@ -6,6 +6,9 @@ target_link_libraries(bench PUBLIC client)
 add_executable(bench-spawn spawn.c)
 target_link_libraries(bench-spawn PRIVATE bench)
 
+add_executable(bench-delay delay.c)
+target_link_libraries(bench-delay PRIVATE bench PkgConfig::libuv)
+
 # With the workers' allocator, so that the limit is the hardest one.
 add_executable(bench-bare bare.c "${PROJECT_SOURCE_DIR}/daemon/worker/configure.c")
 target_link_libraries(bench-bare PRIVATE bench worker builtin_shaderc)

@@ -14,7 +14,7 @@ from statistics import median
 
 from harness import Bench, Word, paired, show, show_pair, timed
 from plain import check_bytes, time_plain
-from queue_team import PREFIX, Process, Team, cpu_seconds, delayed, team_of
+from queue_team import PREFIX, Process, Team, cpu_seconds, team_of
 
 PARTS = ["equal", "pinned", "simulated", "faults"]
 SERVERS = ["redis-server", "valkey-server"]
@@ -104,9 +104,7 @@ def simulated(bench: Bench, options: argparse.Namespace, latency_ms: int) -> Non
         [[source, f"-DN={n}", wait, "-o", f"{bench.work}/out/{n}.spv"] for n in range(count)]
     )
     with team_of(bench, options.queue_servers[0]) as team:
-        port = team.port
-        if latency_ms > 0:
-            port = team.stack.enter_context(delayed(team.port, latency_ms / 1000))
+        port = team.start_delay(latency_ms) if latency_ms > 0 else team.port
         team.add_helpers(helpers, port=port)
         with own_daemon(bench, port, local_jobs, []) as daemon:
             redis_before, client_before = cpu_seconds(team.redis.pid), sum(os.times()[2:4])

@@ -1,9 +1,7 @@
 """A Redis and its helpers on loopback, for the queue's suite."""
 
-import asyncio
 import os
 import subprocess
-import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -31,10 +29,9 @@ class Team:
         self.start_redis()
         self.await_helpers()
 
-    def start(self, *command: Word) -> Process:
-        nothing = subprocess.DEVNULL
+    def start(self, *command: Word, stdout: int = subprocess.DEVNULL) -> Process:
         process = subprocess.Popen(
-            list(map(str, command)), env=self.bench.env, stdout=nothing, stderr=nothing
+            list(map(str, command)), env=self.bench.env, stdout=stdout, stderr=subprocess.DEVNULL
         )
         self.stack.callback(process.wait)
         self.stack.callback(process.kill)
@@ -43,6 +40,13 @@ class Team:
     def start_redis(self) -> None:
         where: list[Word] = ["--bind", "127.0.0.1", "--port", self.port, "--dir", self.bench.work]
         self.redis = self.start(*self.prefix, self.server, *where, "--save", "")
+
+    def start_delay(self, latency_ms: int) -> int:
+        """Gives another port for Redis, on which a round trip takes that much longer."""
+        program = self.bench.build / "bench/bench-delay"
+        proxy = self.start(program, self.port, latency_ms // 2, stdout=subprocess.PIPE)
+        assert proxy.stdout is not None
+        return int(proxy.stdout.readline())
 
     def ask(self, *words: Word) -> str:
         return self.bench.run(*self.prefix, "redis-cli", "-p", self.port, *words)
@@ -66,32 +70,3 @@ class Team:
 def team_of(bench: Bench, server: str, prefix: Sequence[Word] = ()) -> Iterator[Team]:
     with ExitStack() as stack:
         yield Team(bench, server, stack, prefix)
-
-
-@contextmanager
-def delayed(port: int, seconds: float) -> Iterator[int]:
-    """Gives another port for `port`, on which a round trip takes `seconds` longer."""
-    loop = asyncio.new_event_loop()
-
-    def deliver(sink: asyncio.StreamWriter, data: bytes) -> None:
-        if not sink.is_closing():
-            sink.write(data)
-
-    async def carry(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
-        try:
-            while data := await source.read(1 << 20):
-                loop.call_later(seconds / 2, deliver, sink, data)
-        except ConnectionError:
-            pass
-        sink.close()
-
-    async def connect(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
-        far_source, far_sink = await asyncio.open_connection("127.0.0.1", port)
-        await asyncio.gather(carry(source, far_sink), carry(far_source, sink))
-
-    server = loop.run_until_complete(asyncio.start_server(connect, "127.0.0.1", 0, backlog=512))
-    threading.Thread(target=loop.run_forever, daemon=True).start()
-    try:
-        yield server.sockets[0].getsockname()[1]
-    finally:
-        loop.call_soon_threadsafe(server.close)
