@@ -7,7 +7,8 @@ enum { NO_MODULE = 0 };
 struct entry entry_copy(struct arena *arena, const struct entry *entry)
 {
     return (struct entry){arena_copy(arena, entry->record), arena_copy(arena, entry->module),
-                          entry->is_listed, arena_copy(arena, entry->remote_keys)};
+                          entry->is_listed, arena_copy(arena, entry->remote_keys),
+                          arena_copy(arena, entry->packed_module)};
 }
 
 static struct hash checksum_of(struct slice key, const struct entry *entry,
@@ -57,13 +58,20 @@ enum entry_status entries_get(struct db *db, struct arena *arena, struct slice k
 }
 
 /* Returns NO_MODULE on failure. */
-static int64_t put_module(struct db *db, struct slice hash, struct slice module)
+struct slice entry_pack_module(const struct entry *entry, struct compressor *compressor,
+                               struct arena *arena)
+{
+    return entry->packed_module.size > 0 ? entry->packed_module
+                                         : compressor_compress(compressor, arena, entry->module);
+}
+
+static int64_t put_module(struct db *db, struct slice hash, const struct entry *entry)
 {
     int64_t id = db_integer(db, "SELECT id FROM modules WHERE hash = ?", DB_VALUES(DB_BLOB(hash)));
     if (id != NO_MODULE)
         return id;
     struct arena arena = {0};
-    const struct slice packed = compressor_compress(&db->compressor, &arena, module);
+    const struct slice packed = entry_pack_module(entry, &db->compressor, &arena);
     if (db_run(db, "INSERT OR IGNORE INTO modules (hash, packed) VALUES (?, ?)",
                DB_VALUES(DB_BLOB(hash), DB_BLOB(packed))) &&
         sqlite3_changes(db->handle) > 0)
@@ -90,8 +98,7 @@ bool entries_put(struct db *db, struct slice key, const struct entry *entry, uin
 {
     const struct hash hash = hash_of(entry->module);
     const struct slice module_hash = entry->module.size > 0 ? SLICE_OVER(hash) : SLICE("");
-    const int64_t module =
-        entry->module.size > 0 ? put_module(db, module_hash, entry->module) : NO_MODULE;
+    const int64_t module = entry->module.size > 0 ? put_module(db, module_hash, entry) : NO_MODULE;
     if (entry->module.size > 0 && module == NO_MODULE)
         return false;
 

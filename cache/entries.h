@@ -16,9 +16,14 @@ struct entry {
      * remote/envelope.h). Empty for other entries, and for results that format 1 stored.
      */
     struct slice remote_keys;
+    /* The module under zstd, if it came that way, so that it is not compressed again; or empty. */
+    struct slice packed_module;
 };
 
 struct entry entry_copy(struct arena *arena, const struct entry *entry);
+
+struct slice entry_pack_module(const struct entry *entry, struct compressor *compressor,
+                               struct arena *arena);
 
 enum entry_status { ENTRY_ABSENT, ENTRY_FOUND, ENTRY_DAMAGED };
 

@@ -50,7 +50,7 @@ void result_fail(struct result *result, enum outcome outcome, const char *cause)
     assert(outcome != OUTCOME_SUCCESS);
     result->outcome = outcome;
     result->product = PRODUCT_NONE;
-    result->artifact = SLICE("");
+    result->artifact = result->packed_artifact = SLICE("");
     result->cause = cause;
 }
 
@@ -58,6 +58,7 @@ struct result result_copy(struct arena *arena, const struct result *result)
 {
     struct result copy = *result;
     copy.artifact = arena_copy(arena, result->artifact);
+    copy.packed_artifact = SLICE("");
     copy.diagnostics = arena_copy(arena, result->diagnostics);
     copy.printed = arena_copy(arena, result->printed);
     copy.cause = result->cause != NULL ? arena_text(arena, result->cause) : NULL;

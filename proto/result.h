@@ -46,6 +46,8 @@ struct result {
     bool wanted_is_angled;
     uint64_t compile_us; /* how long this compile took; 0 for a stored result */
     uint64_t cpu_us;     /* the CPU time that it used */
+
+    struct slice packed_artifact; /* under zstd, if a helper sent it so; it is never encoded */
 };
 
 /* Makes `result` a success, unless `artifact` is not a whole `product`. Borrows the bytes. */

@@ -23,7 +23,7 @@ struct slice envelope_encode(struct arena *arena, const struct sha256 *key,
     struct buf envelope = {0};
     buf_append(&envelope, SLICE_OVER(header));
     wire_put_bytes(&envelope, entry->record);
-    wire_put_bytes(&envelope, compressor_compress(&compressor, arena, entry->module));
+    wire_put_bytes(&envelope, entry_pack_module(entry, &compressor, arena));
     compressor_close(&compressor);
 
     header.key = *key;
@@ -50,9 +50,10 @@ enum envelope_status envelope_decode(struct arena *arena, const struct sha256 *k
         return ENVELOPE_OTHER_KEY;
 
     *entry = (struct entry){.record = arena_copy(arena, wire_get_bytes(&body))};
+    entry->packed_module = arena_copy(arena, wire_get_bytes(&body));
     struct compressor compressor = {0};
     const bool is_valid =
-        compressor_decompress(&compressor, arena, wire_get_bytes(&body), &entry->module);
+        compressor_decompress(&compressor, arena, entry->packed_module, &entry->module);
     compressor_close(&compressor);
     return is_valid && wire_finished(&body) ? ENVELOPE_VALID : ENVELOPE_DAMAGED;
 }

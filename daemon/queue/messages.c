@@ -195,6 +195,7 @@ enum queue_verdict queue_result_open(struct arena *arena, const struct sha256 *k
         !result_decode_record(arena, entry.record, entry.module, result) ||
         !is_silent_success(result) || !result_fits(result, request))
         return QUEUE_RESULT_DAMAGED;
+    result->packed_artifact = entry.packed_module;
     struct request as_compiled = *request;
     make_up_names(arena, &as_compiled, request->include_dirs.count);
     return result_shows_path(result, &as_compiled) ? QUEUE_RESULT_SHOWS_PATH : QUEUE_RESULT_USABLE;

@@ -198,7 +198,8 @@ bool keyed_request_adopt(const struct keyed_request *keyed, struct arena *arena,
         return false;
     const bool is_spelled = result_shows_path(result, &keyed->request);
     const struct entry local = {entry->record, entry->module, true,
-                                remote_keys_of_entry(keyed, arena, is_spelled)};
+                                remote_keys_of_entry(keyed, arena, is_spelled),
+                                entry->packed_module};
     keep_locally(keyed, &local, result, is_spelled);
     if (uploader_of(keyed) != NULL)
         uploader_note_present(uploader_of(keyed), local.remote_keys);
@@ -212,7 +213,8 @@ void keyed_request_keep(const struct keyed_request *keyed, const struct result *
     struct arena arena = {0};
     const bool is_spelled = result_shows_path(result, &keyed->request);
     const struct entry entry = {buf_slice(&record), result->artifact, true,
-                                remote_keys_of_entry(keyed, &arena, is_spelled)};
+                                remote_keys_of_entry(keyed, &arena, is_spelled),
+                                result->packed_artifact};
     keep_locally(keyed, &entry, result, is_spelled);
     if (uploader_of(keyed) != NULL)
         uploader_put(uploader_of(keyed), &entry);

@@ -60,7 +60,7 @@ static struct slice noise(uint64_t seed)
 static void put(uint64_t key, uint64_t seed)
 {
     assert_true(store_put(&world.store, SLICE_OVER(key),
-                          &(struct entry){SLICE("record"), noise(seed), true, {0}}));
+                          &(struct entry){SLICE("record"), noise(seed), true, {0}, SLICE("")}));
 }
 
 static bool holds(uint64_t key, uint64_t seed)
@@ -113,7 +113,7 @@ TEST(no_damaged_envelope_is_opened)
 {
     const struct sha256 key = sha256_of(SLICE("key"));
     const struct sha256 other = sha256_of(SLICE("other"));
-    struct entry entry = {SLICE("record"), SLICE_OVER(tiny_module), true, {0}};
+    struct entry entry = {SLICE("record"), SLICE_OVER(tiny_module), true, {0}, SLICE("")};
     const struct slice sealed = envelope_encode(&world.arena, &key, &entry);
     assert_int_equal(envelope_decode(&world.arena, &other, sealed, &entry), ENVELOPE_OTHER_KEY);
     for (size_t i = 0; i < sealed.size; i++) {
