@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    JOBS_PER_SLOT = 3, /* one that runs, one that the helper holds ready, and one in the stream */
+    JOBS_PER_SLOT = 5, /* two at the helper, and three in the stream for when the client stalls */
     ROUND_TRIPS = 3,   /* that a job and its answer spend on the way, or held for that reason */
     SAMPLED_ONE_IN = 32,
     MIN_PATIENCE_US = 2000000,

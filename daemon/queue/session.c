@@ -310,6 +310,6 @@ uint64_t session_take_time(struct session *session, const redisReply *reply, uin
 size_t session_jobs_per_round_trip(const struct session *session, size_t slots, uint64_t compile_us)
 {
     const uint64_t count =
-        (slots * session->round_trip_us + compile_us / 2) / MAX_OF(compile_us, 1);
+        (slots * session->round_trip_us + compile_us * 3 / 4) / MAX_OF(compile_us, 1);
     return (size_t)MIN_OF(count, slots * MAX_JOBS_PER_SLOT);
 }

@@ -86,7 +86,8 @@ void session_ask_time(struct session *session, session_reply_fn *on_reply);
 /* Notes the round trip. Returns the server's milliseconds since 1970, or 0 if it gave none. */
 uint64_t session_take_time(struct session *session, const redisReply *reply, uint64_t tag);
 
-/* How many compiles of `compile_us` each `slots` get through in one round trip. */
+/* How many compiles of `compile_us` each `slots` get through in one round trip. A quarter rounds
+ * up. */
 size_t session_jobs_per_round_trip(const struct session *session, size_t slots,
                                    uint64_t compile_us);
 
