@@ -4,8 +4,9 @@ import argparse
 import os
 import signal
 import subprocess
-import threading
+import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -69,15 +70,15 @@ def equal(bench: Bench, servers: list[str]) -> None:
     check_bytes(bench)
 
 
-def build_pinned(bench: Bench, port: int | None, fault: threading.Timer | None = None) -> float:
+def build_pinned(
+    bench: Bench, port: int | None, meanwhile: Callable[[], object] = lambda: None
+) -> float:
     """The client and its daemon have the first core. The first build gives the reference."""
     lines = bench.write_lines(bench.checkout("first"))
-    with own_daemon(bench, port, 1, on_core(0)):
-        if fault is not None:
-            fault.start()
+    with own_daemon(bench, port, 1, on_core(0)), ThreadPoolExecutor() as pool:
+        other = pool.submit(meanwhile)
         seconds = time_batch(bench, lines, on_core(0))
-        if fault is not None:
-            fault.join()
+        other.result()
     bench.expected = bench.expected or bench.digests()
     if bench.digests() != bench.expected:
         raise SystemExit("the modules differ from those of the build without a queue")
@@ -163,11 +164,15 @@ def faults(bench: Bench, server: str) -> None:
     """Each fault comes a twentieth of the way into the build, before the helper has gained much."""
     delay = build_pinned(bench, None) / 20
 
+    def cause(name: str, team: Team) -> None:
+        time.sleep(delay)
+        FAULTS[name](team)
+
     def with_fault(name: str) -> float:
         flags = ["--toolchain", timed_toolchain(bench)] if name == OTHER_TOOLCHAIN else []
         with team_of(bench, server, on_core(1)) as team:
             team.add_helpers(1, *flags)
-            return build_pinned(bench, team.port, threading.Timer(delay, FAULTS[name], [team]))
+            return build_pinned(bench, team.port, partial(cause, name, team))
 
     alone, *others = bench.in_turn(
         partial(build_pinned, bench, None), *(partial(with_fault, name) for name in FAULTS)
