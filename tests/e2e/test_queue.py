@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 from queues import PREFIX, Queue
-from servers import Server, start_shaderd
-from world import wait_until
+from servers import Server, certify, free_port, start_shaderd
+from world import need, wait_until
 
 SERVERS = ["redis-server", "valkey-server"]
 
@@ -230,7 +230,25 @@ def test_what_cannot_be_served_is_refused(w):
     assert "redis://" in w.fails("shaderd-client", "stats", "--queue", "http://127.0.0.1")
     assert "PASSWORD" not in w.ok("shaderd-client", "config").decode()
     assert "redis://" in w.fails("shaderd", "--serve-queue", url.replace("redis", "http"))
-    if "HAS_REDIS_TLS 0" in next(w.build.rglob("build_config.h")).read_text():
-        assert "no TLS" in w.fails("shaderd", "--serve-queue", url.replace("redis", "rediss"))
-        done = w.run("shaderd-client", "stats", "--queue", url.replace("redis", "rediss"))
+
+
+def test_tls_is_spoken_or_else_refused_plainly(w, timed):
+    port, (certificate, key) = free_port(), certify(w, "redis")
+    url = f"rediss://127.0.0.1:{port}"
+    if "HAS_REDIS_TLS 0" in (w.build / "build_config.h").read_text():
+        assert "no TLS" in w.fails("shaderd", "--serve-queue", url)
+        done = w.run("shaderd-client", "stats", "--queue", url)
         assert done.returncode == 0 and b"no TLS" in done.stderr
+        return
+    tls = ["--tls-port", port, "--tls-cert-file", certificate, "--tls-key-file", key]
+    where = ["--bind", "127.0.0.1", "--port", 0, "--tls-auth-clients", "no"]
+    w.start(need("redis-server"), *where, *tls, "--save", "")
+    w.env.update(SHADERD_QUEUE=url, SHADERD_QUEUE_CA_FILE=certificate, SHADERD_JOBS=1)
+    w.start("shaderd", "--serve-queue", url, "--jobs", 4)
+    w.report("stats")
+    wait_until(lambda: w.report("status")["queues"][0]["helpers"])
+    assert finish(w, start_build(w, 40)) == right_modules(w, 40)
+    assert w.counts("queue_compiles")[0] > 0
+    other_name = ["--queue", url.replace("127.0.0.1", "localhost")]
+    for flags in [other_name, ["--queue-ca-file", certify(w, "other")[0]]]:
+        assert "verify failed" in w.report("status", *flags)["queues"][-1]["last_error"]
