@@ -30,6 +30,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--queue-helpers", type=int, default=64, help="how many are simulated")
     add("--queue-variants", type=int, default=50000, help="how many they compile")
     add("--queue-wait", type=int, default=50, help="milliseconds for a simulated compile")
+    add("--queue-latencies", nargs="+", type=int, default=[0, 20], help="milliseconds to Redis")
 
 
 def on_core(number: int) -> list[Word]:
@@ -191,5 +192,5 @@ def run(bench: Bench, options: argparse.Namespace) -> None:
         faults(replace(bench, expected={}), options.queue_servers[0])
     if "simulated" in options.queue_parts:
         env = {**bench.env, "SHADERD_TOOLCHAIN": timed_toolchain(bench)}
-        for latency_ms in (0, 20):
+        for latency_ms in options.queue_latencies:
             simulated(replace(bench, env=env), options, latency_ms)
