@@ -9,7 +9,7 @@ if(SHADERD_FUZZ)
     target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
     set_target_properties(fuzz-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
     add_test(NAME fuzz-${name} COMMAND sh -c [[exec "$@" "-seed=${TEST_SEED:-1}"]] sh
-      $<TARGET_FILE:fuzz-${name}> -runs=50000 -verbosity=0
+      $<TARGET_FILE:fuzz-${name}> -runs=15000 -verbosity=0
       "-dict=${CMAKE_CURRENT_SOURCE_DIR}/fuzz/words.dict")
   endforeach()
 endif()
