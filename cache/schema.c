@@ -23,10 +23,11 @@ static const char *const migrations[] = {
 /* auto_vacuum is ignored unless it comes before WAL. Debian's default secure_delete is slow. */
 static const char settings[] = "PRAGMA auto_vacuum = INCREMENTAL;"
                                "PRAGMA journal_mode = WAL;"
-                               "PRAGMA synchronous = NORMAL;"
                                "PRAGMA secure_delete = OFF;"
                                "PRAGMA temp_store = MEMORY;"
                                "PRAGMA wal_autocheckpoint = 0;";
+
+static const char usual_syncs[] = "PRAGMA synchronous = NORMAL";
 
 static bool migrate(struct db *db, size_t from)
 {
@@ -84,7 +85,9 @@ enum schema_status schema_prepare(struct db *db)
         if ((size_t)format > COUNT_OF(migrations))
             return SCHEMA_NEWER;
         sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
-        if (db_script(db, settings) && migrate(db, (size_t)format))
+        /* A new file has nothing to lose, and its ten syncs would delay the first compile. */
+        if (db_script(db, format == 0 ? "PRAGMA synchronous = OFF" : usual_syncs) &&
+            db_script(db, settings) && migrate(db, (size_t)format) && db_script(db, usual_syncs))
             return SCHEMA_READY;
     }
     schema_diagnose(db);
