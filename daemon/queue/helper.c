@@ -237,7 +237,7 @@ int helper_run(const struct strings *more_toolchains, struct settings *settings)
 {
     const struct queue_config config = queue_config_from(settings, &settings->arena);
     const uint64_t jobs = settings_number(settings, SETTING_JOBS);
-    const size_t slots = jobs > 0 ? jobs : cpus_available();
+    const size_t slots = jobs > 0 ? (size_t)jobs : cpus_available();
     struct helper helper = {
         .login = {config.url, config.token, config.ca_file},
         .jobs = {.name = make_name(&settings->arena),

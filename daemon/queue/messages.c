@@ -146,7 +146,7 @@ bool queue_job_decode(struct slice message, struct arena *arena, struct queue_jo
     request->flags = wire_get_strings(&reader, arena);
     request->defines = wire_get_strings(&reader, arena);
     request->suffix = wire_get_text(&reader);
-    make_up_names(arena, request, wire_get_number(&reader, MAX_INCLUDE_FOLDERS));
+    make_up_names(arena, request, (size_t)wire_get_number(&reader, MAX_INCLUDE_FOLDERS));
     request->limits.timeout_ms = wire_get_number(&reader, INT64_MAX);
     request->limits.max_memory = wire_get_number(&reader, INT64_MAX);
     const size_t file_count = wire_get_count(&reader);

@@ -24,7 +24,7 @@ bool roster_member_decode(struct slice bytes, struct roster_member *member)
 {
     struct wire_reader reader = {.rest = bytes};
     member->helper = wire_get_text(&reader);
-    member->slots = wire_get_number(&reader, SETTINGS_MAX_JOBS);
+    member->slots = (size_t)wire_get_number(&reader, SETTINGS_MAX_JOBS);
     member->toolchain = wire_get_text(&reader);
     member->toolchain_name = wire_get_text(&reader);
     return wire_finished(&reader) && queue_name_is_sound(member->helper) &&
