@@ -285,13 +285,13 @@ def test_a_server_that_is_killed_or_stopped_is_replaced(w, harm):
 
 def test_a_replaced_compiler_gets_a_server_of_its_own(w):
     compiler = w.write("bin/glslc", Path("/usr/bin/glslc").read_bytes(), 0o755)
-    warm(w, compiler, "a.vert")
+    first = warm(w, compiler, "a.vert")["pid"]
     changed = compiler.read_bytes() + b"\0"
     w.write("bin/new", changed, 0o755).rename(compiler)
     before = forked(w)
     same(w, compiler, "a.vert", fresh())
     assert forked(w) == before
-    warm(w, compiler, "a.vert")
+    warm(w, compiler, "a.vert", known={first})
 
 
 def test_servers_are_bounded_and_end_when_idle_or_with_the_daemon(w):
