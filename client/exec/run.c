@@ -17,6 +17,7 @@ struct run {
     struct captured_run captured;
     struct passthrough passthrough;
     struct result launch_failure; /* its cause is null unless the files could not be made */
+    bool can_repeat;
     bool is_retry;
     bool zeroes_heap;
     bool uses_copy; /* of the inputs, because one changed under the compiler */
@@ -78,7 +79,8 @@ void run_start(struct task *task, const struct setup *setup, struct fork_offer o
     task->run->offer = offer;
     task->run->is_as_typed = task_is_passthrough(task);
     /* A command that reads a stream uses it up, and so cannot be run twice. */
-    task->run->zeroes_heap = !task->run->is_as_typed || !passthrough_reads_stream(task->typed);
+    task->run->can_repeat = !task->run->is_as_typed || !passthrough_reads_stream(task->typed);
+    task->run->zeroes_heap = task->run->can_repeat;
     task->unscanned = (struct strings){0};
     launch(task);
 }
@@ -121,7 +123,7 @@ static bool collect(struct task *task, struct result *result)
     } else if (end.crash != 0 && run->zeroes_heap && !fork_call_was_killed(end.crash)) {
         run->zeroes_heap = false;
         run->is_retry = true;
-    } else if (end.crash != 0 && !run->is_retry && !run->is_as_typed) {
+    } else if (end.crash != 0 && !run->is_retry && run->can_repeat) {
         run->is_retry = true;
     } else {
         return true;

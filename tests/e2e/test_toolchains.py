@@ -135,6 +135,14 @@ def test_a_compiler_that_misbehaves_is_a_failure_with_its_cause(w, body, cause, 
     assert cause in w.report("failures")["failures"][0]["message"]
 
 
+def test_a_killed_command_runs_again_unless_it_has_read_a_stream(w):
+    body = 'mkdir started 2>/dev/null && kill -KILL $$; exec glslc "$@"'
+    command = ["shaderd-client", w.script("stand-in", body), "-fshader-stage=comp", "-o", "-"]
+    assert w.ok(*command, "a.comp") == w.reference("a.comp")
+    (w.dir / "started").rmdir()
+    assert "SIGKILL" in w.fails(*command, "/dev/stdin", input=w.read("a.comp"))
+
+
 @pytest.mark.parametrize(
     ("mode", "text", "cause"),
     [
