@@ -8,7 +8,7 @@ pytest.register_assert_rewrite("world", "wine")
 
 import wine_selection  # noqa: E402
 from wine import Wine, WineWorld  # noqa: E402
-from world import CASES, ROOT, World, need  # noqa: E402
+from world import CASES, ROOT, World, is_sanitized, need  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -25,7 +25,12 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "confined: denies descriptors, memory or /proc, which sanitizers need to start"
+    )
     option = config.option
+    if is_sanitized(option.build):
+        option.markexpr = "not confined"
     config.wine = option.wine and Wine(option.wine, option.wine_tools, option.wine_all)
     if config.wine and not hasattr(config, "workerinput"):
         config.add_cleanup(config.wine.close)

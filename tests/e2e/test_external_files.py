@@ -11,9 +11,9 @@ def in_namespaces(w, script):
     """Runs the script as the first process of a PID namespace that has its own /proc."""
     unshare = [need("unshare"), "--map-root-user", "--pid", "--kill-child", "--mount-proc"]
     if w.run(*unshare, "true").returncode != 0:
-        pytest.skip("needs user namespaces")
-    if w.is_sanitized:
-        pytest.skip("the sanitizers need a /proc of their own")
+        need("user namespaces")
+    # LeakSanitizer finds a process's threads in /proc.
+    w.env["ASAN_OPTIONS"] += ":detect_leaks=0"
     return w.ok(*unshare, "bash", "-ec", script)
 
 
@@ -29,6 +29,7 @@ def test_the_outer_proc_leads_to_no_other_process(w):
     assert w.read("a.spv") == w.reference("a.comp")
 
 
+@pytest.mark.confined
 def test_it_needs_no_proc(w):
     w.write("a.comp", shader())
     in_namespaces(w, "mount -t tmpfs none /proc; shaderd-client glslc a.comp -MD -o a.spv; true")

@@ -30,15 +30,9 @@ def unshare(w, *options):
     return command
 
 
-def cannot_be_confined(w):
-    """The sanitizers' run time needs descriptors, address space and /proc for itself."""
-    return w.is_sanitized
-
-
+@pytest.mark.confined
 @pytest.mark.parametrize("limit", ["-n 4", "-n 7", "-n 12", "-f 0", "-v 100000"])
 def test_a_tight_limit_does_not_stop_a_build(w, wrapper, limit):
-    if cannot_be_confined(w):
-        return
     w.write("v.glsl", SOURCE.partition("\n")[2])
     w.write("a.vert", '#version 140\n#include "v.glsl"\n')
     expected = w.ok(*after(f"ulimit {limit}"), "glslc", *ARGUMENTS, "-o", "-")
@@ -90,9 +84,8 @@ def test_the_working_folder_may_have_been_removed(w, wrapper):
     assert w.counts("hits") == (1,)
 
 
+@pytest.mark.confined
 def test_results_are_cached_without_proc(w):
-    if cannot_be_confined(w):
-        return
     w.prefix = [*unshare(w, "--mount"), *after("mount -t tmpfs none /proc")]
     assert w.compile(*ARGUMENTS) == w.compile(*ARGUMENTS) == w.reference(*ARGUMENTS)
     assert w.counts("hits") == (1,)

@@ -44,6 +44,10 @@ def is_alive(pid):
         return False
 
 
+def is_sanitized(build):
+    return "SHADERD_SANITIZE:BOOL=ON" in Path(build, "CMakeCache.txt").read_text()
+
+
 def need(name, newer=False):
     """A program that not every machine has. $TEST_TOOLS is a prefix with the newer ones."""
     if "TEST_UNDER_WINE" in os.environ and name.startswith("glsl"):
@@ -77,7 +81,7 @@ class World:
 
     @property
     def is_sanitized(self):
-        return "SHADERD_SANITIZE:BOOL=ON" in (self.build / "CMakeCache.txt").read_text()
+        return is_sanitized(self.build)
 
     def write(self, name, content, mode=None):
         path = self.dir / name
