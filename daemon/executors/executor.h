@@ -69,14 +69,14 @@ struct job {
     const struct job_handlers *handlers;
     struct executor *executor;
     struct executor *overflow; /* or null; it is cleared once the job must run here */
-    enum job_kind kind;
     const struct request *request;
     const struct identity *toolchain; /* what is to compile the request */
-    uint32_t request_id;              /* the request's number on its client's connection */
-    struct slice module;              /* what JOB_VALIDATE checks */
-    struct strings target_flags;      /* and the environment that it checks it for */
-    bool goes_first;                  /* it goes to the front of the queue */
-    bool needs_no_slot;               /* a compiler that holds a slot asked for it, and waits */
+    enum job_kind kind;
+    uint32_t request_id;         /* the request's number on its client's connection */
+    struct slice module;         /* what JOB_VALIDATE checks */
+    struct strings target_flags; /* and the environment that it checks it for */
+    bool goes_first;             /* it goes to the front of the queue */
+    bool needs_no_slot;          /* a compiler that holds a slot asked for it, and waits */
 
     /* Set by the executor, for reports: the process that runs the job, or 0 if it has none. */
     uint32_t process_id;

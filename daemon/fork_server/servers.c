@@ -218,8 +218,15 @@ static const char *describe_difference(struct fork_server *server, enum fork_out
                         subjects[outcome], server->tables);
 }
 
+static bool has_never_become_ready(struct fork_server *server)
+{
+    return server->used_ms - server->started_ms > START_LIMIT_MS &&
+           !server_process_is_ready(&server->process);
+}
+
 static void take_outcome(struct fork_server *server, enum fork_outcome outcome)
 {
+    const bool is_gone = !server->is_running && !has_failed(server);
     if (outcome == FORK_SERVED) {
         server->compiles++;
         stats_add(server->servers->stats, STAT_FORKED, 1);
@@ -230,12 +237,9 @@ static void take_outcome(struct fork_server *server, enum fork_outcome outcome)
         refuse(server, describe_difference(server, outcome));
     } else if (has_failed(server) && server->has_seen_success) {
         refuse(server, server->process.problem);
-    } else if (!server->is_running && !has_failed(server)) {
-        withdraw(server);
-    } else if (outcome == FORK_LATE && server->used_ms - server->started_ms > START_LIMIT_MS &&
-               !server_process_is_ready(&server->process)) {
+    } else if (outcome == FORK_LATE && !is_gone && has_never_become_ready(server)) {
         refuse(server, "its fork server did not become ready");
-    } else if (outcome == FORK_LATE && server->checks > 0) {
+    } else if (is_gone || (outcome == FORK_LATE && server->checks > 0)) {
         withdraw(server);
     }
 }
