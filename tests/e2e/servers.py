@@ -1,5 +1,6 @@
 """Team caches on loopback: real ones, and one that misbehaves to order."""
 
+import fcntl
 import http.client
 import json
 import os
@@ -101,13 +102,17 @@ def start_s3(w):
     keys = {"accessKey": "key", "secretKey": "secret"}
     identity = {"name": "ci", "credentials": [keys], "actions": ["Admin", "Read", "Write", "List"]}
     config = w.write("../s3/config.json", json.dumps({"identities": [identity]}))
-    w.start(
-        *(weed, "server", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"),
-        *("-master.peers=none", "-master.volumeSizeLimitMB=16", "-s3", "-s3.port.iceberg=0"),
-        *(f"-s3.config={config}", f"-dir={config.parent}"),
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
+    # Its parts meet at fixed paths in /tmp, so only one may run. It holds the lock until it ends.
+    with open(weed, "rb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        w.start(
+            *(weed, "server", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"),
+            *("-master.peers=none", "-master.volumeSizeLimitMB=16", "-s3", "-s3.port.iceberg=0"),
+            *(f"-s3.config={config}", f"-dir={config.parent}"),
+            stdin=lock,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
     endpoint = "http://127.0.0.1:8333"
     put = ["curl", "-fsS", "-X", "PUT", "--aws-sigv4", "aws:amz:us-east-1:s3", "-u", "key:secret"]
     wait_until(lambda: w.run(*put, f"{endpoint}/bucket").returncode == 0, 120)
