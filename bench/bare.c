@@ -5,6 +5,7 @@
 #include "bench/lines.h"
 #include "client/compilers/glslc/command.h"
 #include "daemon/worker/configure.h"
+#include "daemon/worker/zeroed_new.h"
 #include "proto/include_trace.h"
 
 #include <stdatomic.h>
@@ -91,6 +92,7 @@ int main(int argc, char **argv)
     for (; jobs > 0; jobs--) {
         if (fork() != 0)
             continue;
+        zeroed_new_init();
 #define LINKED(name) .name = shaderc_##name,
         const struct shaderc_api api = {SHADERC_FUNCTIONS(LINKED).compiler =
                                             shaderc_compiler_initialize()};
