@@ -97,7 +97,8 @@ class Command:
 
     @property
     def depends_on_place(self):
-        return any(ROOT in word or word in ("-gV", "-gVS") for word in self.arguments)
+        options = ("-gV", "-gVS", "--absolute-path")
+        return any(ROOT in word or word in options for word in self.arguments)
 
 
 class Generator:
