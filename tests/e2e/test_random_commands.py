@@ -94,8 +94,8 @@ class Trial:
         has_crashed = not 0 <= real.status < 128
         if ours == real or (has_crashed and ours.status != 0):
             return None
-        # One that crashes only on a zeroed heap reads freed memory, so no bytes are the right ones.
-        if has_crashed and self.run([self.compiler], checkout, self.environment).status == 0:
+        # Whether glslang 12 crashes under -gVS depends on what its memory held before.
+        if has_crashed and "-gVS" in self.command.arguments:
             return None
         lines = [
             f"{self.name}, in {checkout}/{self.command.folder}, with {self.environment!s:.200}:",
