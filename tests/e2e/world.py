@@ -12,6 +12,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 CASES = ROOT / "tests" / "cases"
+THREAD_SUPPRESSIONS = ROOT / "tests/thread-suppressions.txt"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin"
 # glslang reads heap that it never wrote. With these, every block from malloc() holds zeros.
 ZEROED_HEAP = {"MALLOC_PERTURB_": "255", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
@@ -76,7 +77,7 @@ class World:
             "SHADERD_DIR": str(self.cache),
             "ASAN_OPTIONS": f"{reports}:quarantine_size_mb=16:malloc_context_size=5",
             "UBSAN_OPTIONS": reports,
-            "TSAN_OPTIONS": f"{reports}:atexit_sleep_ms=0",
+            "TSAN_OPTIONS": f"{reports}:atexit_sleep_ms=0:suppressions='{THREAD_SUPPRESSIONS}'",
         }
 
     @property
