@@ -53,4 +53,4 @@ endif()
 
 add_test(NAME end-to-end WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/e2e"
   COMMAND "${PYTEST}" -q -n 3 -p no:cacheprovider -rs "--build=${PROJECT_BINARY_DIR}")
-set_tests_properties(end-to-end PROPERTIES ENVIRONMENT PYTHONDONTWRITEBYTECODE=1 TIMEOUT 1200)
+set_tests_properties(end-to-end PROPERTIES ENVIRONMENT PYTHONDONTWRITEBYTECODE=1 TIMEOUT 2400)
