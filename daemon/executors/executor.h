@@ -64,7 +64,7 @@ struct job_handlers {
 };
 
 /* A piece of work that needs a core. Embed it, zero-filled, in a struct of your own. */
-struct job {
+struct job { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by who sets them */
     /* Set by the submitter. What they point to must last until the job is idle again. */
     const struct job_handlers *handlers;
     struct executor *executor;
