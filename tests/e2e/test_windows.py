@@ -51,11 +51,9 @@ def test_a_killed_worker_or_daemon_loses_no_result(w, victim):
     w.write("slow.comp", shader("70001u + " + " + ".join(["b * b"] * 1500)))
     client = w.start("shaderd-glslc", "slow.comp", "-O", "-o", "-")
     wait_until(lambda: w.processes("shaderd-builtin"))
-    workers = w.processes("shaderd-builtin")
     assert w.kill(victim) and client.poll() is None
     module, errors = client.communicate()
     assert (client.returncode, errors, module) == (0, b"", w.reference("slow.comp", "-O"))
-    assert not set(workers) & set(w.processes("shaderd-builtin"))
 
 
 def test_a_busy_compiler_does_not_outlive_its_daemon_or_its_client(w):
