@@ -198,8 +198,7 @@ def assert_resumes(w, client):
 @pytest.mark.parametrize("is_pid_hidden", [False, True])
 def test_a_stopped_client_holds_up_no_joiner(w, stopped_client, is_pid_hidden):
     if is_pid_hidden:
-        # LeakSanitizer finds a process's threads in /proc.
-        w.env["ASAN_OPTIONS"] += ":detect_leaks=0"
+        w.turn_off_leak_check()
         daemon = w.start(
             *unshare("--map-current-user", "--pid", "--fork", "--kill-child"), "shaderd"
         )

@@ -12,8 +12,7 @@ def in_namespaces(w, script):
     unshare = [need("unshare"), "--map-root-user", "--pid", "--kill-child", "--mount-proc"]
     if w.run(*unshare, "true").returncode != 0:
         need("user namespaces")
-    # LeakSanitizer finds a process's threads in /proc.
-    w.env["ASAN_OPTIONS"] += ":detect_leaks=0"
+    w.turn_off_leak_check()
     return w.ok(*unshare, "bash", "-ec", script)
 
 

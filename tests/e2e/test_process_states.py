@@ -25,8 +25,7 @@ def unshare(w, *options):
     command = [need("unshare"), *(["--map-root-user"] if os.geteuid() else []), *options]
     if w.run(*command, "true").returncode != 0:
         need("permission to make namespaces")
-    # LeakSanitizer finds a process's threads in /proc.
-    w.env["ASAN_OPTIONS"] += ":detect_leaks=0"
+    w.turn_off_leak_check()
     return command
 
 
@@ -50,7 +49,7 @@ def test_a_batch_fits_in_few_descriptors(w):
 
 
 def test_with_no_process_left_the_wrapper_becomes_the_compiler(w, wrapper):
-    w.env["ASAN_OPTIONS"] += ":detect_leaks=0"
+    w.turn_off_leak_check()
     # The limit does not bind root, who therefore runs copies as another user.
     programs = shutil.copytree(w.build / "bin", w.dir / "bin")
     w.env.update(PATH="bin:/usr/bin", HOME=None, SHADERD_DIR=None)

@@ -84,6 +84,10 @@ class World:
     def is_sanitized(self):
         return is_sanitized(self.build)
 
+    def turn_off_leak_check(self):
+        """LeakSanitizer needs a process of its own, and its PID namespace's /proc."""
+        self.env["ASAN_OPTIONS"] += ":detect_leaks=0"
+
     def write(self, name, content, mode=None):
         path = self.dir / name
         path.parent.mkdir(parents=True, exist_ok=True)
