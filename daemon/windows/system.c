@@ -2,7 +2,7 @@
 
 #include "proto/platform/self.h"
 #include "proto/platform/windows/crash.h"
-#include "proto/platform/windows/win32.h"
+#include "proto/platform/windows/job.h"
 
 #include <errno.h>
 #include <io.h>
@@ -10,6 +10,8 @@
 void system_init(void)
 {
     self_init_client();
+    /* libuv puts a worker in a job only after creating it, and we may be killed in between. */
+    job_own_family();
 }
 
 struct handle system_take_socket(void)

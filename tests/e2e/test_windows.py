@@ -51,9 +51,11 @@ def test_a_killed_worker_or_daemon_loses_no_result(w, victim):
     w.write("slow.comp", shader("70001u + " + " + ".join(["b * b"] * 1500)))
     client = w.start("shaderd-glslc", "slow.comp", "-O", "-o", "-")
     wait_until(lambda: w.processes("shaderd-builtin"))
+    workers = w.processes("shaderd-builtin")
     assert w.kill(victim) and client.poll() is None
     module, errors = client.communicate()
     assert (client.returncode, errors, module) == (0, b"", w.reference("slow.comp", "-O"))
+    assert not set(workers) & set(w.processes("shaderd-builtin"))
 
 
 def test_a_busy_compiler_does_not_outlive_its_daemon_or_its_client(w):
@@ -65,6 +67,30 @@ def test_a_busy_compiler_does_not_outlive_its_daemon_or_its_client(w):
     for client in clients:
         client.kill()
     wait_until(lambda: not w.processes("\\glslc") and not w.processes("shaderd-builtin"))
+
+
+@pytest.mark.parametrize(
+    "command, parent, child",
+    [
+        (["shaderd-client", "glslc"], "shaderd-client", "\\glslc"),
+        (["shaderd-glslc"], "shaderd", "shaderd-builtin"),
+    ],
+)
+def test_a_compiler_that_is_being_started_does_not_outlive_its_parent(w, command, parent, child):
+    w.ok(*command, "a.vert", "-DV=1")  # so that the next child is no check of the toolchain
+    for _ in range(3):
+        client = w.start(*command, "slow-optimizer.comp", "-O")
+        children = wait_until(lambda: w.processes(child), pause=0)
+        client.kill()
+        w.kill(parent)
+        wait_until(lambda children=children: not set(children) & set(w.processes(child)), 20)
+
+
+def test_a_compiler_that_runs_in_a_wrappers_place_ends_with_it(w):
+    client = w.start("shaderd-glslc", "slow-optimizer.comp", "-O", env={"SHADERD_DISABLE": 1})
+    wait_until(lambda: w.processes("\\glslc"))
+    client.kill()
+    wait_until(lambda: not w.processes("\\glslc"), 20)
 
 
 def test_ctrl_c_stops_the_compile_and_leaves_the_daemon(w, wrapper):

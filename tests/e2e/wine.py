@@ -1,5 +1,6 @@
 """Runs the tests on the zip for Windows, under Wine. scripts/windows passes its options."""
 
+import contextlib
 import os
 import shlex
 import signal
@@ -132,7 +133,8 @@ class WineWorld(World):
     def kill(self, program):
         ids = self.processes(program)
         for pid in ids:
-            os.kill(pid, signal.SIGKILL)
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
         return ids
 
     def stop_daemon_of(self, folder):

@@ -30,11 +30,11 @@ def holds(module, value):
     return value in struct.unpack(f"<{len(module) // 4}I", module)
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=60, pause=0.02):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        time.sleep(pause)
     return value
 
 

@@ -2,6 +2,7 @@
 #include "proto/base/mem.h"
 #include "proto/platform/process.h"
 #include "proto/platform/self.h"
+#include "proto/platform/windows/job.h"
 #include "proto/platform/windows/launch.h"
 
 #include <errno.h>
@@ -23,7 +24,7 @@ int process_replace(const struct process_spec *spec)
 {
     const struct handle streams[] = {handle_stdin(), handle_stdout(), handle_stderr()};
     PROCESS_INFORMATION child;
-    const int error = launch_program(spec, streams, 0, &child);
+    const int error = launch_program(spec, streams, 0, job_of_children(), &child);
     if (error != 0)
         return error;
     SetConsoleCtrlHandler(leave_to_child, TRUE);
@@ -48,12 +49,13 @@ int process_detach(const struct strings *arguments, const struct handle *handles
     const struct process_spec spec = {.arguments = *arguments,
                                       .environment = strings_over(&handover, 1)};
     const struct handle none[STREAM_COUNT] = {0};
+    const struct handle no_job = {0};
     const DWORD flags = CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP | NORMAL_PRIORITY_CLASS;
     PROCESS_INFORMATION child;
-    int error = launch_program(&spec, none, flags | CREATE_BREAKAWAY_FROM_JOB, &child);
+    int error = launch_program(&spec, none, flags | CREATE_BREAKAWAY_FROM_JOB, no_job, &child);
     /* Our job may forbid that. The program then lives for as long as the job does. */
     if (error == EACCES)
-        error = launch_program(&spec, none, flags, &child);
+        error = launch_program(&spec, none, flags, no_job, &child);
     if (error == 0) {
         const HANDLE outcomes[] = {taken, child.hProcess};
         if (WaitForMultipleObjects(2, outcomes, FALSE, HANDOVER_TIMEOUT_MS) != WAIT_OBJECT_0) {

@@ -4,8 +4,10 @@
 
 #include <errno.h>
 
+enum { ATTRIBUTE_COUNT = 2 };
+
 int launch_program(const struct process_spec *spec, const struct handle streams[STREAM_COUNT],
-                   DWORD flags, PROCESS_INFORMATION *child)
+                   DWORD flags, struct handle job, PROCESS_INFORMATION *child)
 {
     struct arena arena = {0};
     STARTUPINFOEXW startup = {
@@ -20,9 +22,13 @@ int launch_program(const struct process_spec *spec, const struct handle streams[
             copies[count++] = *targets[i];
     }
     SIZE_T size = 0;
-    InitializeProcThreadAttributeList(NULL, 1, 0, &size);
+    InitializeProcThreadAttributeList(NULL, ATTRIBUTE_COUNT, 0, &size);
     startup.lpAttributeList = arena_alloc(&arena, size);
-    InitializeProcThreadAttributeList(startup.lpAttributeList, 1, 0, &size);
+    InitializeProcThreadAttributeList(startup.lpAttributeList, ATTRIBUTE_COUNT, 0, &size);
+    HANDLE jobs[] = {win32_of(job)};
+    if (handle_is_open(job))
+        UpdateProcThreadAttribute(startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_JOB_LIST, jobs,
+                                  sizeof jobs, NULL, NULL);
     const bool inherits =
         count > 0 &&
         UpdateProcThreadAttribute(startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,

@@ -6,6 +6,9 @@
 
 enum { STREAM_COUNT = 3 };
 
-/* The child inherits copies of the open ones of `streams`, and no other handle. */
+/*
+ * The child inherits copies of the open ones of `streams`, and no other handle. If `job` is open,
+ * it is created in that: were it added afterwards, our death in between would leave it behind.
+ */
 int launch_program(const struct process_spec *spec, const struct handle streams[STREAM_COUNT],
-                   DWORD flags, PROCESS_INFORMATION *child);
+                   DWORD flags, struct handle job, PROCESS_INFORMATION *child);

@@ -3,6 +3,7 @@
 #include "proto/platform/clock.h"
 #include "proto/platform/file.h"
 #include "proto/platform/windows/crash.h"
+#include "proto/platform/windows/job.h"
 #include "proto/platform/windows/launch.h"
 #include "proto/platform/windows/memory_file.h"
 
@@ -10,42 +11,11 @@
 
 enum { MAX_CAPTURE = 1 << 30, ABORT_STATUS = 3, MAX_FAMILY = 64, MEMORY_MARGIN = 1 << 30 };
 
-/* By this name, the family can be found from the id alone. */
-static wchar_t *job_name(struct arena *arena, uint32_t id)
-{
-    return win32_wide(arena, arena_printf(arena, "shaderd-family-%u", id));
-}
-
-/* The job's processes end when it is closed, also by our own death. 0 sets no limit on memory. */
-static void limit_job(struct handle job, size_t max_committed)
-{
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.JobMemoryLimit = max_committed};
-    limits.BasicLimitInformation.LimitFlags =
-        JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION |
-        JOB_OBJECT_LIMIT_BREAKAWAY_OK | (max_committed > 0 ? JOB_OBJECT_LIMIT_JOB_MEMORY : 0);
-    SetInformationJobObject(win32_of(job), JobObjectExtendedLimitInformation, &limits,
-                            sizeof limits);
-}
-
-static struct handle make_job(HANDLE process)
-{
-    struct arena arena = {0};
-    const struct handle job =
-        handle_of_win32(CreateJobObjectW(NULL, job_name(&arena, GetProcessId(process))));
-    arena_close(&arena);
-    limit_job(job, 0);
-    AssignProcessToJobObject(win32_of(job), process);
-    return job;
-}
-
 /* The margin lets the check of the resident size come first, since only that names the limit. */
 void process_cap_memory(const struct process *child, uint64_t max_memory)
 {
-    static struct handle own_job;
-    if (child == NULL && !handle_is_open(own_job))
-        own_job = make_job(GetCurrentProcess());
-    limit_job(child != NULL ? child->family : own_job,
-              max_memory < SIZE_MAX / 4 ? 2 * max_memory + MEMORY_MARGIN : 0);
+    job_limit_family(child != NULL ? child->family : job_own_family(),
+                     max_memory < SIZE_MAX / 4 ? 2 * max_memory + MEMORY_MARGIN : 0);
 }
 
 /* The failures that pass on Linux do not pass here, so there are no retries to forgo. */
@@ -66,7 +36,7 @@ int process_start(struct process *process, const struct process_spec *spec)
                                      process->errors};
     PROCESS_INFORMATION child;
     if (error == 0)
-        error = launch_program(spec, streams, CREATE_SUSPENDED, &child);
+        error = launch_program(spec, streams, CREATE_SUSPENDED, job_of_children(), &child);
     handle_close(&input);
     if (error != 0) {
         handle_close(&process->output);
@@ -75,7 +45,7 @@ int process_start(struct process *process, const struct process_spec *spec)
     }
     process->id = child.dwProcessId;
     process->exit = handle_of_win32(child.hProcess);
-    process->family = make_job(child.hProcess);
+    process->family = job_make_family(child.hProcess);
     ResumeThread(child.hThread);
     CloseHandle(child.hThread);
     return 0;
@@ -159,8 +129,7 @@ uint64_t process_family_resident_bytes(uint32_t id)
     struct arena arena = {0};
     const DWORD size = sizeof(JOBOBJECT_BASIC_PROCESS_ID_LIST) + MAX_FAMILY * sizeof(ULONG_PTR);
     JOBOBJECT_BASIC_PROCESS_ID_LIST *family = arena_zeroed(&arena, 1, size);
-    struct handle job =
-        handle_of_win32(OpenJobObjectW(JOB_OBJECT_QUERY, FALSE, job_name(&arena, id)));
+    struct handle job = job_open_family(id);
     QueryInformationJobObject(win32_of(job), JobObjectBasicProcessIdList, family, size, NULL);
     /* Without a job, that call describes our own. */
     const size_t count = handle_is_open(job) ? family->NumberOfProcessIdsInList : 0;
