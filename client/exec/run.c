@@ -68,7 +68,8 @@ static void launch(struct task *task)
     }
     struct compiler_command command = command_for(task);
     if (run->zeroes_heap)
-        setup_add_zeroed_heap(&task->arena, &command.spec.environment);
+        setup_add_zeroed_heap(&task->arena, &command.spec.environment,
+                              run->is_as_typed ? HEAP_USUAL_PAGES : HEAP_HUGE_PAGES);
     compiler_process_start(&run->process, &task->arena, &command);
 }
 

@@ -5,6 +5,7 @@
 #include "proto/base/path.h"
 #include "proto/base/shell.h"
 #include "proto/platform/file.h"
+#include "proto/platform/resources.h"
 #include "proto/platform/self.h"
 
 #include <errno.h>
@@ -220,14 +221,18 @@ struct strings setup_compiler_environment(struct arena *arena, const char *progr
     return environment;
 }
 
-void setup_add_zeroed_heap(struct arena *arena, struct strings *environment)
+void setup_add_zeroed_heap(struct arena *arena, struct strings *environment, enum heap_pages pages)
 {
     /* glslang reads heap that it never wrote. This makes malloc() return zeros. */
     VEC_PUSH(arena, environment, "MALLOC_PERTURB_=255");
-    /* The per-thread cache would skip that filling. The last value of a tunable wins. */
+    /* These save a sixth of a compile, but take up to 32 MiB of addresses more than it needs. */
+    const char *growth = pages == HEAP_HUGE_PAGES && !resources_have_size_limit()
+                             ? "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x2000000:"
+                             : "";
+    /* The per-thread cache would skip the filling. The last value of a tunable wins. */
     const char *tunables = variable_or("GLIBC_TUNABLES", "");
     VEC_PUSH(arena, environment,
-             arena_printf(arena,
-                          "GLIBC_TUNABLES=%s%sglibc.malloc.perturb=255:glibc.malloc.tcache_count=0",
-                          tunables, tunables[0] != '\0' ? ":" : ""));
+             arena_printf(
+                 arena, "GLIBC_TUNABLES=%s%s%sglibc.malloc.perturb=255:glibc.malloc.tcache_count=0",
+                 growth, tunables, tunables[0] != '\0' ? ":" : ""));
 }

@@ -46,8 +46,10 @@ const char *setup_command_line_program(const struct setup *setup);
 /* The variables that a real compiler is run with. */
 struct strings setup_compiler_environment(struct arena *arena, const char *program);
 
+enum heap_pages { HEAP_USUAL_PAGES, HEAP_HUGE_PAGES };
+
 /*
  * Adds those that make its results repeatable. They also overwrite freed memory, which crashes a
  * compiler that reads some, so use them only where the command can be run again without them.
  */
-void setup_add_zeroed_heap(struct arena *arena, struct strings *environment);
+void setup_add_zeroed_heap(struct arena *arena, struct strings *environment, enum heap_pages pages);
