@@ -41,6 +41,23 @@ static bool find_dialect(struct slice executable, enum dialect *dialect)
     return false;
 }
 
+static void add_digest(struct identity *identity, const char *path, struct sha256 digest)
+{
+    const struct code_file file = {path, hash_hex(&identity->arena, SLICE_OVER(digest))};
+    VEC_PUSH(&identity->arena, &identity->files, file);
+}
+
+/* For a file of which nothing else needs to be known. */
+static void add_file_unexamined(struct identity *identity, const char *path)
+{
+    struct sha256 digest;
+    watch(identity, path);
+    if (stamp_kind(stamp_of_path(path)) == FILE_REGULAR && sha256_of_file(path, &digest) == 0)
+        add_digest(identity, path, digest);
+    else
+        identity->is_provisional = true;
+}
+
 static struct findings add_file(struct identity *identity, const char *path)
 {
     struct arena scratch = {0};
@@ -49,9 +66,7 @@ static struct findings add_file(struct identity *identity, const char *path)
     watch(identity, path);
     if (stamp_kind(stamp_of_path(path)) == FILE_REGULAR &&
         file_read(&scratch, path, MAX_CODE_SIZE, &bytes) == 0) {
-        const struct sha256 digest = sha256_of(bytes);
-        const struct code_file file = {path, hash_hex(&identity->arena, SLICE_OVER(digest))};
-        VEC_PUSH(&identity->arena, &identity->files, file);
+        add_digest(identity, path, sha256_of(bytes));
         findings = (struct findings){
             .is_code = linkage_is_code(bytes),
             .holds_glslang = slice_contains(bytes, SLICE("extension not supported:")),
@@ -98,8 +113,12 @@ static bool add_libraries(struct identity *identity, const char *interpreter,
         identity->is_provisional = true;
         return false;
     }
-    for (size_t i = 0; i < libraries.count; i++)
-        *holds_glslang |= add_file(identity, libraries.items[i]).holds_glslang;
+    for (size_t i = 0; i < libraries.count; i++) {
+        if (*holds_glslang)
+            add_file_unexamined(identity, libraries.items[i]);
+        else
+            *holds_glslang = add_file(identity, libraries.items[i]).holds_glslang;
+    }
     watch_for_shadows(identity, &libraries, real_path, library_path);
     return !identity->is_provisional;
 }

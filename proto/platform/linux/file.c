@@ -16,7 +16,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { WALK_DESCRIPTORS = 16, PAGE = 4096, PREFAULT_SIZE = 4 * PAGE };
+enum { WALK_DESCRIPTORS = 16, PAGE = 4096, PREFAULT_SIZE = 4 * PAGE, HUGE_PREFAULT_SIZE = 4 << 20 };
 
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23 /* since Linux 5.14 */
@@ -72,6 +72,8 @@ int file_open(const char *path, enum file_use use, struct handle *file)
 void file_prefault(char *data, size_t size)
 {
     const size_t skipped = PAGE - (uintptr_t)data % PAGE;
+    if (size >= HUGE_PREFAULT_SIZE)
+        madvise(data + skipped, size - skipped, MADV_HUGEPAGE);
     if (size >= PREFAULT_SIZE)
         madvise(data + skipped, size - skipped, MADV_POPULATE_WRITE);
 }
