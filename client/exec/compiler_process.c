@@ -7,7 +7,8 @@
 
 enum {
     SUSPENDED_US = 2000000,
-    SERVER_PATIENCE_US = 1000000, /* for a server that is known to be ready */
+    FIRST_MEMORY_CHECK_US = 10000, /* a small shader is done by then, and pays for no check */
+    SERVER_PATIENCE_US = 1000000,  /* for a server that is known to be ready */
 };
 
 static void start_plain(struct compiler_process *process)
@@ -43,7 +44,9 @@ struct handle compiler_process_handle(const struct compiler_process *process)
 
 static const char *check_limits(const struct compiler_process *process, uint32_t id)
 {
-    return limits_check(process->arena, process->command.limits, id, process->started_us);
+    const bool is_new = clock_now_us() - process->started_us < FIRST_MEMORY_CHECK_US;
+    return limits_check(process->arena, process->command.limits, is_new ? 0 : id,
+                        process->started_us);
 }
 
 /* Returns false while the call goes on. Sets `served` unless it came to nothing. */

@@ -2,6 +2,7 @@
 
 #include "proto/base/mem.h"
 #include "proto/platform/linux/fork_protocol.h"
+#include "proto/platform/resources.h"
 
 #include <link.h>
 #include <signal.h>
@@ -144,7 +145,7 @@ static _Noreturn void build(struct bump_heap *heap, struct main_call call, int s
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     builder.server_fd = server_fd;
-    builder.block_sizes = calloc(BUMP_HEAP_SIZE / BUMP_ALIGNMENT, 1);
+    builder.block_sizes = (uint8_t *)resources_reserve(BUMP_HEAP_SIZE / BUMP_ALIGNMENT);
     heap->takes_large_blocks = true;
     tables.are_being_built = true;
     if (builder.block_sizes != NULL)
