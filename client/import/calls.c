@@ -1,5 +1,6 @@
 #include "client/import/calls.h"
 
+#include "client/build/manifest/names.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/glslc_options.h"
@@ -91,6 +92,30 @@ static void add_module(struct importer *importer, struct written module)
     *kept = module;
 }
 
+/* The call's module is missing from the manifest. */
+static void leave_out(struct importer *importer, const struct recorded_call *call,
+                      const char *reason)
+{
+    note(importer, call, arena_printf(importer->arena, "left out: %s", reason));
+    importer->imported->is_incomplete = true;
+}
+
+/* For a command that was not wholly understood. Without -o, a compiler names the file itself. */
+static bool may_write_module(const struct recorded_call *call, const struct parsed_command *parsed)
+{
+    return (strings_contain(&call->arguments, "-o") || parsed->inputs.count > 0) &&
+           !strings_contain(&call->arguments, "-");
+}
+
+static bool has_line_break(const struct strings *words)
+{
+    for (size_t i = 0; i < words->count; i++) {
+        if (strpbrk(words->items[i], "\r\n") != NULL)
+            return true;
+    }
+    return false;
+}
+
 static const char *take_call(struct importer *importer, const struct recorded_call *call)
 {
     struct arena *arena = importer->arena;
@@ -102,8 +127,7 @@ static const char *take_call(struct importer *importer, const struct recorded_ca
         compiler->parse(arena, &importer->sources, folder, &call->arguments);
     if (parsed->why_not_plain != NULL) {
         note(importer, call, arena_printf(arena, "left out: %s", parsed->why_not_plain));
-        imported->is_incomplete |=
-            strings_contain(&call->arguments, "-o") && !strings_contain(&call->arguments, "-");
+        imported->is_incomplete |= may_write_module(call, parsed);
         return NULL;
     }
     for (size_t i = 0; i < parsed->inputs.count; i++) {
@@ -116,8 +140,11 @@ static const char *take_call(struct importer *importer, const struct recorded_ca
             continue;
         }
         if (input->orders_defines) {
-            note(importer, call, "left out: a manifest cannot keep the order of -D, -U and -P");
-            imported->is_incomplete = true;
+            leave_out(importer, call, "a manifest cannot keep the order of -D, -U and -P");
+            continue;
+        }
+        if (has_line_break(&call->arguments)) {
+            leave_out(importer, call, "a manifest cannot hold an argument of several lines");
             continue;
         }
         if (imported->compiler != NULL && imported->compiler != compiler)
@@ -258,6 +285,11 @@ static const char *add_variants(struct importer *importer)
         const struct written *module = importer->modules.items[i];
         const char *name = name_of(arena, module, folder);
         const char *source = respell(importer, module, module->input->source_name);
+        const char *fault = name_check(arena, name);
+        if (fault != NULL) {
+            leave_out(importer, module->call, fault);
+            continue;
+        }
         if (!table_add(&names, slice_of(name)))
             problem = at_call(importer, module->call,
                               arena_printf(arena, "an earlier output is also named '%s'", name));
@@ -293,6 +325,8 @@ const char *import_calls(struct imported *imported, struct arena *arena, const s
         problem = importer.modules.count > 0
                       ? add_variants(&importer)
                       : arena_printf(arena, "shaderd: no call in %s wrote a module", path);
+    if (problem == NULL && imported->variants.count == 0)
+        problem = arena_printf(arena, "shaderd: every call in %s was left out", path);
     table_close(&importer.by_output);
     table_close(&importer.known_arguments);
     sources_close(&importer.sources);

@@ -165,6 +165,30 @@ def test_calls_that_wrote_no_module_are_named_and_left_out(w):
     assert "no call in calls wrote a module" in w.fails("shaderd-client", "import", "calls")
 
 
+@pytest.mark.parametrize(
+    "call, reason",
+    [
+        ("-Iinc a.vert -o out/.hidden/b.spv", "starts with a dot"),
+        ("-Iinc '-DA=1\n2' a.vert -o out/b.spv", "several lines"),
+        ("-Iinc --unheard-of -c a.vert", "an option is not known"),
+    ],
+)
+def test_a_call_that_no_manifest_can_hold_fails_the_import_and_the_rest_builds(w, call, reason):
+    w.write("calls", f"-Iinc a.vert -o out/a.spv\n{call}\n")
+    done = w.run("shaderd-client", "import", "calls")
+    note = done.stderr.decode().splitlines()[0]
+    assert done.returncode == 1 and note.startswith("calls:2: left out") and reason in note
+    w.write("m.yaml", done.stdout)
+    assert w.report("build", "m.yaml", "-o", "built")["total"] == 1
+    assert w.read("built/a.spv") == w.reference("-Iinc", "a.vert")
+
+
+def test_an_import_with_nothing_left_prints_no_manifest(w):
+    w.write("calls", "-Iinc a.vert -o .a.spv\n")
+    done = w.run("shaderd-client", "import", "calls")
+    assert (done.returncode, done.stdout) == (1, b"") and b"every call" in done.stderr
+
+
 def test_a_build_with_both_compilers_is_replayed_and_not_imported(w):
     w.ok("shaderd-glslc", "-Iinc", "a.vert", "-o", "out/a.spv", env=RECORD)
     w.ok("shaderd-glslang", "-V", "-Iinc", "a.vert", "-o", "out/b.spv", env=RECORD)
