@@ -49,7 +49,7 @@ struct strings setup_compiler_environment(struct arena *arena, const char *progr
 enum heap_pages { HEAP_USUAL_PAGES, HEAP_HUGE_PAGES };
 
 /*
- * Adds those that make its results repeatable. They also overwrite freed memory, which crashes a
- * compiler that reads some, so use them only where the command can be run again without them.
+ * Adds those that make its results repeatable. They crash a compiler that passes only by what
+ * the heap held before, so use them only where the command can be run again without them.
  */
 void setup_add_zeroed_heap(struct arena *arena, struct strings *environment, enum heap_pages pages);

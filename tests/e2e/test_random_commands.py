@@ -9,12 +9,11 @@ from pathlib import Path
 
 import pytest
 from random_commands import ROOT, random_command
-from world import need, wait_until
+from world import ZEROED_HEAP, need, wait_until
 
 PARTS = 4  # for xdist to spread; the odd ones use the newer compilers
 ROUND = 50  # commands between two readings of the daemon's counters
 WARM_UPS = itertools.count()
-ZEROED_HEAP = {"MALLOC_PERTURB_": "255", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
 
 
 @dataclass
@@ -56,8 +55,9 @@ def take_files(folder, prefix=""):
 class Trial:
     """One command, for the real compiler and for its wrapper."""
 
-    def __init__(self, w, name, command, compiler):
+    def __init__(self, w, name, command, compiler, is_newer):
         self.w, self.name, self.command, self.compiler = w, name, command, compiler
+        self.is_newer = is_newer
         self.environment = dict(command.environment)
         if command.uses_launcher:
             self.wrapper = ["shaderd-client", compiler]
@@ -95,7 +95,7 @@ class Trial:
         if ours == real or (has_crashed and ours.status != 0):
             return None
         # Whether glslang 12 crashes under -gVS depends on what its memory held before.
-        if has_crashed and "-gVS" in self.command.arguments:
+        if has_crashed and "-gVS" in self.command.arguments and not self.is_newer:
             return None
         lines = [
             f"{self.name}, in {checkout}/{self.command.folder}, with {self.environment!s:.200}:",
@@ -138,7 +138,8 @@ def test_random_commands_do_what_the_compiler_does(w, request, part):
     option, is_sanitized = request.config.option, w.is_sanitized
     numbers = option.command or range(option.commands)
     numbers = [number for number in numbers if number % PARTS == part]
-    compilers = choose_compilers(w, is_newer=part % 2 == 1)
+    is_newer = part % 2 == 1
+    compilers = choose_compilers(w, is_newer)
     start_fork_server(w, compilers["glslang"])
     differences, hits, forked = [], 0, -w.counts("forked")[0]
     for first in range(0, len(numbers), ROUND):
@@ -146,7 +147,7 @@ def test_random_commands_do_what_the_compiler_does(w, request, part):
         for number in numbers[first : first + ROUND]:
             command = random_command(f"{option.seed} {number}", is_sanitized)
             name = f"--seed {option.seed} --command {number}"
-            trials.append(Trial(w, name, command, compilers[command.compiler]))
+            trials.append(Trial(w, name, command, compilers[command.compiler], is_newer))
         trials = [trial for trial in trials if not note(trial.compare("one"), differences)]
         hits -= w.counts("hits")[0]
         for trial in trials:
