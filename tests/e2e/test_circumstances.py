@@ -4,10 +4,10 @@ import os
 import resource
 import shutil
 import signal
-import subprocess
 from pathlib import Path
 
 import pytest
+from namespaces import mounted, unshare
 from world import holds, is_alive, need, shader, wait_until
 
 PLAIN, PATCHED = b"undeclared identifier", b"UNDECLARED IDENTIFIER"
@@ -23,21 +23,6 @@ def small(value="V"):
 def sources(w):
     w.write("a.vert", small())
     w.write("bad.vert", small("nothing"))
-
-
-def unshare(*flags):
-    command = [need("unshare"), *flags]
-    if subprocess.run([*command, "true"], capture_output=True).returncode != 0:
-        need("user namespaces")
-    return command
-
-
-def mounted(source, target):
-    """Runs a command in a mount namespace of its own, with `source` bound over `target`."""
-    script = 'mount --bind "$0" "$1" && shift && exec "$@"'
-    # mount(8) wants to be root, and the client must have the daemon's user id again.
-    back = ["unshare", f"--map-user={os.geteuid()}"]
-    return [*unshare("--map-root-user", "--mount"), "sh", "-c", script, source, target, *back]
 
 
 @pytest.fixture

@@ -4,16 +4,15 @@ import os
 import signal
 
 import pytest
+from namespaces import unshare
 from world import holds, need, shader, wait_until
 
 
 def in_namespaces(w, script):
     """Runs the script as the first process of a PID namespace that has its own /proc."""
-    unshare = [need("unshare"), "--map-root-user", "--pid", "--kill-child", "--mount-proc"]
-    if w.run(*unshare, "true").returncode != 0:
-        need("user namespaces")
+    sandbox = unshare("--map-root-user", "--pid", "--kill-child", "--mount-proc")
     w.turn_off_leak_check()
-    return w.ok(*unshare, "bash", "-ec", script)
+    return w.ok(*sandbox, "bash", "-ec", script)
 
 
 def test_the_outer_proc_leads_to_no_other_process(w):

@@ -8,7 +8,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from test_circumstances import mounted
+from namespaces import mounted
 from world import CASES, ZEROED_HEAP, is_alive, need, shader, wait_until
 
 SHADER = "void main() { gl_Position = vec4(float(V)); }\n"

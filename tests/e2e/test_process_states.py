@@ -6,6 +6,7 @@ import shutil
 import socket
 
 import pytest
+from namespaces import unshare
 from world import holds, need
 
 SOURCE = "#version 140\nout uint b;\nvoid main() { b = V; }\n"
@@ -21,12 +22,9 @@ def after(setup):
     return ["sh", "-c", f'{setup}; exec "$@"', "sh"]
 
 
-def unshare(w, *options):
-    command = [need("unshare"), *(["--map-root-user"] if os.geteuid() else []), *options]
-    if w.run(*command, "true").returncode != 0:
-        need("permission to make namespaces")
+def sandbox(w, *options):
     w.turn_off_leak_check()
-    return command
+    return unshare(*(["--map-root-user"] if os.geteuid() else []), *options)
 
 
 @pytest.mark.confined
@@ -85,7 +83,7 @@ def test_the_working_folder_may_have_been_removed(w, wrapper):
 
 @pytest.mark.confined
 def test_results_are_cached_without_proc(w):
-    w.prefix = [*unshare(w, "--mount"), *after("mount -t tmpfs none /proc")]
+    w.prefix = [*sandbox(w, "--mount"), *after("mount -t tmpfs none /proc")]
     assert w.compile(*ARGUMENTS) == w.compile(*ARGUMENTS) == w.reference(*ARGUMENTS)
     assert w.counts("hits") == (1,)
 
@@ -93,7 +91,7 @@ def test_results_are_cached_without_proc(w):
 @pytest.mark.parametrize("proc", [["--mount-proc"], []], ids=["own /proc", "outer /proc"])
 def test_results_outlive_a_pid_namespace(w, proc):
     script = 'for v in 1u 2u; do shaderd-glslc "$@" -DV=$v -o $v.spv || exit; done'
-    command = [*unshare(w, "--pid", "--fork", *proc), "sh", "-c", script, "sh", *ARGUMENTS[:2]]
+    command = [*sandbox(w, "--pid", "--fork", *proc), "sh", "-c", script, "sh", *ARGUMENTS[:2]]
     w.ok(*command)
     again = w.run(*command, env={"SHADERD_VERBOSE": 1})
     assert (again.returncode, again.stderr.count(b"success, hit")) == (0, 2)
@@ -101,7 +99,7 @@ def test_results_outlive_a_pid_namespace(w, proc):
 
 
 def test_a_child_with_its_parents_pid_has_a_session_of_its_own(w):
-    w.ok(*unshare(w, "--pid", "--fork"), w.build / "tests/api-test", "--as-pid-1", timeout=60)
+    w.ok(*sandbox(w, "--pid", "--fork"), w.build / "tests/api-test", "--as-pid-1", timeout=60)
 
 
 def test_a_second_machine_caches_beside_the_first(w):
