@@ -1,12 +1,13 @@
 """Which compiler answers, and what happens when it changes or misbehaves."""
 
+import hashlib
 import os
 import shutil
 import signal
 from pathlib import Path
 
 import pytest
-from world import holds, is_alive, shader, wait_until
+from world import holds, is_alive, need, shader, wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -180,3 +181,12 @@ def test_limits_reach_the_compiler_behind_a_script(w, cases):
     limit = {"SHADERD_MAX_MEMORY": "100M"}
     assert "memory limit" in w.fails("shaderd-client", script, "include-cycle/s.comp", env=limit)
     wait_until(lambda: not is_alive(int(w.read("pid"))))
+
+
+def test_the_identity_is_the_sha_256_of_the_files_digests(w):
+    """Stored results are found by it, so it must never change for the same files."""
+    report = w.report("toolchain", "--toolchain", need("glslc"))
+    paths = [Path(file["path"]) for file in report["files"]]
+    digests = [hashlib.sha256(path.read_bytes()).hexdigest() for path in paths]
+    assert len(paths) > 1 and [file["digest"] for file in report["files"]] == digests
+    assert report["identity"] == hashlib.sha256("".join(digests).encode()).hexdigest()
