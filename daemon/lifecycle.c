@@ -60,6 +60,11 @@ static void on_drain_tick(uv_timer_t *timer)
     services_close(&daemon->services);
 }
 
+static bool is_own_socket(const struct daemon *daemon, struct stamp there)
+{
+    return slice_equal(SLICE_OVER(there.id), SLICE_OVER(daemon->socket_id));
+}
+
 static void drain(struct daemon *daemon, const char *reason)
 {
     if (daemon->is_draining)
@@ -68,9 +73,11 @@ static void drain(struct daemon *daemon, const char *reason)
     system_notify("STOPPING=1");
     daemon->is_draining = true;
     listener_close(&daemon->listener);
-    if (daemon->config.folder != NULL &&
-        endpoint_is_ours(daemon->config.folder, daemon->config.lock))
-        endpoint_withdraw(daemon->config.folder);
+    const struct daemon_config *config = &daemon->config;
+    if (config->folder != NULL && !config->is_activated &&
+        endpoint_is_ours(config->folder, config->lock) &&
+        is_own_socket(daemon, stamp_of_path(daemon->socket_path)))
+        endpoint_withdraw(config->folder);
     uv_timer_start(&daemon->drain_timer, on_drain_tick, 0, DRAIN_TICK_MS);
 }
 
@@ -87,8 +94,7 @@ static void check_socket(struct daemon *daemon)
         listener_replace(&daemon->listener, socket)) {
         log_printf("the socket had been removed, and has been made again");
         daemon->socket_id = stamp_of_path(daemon->socket_path).id;
-    } else if (is_due ||
-               (!is_missing && !slice_equal(SLICE_OVER(there.id), SLICE_OVER(daemon->socket_id)))) {
+    } else if (is_due || (!is_missing && !is_own_socket(daemon, there))) {
         drain(daemon, "its socket has been removed or replaced");
     }
 }

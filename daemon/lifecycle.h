@@ -15,6 +15,7 @@ struct daemon_config {
     struct handle socket;
     struct handle lock;
     struct handle client;
+    bool is_activated;         /* the socket is systemd's, and outlasts the daemon */
     bool is_replaceable;       /* a client started it, so another can */
     bool stays_when_idle;      /* someone started it by hand, and nothing would start it again */
     bool shares_team_settings; /* its own team cache and queue serve the clients that name none */

@@ -69,6 +69,7 @@ static int run_in_foreground(struct settings *settings)
     struct daemon_config config = {
         .folder = settings_folder(settings),
         .socket = passed,
+        .is_activated = is_activated,
         .stays_when_idle = !is_activated && !settings_is_given(settings, SETTING_IDLE_TIMEOUT),
         .shares_team_settings = true,
     };

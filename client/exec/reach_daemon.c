@@ -121,7 +121,7 @@ static struct reached_daemon reach_daemon_folder(const struct setup *setup, cons
         const uint64_t beat_ns = endpoint_last_beat_ns(folder);
         beats += beat_ns != last_beat_ns;
         last_beat_ns = beat_ns;
-        /* Another machine's daemon has a socket, so one without is here, and about to make it. */
+        /* Another machine's daemon has a socket, so one without is starting or ending. */
         const bool is_ending = beats >= ENDING_BEATS;
         const uint64_t patience_ms =
             is_ending || reached.error == ENOENT ? START_PATIENCE_MS : QUIET_PATIENCE_MS;

@@ -16,6 +16,17 @@ static struct stamp stamp_of_lock(const char *folder)
     return stamp;
 }
 
+/*
+ * A socket that refuses, beside a held lock, is how another machine's daemon looks. A pipe's name
+ * lasts for as long as any connection to it, and would keep new clients waiting.
+ */
+void endpoint_withdraw(const char *folder)
+{
+    struct arena arena = {0};
+    file_remove(path_resolve(&arena, folder, "socket"));
+    arena_close(&arena);
+}
+
 uint64_t endpoint_last_beat_ns(const char *folder)
 {
     return stamp_of_lock(folder).modified_ns;

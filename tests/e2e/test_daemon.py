@@ -237,6 +237,16 @@ def test_a_failed_spawn_is_retried(w, faults):
     assert w.counts("misses", "failures") == (1, 0)  # and so no private daemon stood in
 
 
+def test_a_daemon_that_is_ending_does_not_look_like_another_machines(w):
+    client = start_slow(w)
+    running_jobs(w, 1)
+    pid = w.report("status")["pid"]
+    os.kill(pid, signal.SIGTERM)
+    wait_until(lambda: not (w.cache / "socket").exists())
+    assert is_alive(pid)
+    client.kill()
+
+
 def test_sigterm_drains_a_daemon_in_the_foreground(w):
     daemon = w.start("shaderd")
     assert b"is serving" in daemon.stderr.readline()

@@ -183,4 +183,4 @@ def test_socket_activation_and_readiness(w):
         assert w.report("status")["pid"] == daemon.pid
         daemon.terminate()
         assert manager.recv(100) == b"STOPPING=1"
-        assert daemon.wait() == 0
+        assert daemon.wait() == 0 and (w.cache / "socket").exists()

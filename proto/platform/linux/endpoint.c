@@ -86,12 +86,6 @@ int endpoint_lock(const char *folder, struct handle *lock)
     return error;
 }
 
-/* A closed socket refuses them by itself. */
-void endpoint_withdraw(const char *folder)
-{
-    (void)folder;
-}
-
 void endpoint_beat(struct handle lock)
 {
     futimens(descriptor_of(lock), NULL);

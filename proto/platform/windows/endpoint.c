@@ -52,14 +52,6 @@ int endpoint_lock(const char *folder, struct handle *lock)
     return error == EBUSY ? EAGAIN : error;
 }
 
-/* A pipe's name lasts for as long as any connection to it, and would keep new clients waiting. */
-void endpoint_withdraw(const char *folder)
-{
-    struct arena arena = {0};
-    file_remove(path_resolve(&arena, folder, "socket"));
-    arena_close(&arena);
-}
-
 void endpoint_beat(struct handle lock)
 {
     FILETIME now;
