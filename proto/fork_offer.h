@@ -7,6 +7,7 @@
 struct fork_offer {
     const char *address; /* null if there is none */
     bool needs_check;    /* the client must use a plain run's result, and compare the server's */
+    bool is_ready;       /* it has passed a check, so it is not still starting */
 };
 
 /* What came of an offer. */

@@ -169,6 +169,7 @@ void message_put_run(struct buf *out, uint32_t id, struct fork_offer offer)
     const size_t start = begin_with_id(out, MESSAGE_RUN, id);
     wire_put_text(out, offer.address);
     wire_put_number(out, offer.needs_check);
+    wire_put_number(out, offer.is_ready);
     frame_end(out, start, 0);
 }
 
@@ -178,6 +179,7 @@ bool message_get_run(struct slice payload, struct fork_offer *offer)
     wire_get_u32(&reader);
     offer->address = wire_get_optional_text(&reader);
     offer->needs_check = wire_get_flag(&reader);
+    offer->is_ready = wire_get_flag(&reader);
     wire_require(&reader, offer->address != NULL || !offer->needs_check);
     return wire_finished(&reader);
 }

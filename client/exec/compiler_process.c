@@ -119,7 +119,8 @@ static void start_check(struct compiler_process *process)
     for (size_t i = 0; i < files->count; i++)
         file_write(files->items[i], SLICE(""), NULL);
     /* A server that started beside the plain run has had as much to do, and is about ready. */
-    if (start_call(process, (clock_now_us() - process->started_us) / 2))
+    const uint64_t plain_us = clock_now_us() - process->started_us;
+    if (start_call(process, process->command.offer.is_ready ? SERVER_PATIENCE_US : plain_us / 2))
         process->phase = PHASE_CHECK;
     else
         restore_files(process);

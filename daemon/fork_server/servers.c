@@ -204,7 +204,7 @@ struct fork_offer fork_servers_offer(struct fork_servers *servers, const struct 
         return (struct fork_offer){0};
     const bool needs_check = server->offers_until_check == 0;
     server->offers_until_check -= !needs_check;
-    return (struct fork_offer){server->process.address, needs_check};
+    return (struct fork_offer){server->process.address, needs_check, server->checks > 0};
 }
 
 static const char *describe_difference(struct fork_server *server, enum fork_outcome outcome)
