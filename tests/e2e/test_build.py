@@ -216,7 +216,7 @@ def test_watch_follows_edits_and_survives_mistakes(w):
     w.write("src/inc/extra.h", "#error broken\n")
     wait_until(lambda: b"broken" in watcher.stderr.readline())
     w.write("src/inc/extra.h", "#define E 40\n")
-    wait_until(lambda: holds(modules(w)["k_1_extra"], 70041))
+    wait_until(lambda: holds(w.read("out/k_1_extra.spv"), 70041))
 
 
 def test_a_terminal_gets_a_progress_bar(w):

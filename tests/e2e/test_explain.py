@@ -73,12 +73,14 @@ def test_after_one_edit_every_variant_names_that_header_alone(w, build):
 def test_a_last_build_from_the_team_cache_counts_and_is_not_listed(w):
     server = Server(w)
     w.env.update(SHADERD_REMOTE=server.url, SHADERD_REMOTE_TOKEN="writer")
+    w.env.update(SHADERD_JOBS=1, SHADERD_VALIDATE="off")
     BUILDS["files"](w, "one")
     w.stop()
     shutil.rmtree(w.cache)
+    holder = w.hold_slot(w.env)
     BUILDS["files"](w, "one")
-    hits, misses = w.counts("remote_hits", "misses")
-    assert hits > 0 and changes(w) == [[]] * misses  # a slow look-up loses to the compile
+    holder.kill()
+    assert w.counts("remote_hits") == (3,) and changes(w) == []
     edit(w, "one", b=1)
     BUILDS["files"](w, "one")
     assert changes(w) == [[("file", "b.h")]] * 3

@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 import servers
-from world import ROOT, wait_until
+from world import ROOT
 
 SOURCE = "#version 140\nvoid main() { gl_Position = vec4(V); }\n"
 # A plain result, one that shows its path, and an error, which also needs a marker.
@@ -32,8 +32,7 @@ def push(w, **env):
 def assert_second_machine_only_hits(w, env, expected):
     """With the only job slot taken, no compile can outrun the remote."""
     env = {**env, "SHADERD_DIR": w.base / "second", "SHADERD_JOBS": 1, "SHADERD_VALIDATE": "off"}
-    holder = w.start("shaderd-client", w.script("slow/glslc", "exec sleep 60"), "-h", env=env)
-    wait_until(lambda: w.report("status", env=env)["jobs"])
+    holder = w.hold_slot(env)
     assert build(w, **env) == expected
     holder.kill()
     assert w.counts("remote_hits", env=env) == (len(CALLS),)

@@ -156,11 +156,18 @@ def test_a_helper_that_differs_at_once_is_never_believed(w, timed):
     queue = Queue(w)
     helper = queue.add_helper("--jobs", 4, TIMED_SHADERC_SOUND_COUNT=0)
     queue.await_helpers(1)
-    modules = finish(w, start_build(w, 30))
+    modules = right_modules(w, 30)
+
+    def is_checked():
+        """A helper that is slow to start may have all of a build's jobs taken back."""
+        assert finish(w, start_build(w, 30, 20, "--recache")) == modules
+        return w.counts("queue_mismatches")[0]
+
+    wait_until(is_checked)
     assert w.counts("queue_compiles", "queue_mismatches") == (0, 1)
     assert queue.status()["distrusted"] == [{"name": helper.name, "results_revoked": 0}]
     assert helper.name.encode() in w.ok("shaderd-client", "failures")
-    assert finish(w, start_build(w, 30)) == modules == right_modules(w, 30)
+    assert finish(w, start_build(w, 30)) == modules
 
 
 def test_what_a_helper_gave_before_it_differed_leaves_both_caches(w, timed):

@@ -45,9 +45,7 @@ def build(w, checkout, env, *flags):
 def fetch(w, checkout, env):
     """Builds a copy of `ci` with the only job slot taken, so that no compile outruns the remote."""
     env = {**env, "SHADERD_JOBS": 1, "SHADERD_VALIDATE": "off", "SHADERD_DIR": w.base / checkout}
-    sleeper = w.script(f"slow/{checkout}/glslc", "exec sleep 60")
-    holder = w.start("shaderd-client", sleeper, "--version", env=env)
-    wait_until(lambda: w.report("status", env=env)["jobs"])
+    holder = w.hold_slot(env)
     shutil.copytree(w.dir / "ci", w.dir / checkout, ignore=shutil.ignore_patterns("out"))
     client = w.start("shaderd-client", "build", "m.yaml", "-o", "out", cwd=checkout, env=env)
     wait_until(lambda: client.poll() is not None or w.counts("remote_errors", env=env)[0])

@@ -27,10 +27,7 @@ def compile_variant(w, value, env):
 def look_up(w, env, count=1):
     """Has `count` variants looked up. No job slot is free, so no compile cuts a look-up short."""
     env = {**env, "SHADERD_JOBS": 1}
-    holder = w.start(
-        "shaderd-client", w.script("slow/glslc", "exec sleep 60"), "--version", env=env
-    )
-    wait_until(lambda: w.report("status").get("jobs"))
+    holder = w.hold_slot(env)
     w.write("a.vert", "#version 140\nvoid main() { gl_Position = vec4(V); }\n")
     for value in range(count):
         w.start("shaderd-glslc", "a.vert", f"-DV={value}", "-o", "/dev/null", env=env)
@@ -177,19 +174,23 @@ def test_a_connection_that_redis_closed_is_opened_again(w):
     env = servers.start_redis(w)
     upload(w, env)
 
-    def close_connections():
-        """Returns how many there were."""
+    def ask(command):
         port = urlsplit(env["SHADERD_REMOTE"]).port
         with socket.create_connection(("127.0.0.1", port)) as redis, redis.makefile("rb") as lines:
-            redis.sendall(b"AUTH p@ss\r\nCLIENT KILL TYPE normal\r\n")
+            redis.sendall(b"AUTH p@ss\r\n" + command + b"\r\nQUIT\r\n")
             assert lines.readline() == b"+OK\r\n"
-            return int(lines.readline()[1:])
+            return lines.read()
 
     for uploads in (1, 2):
         w.write("a.comp", shader(uploads))
-        w.compile("a.comp", env=env)
+        ask(b"CONFIG RESETSTAT")
+        holder = w.hold_slot({**env, "SHADERD_JOBS": 1})
+        client = w.start("shaderd-glslc", "a.comp", env=env)
+        wait_until(lambda: b"cmdstat_get:" in ask(b"INFO commandstats"))
+        holder.kill()
+        assert client.wait() == 0
         wait_until(lambda count=uploads: w.counts("remote_uploads") == (count,))
-        assert close_connections() == 2
+        assert ask(b"CLIENT KILL TYPE normal").startswith(b":2\r\n")
     assert w.counts("remote_errors") == (0,)
     stats = look_up(w, env)
     assert (stats["remote_hits"], stats["remote_errors"]) == (1, 0)

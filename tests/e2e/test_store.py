@@ -175,7 +175,8 @@ def test_a_cache_of_format_1_opens_whole(w):
 def test_deleting_the_folder_under_the_daemon_is_harmless(w):
     compile_checked(w)
     old = w.report("status")["pid"]
-    shutil.rmtree(w.cache)
+    # Until its lock has gone, the daemon may make the database again.
+    wait_until(lambda: shutil.rmtree(w.cache, ignore_errors=True) or not w.cache.exists())
     compile_checked(w)
     wait_until(lambda: not is_alive(old))
     compile_checked(w)

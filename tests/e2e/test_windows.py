@@ -268,9 +268,13 @@ def test_two_daemons_share_a_result_through_a_linux_server(w):
     w.env.update(start_shaderd(w))
     module = w.compile("a.vert", "-DV=1")
     w.stop()
-    w.env["SHADERD_DIR"] = w.base / "second"
+    w.env.update(SHADERD_DIR=w.base / "second", SHADERD_JOBS=1)
+    # With the only job slot taken, no compile can outrun the server.
+    holder = w.start("shaderd-glslc", "slow-optimizer.comp", "-O")
+    wait_until(lambda: w.processes("shaderd") and w.report("status")["jobs"])
     assert w.compile("a.vert", "-DV=1") == module
-    assert w.counts("remote_hits", "misses") == (1, 0)
+    assert w.counts("remote_hits") == (1,)
+    holder.kill()
 
 
 def test_redis_and_the_server_say_that_they_need_linux(w):

@@ -99,6 +99,16 @@ class World:
     def script(self, name, body):
         return self.write(name, f"#!/bin/sh\n{body}\n", 0o755)
 
+    def hold_slot(self, env):
+        """Takes the only job slot, so that no compile outruns a look-up. Kill it to give it up."""
+        sleeper = self.dir / "slow/glslc"
+        if not sleeper.exists():
+            self.script("slow/glslc", "exec sleep 60")
+        assert env["SHADERD_JOBS"] == 1
+        holder = self.start("shaderd-client", sleeper, "--version", env=env)
+        wait_until(lambda: self.report("status", env=env).get("jobs"))
+        return holder
+
     def read(self, name):
         return (self.dir / name).read_bytes()
 
