@@ -80,8 +80,7 @@ struct feature_tests attributes_read_feature_tests(struct loader *loader, const 
         if (feature != NULL)
             test.feature = (size_t)(feature - loader->manifest->features.items);
         else if (name[0] == '\0')
-            document_fail(document, names.items[i],
-                          "a feature has no name; quote it if it starts with !");
+            document_fail(document, names.items[i], "a feature has no name");
         else
             document_fail(
                 document, names.items[i], "%s",

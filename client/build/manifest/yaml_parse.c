@@ -69,6 +69,15 @@ static struct node *add_node(struct tree_builder *builder, enum node_kind kind,
     return node;
 }
 
+/* YAML takes the start of !FOO or !defined (A) for a tag, and leaves it out of the text. */
+static bool is_tag_meant(const char *tag)
+{
+    static const char *const types[] = {"str", "int", "float", "bool", "null", "merge"};
+    const struct strings known = strings_over(types, COUNT_OF(types));
+    const char *type = text_after(tag, "tag:yaml.org,2002:");
+    return type != NULL && strings_contain(&known, type);
+}
+
 static void add_scalar(struct tree_builder *builder, const yaml_event_t *event)
 {
     static const char *const spellings[] = {"", "~", "null", "Null", "NULL"};
@@ -81,6 +90,9 @@ static void add_scalar(struct tree_builder *builder, const yaml_event_t *event)
     const bool is_plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
     node->is_null = is_plain && strings_contain(&nulls, node->text.data);
     node->is_merge_key = is_plain && text_equal(node->text.data, "<<");
+    const char *tag = (const char *)event->data.scalar.tag;
+    if (is_plain && tag != NULL && !is_tag_meant(tag))
+        fail_here(builder, "YAML reads this text as a tag; quote it if it starts with !");
 }
 
 /* Refuses most files that expand too far, before any time is spent on reading them. */
