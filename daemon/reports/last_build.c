@@ -9,7 +9,7 @@ enum { MAX_CANDIDATES = 5000 };
 /* What tells one variant from another. */
 struct variant {
     uint64_t options;      /* a digest of the flags and defines, in any order */
-    uint64_t include_dirs; /* likewise */
+    uint64_t include_dirs; /* a digest of their absolute paths */
     const char *source;    /* absolute */
     const char *text;      /* a digest of the source's bytes */
     const char *name;      /* the source, from the working folder */
@@ -25,10 +25,9 @@ struct choice {
     uint64_t built_ms;
 };
 
-static uint64_t digest_of(struct arena *arena, const struct miss_input *input)
+static uint64_t digest_of(struct arena *arena, const char *name, const char *value)
 {
-    const struct hash hash =
-        hash_of(slice_of(arena_printf(arena, "%s=%s", input->name, input->value)));
+    const struct hash hash = hash_of(slice_of(arena_printf(arena, "%s=%s", name, value)));
     uint64_t digest = 0;
     memcpy(&digest, hash.bytes, sizeof digest);
     return digest;
@@ -59,9 +58,10 @@ static struct variant variant_of(struct arena *arena, const struct miss_inputs *
     for (size_t i = 0; i < inputs->list.count; i++) {
         const struct miss_input *input = &inputs->list.items[i];
         if (input->kind == MISS_INPUT_FLAG || input->kind == MISS_INPUT_DEFINE)
-            variant.options += digest_of(arena, input);
+            variant.options += digest_of(arena, input->name, input->value);
         else if (input->kind == MISS_INPUT_PATH && !text_equal(input->name, MISS_INPUT_SOURCE_PATH))
-            variant.include_dirs += digest_of(arena, input);
+            variant.include_dirs +=
+                digest_of(arena, input->name, absolute(arena, folder, input->value));
         else if (input->kind == MISS_INPUT_FILE && input->name[0] == '\0')
             variant.text = input->value;
     }

@@ -86,6 +86,17 @@ def test_a_last_build_from_the_team_cache_counts_and_is_not_listed(w):
     assert changes(w) == [[("file", "b.h")]] * 3
 
 
+def test_an_include_folder_is_the_same_from_any_working_folder(w):
+    (w.dir / "one/build").mkdir()
+    edit(w, "one/inc", a=0, b=0)
+    for name in ("a.h", "b.h"):
+        (w.dir / "one" / name).unlink()
+    w.ok("shaderd-glslc", "-I../inc", "-DV=1", "../s.vert", "-o", "s.spv", cwd="one/build")
+    edit(w, "one/inc", b=1)
+    w.ok("shaderd-glslc", "-Iinc", "-DV=1", "s.vert", "-o", "other.spv", cwd="one")
+    assert changes(w, 1) == [[("file", "b.h")]]
+
+
 def test_another_source_of_one_name_or_another_include_folder_is_no_earlier_build(w):
     w.write("other/s.vert", SOURCE + "// another\n")
     edit(w, "x", a=1, b=1)
