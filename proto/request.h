@@ -25,6 +25,12 @@ enum product {
     PRODUCT_UNLINKED,     /* compiled SPIR-V that may have no entry point: glslang --no-link */
 };
 
+static inline bool product_holds_module(enum product product)
+{
+    return product == PRODUCT_MODULE || product == PRODUCT_ASSEMBLED || product == PRODUCT_HEX ||
+           product == PRODUCT_UNLINKED;
+}
+
 enum toolchain_choice { TOOLCHAIN_AUTO, TOOLCHAIN_BUILTIN, TOOLCHAIN_NAMED };
 
 /* The toolchain as the client sees it. The daemon works out what it is. */

@@ -2,9 +2,7 @@
 
 bool verdict_is_needed(const struct request *request, const struct result *result)
 {
-    return request->validates &&
-           (result->product == PRODUCT_MODULE || result->product == PRODUCT_ASSEMBLED ||
-            result->product == PRODUCT_HEX || result->product == PRODUCT_UNLINKED);
+    return request->validates && product_holds_module(result->product);
 }
 
 struct strings verdict_target_flags(struct arena *arena, const struct request *request)

@@ -1,4 +1,5 @@
 #include "client/build/build.h"
+#include "client/build/manifest/names.h"
 #include "client/build/outputs/embed_files.h"
 #include "client/compilers/call_file.h"
 #include "client/compilers/invocation.h"
@@ -6,7 +7,6 @@
 #include "proto/base/path.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A line of the file whose compiles have been started. */
 struct call {
@@ -20,6 +20,7 @@ struct call {
 /* A module that a line wrote, and that is to be embedded. */
 struct written_module {
     const char *path; /* absolute */
+    enum product product;
     size_t line;
 };
 
@@ -39,25 +40,26 @@ static bool is_stopped(const struct command_file *file)
     return file->build->progress.failed > 0 && !file->build->options->keeps_going;
 }
 
-static void note_module(struct command_file *file, const struct call *call, const char *output)
+static void note_module(struct command_file *file, const struct call *call,
+                        struct expected_output output)
 {
     struct arena *arena = &file->build->arena;
-    if (output == NULL || text_equal(output, "-"))
+    if (output.path == NULL || text_equal(output.path, "-"))
         return;
     const char *path = path_normalize(
-        arena, path_resolve(arena, file->build->route->setup->working_folder, output));
+        arena, path_resolve(arena, file->build->route->setup->working_folder, output.path));
     if (stamp_kind(stamp_of_path(path)) == FILE_REGULAR &&
         table_add(&file->module_paths, slice_of(path)))
-        VEC_PUSH(arena, &file->modules, (struct written_module){path, call->line->line});
+        VEC_PUSH(arena, &file->modules,
+                 (struct written_module){path, output.product, call->line->line});
 }
 
 static void note_modules(struct command_file *file, const struct call *call)
 {
     const struct typed_command *typed = &call->invocation.typed;
     for (size_t i = 0; i < typed->outputs.count; i++) {
-        const enum product product = typed->outputs.items[i].product;
-        if (product == PRODUCT_MODULE || product == PRODUCT_ASSEMBLED)
-            note_module(file, call, typed->outputs.items[i].path);
+        if (product_holds_module(typed->outputs.items[i].product))
+            note_module(file, call, typed->outputs.items[i]);
     }
 }
 
@@ -186,12 +188,13 @@ static const char *add_modules(const struct command_file *file, struct embed *em
     for (size_t i = 0; i < file->modules.count && error == NULL; i++) {
         const struct written_module *written = &file->modules.items[i];
         const struct place place = {.path = options->input, .line = written->line};
-        struct slice name = slice_of(written->path + folder_size);
-        name.size -= text_equal(path_extension(name.data), "spv") ? strlen(".spv") : 0;
-        error = embed_add_name(embed, arena_copy(&embed->arena, name).data, &place);
+        error = embed_add_name(
+            embed, name_of_output(&embed->arena, written->path + folder_size, written->product),
+            &place);
     }
     for (size_t i = 0; i < file->modules.count && error == NULL; i++)
-        error = embed_read_module(embed, i, file->modules.items[i].path, options->strips);
+        error = embed_read_module(embed, i, file->modules.items[i].path,
+                                  file->modules.items[i].product, options->strips);
     return error;
 }
 

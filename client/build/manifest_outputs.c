@@ -120,7 +120,8 @@ static const char *embed_earlier_modules(struct manifest_outputs *outputs)
             continue;
         const char *path =
             plan_module_path(build->options, &build->arena, &outputs->plan->variants.items[i]);
-        const char *error = embed_read_module(embed, i, path, build->options->strips);
+        const char *error =
+            embed_read_module(embed, i, path, PRODUCT_MODULE, build->options->strips);
         if (error != NULL)
             return arena_printf(&build->arena, "%s; build once without --only", error);
     }

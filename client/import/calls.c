@@ -68,8 +68,7 @@ static const char *respell(const struct importer *importer, const struct written
 static const char *reason_to_skip(struct arena *arena, const struct written *module)
 {
     const struct parsed_input *input = module->input;
-    if (input->product != PRODUCT_MODULE && input->product != PRODUCT_HEX &&
-        input->product != PRODUCT_ASSEMBLED && input->product != PRODUCT_UNLINKED)
+    if (!product_holds_module(input->product))
         return "it makes no module";
     if (text_equal(input->output.path, "-") ||
         stamp_kind(stamp_of_path(module->output)) == FILE_SPECIAL)
@@ -245,17 +244,6 @@ static const char *shared_output_folder(const struct importer *importer)
     return arena_copy(importer->arena, (struct slice){first, size}).data;
 }
 
-/* A variant's file is NAME.spv, so a header of numbers loses its extension too. */
-static const char *name_of(struct arena *arena, const struct written *module, const char *folder)
-{
-    const char *name = module->output + strlen(folder);
-    const char *extension = path_extension(path_name(name));
-    const bool drops = text_equal(extension, "spv") ||
-                       (module->input->output.product == PRODUCT_HEX && extension[0] != '\0');
-    return drops ? arena_copy(arena, (struct slice){name, (size_t)(extension - 1 - name)}).data
-                 : name;
-}
-
 static bool has_output(const struct written *module)
 {
     return stamp_kind(stamp_of_path(module->output)) == FILE_REGULAR;
@@ -283,7 +271,8 @@ static const char *add_variants(struct importer *importer)
     const char *problem = NULL;
     for (size_t i = 0; i < importer->modules.count && problem == NULL; i++) {
         const struct written *module = importer->modules.items[i];
-        const char *name = name_of(arena, module, folder);
+        const char *name =
+            name_of_output(arena, module->output + strlen(folder), module->input->output.product);
         const char *source = respell(importer, module, module->input->source_name);
         const char *fault = name_check(arena, name);
         if (fault != NULL) {

@@ -133,6 +133,20 @@ def test_a_file_of_commands_embeds_what_it_wrote(w):
     assert w.fails(*build).startswith("calls:5: 'k1-b' and 'k1_b' would both be")
 
 
+@pytest.mark.parametrize("toolchain, form", [("glslc", "-mfmt=c"), ("glslangValidator", "--vn a")])
+def test_a_list_of_numbers_is_embedded_as_its_module(w, toolchain, form):
+    flags = ["-V", "--quiet"] * (toolchain != "glslc")
+    (w.dir / "spv").mkdir()
+    lines = [" ".join([*flags, form, f"a.comp -DV={name[1]} -o spv/{name}.h\n"]) for name in NAMES]
+    w.write("calls", "".join(lines))
+    w.env["SHADERD_TOOLCHAIN"] = need(toolchain)
+    w.ok("shaderd-client", "build", "--commands", "calls", "--embed", "set", "-o", "out")
+    w.ok("cc", *STRICT, "-DHAVE_SUBGROUPS", "main.c", "out/set.c")
+    for name in NAMES:
+        w.ok(toolchain, *flags, "a.comp", f"-DV={name[1]}", "-o", f"spv/{name}.spv")
+    assert w.ok("./a.out") == modules(w, "spv")
+
+
 PROJECT = """cmake_minimum_required(VERSION 3.21)
 project(p C)
 find_package(shaderd REQUIRED)
@@ -147,7 +161,7 @@ shaderd_add_shaders(app MANIFEST m.yaml NAME set STABLE_HEADER COMPRESS VALIDATE
 @pytest.mark.parametrize("generator", ["Ninja Multi-Config", "Unix Makefiles"])
 def test_cmake_passes_its_lists_and_recompiles_no_user_of_a_stable_header(w, generator):
     w.ok("cmake", "--install", w.build, "--prefix", w.base / "prefix")
-    w.write("CMakeLists.txt", PROJECT)
+    w.write("CMakeLists.txt", PROJECT.replace("OFF", "on") if "Make" in generator else PROJECT)
     w.write("made.in", "#define MADE PAIR.y N\n")
     w.write("inc/own.h", "#define OWN MADE\n")
     w.write("a.comp", shader("OWN", "#include <made.h>\n#include <own.h>"))

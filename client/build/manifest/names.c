@@ -102,6 +102,15 @@ static const char *find_fault(const char *name)
     return NULL;
 }
 
+const char *name_of_output(struct arena *arena, const char *path, enum product product)
+{
+    const char *extension = path_extension(path_name(path));
+    const bool drops =
+        text_equal(extension, "spv") || (product == PRODUCT_HEX && extension[0] != '\0');
+    return drops ? arena_copy(arena, (struct slice){path, (size_t)(extension - 1 - path)}).data
+                 : path;
+}
+
 const char *name_check(struct arena *arena, const char *name)
 {
     const char *fault = find_fault(name);

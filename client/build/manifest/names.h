@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/build/manifest/manifest.h"
+#include "proto/request.h"
 
 /* Checks the shader's 'name', in which every pair of braces must stand for something. */
 void name_check_template(struct document *document, const struct shader *shader);
@@ -9,6 +10,9 @@ void name_check_template(struct document *document, const struct shader *shader)
 /* The name of the variant whose choices are `number`. One that is too long is cut short. */
 const char *name_make(struct arena *arena, const struct shader *shader,
                       const struct source_file *file, size_t number);
+
+/* The name for the file at `path`: without .spv, or without any extension for a list of numbers. */
+const char *name_of_output(struct arena *arena, const char *path, enum product product);
 
 /* Says what is wrong with a name, or returns null. */
 const char *name_check(struct arena *arena, const char *name);

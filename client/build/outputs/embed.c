@@ -157,11 +157,14 @@ void embed_set_module(struct embed *embed, size_t index, struct slice module)
     embedded->packed_size = embed->pack.size - embedded->offset;
 }
 
-const char *embed_read_module(struct embed *embed, size_t index, const char *path, bool strips)
+const char *embed_read_module(struct embed *embed, size_t index, const char *path,
+                              enum product product, bool strips)
 {
     struct arena scratch = {0};
     struct slice module = {0};
     const int error = file_read(&scratch, path, LIMIT_OUTPUT_SIZE, &module);
+    if (product == PRODUCT_HEX)
+        module = spirv_from_hex(&scratch, module);
     const bool is_module = error == 0 && spirv_is_well_formed(module);
     if (is_module)
         embed_set_module(embed, index, strips ? strip_module(&scratch, module) : module);

@@ -62,5 +62,6 @@ const char *embed_add_feature(struct embed *embed, const struct feature *feature
 /* Sets the module of the name at `index`. Add every name first. */
 void embed_set_module(struct embed *embed, size_t index, struct slice module);
 
-/* The same, from a file. Returns the line that says why it could not, or null. */
-const char *embed_read_module(struct embed *embed, size_t index, const char *path, bool strips);
+/* The same, from a file of that product. Returns the line that says why it could not, or null. */
+const char *embed_read_module(struct embed *embed, size_t index, const char *path,
+                              enum product product, bool strips);
