@@ -95,8 +95,9 @@ def test_the_make_recipes_survive_a_renamed_header(w, recipe, goal):
     text = (ROOT / "docs/recipes.md").read_text()
     w.write("Makefile", re.findall(r"```make\n(.*?)```", text, re.DOTALL)[recipe])
     w.write("shaders/shaders.yaml", "shaders: [{source: ../a.frag}]")
-    for value, name in enumerate(["old.glsl", "new.glsl"], 70001):
-        (w.dir / "old.glsl").unlink(missing_ok=True)
+    for value, name in enumerate(["old.glsl", "old.h", "new.glsl"], 70001):
+        for old in w.dir.glob("old.*"):
+            old.unlink()
         w.write(name, f"#define V {value}\n")
         w.write("a.frag", shader("V", f'#include "{name}"'))
         w.ok("make", goal)
