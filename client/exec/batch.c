@@ -115,6 +115,11 @@ static void switch_route(struct batch *batch)
         use_route(batch, &batch->spare);
 }
 
+static bool can_pass_through(const struct task *task)
+{
+    return task->typed != NULL && task->typed->program != NULL && !task_is_passthrough(task);
+}
+
 static void add_missed_include(struct task *task)
 {
     const struct result *result = &task->reply.result;
@@ -125,6 +130,12 @@ static void add_missed_include(struct task *task)
            !(scan->directives.items[i].is_angled == result->wanted_is_angled &&
              text_equal(scan->directives.items[i].name, result->cause)))
         i++;
+    /* The scan saw it, and left it unread. What a compiler makes of a pipe is its own affair. */
+    if (i < scan->directives.count && !scan->directives.items[i].was_missed &&
+        can_pass_through(task)) {
+        task_pass_through(task, "an include is not a regular file");
+        return;
+    }
     if (i == scan->directives.count)
         VEC_PUSH(
             arena, &scan->directives,
@@ -143,8 +154,7 @@ static void take_reply(struct batch *batch, struct task *task)
     if (result->outcome == OUTCOME_NEEDS_INCLUDE) {
         end_attempt(batch, task, TASK_UNSENT);
         add_missed_include(task);
-    } else if (result->outcome == OUTCOME_UNSUPPORTED && task->typed != NULL &&
-               task->typed->program != NULL && !task_is_passthrough(task)) {
+    } else if (result->outcome == OUTCOME_UNSUPPORTED && can_pass_through(task)) {
         end_attempt(batch, task, TASK_UNSENT);
         task_pass_through(task, result->cause != NULL ? result->cause : "an option is not known");
     } else {

@@ -127,8 +127,11 @@ static enum attempt try_folder(struct builder *builder, struct folders above, co
     const struct seen_path *seen_path = sources_look(builder->sources, path, directive->was_missed);
     if (seen_path->error == EFBIG)
         builder->refusal = arena_printf(builder->arena, TOO_LARGE ": %s", path);
+    /* A real compiler's search ends at a folder of that name too. */
+    const bool ends_search =
+        seen_path->error == 0 || (seen_path->error == EISDIR && !directive->was_missed);
     if (seen_path->source == NULL)
-        return seen_path->error == 0 ? ATTEMPT_UNREAD : ATTEMPT_NOTHING;
+        return ends_search ? ATTEMPT_UNREAD : ATTEMPT_NOTHING;
     *file = add_file(builder, seen_path->source, path, above);
     return ATTEMPT_FOUND;
 }

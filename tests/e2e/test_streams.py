@@ -71,3 +71,20 @@ def test_a_script_may_write_to_a_link_to_standard_output(w):
     (w.dir / "out.spv").symlink_to("/dev/stdout")
     w.ok("bash", "-c", "shaderd-client ./wrapped a.comp -o out.spv > module")
     assert holds(w.read("module"), 70001)
+
+
+@pytest.mark.parametrize("is_newer", [False, True])
+@pytest.mark.parametrize("name", ["/dev/stdin", "shadowed.h"])
+def test_an_include_of_a_pipe_or_a_folder_is_left_to_the_compiler(w, name, is_newer):
+    glslc = need("glslc", newer=is_newer)
+    w.env["SHADERD_TOOLCHAIN"] = glslc if is_newer else "auto"  # a worker is asked first
+    w.write("i.comp", shader("V", f'#include "{name}"\n#ifndef V\n#define V 1\n#endif'))
+    w.write("inc/shadowed.h", "")
+    w.ok("shaderd-glslc", "-Iinc", "i.comp", "-o", "/dev/null")
+    (w.dir / "shadowed.h").mkdir()
+    real, ours = (
+        w.outcome(program, "-Iinc", "i.comp", input=b"#define V 4\n", env=ZEROED_HEAP)
+        for program in (glslc, "shaderd-glslc")
+    )
+    # For a folder glslc fails in silence, and shaderd says so.
+    assert (ours[0], ours[3]) == (real[0], real[3])
