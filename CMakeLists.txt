@@ -19,6 +19,7 @@ string(TOLOWER "${CMAKE_SYSTEM_NAME}" SYSTEM)
 
 include(GNUInstallDirs)
 include(Flags)
+include(Sources)
 if(WIN32)
   include(windows/Libraries)
 else()

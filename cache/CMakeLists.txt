@@ -1,7 +1,5 @@
-add_library(cache STATIC
-  compressor.c db.c entries.c files.c history.c maintenance.c schema.c sha256.c store.c
-  remote/backend.c remote/envelope.c remote/health.c remote/lookup.c remote/push.c
-  remote/remote.c remote/transfer_pool.c remote/uploader.c)
+add_library(cache STATIC)
+add_source_folders(cache . remote EXCEPT remote/redis_connect.c)
 target_link_libraries(cache PUBLIC proto Threads::Threads PkgConfig::libuv PkgConfig::sqlite3
   PkgConfig::libzstd PkgConfig::libcrypto)
 

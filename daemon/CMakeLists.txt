@@ -1,12 +1,6 @@
-add_library(daemon STATIC
-  request/content_table.c channel.c connection.c reports/explain.c reports/last_build.c request/shared_compile.c reports/query.c reports/record.c
-  lifecycle.c request/keyed_request.c executors/client_executor.c executors/worker_executor.c executors/worker_pool.c reports/miss_inputs.c scheduler.c services.c signals.c reports/stats.c
-  request/helper_results.c request/pipeline.c request/validation.c
-  fork_server/servers.c fork_server/table_command.c fork_server/${SYSTEM}/server_process.c
-  toolchain/identity.c toolchain/toolchains.c
-  ${SYSTEM}/inheritance.c ${SYSTEM}/listener.c ${SYSTEM}/system.c)
-file(GLOB linkage_sources CONFIGURE_DEPENDS toolchain/${SYSTEM}/*.c)
-target_sources(daemon PRIVATE ${linkage_sources})
+add_library(daemon STATIC fork_server/${SYSTEM}/server_process.c)
+add_source_folders(daemon . executors reports request toolchain EXCEPT main.c)
+target_sources(daemon PRIVATE fork_server/servers.c fork_server/table_command.c)
 target_link_libraries(daemon PUBLIC cache proto_json $<TARGET_NAME_IF_EXISTS:PkgConfig::SYSTEMD>)
 if(WIN32)
   target_sources(daemon PRIVATE server/windows/server.c)
@@ -15,9 +9,7 @@ elseif(HAS_TEAM_CACHE)
     server/linux/port.c server/linux/server.c)
 endif()
 if(HAS_REDIS)
-  file(GLOB queue_sources CONFIGURE_DEPENDS queue/*.c)
-  list(FILTER queue_sources EXCLUDE REGEX "/absent\\.c$")
-  target_sources(daemon PRIVATE ${queue_sources})
+  add_source_folders(daemon queue EXCEPT queue/absent.c)
 else()
   target_sources(daemon PRIVATE queue/absent.c)
 endif()
