@@ -14,8 +14,6 @@ option(SHADERD_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(SHADERD_FUZZ "Build the libFuzzer targets; needs clang and SHADERD_SANITIZE" OFF)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
-# Code for one system lies in folders of that name.
-string(TOLOWER "${CMAKE_SYSTEM_NAME}" SYSTEM)
 
 include(GNUInstallDirs)
 include(Flags)

@@ -23,7 +23,15 @@ LAYERS = {
     "daemon/worker": ["proto"],
     "daemon": ["cache/remote", "daemon/worker"],
 }
-SYSTEM_FOLDERS = {"linux", "windows"}
+# The folders for some systems only, each with the folders whose headers it may include.
+# cmake/Sources.cmake chooses among them.
+SYSTEM_FOLDERS = {
+    "posix": {"posix"},
+    "elf": {"elf", "posix"},
+    "linux": {"linux", "elf", "posix"},
+    "macos": {"macos", "posix"},
+    "windows": {"windows"},
+}
 GENERATED = {"build_config.h"}
 STANDARD_C = re.compile(
     r"(assert|ctype|errno|float|inttypes|limits|math|std(align|arg|atomic|bool|def|int|io|lib)"
@@ -45,7 +53,8 @@ def may_include(layer: str, other: str) -> bool:
 
 
 def systems_of(path: Path) -> set[str]:
-    return SYSTEM_FOLDERS & set(path.parts)
+    """Returns the system folders whose headers a file at `path` may include."""
+    return {system for part in path.parts for system in SYSTEM_FOLDERS.get(part, ())}
 
 
 def module_of(path: Path) -> str:

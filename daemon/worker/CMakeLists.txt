@@ -1,6 +1,11 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${SHADERD_LIBEXECDIR}")
 
-add_library(worker OBJECT ${SYSTEM}/system.c bump_heap.c serve.c zeroed_new.c)
+find_system_sources(system_sources .)
+set(library_source ${system_sources})
+list(FILTER library_source INCLUDE REGEX /library.c)
+list(REMOVE_ITEM system_sources ${library_source})
+
+add_library(worker OBJECT ${system_sources} bump_heap.c serve.c zeroed_new.c)
 target_link_libraries(worker PUBLIC proto)
 if(NOT IS_SANITIZED)
   target_compile_definitions(worker PRIVATE USE_BUMP_HEAP)
@@ -10,7 +15,7 @@ add_library(compiler OBJECT compile.c configure.c includer.c optimizer.c)
 target_include_directories(compiler SYSTEM PUBLIC "${SHADERC_INCLUDE_DIR}")
 
 # The libraries that it loads must find our operator new, and our stand-in for the optimizer.
-add_executable(shaderd-loader loader.c ${SYSTEM}/library.c)
+add_executable(shaderd-loader loader.c ${library_source})
 target_link_libraries(shaderd-loader PRIVATE worker compiler ${CMAKE_DL_LIBS})
 if(NOT WIN32)
   target_link_options(shaderd-loader PRIVATE

@@ -9,7 +9,7 @@ CLEAN = {
     "proto/base/buf.h": "#include <stdio.h>\n",
     "proto/platform/file.h": '#include "proto/base/buf.h"\n',
     "proto/platform/linux/file.c": '#include "proto/platform/file.h"\n#include <unistd.h>\n',
-    "proto/platform/linux/descriptor.h": "",
+    "proto/platform/posix/descriptor.h": "",
     "cache/store.h": '#include "proto/platform/file.h"\n#include <sqlite3.h>\n',
     "cache/db.h": '#include "cache/store.h"\n',
 }
@@ -21,7 +21,7 @@ CLEAN = {
         ("proto/base/buf.c", '"proto/platform/file.h"', "proto/base may not include"),
         ("daemon/worker/compile.c", '"cache/store.h"', "daemon/worker may not include"),
         ("cache/db.c", "<unistd.h>", "outside a system's folder"),
-        ("cache/db.c", '"proto/platform/linux/descriptor.h"', "for one system only"),
+        ("cache/db.c", '"proto/platform/posix/descriptor.h"', "for one system only"),
         ("cache/db.c", '"db.h"', "not a path from the root"),
         ("cache/store.c", '"cache/db.h"', "a circle of includes"),
     ],

@@ -2,8 +2,8 @@
 
 #include "build_config.h"
 #include "proto/base/mem.h"
-#include "proto/platform/linux/descriptor.h"
 #include "proto/platform/linux/fork_protocol.h"
+#include "proto/platform/posix/descriptor.h"
 #include "proto/program/programs.h"
 
 #include <errno.h>

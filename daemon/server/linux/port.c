@@ -1,6 +1,6 @@
 #include "daemon/server/linux/port.h"
 #include "daemon/system.h"
-#include "proto/platform/linux/descriptor.h"
+#include "proto/platform/posix/descriptor.h"
 
 #include <errno.h>
 #include <netdb.h>

@@ -2,8 +2,8 @@
 
 #include "proto/base/mem.h"
 #include "proto/platform/file.h"
-#include "proto/platform/linux/descriptor.h"
 #include "proto/platform/linux/fork_protocol.h"
+#include "proto/platform/posix/descriptor.h"
 #include "proto/platform/resources.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
 #include "proto/base/mem.h"
 #include "proto/platform/clock.h"
 #include "proto/platform/file.h"
-#include "proto/platform/linux/descriptor.h"
+#include "proto/platform/posix/descriptor.h"
 #include "proto/platform/self.h"
 
 #include <errno.h>

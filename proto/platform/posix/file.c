@@ -2,7 +2,7 @@
 
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
-#include "proto/platform/linux/descriptor.h"
+#include "proto/platform/posix/descriptor.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-/* Windows has no fork servers, so no call to one ever starts. */
+/* Only Linux has fork servers. On other systems, no call to one ever starts. */
 #include "proto/platform/fork_call.h"
 
 bool fork_call_start(struct fork_call *call, const char *address, const struct process_spec *spec)

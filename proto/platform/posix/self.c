@@ -1,7 +1,7 @@
 #include "proto/platform/self.h"
 
 #include "proto/base/mem.h"
-#include "proto/platform/linux/descriptor.h"
+#include "proto/platform/posix/descriptor.h"
 
 #include <dlfcn.h>
 #include <errno.h>

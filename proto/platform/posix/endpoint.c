@@ -1,7 +1,7 @@
 #include "proto/platform/endpoint.h"
 
 #include "proto/base/path.h"
-#include "proto/platform/linux/descriptor.h"
+#include "proto/platform/posix/descriptor.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "daemon/system.h"
 
 #include "build_config.h"
-#include "proto/platform/linux/descriptor.h"
 #include "proto/platform/log.h"
+#include "proto/platform/posix/descriptor.h"
 
 #include <fcntl.h>
 #include <signal.h>

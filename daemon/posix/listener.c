@@ -1,7 +1,7 @@
 #include "daemon/listener.h"
 
 #include "proto/base/mem.h"
-#include "proto/platform/linux/descriptor.h"
+#include "proto/platform/posix/descriptor.h"
 #include "proto/platform/resources.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 
 #include "proto/base/mem.h"
 #include "proto/limits.h"
-#include "proto/platform/linux/descriptor.h"
+#include "proto/platform/posix/descriptor.h"
 
 #include <sched.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 
 const char *server_process_why_unsupported(void)
 {
-    return "on Windows, only builtin and a shaderc_shared.dll can be kept resident";
+    return "only Linux has fork servers, so only a compiler's library can be kept resident";
 }
 
 bool server_process_start(struct server_process *server, uv_loop_t *loop,

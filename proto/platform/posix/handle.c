@@ -1,4 +1,4 @@
-#include "proto/platform/linux/descriptor.h"
+#include "proto/platform/posix/descriptor.h"
 
 #include "proto/platform/file.h"
 
