@@ -29,11 +29,16 @@ function(find_optional_part part description)
     message(FATAL_ERROR "${lack} Install them, or pass -DSHADERD_${part}=OFF.")
   endif()
 endfunction()
-find_optional_part(TEAM_CACHE "The team cache" libcurl>=7.76 hiredis libmicrohttpd>=0.9.71)
+
+set(team_cache_libraries libcurl>=7.76 hiredis)
+if(linux IN_LIST SYSTEM_FOLDERS)
+  list(APPEND team_cache_libraries libmicrohttpd>=0.9.71) # Only Linux has the server.
+  find_optional_part(SYSTEMD "Support for systemd" libsystemd)
+endif()
+find_optional_part(TEAM_CACHE "The team cache" ${team_cache_libraries})
 set(HAS_REDIS ${HAS_TEAM_CACHE})
 if(HAS_REDIS)
   # hiredis has had TLS since 1.0, in a library of its own.
   pkg_check_modules(REDIS_TLS QUIET IMPORTED_TARGET hiredis_ssl libssl)
   set(HAS_REDIS_TLS ${REDIS_TLS_FOUND})
 endif()
-find_optional_part(SYSTEMD "Support for systemd" libsystemd)

@@ -1,32 +1,31 @@
 #include "daemon/inheritance.h"
 
 #include "proto/base/mem.h"
+#include "proto/base/path.h"
 #include "proto/message.h"
+#include "proto/platform/posix/environ.h"
+#include "proto/platform/posix/scheduling.h"
 #include "proto/platform/process.h"
 #include "proto/program/programs.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { USUAL_STACK_SIZE = 8 << 20, USUAL_DESCRIPTORS = 4096, TRIAL_TIMEOUT_MS = 5000 };
-enum { IO_OF_A_PROCESS = 1, IO_CLASS_NONE = 0 };
 
 /* Only a privileged process can raise the hard limit. */
 static void raise_limit(int resource, rlim_t wanted_hard, rlim_t wanted_soft)
 {
     struct rlimit limit;
-    if (syscall(SYS_prlimit64, 0, resource, NULL, &limit) != 0)
+    if (getrlimit(resource, &limit) != 0)
         return;
     if (limit.rlim_max < wanted_hard &&
-        syscall(SYS_prlimit64, 0, resource, &(struct rlimit){limit.rlim_cur, wanted_hard}, NULL) ==
-            0)
+        setrlimit(resource, &(struct rlimit){limit.rlim_cur, wanted_hard}) == 0)
         limit.rlim_max = wanted_hard;
     limit.rlim_cur = MIN_OF(wanted_soft, limit.rlim_max);
-    syscall(SYS_prlimit64, 0, resource, &limit, NULL);
+    setrlimit(resource, &limit);
 }
 
 void inheritance_shed_limits(void)
@@ -39,19 +38,14 @@ void inheritance_shed_limits(void)
     /* Each thread reserves this much. Workers raise their own. */
     raise_limit(RLIMIT_STACK, RLIM_INFINITY, USUAL_STACK_SIZE);
 
-    setpriority(PRIO_PROCESS, 0, 0);
-    syscall(SYS_sched_setscheduler, 0, SCHED_OTHER, &(struct sched_param){0});
-    syscall(SYS_ioprio_set, IO_OF_A_PROCESS, 0, IO_CLASS_NONE);
-    cpu_set_t all;
-    memset(&all, 0xff, sizeof all);
-    sched_setaffinity(0, sizeof all, &all);
+    scheduling_reset();
 }
 
 /* Whether shaderd is installed so that its own libraries are found only through the variable. */
 static bool needs_library_path(struct arena *arena)
 {
     static const enum program programs[] = {PROGRAM_DAEMON, PROGRAM_BUILTIN, PROGRAM_VALIDATOR};
-    static const char *const environment[] = {"LD_LIBRARY_PATH="};
+    const char *const environment[] = {arena_printf(arena, "%s=", path_rules.library_variable)};
     for (size_t i = 0; i < COUNT_OF(programs); i++) {
         const char *const arguments[] = {programs_find(arena, NULL, programs[i]), "--version"};
         const struct process_spec spec = {
@@ -69,7 +63,8 @@ static bool needs_library_path(struct arena *arena)
 /* The dynamic linker, the C library and the TLS libraries read these before main(). */
 static bool acts_at_load(const char *name)
 {
-    static const char *const prefixes[] = {"LD_", "MALLOC_", "GLIBC_", "GNUTLS_", "OPENSSL_"};
+    static const char *const prefixes[] = {"LD_",    "DYLD_",   "MALLOC_",
+                                           "GLIBC_", "GNUTLS_", "OPENSSL_"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         if (text_after(name, prefixes[i]) != NULL)
             return true;
@@ -79,10 +74,10 @@ static bool acts_at_load(const char *name)
 
 static bool is_needed(struct arena *arena, const char *name)
 {
-    if (text_equal(name, "LD_LIBRARY_PATH"))
+    if (text_equal(name, path_rules.library_variable))
         return needs_library_path(arena);
     /* A preload may be what lets the daemon run here. A client without one replaces the daemon. */
-    return text_equal(name, "LD_PRELOAD") || strstr(name, "SAN_") != NULL;
+    return text_equal(name, path_rules.preload_variable) || strstr(name, "SAN_") != NULL;
 }
 
 static bool is_preloaded(void)
@@ -123,7 +118,7 @@ void inheritance_shed_environment(char **argv)
         unsetenv(others.items[i]);
         if (value != NULL) {
             char *entry = value - strlen(others.items[i]) - 1;
-            explicit_bzero(entry, strlen(entry));
+            memset(entry, 0, strlen(entry));
         }
     }
     arena_close(&arena);
@@ -131,6 +126,6 @@ void inheritance_shed_environment(char **argv)
 
 void inheritance_withhold_preloads(void)
 {
-    unsetenv("LD_PRELOAD");
+    unsetenv(path_rules.preload_variable);
     unsetenv("LD_AUDIT");
 }

@@ -2,12 +2,11 @@
 
 #include "proto/base/mem.h"
 #include "proto/platform/posix/descriptor.h"
+#include "proto/platform/posix/peer.h"
 #include "proto/platform/resources.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 /* Each waiting client holds its files in our memory, so even with descriptors to spare, stop. */
@@ -24,16 +23,17 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     (void)status;
     (void)events;
     struct listener *listener = CONTAINER_OF(poll, struct listener_state, poll)->listener;
-    const int fd = accept4(listener->state->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (fd < 0) {
-        if (errno != EAGAIN && errno != EINTR && errno != ECONNABORTED)
+    struct handle client;
+    const int error = descriptor_accept(listener->state->fd, &client);
+    if (error != 0) {
+        if (error != EAGAIN && error != EINTR && error != ECONNABORTED)
             uv_poll_stop(poll);
-    } else if (!descriptor_peer_is_us(fd)) {
-        close(fd);
+    } else if (!peer_is_this_user(descriptor_of(client), NULL)) {
+        handle_close(&client);
     } else {
         if (--listener->room == 0)
             uv_poll_stop(poll);
-        listener->on_client(listener, handle_of_descriptor(fd));
+        listener->on_client(listener, client);
     }
 }
 
@@ -72,7 +72,7 @@ bool listener_replace(struct listener *listener, struct handle socket)
 {
     /* The handle keeps its descriptor's number, so it need not be closed. */
     uv_poll_stop(&listener->state->poll);
-    const bool is_replaced = dup3(descriptor_of(socket), listener->state->fd, O_CLOEXEC) >= 0;
+    const bool is_replaced = descriptor_copy_to(descriptor_of(socket), listener->state->fd) == 0;
     handle_close(&socket);
     listener_resume(listener);
     return is_replaced;

@@ -9,9 +9,11 @@ extern const struct path_rules {
     char list_separator;    /* in PATH */
     const char *program_suffix;
     const char *library_variable; /* lists the folders that shared libraries are looked for in */
+    const char *preload_variable; /* lists libraries to load into every program; or null */
     const char *null_device;
     const char *home_variable;
     const char *cache_variable; /* names the folder for a user's caches */
+    const char *cache_folder;   /* that folder within the home folder, if the variable is not set */
     const char *config_variable;
 } path_rules;
 

@@ -13,6 +13,11 @@ struct process {
     struct handle output;
     struct handle errors;
     uint64_t started_us;
+    /* Where the system cannot end a child together with its parent, another process does that. */
+    struct process_guard {
+        uint32_t id;        /* 0 if there is none */
+        struct handle pipe; /* the guard kills the child when this closes */
+    } guard;
 };
 
 /*

@@ -1,34 +1,19 @@
 #include "proto/circumstances.h"
 
 #include "proto/base/mem.h"
+#include "proto/base/path.h"
 #include "proto/limits.h"
+#include "proto/platform/posix/scheduling.h"
+#include "proto/posix/own_root.h"
 
-#include <fcntl.h>
-#include <linux/stat.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-/* Since Linux 6.8: ids that rise with each new mount. Older kernels give the reusable id. */
-#ifndef STATX_MNT_ID_UNIQUE
-#define STATX_MNT_ID_UNIQUE 0x4000U
-#endif
 
 enum { AMPLE_DESCRIPTORS = 4096, AMPLE_PROCESSES = 16384 };
 
-static struct root own_root(void)
-{
-    struct statx status = {0};
-    syscall(SYS_statx, AT_FDCWD, "/", AT_STATX_DONT_SYNC, STATX_INO | STATX_MNT_ID_UNIQUE, &status);
-    return (struct root){status.stx_mnt_id, status.stx_ino,
-                         (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) == 0};
-}
-
 static uint64_t own_priority(void)
 {
-    if (syscall(SYS_sched_getscheduler, 0) == SCHED_IDLE)
+    if (scheduling_is_idle())
         return 0;
     const int nice_value = getpriority(PRIO_PROCESS, 0);
     return (uint64_t)(PRIO_MAX - MAX_OF(nice_value, 0));
@@ -57,12 +42,12 @@ struct circumstances circumstances_of_self(void)
     struct circumstances own = {
         .root = own_root(),
         .allowances[ALLOWANCE_PRIORITY] = own_priority(),
-        .preload = variable_if_set("LD_PRELOAD"),
+        .preload = variable_if_set(path_rules.preload_variable),
         .is_audited = variable_if_set("LD_AUDIT") != NULL,
     };
     for (size_t i = 0; i < COUNT_OF(limits); i++) {
         struct rlimit limit = {0};
-        syscall(SYS_prlimit64, 0, limits[i].resource, NULL, &limit);
+        getrlimit(limits[i].resource, &limit);
         own.allowances[i] = MIN_OF(limit.rlim_max, limits[i].ample);
         if (i == ALLOWANCE_STACK)
             own.stack_size = limit.rlim_cur;

@@ -243,7 +243,7 @@ void settings_init(struct settings *settings)
     for (enum setting setting = SETTING_DIR; setting < SETTING_COUNT; setting++)
         assign(settings, setting, specs[setting].fallback, SOURCE_DEFAULT, "the default");
     settings->values[SETTING_DIR].text =
-        user_path(&settings->arena, path_rules.cache_variable, ".cache", "shaderd");
+        user_path(&settings->arena, path_rules.cache_variable, path_rules.cache_folder, "shaderd");
 
     settings->config_path =
         user_path(&settings->arena, path_rules.config_variable, ".config", "shaderd/config");

@@ -8,7 +8,7 @@ pytest.register_assert_rewrite("world", "wine")
 
 import wine_selection  # noqa: E402
 from wine import Wine, WineWorld  # noqa: E402
-from world import CASES, ROOT, World, is_sanitized, need  # noqa: E402
+from world import CASES, ROOT, World, is_portable, is_sanitized, need  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -28,9 +28,14 @@ def pytest_configure(config):
     config.addinivalue_line(
         "markers", "confined: denies descriptors, memory or /proc, which sanitizers need to start"
     )
+    config.addinivalue_line("markers", "linux: tests a feature that the portable build lacks")
     option = config.option
+    conditions = [f"({option.markexpr})"] if option.markexpr else []
     if is_sanitized(option.build):
-        option.markexpr = "not confined"
+        conditions.append("not confined")
+    if is_portable(option.build):
+        conditions.append("not linux")
+    option.markexpr = " and ".join(conditions)
     config.wine = option.wine and Wine(option.wine, option.wine_tools, option.wine_all)
     if config.wine and not hasattr(config, "workerinput"):
         config.add_cleanup(config.wine.close)

@@ -49,6 +49,10 @@ def is_sanitized(build):
     return "SHADERD_SANITIZE:BOOL=ON" in Path(build, "CMakeCache.txt").read_text()
 
 
+def is_portable(build):
+    return "SHADERD_PORTABLE:BOOL=ON" in Path(build, "CMakeCache.txt").read_text()
+
+
 def need(name, newer=False):
     """A program that not every machine has. $TEST_TOOLS is a prefix with the newer ones."""
     if "TEST_UNDER_WINE" in os.environ and name.startswith("glsl"):

@@ -2,7 +2,7 @@
 # sanitizer's runtime, so it is built from its own copies of the few sources that it shares.
 add_library(shaderd-fork-server MODULE accept_loop.c preload.c tables.c ../../worker/bump_heap.c
   "${PROJECT_SOURCE_DIR}/proto/platform/linux/fork_protocol.c"
-  "${PROJECT_SOURCE_DIR}/proto/platform/posix/resources.c")
+  "${PROJECT_SOURCE_DIR}/proto/platform/linux/pages.c")
 target_compile_options(shaderd-fork-server PRIVATE -fno-sanitize=all -fno-plt)
 target_link_options(shaderd-fork-server PRIVATE -fno-sanitize=all)
 target_link_libraries(shaderd-fork-server PRIVATE ${CMAKE_DL_LIBS})

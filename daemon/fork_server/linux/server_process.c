@@ -83,7 +83,7 @@ static bool open_inherited(struct server_process *server, struct arena *arena, c
     server->control = handle_of_descriptor(ends[0]);
     handles[FORK_FD_DAEMON] = handle_of_descriptor(ends[1]);
     return handle_is_open(handles[FORK_FD_LIBRARY]) &&
-           descriptor_in_memory(slice_of(shader), &handles[0]) == 0 &&
+           descriptor_unnamed_file(slice_of(shader), &handles[0]) == 0 &&
            listen_at_random(server, arena, &handles[FORK_FD_LISTENER]);
 }
 

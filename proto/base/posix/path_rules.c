@@ -7,9 +7,11 @@ const struct path_rules path_rules = {
     .list_separator = ':',
     .program_suffix = "",
     .library_variable = "LD_LIBRARY_PATH",
+    .preload_variable = "LD_PRELOAD",
     .null_device = "/dev/null",
     .home_variable = "HOME",
     .cache_variable = "XDG_CACHE_HOME",
+    .cache_folder = ".cache",
     .config_variable = "XDG_CONFIG_HOME",
 };
 

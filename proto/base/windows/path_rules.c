@@ -13,6 +13,7 @@ const struct path_rules path_rules = {
     .null_device = "NUL",
     .home_variable = "USERPROFILE",
     .cache_variable = "LOCALAPPDATA",
+    .cache_folder = ".cache",
     .config_variable = "APPDATA",
 };
 

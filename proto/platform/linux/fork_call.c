@@ -4,6 +4,7 @@
 #include "proto/platform/file.h"
 #include "proto/platform/linux/fork_protocol.h"
 #include "proto/platform/posix/descriptor.h"
+#include "proto/platform/posix/peer.h"
 #include "proto/platform/resources.h"
 
 #include <errno.h>
@@ -22,7 +23,7 @@ static bool connect_to(const char *address, struct handle *connection)
     /* Once a server has gone, any user can take its name. */
     return descriptor_take(fd, connection) == 0 && descriptor_lift(connection) == 0 &&
            connect(descriptor_of(*connection), (const struct sockaddr *)&name, sizeof name) == 0 &&
-           descriptor_peer_is_us(descriptor_of(*connection));
+           peer_is_this_user(descriptor_of(*connection), NULL);
 }
 
 static bool describe_self(struct fork_request *request)
@@ -99,9 +100,9 @@ bool fork_call_start(struct fork_call *call, const char *address, const struct p
     const char *folder_path = spec->folder != NULL ? spec->folder : ".";
     const bool is_sent =
         describe_self(&request) && read_umask(&arena, &request.umask) &&
-        (spec->input == NULL || descriptor_in_memory(*spec->input, &input) == 0) &&
-        descriptor_in_memory(SLICE(""), &call->output) == 0 &&
-        descriptor_in_memory(SLICE(""), &call->errors) == 0 &&
+        (spec->input == NULL || descriptor_unnamed_file(*spec->input, &input) == 0) &&
+        descriptor_unnamed_file(SLICE(""), &call->output) == 0 &&
+        descriptor_unnamed_file(SLICE(""), &call->errors) == 0 &&
         descriptor_take(open(folder_path, O_PATH | O_CLOEXEC), &folder) == 0 &&
         descriptor_lift(&folder) == 0 && connect_to(address, &call->connection) &&
         send_request(call, &request, pack_strings(&arena, spec),

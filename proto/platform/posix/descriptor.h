@@ -1,4 +1,7 @@
-/* Handles as the descriptors that they are on Linux. Ints returned are 0 or an errno value. */
+/*
+ * Converts between handles and file descriptors, and makes descriptors. Every new descriptor is
+ * closed on exec. A function that returns int gives 0 or an errno value.
+ */
 #pragma once
 
 #include "proto/base/arena.h"
@@ -22,11 +25,25 @@ int descriptor_take(int fd, struct handle *handle);
  * bytes. */
 int descriptor_lift(struct handle *handle);
 
-/* Makes a file in memory that holds `bytes`. */
-int descriptor_in_memory(struct slice bytes, struct handle *file);
+/* Makes a file that has no name and holds `bytes`. */
+int descriptor_unnamed_file(struct slice bytes, struct handle *file);
 
 /* Reads all of such a file, and closes it. */
 struct slice descriptor_take_bytes(struct arena *arena, struct handle *file);
 
-/* Whether the other end of a local socket is this user's. */
-bool descriptor_peer_is_us(int fd);
+/* Makes an empty file that has no name. */
+int descriptor_new_file(struct handle *file);
+
+/* Makes a pipe. The first end is the one to read from. */
+int descriptor_new_pipe(struct handle ends[2]);
+
+/* These make local stream sockets that do not block. */
+int descriptor_new_socket(struct handle *opened);
+int descriptor_new_socket_pair(struct handle ends[2]);
+int descriptor_accept(int listener, struct handle *accepted);
+
+/* Makes the number `to` a copy of `from`. A child may call this function before its exec. */
+int descriptor_copy_to(int from, int to);
+
+/* Closes `first` and all higher descriptors. A child may call this function before its exec. */
+void descriptor_close_from(int first);

@@ -2,6 +2,8 @@
 
 #include "proto/base/path.h"
 #include "proto/platform/posix/descriptor.h"
+#include "proto/platform/posix/peer.h"
+#include "proto/platform/posix/short_path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,23 +18,22 @@ enum { BACKLOG = 4096 };
 
 typedef int attach_fn(int fd, const struct sockaddr_un *address);
 
-/* A socket's path may have 107 bytes. A longer one is reached through its folder's descriptor. */
 static int open_socket(const char *folder, attach_fn *attach, struct handle *opened)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     const size_t room = sizeof address.sun_path;
-    struct handle way = {0};
-    *opened = way;
+    struct short_path short_path = {0};
+    int error = 0;
+    *opened = (struct handle){0};
     if ((size_t)snprintf(address.sun_path, room, "%s/socket", folder) >= room) {
-        if (descriptor_take(open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC), &way) != 0)
-            return errno;
-        snprintf(address.sun_path, room, "/proc/self/fd/%d/socket", descriptor_of(way));
+        error = short_path_open(&short_path, folder);
+        snprintf(address.sun_path, room, "%s/socket", short_path.text);
     }
-    int error =
-        descriptor_take(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), opened);
+    if (error == 0)
+        error = descriptor_new_socket(opened);
     if (error == 0 && (error = attach(descriptor_of(*opened), &address)) != 0)
         handle_close(opened);
-    handle_close(&way);
+    short_path_close(&short_path);
     return error;
 }
 
@@ -40,15 +41,15 @@ static int attach_as_client(int fd, const struct sockaddr_un *address)
 {
     if (connect(fd, (const struct sockaddr *)address, sizeof *address) != 0)
         return errno;
-    return descriptor_peer_is_us(fd) ? 0 : EPERM;
+    return peer_is_this_user(fd, address->sun_path) ? 0 : EPERM;
 }
 
 static int attach_as_daemon(int fd, const struct sockaddr_un *address)
 {
     unlink(address->sun_path);
-    /* The file takes its mode from the descriptor, so it is never open to others. */
-    if (fchmod(fd, 0600) != 0 || bind(fd, (const struct sockaddr *)address, sizeof *address) != 0 ||
-        listen(fd, BACKLOG) != 0)
+    /* Nobody can connect before listen(), so the socket is never open to other users. */
+    if (bind(fd, (const struct sockaddr *)address, sizeof *address) != 0 ||
+        chmod(address->sun_path, 0600) != 0 || listen(fd, BACKLOG) != 0)
         return errno;
     return 0;
 }

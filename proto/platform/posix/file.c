@@ -12,15 +12,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { WALK_DESCRIPTORS = 16, PAGE = 4096, PREFAULT_SIZE = 4 * PAGE, HUGE_PREFAULT_SIZE = 4 << 20 };
-
-#ifndef MADV_POPULATE_WRITE
-#define MADV_POPULATE_WRITE 23 /* since Linux 5.14 */
-#endif
+enum { WALK_DESCRIPTORS = 16 };
 
 static uint64_t nanoseconds(struct timespec time)
 {
@@ -66,16 +61,6 @@ int file_open(const char *path, enum file_use use, struct handle *file)
                                 [OPEN_TO_WRITE] = O_WRONLY | O_CREAT | O_TRUNC,
                                 [OPEN_TO_APPEND] = O_WRONLY | O_CREAT | O_APPEND};
     return descriptor_take(open(path, flags[use] | O_CLOEXEC, 0666), file);
-}
-
-/* One call is cheaper than a fault for each page. */
-void file_prefault(char *data, size_t size)
-{
-    const size_t skipped = PAGE - (uintptr_t)data % PAGE;
-    if (size >= HUGE_PREFAULT_SIZE)
-        madvise(data + skipped, size - skipped, MADV_HUGEPAGE);
-    if (size >= PREFAULT_SIZE)
-        madvise(data + skipped, size - skipped, MADV_POPULATE_WRITE);
 }
 
 bool file_is_link(const char *path)

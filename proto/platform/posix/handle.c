@@ -4,8 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 enum { MAX_CAPTURE = 1 << 30 };
@@ -74,9 +72,9 @@ int descriptor_lift(struct handle *handle)
     return handle_is_open(*handle) ? 0 : EMFILE;
 }
 
-int descriptor_in_memory(struct slice bytes, struct handle *file)
+int descriptor_unnamed_file(struct slice bytes, struct handle *file)
 {
-    int error = descriptor_take(memfd_create("shaderd", MFD_CLOEXEC), file);
+    int error = descriptor_new_file(file);
     if (error == 0 && (error = handle_write(*file, bytes)) != 0)
         handle_close(file);
     lseek(descriptor_of(*file), 0, SEEK_SET);
@@ -90,11 +88,4 @@ struct slice descriptor_take_bytes(struct arena *arena, struct handle *file)
     file_read_handle(arena, *file, stamp_of_handle(*file), MAX_CAPTURE, &bytes);
     handle_close(file);
     return bytes;
-}
-
-bool descriptor_peer_is_us(int fd)
-{
-    struct ucred peer = {.uid = (uid_t)-1};
-    getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
-    return peer.uid == geteuid();
 }

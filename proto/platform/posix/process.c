@@ -2,8 +2,9 @@
 
 #include "proto/base/mem.h"
 #include "proto/platform/clock.h"
-#include "proto/platform/file.h"
 #include "proto/platform/posix/descriptor.h"
+#include "proto/platform/posix/lifetime.h"
+#include "proto/platform/posix/process_table.h"
 #include "proto/platform/self.h"
 
 #include <errno.h>
@@ -12,10 +13,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,9 +22,7 @@ enum {
     LAST_BACKOFF_MS = 1280,
     BLIND_POLL_MS = 5,
     MAX_PASSED_FDS = 8,
-    MAX_INHERITED_FDS = 1 << 16,
     FIRST_HANDED_FD = 3,
-    MAX_PROC_SIZE = 1 << 16,
 };
 
 static atomic_bool forgoes_retries;
@@ -61,22 +57,6 @@ struct launch {
     pid_t parent;
 };
 
-/* A parent outside the child's PID namespace shows as 0. */
-static bool is_orphan(pid_t parent)
-{
-    const pid_t current = getppid();
-    return current != parent && current != 0;
-}
-
-/* Linux has one call for this since 5.9. */
-static void close_from(int first)
-{
-    if (syscall(SYS_close_range, first, ~0U, 0) == 0)
-        return;
-    for (int fd = first; fd < MAX_INHERITED_FDS; fd++)
-        close(fd);
-}
-
 /* Returns only on failure. */
 static void become_child(const struct launch *launch, int *report_fd)
 {
@@ -89,7 +69,7 @@ static void become_child(const struct launch *launch, int *report_fd)
     /* A compiler must not run on for a client that has gone. posix_spawn() cannot ask for that. */
     if (map->is_detached)
         setsid();
-    else if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || is_orphan(launch->parent))
+    else if (!lifetime_prepare_child(launch->parent))
         return;
 
     /* Lift each source above the targets first, so that no dup2() overwrites a later source. */
@@ -106,9 +86,9 @@ static void become_child(const struct launch *launch, int *report_fd)
             return;
     }
     if (map->is_detached) {
-        *report_fd =
-            *report_fd == map->count ? map->count : dup3(*report_fd, map->count, O_CLOEXEC);
-        close_from(map->count + 1);
+        if (*report_fd != map->count && descriptor_copy_to(*report_fd, map->count) == 0)
+            *report_fd = map->count;
+        descriptor_close_from(map->count + 1);
     }
     if (launch->folder == NULL || chdir(launch->folder) == 0)
         execve(launch->program, launch->arguments, launch->environment);
@@ -116,23 +96,25 @@ static void become_child(const struct launch *launch, int *report_fd)
 
 static int try_launch(pid_t *pid, const struct launch *launch)
 {
-    int report[2];
-    if (pipe2(report, O_CLOEXEC) != 0)
-        return errno;
+    struct handle report[2];
+    int error = descriptor_new_pipe(report);
+    if (error != 0)
+        return error;
     *pid = fork();
     if (*pid == 0) {
-        become_child(launch, &report[1]);
+        int report_fd = descriptor_of(report[1]);
+        become_child(launch, &report_fd);
         const int failure = errno;
-        handle_write(handle_of_descriptor(report[1]), SLICE_OVER(failure));
+        handle_write(handle_of_descriptor(report_fd), SLICE_OVER(failure));
         _exit(EXIT_FAILURE);
     }
-    int error = *pid < 0 ? errno : 0;
-    close(report[1]);
+    error = *pid < 0 ? errno : 0;
+    handle_close(&report[1]);
     size_t count = 0;
-    handle_read(handle_of_descriptor(report[0]), (char *)&error, sizeof error, &count);
+    handle_read(report[0], (char *)&error, sizeof error, &count);
     if (count > 0)
         waitpid(*pid, NULL, 0);
-    close(report[0]);
+    handle_close(&report[0]);
     return error;
 }
 
@@ -166,11 +148,11 @@ int process_start(struct process *process, const struct process_spec *spec)
 {
     *process = (struct process){.started_us = clock_now_us()};
     struct handle input = {0};
-    int error = spec->input != NULL ? descriptor_in_memory(*spec->input, &input) : 0;
+    int error = spec->input != NULL ? descriptor_unnamed_file(*spec->input, &input) : 0;
     if (error == 0)
-        error = descriptor_in_memory(SLICE(""), &process->output);
+        error = descriptor_unnamed_file(SLICE(""), &process->output);
     if (error == 0)
-        error = descriptor_in_memory(SLICE(""), &process->errors);
+        error = descriptor_unnamed_file(SLICE(""), &process->errors);
     const struct fd_map map = {
         {descriptor_of(input), descriptor_of(process->output), descriptor_of(process->errors)},
         3,
@@ -185,7 +167,7 @@ int process_start(struct process *process, const struct process_spec *spec)
         return error;
     }
     process->id = (uint32_t)pid;
-    process->exit = handle_of_descriptor((int)syscall(SYS_pidfd_open, pid, 0));
+    lifetime_watch_child(process);
     return 0;
 }
 
@@ -214,7 +196,9 @@ bool process_wait(const struct process *process, int timeout_ms)
     struct pollfd ended = {.fd = descriptor_of(process->exit), .events = POLLIN};
     poll(&ended, 1, ended.fd >= 0 ? timeout_ms : MIN_OF(timeout_ms, BLIND_POLL_MS));
     siginfo_t info = {0};
-    return waitid(P_PID, process->id, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+    /* macOS also reports a child that has only been stopped. */
+    return waitid(P_PID, process->id, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           (info.si_pid != 0 && info.si_code != CLD_STOPPED);
 }
 
 static struct process_end reap(pid_t pid)
@@ -233,57 +217,26 @@ static struct process_end reap(pid_t pid)
     };
 }
 
-/* A PID namespace may have kept the outer /proc, where our numbers stand for other processes. */
-static bool proc_has_our_numbers(struct arena *arena)
+/* Returns the process and its descendants, because a compiler may be behind a script. */
+static struct process_ids family_of(struct arena *arena, pid_t pid)
 {
-    struct slice status;
-    if (file_read(arena, "/proc/self/status", MAX_PROC_SIZE, &status) != 0)
-        return false;
-    /* That line has our number in each namespace, from that of /proc inwards. */
-    static const char label[] = "\nNSpid:\t";
-    const char *line = strstr(status.data, label);
-    const char *numbers = line != NULL ? line + strlen(label) : "";
-    return numbers[strcspn(numbers, "\t\n")] != '\t';
-}
-
-/* "" if the process is gone, or /proc does not show it. */
-static const char *read_proc(struct arena *arena, pid_t pid, const char *name)
-{
-    struct slice text = SLICE("");
-    if (proc_has_our_numbers(arena))
-        file_read(arena, arena_printf(arena, "/proc/%d/%s", (int)pid, name), MAX_PROC_SIZE, &text);
-    return text.data;
-}
-
-struct family {
-    VEC_FIELDS(pid_t);
-};
-
-/* The process and its descendants: a compiler may be behind a script. */
-static struct family family_of(struct arena *arena, pid_t pid)
-{
-    struct family family = {0};
+    struct process_ids family = {0};
     VEC_PUSH(arena, &family, pid);
-    for (size_t i = 0; i < family.count; i++) {
-        const pid_t parent = family.items[i];
-        char *rest = mem_unconst(
-            read_proc(arena, parent, arena_printf(arena, "task/%d/children", (int)parent)));
-        for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
-            VEC_PUSH(arena, &family, child);
-    }
+    for (size_t i = 0; i < family.count; i++)
+        process_table_add_children(arena, family.items[i], &family);
     return family;
 }
 
 struct process_end process_finish(struct process *process, struct arena *arena)
 {
-    const struct family running =
-        process_wait(process, 0) ? (struct family){0} : family_of(arena, (pid_t)process->id);
+    const struct process_ids running =
+        process_wait(process, 0) ? (struct process_ids){0} : family_of(arena, (pid_t)process->id);
     for (size_t i = 0; i < running.count; i++)
         kill(running.items[i], SIGKILL);
+    lifetime_release_child(process);
     struct process_end end = reap((pid_t)process->id);
     end.output = descriptor_take_bytes(arena, &process->output);
     end.errors = descriptor_take_bytes(arena, &process->errors);
-    handle_close(&process->exit);
     return end;
 }
 
@@ -325,19 +278,10 @@ void process_cap_memory(const struct process *child, uint64_t max_memory)
     (void)child, (void)max_memory;
 }
 
-uint64_t process_resident_bytes(uint32_t id)
-{
-    struct arena arena = {0};
-    const char *second_field = strchr(read_proc(&arena, (pid_t)id, "statm"), ' ');
-    const uint64_t pages = second_field != NULL ? strtoull(second_field, NULL, 10) : 0;
-    arena_close(&arena);
-    return pages * (uint64_t)sysconf(_SC_PAGESIZE);
-}
-
 uint64_t process_family_resident_bytes(uint32_t id)
 {
     struct arena arena = {0};
-    const struct family family = family_of(&arena, (pid_t)id);
+    const struct process_ids family = family_of(&arena, (pid_t)id);
     uint64_t bytes = 0;
     for (size_t i = 0; i < family.count; i++)
         bytes += process_resident_bytes((uint32_t)family.items[i]);
@@ -349,17 +293,4 @@ struct slice process_text(struct arena *arena, struct slice bytes)
 {
     (void)arena;
     return bytes;
-}
-
-const char *process_describe_crash(struct arena *arena, uint32_t crash)
-{
-#define NAMED(name) [SIG##name] = #name
-    static const char *const names[] = {
-        NAMED(HUP),  NAMED(INT),  NAMED(QUIT), NAMED(ILL),  NAMED(TRAP), NAMED(ABRT),
-        NAMED(BUS),  NAMED(FPE),  NAMED(KILL), NAMED(USR1), NAMED(SEGV), NAMED(USR2),
-        NAMED(PIPE), NAMED(ALRM), NAMED(TERM), NAMED(XCPU), NAMED(XFSZ), NAMED(VTALRM),
-        NAMED(PROF), NAMED(POLL), NAMED(PWR),  NAMED(SYS)};
-    if (crash >= COUNT_OF(names) || names[crash] == NULL)
-        return arena_printf(arena, "signal %u", crash);
-    return arena_printf(arena, "signal %u (SIG%s, %s)", crash, names[crash], strsignal((int)crash));
 }

@@ -11,14 +11,15 @@
 
 int stream_make_pair(struct handle *ours, struct handle *theirs, bool do_theirs_block)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) != 0)
-        return errno;
+    struct handle ends[2];
+    int error = descriptor_new_socket_pair(ends);
+    if (error != 0)
+        return error;
     if (do_theirs_block)
-        fcntl(ends[1], F_SETFL, 0);
-    *ours = handle_of_descriptor(ends[0]);
-    *theirs = handle_of_descriptor(ends[1]);
-    const int error = descriptor_lift(ours);
+        fcntl(descriptor_of(ends[1]), F_SETFL, 0);
+    *ours = ends[0];
+    *theirs = ends[1];
+    error = descriptor_lift(ours);
     if (error != 0)
         handle_close(theirs);
     return error;

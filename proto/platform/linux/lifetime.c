@@ -1,0 +1,31 @@
+#include "proto/platform/posix/lifetime.h"
+
+#include "proto/platform/posix/descriptor.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+bool lifetime_prepare_child(pid_t parent)
+{
+    lifetime_end_with_parent();
+    /* The parent may have ended already. A parent outside the child's PID namespace shows as 0. */
+    const pid_t current = getppid();
+    return current == parent || current == 0;
+}
+
+void lifetime_watch_child(struct process *child)
+{
+    child->exit = handle_of_descriptor((int)syscall(SYS_pidfd_open, child->id, 0));
+}
+
+void lifetime_release_child(struct process *child)
+{
+    handle_close(&child->exit);
+}
+
+void lifetime_end_with_parent(void)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+}

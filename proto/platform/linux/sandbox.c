@@ -1,0 +1,10 @@
+#include "proto/platform/file.h"
+#include "proto/platform/resources.h"
+
+/* The kernel gives the machine's own PID namespace this inode number. */
+#define INITIAL_PID_NAMESPACE 0xEFFFFFFCU
+
+bool resources_may_end_with_sandbox(void)
+{
+    return stamp_of_path("/proc/self/ns/pid").id.inode != INITIAL_PID_NAMESPACE;
+}
