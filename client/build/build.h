@@ -11,8 +11,9 @@ struct build {
     struct sources sources;
     struct arena arena;
     struct progress progress;
-    bool has_used_stdout; /* a command wrote its output there, so no summary may follow */
-    json_t *report;       /* what --json prints; the counts are added at the end */
+    struct strings listed; /* the lines that --list prints */
+    bool has_used_stdout;  /* a command wrote its output there, so no summary may follow */
+    json_t *report;        /* what --json prints; the counts are added at the end */
 };
 
 /* Each returns why it could not start or finish, or null. A failed compile is only counted. */

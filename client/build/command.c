@@ -26,12 +26,11 @@ static void print_skipped(const json_t *report)
     }
 }
 
-static void render_list(struct arena *arena, const json_t *report)
+/* The lines do not pass through JSON, which could not hold a file name that is not UTF-8. */
+static void print_list(const struct strings *lines)
 {
-    (void)arena;
-    const json_t *names = json_object_get(report, "variants");
-    for (size_t i = 0; i < json_array_size(names); i++)
-        puts(json_string_value(json_array_get(names, i)));
+    for (size_t i = 0; i < lines->count; i++)
+        puts(lines->items[i]);
 }
 
 static const char *summary_of(struct arena *arena, const json_t *report, const char *noun)
@@ -76,9 +75,15 @@ static void print_outcome(struct build *build, const struct cli *cli, const char
         fprintf(stderr, "%s\n", error);
     if (!build->options->lists)
         progress_report(&build->progress, build->report);
+    else if (error == NULL && cli_has(cli, "--json"))
+        json_object_set_new(build->report, "variants", json_from_strings(&build->listed));
+    if (cli_has(cli, "--json"))
+        progress_report_messages(&build->progress, error, build->report);
     json_put_text(build->report, "error", error);
-    if (cli_has(cli, "--json") || build->options->lists)
-        render_report(build->report, render_list, cli_has(cli, "--json"));
+    if (cli_has(cli, "--json"))
+        render_report(build->report, NULL, true);
+    else if (build->options->lists)
+        print_list(&build->listed);
     else if (build->progress.failed > 0)
         cli_fail(EXIT_FAILURE, "%s%s", summary_of(&build->arena, build->report, noun),
                  is_commands ? "" : "; nothing was replaced");

@@ -1,6 +1,5 @@
 #include "client/build/plan.h"
 
-#include "client/build/manifest/glob.h"
 #include "client/build/manifest/load.h"
 #include "client/compilers/compilers.h"
 #include "proto/base/path.h"
@@ -9,7 +8,7 @@ const char *plan_module_path(const struct build_options *options, struct arena *
                              const struct variant *variant)
 {
     return path_resolve(arena, options->output_folder != NULL ? options->output_folder : "",
-                        arena_printf(arena, "%s.spv", variant->name));
+                        variant->file_name);
 }
 
 /* Loads the manifest, and finds a toolchain of the compiler that it names. */
@@ -58,41 +57,18 @@ static const char *check_templates(const struct plan *plan, struct arena *arena)
     return error;
 }
 
-static const char *select_variants(struct plan *plan, struct build *build)
+static const char *list_entry(const struct plan *plan, struct build *build,
+                              const struct variant *variant)
 {
-    const struct strings *globs = &build->options->only;
-    bool *has_matched = ARENA_NEW(&build->arena, bool, globs->count);
-    for (size_t i = 0; i < plan->variants.count; i++) {
-        bool is_selected = globs->count == 0;
-        for (size_t j = 0; j < globs->count; j++) {
-            const bool matches =
-                glob_matches(slice_of(globs->items[j]), plan->variants.items[i].name);
-            has_matched[j] |= matches;
-            is_selected |= matches;
-        }
-        if (is_selected)
-            VEC_PUSH(&build->arena, &plan->selected, i);
-    }
-    for (size_t i = 0; i < globs->count; i++) {
-        if (!has_matched[i])
-            return arena_printf(
-                &build->arena, "shaderd: --only '%s' matches no variant; --list prints their names",
-                globs->items[i]);
-    }
-    return NULL;
-}
-
-static json_t *list_entry(const struct plan *plan, const struct build_options *options,
-                          const struct variant *variant)
-{
-    if (!options->lists_commands)
-        return json_from_bytes(slice_of(variant->name));
-    struct arena arena = {0};
+    if (!build->options->lists_commands)
+        return variant->name;
+    struct arena scratch = {0};
     const struct resolved resolved =
-        resolve_variant(&plan->resolver, variant, &arena, BRACES_EXPANDED);
-    json_t *line = json_from_bytes(slice_of(compile_flags_line(
-        &resolved.flags, &arena, variant->source, plan_module_path(options, &arena, variant))));
-    arena_close(&arena);
+        resolve_variant(&plan->resolver, variant, &scratch, BRACES_EXPANDED);
+    const char *output = plan_module_path(build->options, &scratch, variant);
+    const char *line = arena_text(
+        &build->arena, compile_flags_line(&resolved.flags, &scratch, variant->source, output));
+    arena_close(&scratch);
     return line;
 }
 
@@ -108,12 +84,13 @@ static void report_plan(const struct plan *plan, struct build *build)
         json_put_text(feature, "why_not", state->why_missing);
         json_put_count(feature, "skipped", state->skipped);
     }
-    if (!build->options->lists)
-        return;
-    json_t *names = json_put_array(build->report, "variants");
-    for (size_t i = 0; i < plan->selected.count; i++)
-        json_array_append_new(names, list_entry(plan, build->options,
-                                                &plan->variants.items[plan->selected.items[i]]));
+    for (size_t i = 0; i < plan->manifest.warnings.count; i++)
+        progress_add_diagnostic(&build->progress, DIAGNOSTIC_WARNING,
+                                slice_of(plan->manifest.warnings.items[i]), NULL, NULL);
+    for (size_t i = 0; i < plan->selected.count && build->options->lists; i++) {
+        const char *line = list_entry(plan, build, &plan->variants.items[plan->selected.items[i]]);
+        VEC_PUSH(&build->arena, &build->listed, line);
+    }
 }
 
 const char *plan_make(struct plan *plan, struct build *build)
@@ -133,7 +110,8 @@ const char *plan_make(struct plan *plan, struct build *build)
     if (error == NULL)
         error = check_templates(plan, arena);
     if (error == NULL)
-        error = select_variants(plan, build);
+        error = selection_make(&plan->selected, arena, &build->options->only, &plan->manifest,
+                               &plan->variants);
     if (error == NULL)
         report_plan(plan, build);
     return error;

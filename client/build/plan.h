@@ -2,14 +2,15 @@
 #pragma once
 
 #include "client/build/build.h"
+#include "client/build/selection.h"
 
 /* It points into itself, so it must not be moved. */
 struct plan {
     struct manifest manifest;
     struct resolver resolver;
     struct features features;
-    struct variants variants; /* all that the toolchain can build */
-    VEC(size_t) selected;     /* indexes of those that --only leaves */
+    struct variants variants;  /* all that the toolchain can build */
+    struct selection selected; /* those that --only leaves */
 };
 
 /* Also adds the features, and any list, to the build's report. Returns a mistake's line, or null.

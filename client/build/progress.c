@@ -87,14 +87,17 @@ void progress_add_diagnostic(struct progress *progress, enum diagnostic_kind kin
         table_put(&progress->by_text, text, diagnostic);
         VEC_PUSH(arena, &progress->diagnostics, diagnostic);
     }
-    VEC_PUSH(arena, &diagnostic->names, arena_text(arena, name));
+    if (name != NULL)
+        VEC_PUSH(arena, &diagnostic->names, arena_text(arena, name));
 }
 
 static void put_diagnostic(struct buf *out, const struct diagnostic *diagnostic, const char *noun)
 {
     const struct strings *names = &diagnostic->names;
-    buf_printf(out, "%.*s\n  in %zu %s%s:", SLICE_FORMAT(diagnostic->text), names->count, noun,
-               text_plural(names->count));
+    buf_printf(out, "%.*s\n", SLICE_FORMAT(diagnostic->text));
+    if (names->count == 0)
+        return;
+    buf_printf(out, "  in %zu %s%s:", names->count, noun, text_plural(names->count));
     for (size_t i = 0; i < MIN_OF(names->count, (size_t)NAMES_SHOWN); i++)
         buf_printf(out, "%s %s", i > 0 ? "," : "", names->items[i]);
     if (names->count > NAMES_SHOWN)
@@ -117,8 +120,6 @@ void progress_print_diagnostics(struct progress *progress, const char *noun)
 
 void progress_report(const struct progress *progress, json_t *report)
 {
-    static const char *const kinds[] = {
-        [DIAGNOSTIC_ERROR] = "error", [DIAGNOSTIC_WARNING] = "warning", [DIAGNOSTIC_NOTE] = "note"};
     json_put_count(report, "total", progress->total);
     json_put_count(report, "cached", progress->cached);
     json_put_count(report, "compiled", progress->done - progress->cached - progress->failed);
@@ -126,15 +127,45 @@ void progress_report(const struct progress *progress, json_t *report)
     json_put_count(report, "not_tried", progress->total - progress->done);
     json_put_count(report, "not_validated", progress->not_validated);
     json_put_count(report, "milliseconds", (clock_now_us() - progress->started_us) / 1000);
-    json_t *messages = json_put_array(report, "messages");
-    for (size_t i = 0; i < progress->diagnostics.count; i++) {
-        const struct diagnostic *diagnostic = progress->diagnostics.items[i];
-        json_t *message = json_push_object(messages);
-        json_put_text(message, "kind", kinds[diagnostic->kind]);
-        json_put_bytes(message, "text", diagnostic->text);
-        json_put_text(message, "command", diagnostic->command);
-        json_object_set_new(message, "names", json_from_strings(&diagnostic->names));
+}
+
+static void put_location(json_t *object, const struct location *location)
+{
+    json_put_text(object, "file", location->file);
+    json_object_set_new(object, "line",
+                        location->line > 0 ? json_integer(location->line) : json_null());
+    json_object_set_new(object, "column",
+                        location->column > 0 ? json_integer(location->column) : json_null());
+    json_put_text(object, "severity", diagnostic_kind_name(location->kind));
+}
+
+static void put_message(json_t *message, const struct diagnostic *diagnostic)
+{
+    struct arena arena = {0};
+    const struct locations locations = locations_find(&arena, diagnostic->text, diagnostic->kind);
+    const struct location first = locations_first_of(&locations, diagnostic->kind);
+    json_put_text(message, "kind", diagnostic_kind_name(diagnostic->kind));
+    json_put_bytes(message, "text", diagnostic->text);
+    put_location(message, &first);
+    json_put_text(message, "command", diagnostic->command);
+    json_object_set_new(message, "names", json_from_strings(&diagnostic->names));
+    json_t *list = json_put_array(message, "locations");
+    for (size_t i = 0; i < locations.count; i++) {
+        json_t *entry = json_push_object(list);
+        put_location(entry, &locations.items[i]);
+        json_put_bytes(entry, "text", locations.items[i].text);
     }
+    arena_close(&arena);
+}
+
+void progress_report_messages(const struct progress *progress, const char *error, json_t *report)
+{
+    json_t *messages = json_put_array(report, "messages");
+    for (size_t i = 0; i < progress->diagnostics.count; i++)
+        put_message(json_push_object(messages), progress->diagnostics.items[i]);
+    if (error != NULL)
+        put_message(json_push_object(messages),
+                    &(struct diagnostic){.kind = DIAGNOSTIC_ERROR, .text = slice_of(error)});
 }
 
 int progress_write_trace(const struct progress *progress, const char *path)

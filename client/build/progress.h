@@ -1,10 +1,9 @@
 /* Follows a build: its progress, its counts, and its messages, each shown once. */
 #pragma once
 
+#include "client/build/locations.h"
 #include "client/exec/task.h"
 #include "proto/program/json.h"
-
-enum diagnostic_kind { DIAGNOSTIC_ERROR, DIAGNOSTIC_WARNING, DIAGNOSTIC_NOTE };
 
 /* One message, with the names of all the variants or commands that it was given for. */
 struct diagnostic {
@@ -38,15 +37,18 @@ void progress_count(struct progress *progress, bool is_cached, bool has_failed);
 /* Puts a task on the timeline. */
 void progress_trace(struct progress *progress, const struct task *task, const char *name);
 
-/* Does nothing for an empty text. */
+/* Does nothing for an empty text. `name` is null for a message about the whole build. */
 void progress_add_diagnostic(struct progress *progress, enum diagnostic_kind kind,
                              struct slice text, const char *name, const char *command);
 
 /* Clears the bar, and prints to standard error. `noun` is "variant" or "command". */
 void progress_print_diagnostics(struct progress *progress, const char *noun);
 
-/* Adds the counts and the diagnostics to the report that --json prints. */
+/* Adds the counts to the report that --json prints. */
 void progress_report(const struct progress *progress, json_t *report);
+
+/* Adds the diagnostics to that report, and then the `error` that ended the build, if any. */
+void progress_report_messages(const struct progress *progress, const char *error, json_t *report);
 
 /* In the trace event format, for Perfetto. Returns 0 or an errno value. */
 int progress_write_trace(const struct progress *progress, const char *path);

@@ -53,6 +53,16 @@ static void add_unused_axes(json_t *list, const struct span *span)
     }
 }
 
+static void add_choices(json_t *entry, const struct variant *variant)
+{
+    json_put_text(entry, "id", variant->id);
+    json_t *axes = json_put_object(entry, "axes");
+    for (size_t i = 0; i < variant->shader->axes.count; i++) {
+        const struct axis *axis = &variant->shader->axes.items[i];
+        json_put_text(axes, axis->name, axis_choice(axis, variant->number)->label);
+    }
+}
+
 void variant_report_add(json_t *report, const struct plan *plan,
                         const struct variant_result *results, bool was_committed)
 {
@@ -69,6 +79,7 @@ void variant_report_add(json_t *report, const struct plan *plan,
         json_t *entry = json_push_object(list);
         json_put_text(entry, "name", variants[index].name);
         json_put_text(entry, "source", variants[index].source);
+        add_choices(entry, &variants[index]);
         json_put_text(entry, "outcome", outcomes[results[index].outcome]);
         json_put_real(entry, "milliseconds", (double)results[index].elapsed_us / 1000);
         json_put_real(entry, "compile_milliseconds", (double)results[index].compile_us / 1000);

@@ -1,27 +1,18 @@
 #include "proto/program/json.h"
 
 #include "proto/base/mem.h"
+#include "proto/base/utf8.h"
 
-/* The size of the first character, or 0 if it is not UTF-8. Jansson is the judge. */
-static size_t character_size(struct slice bytes)
-{
-    const unsigned char first = (unsigned char)bytes.data[0];
-    if (first < 0x80)
-        return 1;
-    const size_t size = MIN_OF(bytes.size, 2U + (first >= 0xe0) + (first >= 0xf0));
-    json_t *character = json_stringn(bytes.data, size);
-    const bool is_valid = character != NULL;
-    json_decref(character);
-    return is_valid ? size : 0;
-}
+#define REPLACEMENT_CHARACTER SLICE("\xef\xbf\xbd")
 
 json_t *json_from_bytes(struct slice bytes)
 {
     struct buf text = {0};
     while (bytes.size > 0) {
-        const size_t size = character_size(bytes);
-        buf_append(&text, (struct slice){bytes.data, size});
-        bytes = slice_after(bytes, MAX_OF(size, 1));
+        const struct slice before = bytes;
+        const bool is_valid = utf8_take(&bytes) < UTF8_INVALID;
+        buf_append(&text, is_valid ? (struct slice){before.data, before.size - bytes.size}
+                                   : REPLACEMENT_CHARACTER);
     }
     json_t *string = json_stringn(text.size > 0 ? text.data : "", text.size);
     buf_close(&text);

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-/* JSON holds only UTF-8, so any other byte is left out. */
+/* JSON holds only UTF-8, so any other byte becomes the replacement character, U+FFFD. */
 json_t *json_from_bytes(struct slice bytes);
 
 json_t *json_from_strings(const struct strings *strings);

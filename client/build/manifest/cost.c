@@ -15,6 +15,7 @@ enum {
     /* What each costs a variant even if it is empty. */
     AXIS_SIZE = 4,
     RULE_SIZE = 48,
+    MATCHES_PER_SOURCE_TEST = 20, /* that take as long as testing one path does */
 };
 
 /* In bytes and matches. These are real numbers, so that no product can overflow. */
@@ -90,9 +91,13 @@ static void add_shader(struct cost *cost, const struct shader *shader,
         cost->arguments_size += files * (double)pattern_count_matches(&rule->pattern, shader) *
                                 (RULE_SIZE + attributes_size(&rule->attributes, label_size));
     }
-    for (size_t i = 0; i < shader->exclusions.count; i++)
+    for (size_t i = 0; i < shader->exclusions.count; i++) {
+        const struct pattern *pattern = &shader->exclusions.items[i].pattern;
+        /* An exclusion that names sources is tried for each file. */
         cost->exclusion_matches +=
-            (double)pattern_count_matches(&shader->exclusions.items[i], shader);
+            (double)pattern_count_matches(pattern, shader) *
+            (1 + files * (double)pattern->sources.count * MATCHES_PER_SOURCE_TEST);
+    }
 }
 
 static const char *passed_limit(const struct cost *cost)

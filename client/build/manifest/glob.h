@@ -1,4 +1,7 @@
-/* Wildcards as in a shell: *, ? and [...] within a name, and ** for any number of folders. */
+/*
+ * Wildcards as in a shell: *, ? and [...] within a name, and ** for any number of folders. Both ?
+ * and [...] stand for one character of UTF-8 text, however many bytes it has.
+ */
 #pragma once
 
 #include "client/includes/sources.h"
@@ -8,13 +11,26 @@ struct glob {
     size_t fixed_size;      /* of the folders that they all start with, before any wildcard */
     struct strings folders; /* in which a new file could match; as seen from the working folder */
     uint64_t work;          /* the bytes of all the paths that were tried */
+    bool is_abandoned;      /* the search passed GLOB_MAX_WORK, so matches are missing */
 };
+
+enum { GLOB_MAX_WORK = 64 << 20 };
 
 bool glob_has_wildcard(const char *pattern);
 
-/* Here * and ? match a slash too. */
-bool glob_matches(struct slice pattern, const char *text);
+/* Returns the size of the folders before the first wildcard, with their last slash. */
+size_t glob_fixed_size(const char *pattern);
 
-/* Searches from `folder`. No wildcard matches a leading dot. `sources` watches the folders. */
+/* Matches text that is not a path, so * and ? match a slash too. */
+bool glob_matches(struct slice pattern, struct slice text);
+
+/* Matches a normalized path, in which only ** can pass a slash. */
+bool glob_matches_path(struct slice pattern, struct slice path);
+
+/*
+ * Searches from `folder`. No wildcard matches a leading dot. A folder that links make reachable by
+ * several paths is searched under each of them, except that ** does not follow a link back to a
+ * folder that it is inside. `sources` watches the folders.
+ */
 struct glob glob_find(struct arena *arena, struct sources *sources, const char *folder,
                       const char *pattern);

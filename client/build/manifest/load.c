@@ -141,7 +141,8 @@ static void read_root(struct loader *loader, const struct members *root)
 const char *manifest_load(struct manifest *manifest, struct arena *arena, struct sources *sources,
                           const char *path, const struct compiler *compiler)
 {
-    *manifest = (struct manifest){.path = path, .compiler = compiler};
+    *manifest = (struct manifest){
+        .path = path, .working_folder = file_working_folder(arena), .compiler = compiler};
     const struct seen_path *seen = sources_look(sources, path, true);
     if (seen->source == NULL)
         return arena_printf(arena, "shaderd: cannot read the manifest %s: %s", path,
@@ -154,6 +155,7 @@ const char *manifest_load(struct manifest *manifest, struct arena *arena, struct
     read_features(&loader, &roots);
     for (size_t i = 0; i < roots.count; i++)
         read_root(&loader, &roots.items[i]);
+    rules_check_sources(&loader);
     table_close(&roots.seen);
     table_close(&loader.features);
     return loader.document.error;

@@ -28,8 +28,16 @@ const char *attributes_check_macro_name(struct arena *arena, const char *name);
 
 struct shader shader_read(struct loader *loader, const struct node *entry);
 
-/* Adds the entries of 'when'. Without a shader, they may test only features. */
+/* Sets the shader's files from the entries of its 'source'. Its axes must have been read. */
+void shader_sources_read(struct loader *loader, const struct nodes *entries, struct shader *shader);
+
+struct source_test source_test_read(struct loader *loader, const struct node *node);
+
+/* Adds the entries of 'when'. Without a shader, they may test only features and sources. */
 void rules_read(struct loader *loader, const struct node *node, const struct shader *shader,
                 struct rules *rules);
 
 void exclusions_read(struct loader *loader, const struct node *node, struct shader *shader);
+
+/* Once all shaders are read, fails for a rule or an exclusion whose source matches no file. */
+void rules_check_sources(struct loader *loader);

@@ -29,3 +29,17 @@ const char *manifest_find_file(struct sources *sources, struct arena *arena,
         *path = arena_printf(arena, "./%s", *path);
     return NULL;
 }
+
+bool source_filter_passes(const struct source_filter *filter, const char *full_path)
+{
+    bool needs_match = false;
+    bool has_match = false;
+    for (size_t i = 0; i < filter->count; i++) {
+        const bool matches = source_glob_matches(&filter->items[i].glob, full_path);
+        if (matches && filter->items[i].is_exception)
+            return false;
+        needs_match |= !filter->items[i].is_exception;
+        has_match |= matches;
+    }
+    return has_match || !needs_match;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/build/manifest/document.h"
+#include "client/build/manifest/source_glob.h"
 #include "client/exec/compiler.h"
 
 enum { MANIFEST_MAX_VARIANTS = 1000000 };
@@ -43,11 +44,25 @@ struct condition {
     VEC(size_t) choices; /* a variant meets the condition if it has any of them */
 };
 
-struct pattern {
-    VEC_FIELDS(struct condition); /* a variant matches if it meets all of them */
+/* A path or a glob that sources are tested against. */
+struct source_test {
+    struct source_glob glob;
+    const struct node *node;
+    bool is_exception; /* written as !PATH */
 };
 
-/* An entry of 'when'. */
+/* A source passes if it matches no exception, and, where there are other tests, one of those. */
+struct source_filter {
+    VEC_FIELDS(struct source_test);
+};
+
+/* A variant matches if it meets all of the conditions, and its source passes the filter. */
+struct pattern {
+    VEC_FIELDS(struct condition);
+    struct source_filter sources;
+};
+
+/* An entry of 'when'; or, with only a pattern, an entry of 'exclude'. */
 struct rule {
     struct pattern pattern;
     struct feature_tests features;
@@ -61,6 +76,7 @@ struct rules {
 /* One of the files that a shader's 'source' stands for. */
 struct source_file {
     const char *path;        /* as seen from the working folder */
+    const char *full_path;   /* as source_glob_path() gives it */
     const char *subfolder;   /* the part of its folder that a wildcard matched: "", or "a/b/" */
     const struct node *node; /* the text that named it */
     bool has_axes;           /* `node` has {AXIS}, so each variant has a path of its own */
@@ -68,13 +84,15 @@ struct source_file {
 
 struct shader {
     VEC(struct source_file) files;
-    bool names_many_files;   /* its source is a list or a glob */
-    const struct node *name; /* a template; or null for the default */
-    struct place place;      /* where a mistake in a variant's name is reported */
+    struct source_filter exceptions; /* `files` is without them, unless a file has axes */
+    bool names_many_files;           /* its source is a list or a glob */
+    const struct node *name;         /* a template; or null for the default */
+    const struct node *id; /* the same, for the name under which a look-up by axes finds it */
+    struct place place;    /* where a mistake in a variant's name is reported */
     struct attributes attributes;
     VEC(struct axis) axes;
     const struct axis **sorted_axes; /* by name */
-    VEC(struct pattern) exclusions;
+    struct rules exclusions;
     struct rules rules;
     size_t combination_count; /* of choices, for each file */
 };
@@ -88,12 +106,17 @@ struct feature {
 
 struct manifest {
     const char *path;
+    const char *working_folder;
     const struct compiler *compiler; /* whose flags it holds */
     struct strings inputs; /* the files of the manifest, and the folders that its globs searched */
     struct rules shared;   /* for every shader: each file's own attributes, and then its rules */
     VEC(struct feature) features;
     VEC(struct shader) shaders;
+    struct strings warnings; /* each as "PATH:LINE: warning: CAUSE" */
 };
+
+/* `full_path` is as source_glob_path() gives it. An empty filter passes every source. */
+bool source_filter_passes(const struct source_filter *filter, const char *full_path);
 
 /* Returns null, and sets `index`; or says that there is no such feature. */
 const char *manifest_find_feature(const struct manifest *manifest, struct arena *arena,

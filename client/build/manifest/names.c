@@ -2,6 +2,7 @@
 
 #include "client/build/manifest/template.h"
 #include "proto/base/path.h"
+#include "proto/base/utf8.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -25,10 +26,11 @@ static bool put_file_part(struct buf *out, const struct source_file *file, struc
     return true;
 }
 
-void name_check_template(struct document *document, const struct shader *shader)
+void name_check_template(struct document *document, const struct shader *shader,
+                         const struct node *node, const char *key)
 {
     const struct source_file no_file = {.path = "", .subfolder = ""};
-    const char *rest = document_text(document, shader->name, "'name'");
+    const char *rest = document_text(document, node, arena_printf(document->arena, "'%s'", key));
     struct buf unused = {0};
     while (rest[0] != '\0' && document->error == NULL) {
         struct slice before;
@@ -36,15 +38,33 @@ void name_check_template(struct document *document, const struct shader *shader)
         const bool has_pair = template_next(&rest, &before, &name);
         const size_t stray = strcspn(before.data, "{}");
         if (stray < before.size)
-            document_fail(document, shader->name, "the name has a '%c' without its partner",
+            document_fail(document, node, "the %s has a '%c' without its partner", key,
                           before.data[stray]);
         else if (has_pair && !template_put_label(NULL, shader, 0, name) &&
                  !put_file_part(&unused, &no_file, name))
-            document_fail(document, shader->name, "the name has %s",
+            document_fail(document, node, "the %s has %s", key,
                           shader_describe_unknown_axis(shader, document->arena,
                                                        arena_copy(document->arena, name).data));
     }
     buf_close(&unused);
+}
+
+void name_check_id(struct document *document, const struct shader *shader)
+{
+    name_check_template(document, shader, shader->id, "id");
+    if (document->error != NULL)
+        return;
+    if (document_is_null(shader->id) || shader->id->text.size == 0)
+        document_fail(document, shader->id, "the id is empty");
+    if (shader->id->text.size > MAX_NAME_SIZE)
+        document_fail(document, shader->id, "the id is longer than the limit of 250 bytes");
+    const char *rest = shader->id->text.data;
+    for (struct slice before, name; template_next(&rest, &before, &name);) {
+        if (template_put_label(NULL, shader, 0, name))
+            document_fail(document, shader->id,
+                          "the id is the same for every choice, so it cannot have the axis '%.*s'",
+                          SLICE_FORMAT(name));
+    }
 }
 
 static void put_default(struct buf *out, const struct shader *shader,
@@ -63,21 +83,38 @@ static void put_default(struct buf *out, const struct shader *shader,
     }
 }
 
+static void put_template(struct buf *out, const char *rest, const struct shader *shader,
+                         const struct source_file *file, size_t number)
+{
+    while (rest[0] != '\0' && out->size <= MAX_NAME_SIZE) {
+        struct slice before;
+        struct slice name;
+        const bool has_pair = template_next(&rest, &before, &name);
+        buf_append(out, before);
+        if (has_pair && !template_put_label(out, shader, number, name))
+            put_file_part(out, file, name);
+    }
+}
+
 const char *name_make(struct arena *arena, const struct shader *shader,
                       const struct source_file *file, size_t number)
 {
     struct buf out = {0};
     if (shader->name == NULL)
         put_default(&out, shader, file, number);
-    for (const char *rest = shader->name != NULL ? shader->name->text.data : "";
-         rest[0] != '\0' && out.size <= MAX_NAME_SIZE;) {
-        struct slice before;
-        struct slice name;
-        const bool has_pair = template_next(&rest, &before, &name);
-        buf_append(&out, before);
-        if (has_pair && !template_put_label(&out, shader, number, name))
-            put_file_part(&out, file, name);
-    }
+    else
+        put_template(&out, shader->name->text.data, shader, file, number);
+    return arena_take(arena, &out).data;
+}
+
+const char *name_make_id(struct arena *arena, const struct shader *shader,
+                         const struct source_file *file)
+{
+    struct buf out = {0};
+    if (shader->id == NULL)
+        put_file_part(&out, file, SLICE("stem"));
+    else
+        put_template(&out, shader->id->text.data, shader, file, 0);
     return arena_take(arena, &out).data;
 }
 
@@ -114,8 +151,10 @@ const char *name_of_output(struct arena *arena, const char *path, enum product p
 const char *name_check(struct arena *arena, const char *name)
 {
     const char *fault = find_fault(name);
-    return fault != NULL ? arena_printf(arena, "the name '%.*s' %s", MAX_NAME_SIZE, name, fault)
-                         : NULL;
+    if (fault == NULL)
+        return NULL;
+    const struct slice shown = utf8_prefix(slice_of(name), MAX_NAME_SIZE);
+    return arena_printf(arena, "the name '%.*s' %s", SLICE_FORMAT(shown), fault);
 }
 
 bool name_is_identifier(const char *name)

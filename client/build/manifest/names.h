@@ -4,12 +4,20 @@
 #include "client/build/manifest/manifest.h"
 #include "proto/request.h"
 
-/* Checks the shader's 'name', in which every pair of braces must stand for something. */
-void name_check_template(struct document *document, const struct shader *shader);
+/* Checks the template of a name, in which every pair of braces must stand for something. */
+void name_check_template(struct document *document, const struct shader *shader,
+                         const struct node *node, const char *key);
+
+/* Checks the shader's 'id', which may have the parts of a file's name, but no axis. */
+void name_check_id(struct document *document, const struct shader *shader);
 
 /* The name of the variant whose choices are `number`. One that is too long is cut short. */
 const char *name_make(struct arena *arena, const struct shader *shader,
                       const struct source_file *file, size_t number);
+
+/* The id of the shader for one of its files. */
+const char *name_make_id(struct arena *arena, const struct shader *shader,
+                         const struct source_file *file);
 
 /* The name for the file at `path`: without .spv, or without any extension for a list of numbers. */
 const char *name_of_output(struct arena *arena, const char *path, enum product product);

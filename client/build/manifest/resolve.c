@@ -94,7 +94,12 @@ static void add_attributes(struct merge *merge, const struct attributes *attribu
 
 static void add_rule(struct merge *merge, const struct rule *rule)
 {
-    if (feature_tests_first_unmet(&rule->features, merge->resolver->is_missing) != NULL)
+    const struct source_filter *sources = &rule->pattern.sources;
+    const bool fits_source = merge->variant != NULL
+                                 ? source_filter_passes(sources, merge->variant->full_path)
+                                 : sources->count == 0;
+    if (!fits_source ||
+        feature_tests_first_unmet(&rule->features, merge->resolver->is_missing) != NULL)
         return;
     add_tests(merge->arena, &merge->sum.tested, &rule->features);
     add_attributes(merge, &rule->attributes);

@@ -1,4 +1,4 @@
-/* Reads 'exclude' and 'when', which both pick variants by their choices. */
+/* Reads 'exclude' and 'when', which both pick variants by their choices and their sources. */
 #include "client/build/manifest/loader.h"
 #include "client/build/manifest/template.h"
 
@@ -51,6 +51,36 @@ static struct condition read_condition(struct pattern_reader *reader, const stru
     return condition;
 }
 
+static struct source_filter read_sources(struct pattern_reader *reader, const struct member *member)
+{
+    struct loader *loader = reader->loader;
+    const struct nodes entries = document_one_or_more(&loader->document, member->value, "'source'");
+    struct source_filter filter = {0};
+    if (entries.count == 0)
+        document_fail(&loader->document, member->key, "%s names no source", reader->what);
+    for (size_t i = 0; i < entries.count && loader->document.error == NULL; i++)
+        VEC_PUSH(loader->arena, &filter, source_test_read(loader, entries.items[i]));
+    return filter;
+}
+
+/* The key 'source' stands for the source's path, unless the shader has an axis of that name. */
+static void read_member(struct pattern_reader *reader, const struct member *member,
+                        struct pattern *pattern)
+{
+    struct document *document = &reader->loader->document;
+    const struct shader *shader = reader->shader;
+    if (text_equal(member->name, "source") &&
+        (shader == NULL || shader_find_axis(shader, SLICE("source")) == NULL)) {
+        pattern->sources = read_sources(reader, member);
+    } else if (shader == NULL) {
+        document_fail(document, member->key,
+                      "'match' has the axis '%s', so its rule belongs in a shader", member->name);
+    } else {
+        const struct condition condition = read_condition(reader, member);
+        VEC_PUSH(document->arena, pattern, condition);
+    }
+}
+
 static struct pattern read_pattern(struct pattern_reader *reader, const struct node *node)
 {
     struct document *document = &reader->loader->document;
@@ -59,12 +89,10 @@ static struct pattern read_pattern(struct pattern_reader *reader, const struct n
     document_charge(document, node, (members.count + 2) * 2 * sizeof(struct condition));
     if (members.count == 0)
         document_fail(document, node, "%s names no axis", reader->what);
-    if (reader->choices.count == 0)
+    if (reader->shader != NULL && reader->choices.count == 0)
         index_choices(reader);
-    for (size_t i = 0; i < members.count && document->error == NULL; i++) {
-        const struct condition condition = read_condition(reader, &members.items[i]);
-        VEC_PUSH(document->arena, &pattern, condition);
-    }
+    for (size_t i = 0; i < members.count && document->error == NULL; i++)
+        read_member(reader, &members.items[i], &pattern);
     return pattern;
 }
 
@@ -73,7 +101,8 @@ void exclusions_read(struct loader *loader, const struct node *node, struct shad
     struct pattern_reader reader = {loader, shader, "the exclusion", {0}};
     const struct nodes entries = document_list(&loader->document, node, "'exclude'");
     for (size_t i = 0; i < entries.count && loader->document.error == NULL; i++)
-        VEC_PUSH(loader->arena, &shader->exclusions, read_pattern(&reader, entries.items[i]));
+        VEC_PUSH(loader->arena, &shader->exclusions,
+                 (struct rule){.pattern = read_pattern(&reader, entries.items[i])});
     table_close(&reader.choices);
 }
 
@@ -85,16 +114,15 @@ static struct rule read_rule(struct pattern_reader *reader, const struct node *e
     const struct node *match = members_find(&members, "match");
     struct rule rule = {0};
     document_charge(document, entry, 2 * sizeof rule);
-    if (match != NULL && reader->shader == NULL)
-        document_fail(document, match, "'match' needs axes, so its rule belongs in a shader");
-    else if (match != NULL)
+    if (match != NULL)
         rule.pattern = read_pattern(reader, match);
     rule.features = attributes_read_feature_tests(reader->loader,
                                                   members_find(&members, "features"), "'features'");
     if (match == NULL && rule.features.count == 0)
         document_fail(document, entry, "the rule has neither 'match' nor 'features'");
     rule.attributes = attributes_read(reader->loader, &members);
-    rule.attributes.size += rule.features.count * sizeof(struct feature_test);
+    rule.attributes.size += rule.features.count * sizeof(struct feature_test) +
+                            rule.pattern.sources.count * sizeof(struct source_test);
     return rule;
 }
 
@@ -106,4 +134,66 @@ void rules_read(struct loader *loader, const struct node *node, const struct sha
     for (size_t i = 0; i < entries.count && loader->document.error == NULL; i++)
         VEC_PUSH(loader->arena, rules, read_rule(&reader, entries.items[i]));
     table_close(&reader.choices);
+}
+
+struct source_check {
+    struct loader *loader;
+    struct table matched; /* the addresses of the nodes that have matched a file */
+    struct nodes unmatched;
+};
+
+/* The path of a file that has axes is not known yet, so it may match anything. */
+static bool matches_a_file(struct loader *loader, const struct source_test *test,
+                           const struct shader *shader)
+{
+    size_t i = 0;
+    while (i < shader->files.count && !shader->files.items[i].has_axes &&
+           !source_glob_matches(&test->glob, shader->files.items[i].full_path))
+        i++;
+    document_charge(&loader->document, test->node, i + 1);
+    return i < shader->files.count;
+}
+
+static void try_sources(struct source_check *check, const struct rules *rules,
+                        const struct shader *shaders, size_t shader_count)
+{
+    struct loader *loader = check->loader;
+    for (size_t i = 0; i < rules->count; i++) {
+        const struct source_filter *filter = &rules->items[i].pattern.sources;
+        for (size_t j = 0; j < filter->count; j++) {
+            const struct source_test *test = &filter->items[j];
+            const uintptr_t address = (uintptr_t)test->node;
+            bool is_matched = test->is_exception;
+            for (size_t k = 0; k < shader_count && !is_matched && loader->document.error == NULL;
+                 k++)
+                is_matched = matches_a_file(loader, test, &shaders[k]);
+            if (is_matched)
+                table_add(&check->matched, SLICE_OVER(address));
+            else
+                VEC_PUSH(loader->arena, &check->unmatched, test->node);
+        }
+    }
+}
+
+/* Shaders may share a rule through an anchor, and then a match in one of them is enough. */
+void rules_check_sources(struct loader *loader)
+{
+    const struct manifest *manifest = loader->manifest;
+    struct source_check check = {.loader = loader};
+    try_sources(&check, &manifest->shared, manifest->shaders.items, manifest->shaders.count);
+    for (size_t i = 0; i < manifest->shaders.count; i++) {
+        const struct shader *shader = &manifest->shaders.items[i];
+        try_sources(&check, &shader->exclusions, shader, 1);
+        try_sources(&check, &shader->rules, shader, 1);
+    }
+    for (size_t i = 0; i < check.unmatched.count; i++) {
+        const struct node *node = check.unmatched.items[i];
+        const uintptr_t address = (uintptr_t)node;
+        if (table_add(&check.matched, SLICE_OVER(address)))
+            document_fail(&loader->document, node,
+                          "'%s' matches none of the sources; its path starts at this file's "
+                          "folder, and only ** passes a slash",
+                          node->text.data);
+    }
+    table_close(&check.matched);
 }

@@ -1,14 +1,10 @@
 /* Reads one entry of 'shaders'. */
-#include "client/build/manifest/glob.h"
 #include "client/build/manifest/loader.h"
 #include "client/build/manifest/names.h"
 #include "client/build/manifest/template.h"
 #include "proto/base/mem.h"
-#include "proto/base/path.h"
 
 #include <string.h>
-
-enum { MAX_GLOB_SIZE = 1000 }; /* the search recurses once for each part */
 
 static const char *const choice_keys[] = {"requires", ATTRIBUTE_KEYS, NULL};
 
@@ -82,66 +78,9 @@ static void read_axes(struct loader *loader, const struct node *node, struct sha
     shader->combination_count = (size_t)count;
 }
 
-static void add_matches(struct loader *loader, const struct node *node, struct shader *shader)
-{
-    const struct glob glob =
-        glob_find(loader->arena, loader->sources, node->place.folder, node->text.data);
-    strings_extend(loader->arena, &loader->manifest->inputs, &glob.folders);
-    if (glob.matches.count == 0)
-        document_fail(&loader->document, node, "no file matches the source %s",
-                      path_resolve(loader->arena, node->place.folder, node->text.data));
-    document_charge(&loader->document, node, glob.work);
-    for (size_t i = 0; i < glob.matches.count && loader->document.error == NULL; i++) {
-        const char *name = glob.matches.items[i];
-        const char *below = name + glob.fixed_size;
-        struct source_file file = {.node = node};
-        file.subfolder =
-            arena_copy(loader->arena, (struct slice){below, (size_t)(path_name(below) - below)})
-                .data;
-        const char *problem =
-            manifest_find_file(loader->sources, loader->arena, &node->place, name, &file.path);
-        if (problem != NULL)
-            document_fail(&loader->document, node, "cannot read the source %s", problem);
-        VEC_PUSH(loader->arena, &shader->files, file);
-    }
-    shader->names_many_files = true;
-}
-
-static bool names_an_axis(const struct shader *shader, const char *text)
-{
-    for (struct slice before, name; template_next(&text, &before, &name);) {
-        if (template_put_label(NULL, shader, 0, name))
-            return true;
-    }
-    return false;
-}
-
-/* A file whose own name has braces or a wildcard is taken as it is. */
-static void add_source(struct loader *loader, const struct node *node, struct shader *shader)
-{
-    struct document *document = &loader->document;
-    const char *name = document_text(document, node, "the source");
-    struct source_file file = {.subfolder = "", .node = node};
-    if (!document_charge(document, node, 4 * sizeof file + strlen(node->place.folder)))
-        return;
-    const char *problem =
-        manifest_find_file(loader->sources, loader->arena, &node->place, name, &file.path);
-    file.has_axes = problem != NULL && names_an_axis(shader, name);
-    if (problem == NULL || (file.has_axes && strpbrk(name, "*?") == NULL))
-        VEC_PUSH(loader->arena, &shader->files, file);
-    else if (file.has_axes)
-        document_fail(document, node, "a source cannot have both {AXIS} and a wildcard");
-    else if (glob_has_wildcard(name) && strlen(name) > MAX_GLOB_SIZE)
-        document_fail(document, node, "the glob is longer than the limit of 1,000 bytes");
-    else if (glob_has_wildcard(name))
-        add_matches(loader, node, shader);
-    else
-        document_fail(document, node, "cannot read the source %s", problem);
-}
-
 struct shader shader_read(struct loader *loader, const struct node *entry)
 {
-    static const char *const keys[] = {"source",  "name", "requires",     "axes",
+    static const char *const keys[] = {"source",  "id",   "name",         "requires", "axes",
                                        "exclude", "when", ATTRIBUTE_KEYS, NULL};
     struct document *document = &loader->document;
     const struct members members = document_record(document, entry, "a shader", keys);
@@ -150,13 +89,13 @@ struct shader shader_read(struct loader *loader, const struct node *entry)
     if (document_is_null(source) || sources.count == 0)
         document_fail(document, entry, "the shader has no 'source'");
     struct shader shader = {.name = members_find(&members, "name"),
+                            .id = members_find(&members, "id"),
                             .names_many_files = source != NULL && source->kind == NODE_LIST};
     shader.place = (shader.name != NULL ? shader.name : entry)->place;
     document_charge(document, entry, 2 * sizeof shader);
     shader.attributes = attributes_read(loader, &members);
     read_axes(loader, members_find(&members, "axes"), &shader);
-    for (size_t i = 0; i < sources.count; i++)
-        add_source(loader, sources.items[i], &shader);
+    shader_sources_read(loader, &sources, &shader);
     loader->variant_count += (uint64_t)shader.combination_count * shader.files.count;
     if (loader->variant_count > MANIFEST_MAX_VARIANTS)
         document_fail(
@@ -165,6 +104,8 @@ struct shader shader_read(struct loader *loader, const struct node *entry)
     exclusions_read(loader, members_find(&members, "exclude"), &shader);
     rules_read(loader, members_find(&members, "when"), &shader, &shader.rules);
     if (shader.name != NULL)
-        name_check_template(document, &shader);
+        name_check_template(document, &shader, shader.name, "name");
+    if (shader.id != NULL)
+        name_check_id(document, &shader);
     return shader;
 }

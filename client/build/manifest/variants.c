@@ -12,12 +12,15 @@ struct expansion {
     struct variants *variants;
     struct arena *arena;
     struct sources *sources;
+    const char *working_folder;
 
     /* For one shader. The arrays go by the number of a combination of choices. */
     struct matcher matcher;
     bool *is_excluded;
+    const struct matched_rule **source_exclusions; /* which hold only for some sources */
     const struct matched_rule **rules;
-    const struct rule *rule; /* whose pattern is being matched */
+    const struct rule *rule;           /* whose pattern is being matched */
+    const struct matched_rule **lists; /* the array that gets that rule */
 };
 
 static void exclude(struct matcher *matcher, size_t number)
@@ -28,23 +31,29 @@ static void exclude(struct matcher *matcher, size_t number)
 static void prepend_rule(struct matcher *matcher, size_t number)
 {
     struct expansion *expansion = CONTAINER_OF(matcher, struct expansion, matcher);
-    const struct matched_rule *first = expansion->rules[number];
+    const struct matched_rule *first = expansion->lists[number];
     if (expansion->is_excluded[number] || (first != NULL && first->rule == expansion->rule))
         return;
     struct matched_rule *matched = ARENA_NEW(expansion->arena, struct matched_rule, 1);
     *matched = (struct matched_rule){expansion->rule, first};
-    expansion->rules[number] = matched;
+    expansion->lists[number] = matched;
 }
 
 static void match_patterns(struct expansion *expansion, const struct shader *shader,
                            struct arena *scratch)
 {
-    expansion->is_excluded = ARENA_NEW(scratch, bool, shader->combination_count);
-    expansion->rules = ARENA_NEW(scratch, const struct matched_rule *, shader->combination_count);
+    const size_t count = shader->combination_count;
+    expansion->is_excluded = ARENA_NEW(scratch, bool, count);
     matcher_init(&expansion->matcher, scratch, shader);
-    expansion->matcher.found = exclude;
-    for (size_t i = 0; i < shader->exclusions.count; i++)
-        matcher_run(&expansion->matcher, &shader->exclusions.items[i]);
+    expansion->lists = expansion->source_exclusions =
+        ARENA_NEW(scratch, const struct matched_rule *, count);
+    for (size_t i = 0; i < shader->exclusions.count; i++) {
+        expansion->rule = &shader->exclusions.items[i];
+        expansion->matcher.found =
+            expansion->rule->pattern.sources.count > 0 ? prepend_rule : exclude;
+        matcher_run(&expansion->matcher, &expansion->rule->pattern);
+    }
+    expansion->lists = expansion->rules = ARENA_NEW(scratch, const struct matched_rule *, count);
     expansion->matcher.found = prepend_rule;
     for (size_t i = shader->rules.count; i > 0; i--) {
         expansion->rule = &shader->rules.items[i - 1];
@@ -52,25 +61,44 @@ static void match_patterns(struct expansion *expansion, const struct shader *sha
     }
 }
 
-static const char *add_variant(struct expansion *expansion, const struct shader *shader,
-                               const struct source_file *file, size_t number)
+static bool is_excluded_by_source(const struct expansion *expansion, const struct variant *variant)
+{
+    for (const struct matched_rule *matched = expansion->source_exclusions[variant->number];
+         matched != NULL; matched = matched->next) {
+        if (source_filter_passes(&matched->rule->pattern.sources, variant->full_path))
+            return true;
+    }
+    return variant->file->has_axes &&
+           !source_filter_passes(&variant->shader->exceptions, variant->full_path);
+}
+
+/* `variant` has all that is the same for each variant of its file, and its number. */
+static const char *add_variant(struct expansion *expansion, struct variant variant)
 {
     struct arena *arena = expansion->arena;
-    struct source_file own = *file;
-    if (file->has_axes) {
-        const char *problem = manifest_find_file(
-            expansion->sources, arena, &file->node->place,
-            template_expand(arena, file->node->text.data, shader, number), &own.path);
-        if (problem != NULL)
-            return place_describe(&file->node->place, arena,
-                                  arena_printf(arena, "cannot read the source %s", problem));
+    struct source_file file = *variant.file;
+    const char *problem = NULL;
+    if (file.has_axes) {
+        problem = manifest_find_file(
+            expansion->sources, arena, &file.node->place,
+            template_expand(arena, file.node->text.data, variant.shader, variant.number),
+            &file.path);
+        variant.source = file.path;
+        variant.full_path = source_glob_path(arena, expansion->working_folder, file.path);
+        variant.id = name_make_id(arena, variant.shader, &file);
     }
-    const char *name = name_make(arena, shader, &own, number);
-    const char *problem = name_check(arena, name);
+    if (is_excluded_by_source(expansion, &variant))
+        return NULL;
     if (problem != NULL)
-        return place_describe(&shader->place, arena, problem);
-    VEC_PUSH(arena, expansion->variants,
-             (struct variant){name, shader, file, own.path, number, expansion->rules[number]});
+        return place_describe(&file.node->place, arena,
+                              arena_printf(arena, "cannot read the source %s", problem));
+    variant.name = name_make(arena, variant.shader, &file, variant.number);
+    problem = name_check(arena, variant.name);
+    if (problem != NULL)
+        return place_describe(&variant.shader->place, arena, problem);
+    variant.file_name = arena_printf(arena, "%s.spv", variant.name);
+    variant.rules = expansion->rules[variant.number];
+    VEC_PUSH(arena, expansion->variants, variant);
     return NULL;
 }
 
@@ -80,9 +108,16 @@ static const char *add_shader(struct expansion *expansion, const struct shader *
     const char *error = NULL;
     match_patterns(expansion, shader, &scratch);
     for (size_t i = 0; i < shader->files.count; i++) {
-        for (size_t number = 0; number < shader->combination_count && error == NULL; number++) {
-            if (!expansion->is_excluded[number])
-                error = add_variant(expansion, shader, &shader->files.items[i], number);
+        const struct source_file *file = &shader->files.items[i];
+        struct variant variant = {.id = name_make_id(expansion->arena, shader, file),
+                                  .shader = shader,
+                                  .file = file,
+                                  .source = file->path,
+                                  .full_path = file->full_path,
+                                  .is_spirv = true};
+        for (; variant.number < shader->combination_count && error == NULL; variant.number++) {
+            if (!expansion->is_excluded[variant.number])
+                error = add_variant(expansion, variant);
         }
     }
     arena_close(&scratch);
@@ -92,7 +127,10 @@ static const char *add_shader(struct expansion *expansion, const struct shader *
 const char *variants_expand(struct variants *variants, struct arena *arena, struct sources *sources,
                             const struct manifest *manifest)
 {
-    struct expansion expansion = {.variants = variants, .arena = arena, .sources = sources};
+    struct expansion expansion = {.variants = variants,
+                                  .arena = arena,
+                                  .sources = sources,
+                                  .working_folder = manifest->working_folder};
     const char *error = cost_check(manifest, arena);
     for (size_t i = 0; i < manifest->shaders.count && error == NULL; i++)
         error = add_shader(&expansion, &manifest->shaders.items[i]);

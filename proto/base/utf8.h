@@ -1,0 +1,13 @@
+/* The characters of UTF-8 text, whatever the locale. */
+#pragma once
+
+#include "proto/base/slice.h"
+
+/* This value plus a byte stands for that byte where it is no part of a valid character. */
+enum { UTF8_INVALID = 0x110000 };
+
+/* Removes the first character from `text`, which must not be empty, and returns its code point. */
+uint32_t utf8_take(struct slice *text);
+
+/* Returns the longest start of `text` that has at most `limit` bytes and splits no character. */
+struct slice utf8_prefix(struct slice text, size_t limit);
