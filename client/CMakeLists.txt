@@ -37,6 +37,8 @@ set_target_properties(libshaderd PROPERTIES
 set_target_properties(shaderd-client PROPERTIES EXPORT_NAME client)
 set_target_properties(shaderd-glslc PROPERTIES EXPORT_NAME glslc)
 set_target_properties(shaderd-glslang PROPERTIES EXPORT_NAME glslang)
-install(TARGETS shaderd-client shaderd-glslc shaderd-glslang libshaderd EXPORT shaderd
+install(TARGETS shaderd-client shaderd-glslc shaderd-glslang EXPORT shaderd
+  RUNTIME DESTINATION "${SHADERD_BINDIR}")
+install(TARGETS libshaderd EXPORT shaderdLibrary
   RUNTIME DESTINATION "${SHADERD_BINDIR}" LIBRARY DESTINATION "${SHADERD_LIBDIR}"
   ARCHIVE DESTINATION "${SHADERD_LIBDIR}")

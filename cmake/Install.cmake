@@ -5,8 +5,10 @@ include(CMakePackageConfigHelpers)
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/${package_folder}/shaderdConfigVersion.cmake"
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT) # a cross build runs the programs of its host
 configure_file(cmake/shaderdConfig.cmake "${package_folder}/shaderdConfig.cmake" COPYONLY)
-export(EXPORT shaderd NAMESPACE shaderd:: FILE "${package_folder}/shaderdTargets.cmake")
-install(EXPORT shaderd NAMESPACE shaderd:: FILE shaderdTargets.cmake DESTINATION "${package_folder}")
+foreach(set shaderd shaderdLibrary)
+  export(EXPORT ${set} NAMESPACE shaderd:: FILE "${package_folder}/${set}Targets.cmake")
+  install(EXPORT ${set} NAMESPACE shaderd:: FILE ${set}Targets.cmake DESTINATION "${package_folder}")
+endforeach()
 install(FILES cmake/shaderdConfig.cmake
   "${PROJECT_BINARY_DIR}/${package_folder}/shaderdConfigVersion.cmake" DESTINATION "${package_folder}")
 

@@ -15,6 +15,12 @@ endif()
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.21)
 include("${CMAKE_CURRENT_LIST_DIR}/shaderdTargets.cmake")
+# CMake refuses to import a shared library for a target that has none, such as Emscripten.
+get_property(_shaderd_has_shared_libraries GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
+if(_shaderd_has_shared_libraries)
+  include("${CMAKE_CURRENT_LIST_DIR}/shaderdLibraryTargets.cmake")
+endif()
+unset(_shaderd_has_shared_libraries)
 
 # The functions that start with _shaderd read the variables of shaderd_add_shaders().
 
@@ -54,10 +60,14 @@ function(_shaderd_choose_form)
     set(architecture "${CMAKE_SYSTEM_PROCESSOR}")
   endif()
   string(TOLOWER "${architecture}" architecture)
+  get_target_property(type ${target} TYPE)
   if(arg_PORTABLE OR APPLE OR EMSCRIPTEN)
     set(form --portable)
   elseif(NOT (WIN32 OR CYGWIN))
     set(form --incbin)
+  elseif(type STREQUAL "OBJECT_LIBRARY")
+    # An object library hands on only the objects that it compiles, and not a ready-made one.
+    set(form --portable)
   elseif(architecture MATCHES "arm64|aarch64" AND NOT architecture MATCHES "arm64ec")
     set(form --coff=arm64)
   elseif(CMAKE_SIZEOF_VOID_P EQUAL 8)
@@ -70,41 +80,99 @@ function(_shaderd_choose_form)
   set(form ${form} PARENT_SCOPE)
 endfunction()
 
-function(_shaderd_add_rule)
+# Sets `arguments` to the client's whole command line.
+function(_shaderd_make_arguments)
+  # The client runs in the project's source folder, and spells the sources' paths from there. A
+  # module that shows its paths, as under -g, is then the same in every checkout.
+  set(arguments build "${manifest}" -o "${within}" --embed "${arg_NAME}" ${form} ${options}
+    --depfile "${within}.d" --depfile-target "${within}.stamp" --depfile-for-cmake
+    "--cmake-source-dir=${PROJECT_SOURCE_DIR}" "--cmake-binary-dir=${CMAKE_CURRENT_BINARY_DIR}")
+  if(CMAKE_GENERATOR MATCHES "^Visual Studio")
+    list(APPEND arguments --depfile-for-msbuild)
+  endif()
+  set(arguments "${arguments}" PARENT_SCOPE)
+endfunction()
+
+# Adds the custom command that fills `folder`. The further arguments are the command that it runs.
+function(_shaderd_add_command folder)
   # CMake cannot write every character into a build file. The depfile names the manifest too.
-  set(depends shaderd::client ${arg_DEPENDS})
+  set(depends shaderd::client ${arg_DEPENDS} ${script})
   if(NOT EXISTS "${manifest}" OR NOT manifest MATCHES "[][;|#$%:=*?\\]")
     list(APPEND depends "${manifest}")
   endif()
+  set(byproducts ${linked_files} "${arg_NAME}.h")
+  list(TRANSFORM byproducts PREPEND "${folder}/")
   # The Makefile generators add each depfile to those before it, so a header that has gone would
   # leave the rule out of date for ever.
-  set(rule ${target}-${arg_NAME}-shaders)
   set(old_dependencies "CMakeFiles/${rule}.dir/compiler_depend.internal")
 
   # Unchanged outputs keep their times, so a stamp tells the build tool that the rule has run.
-  add_custom_command(OUTPUT "${folder}.stamp"
-    BYPRODUCTS "${folder}/${arg_NAME}.c" "${folder}/${arg_NAME}.h" ${object}
-    COMMAND shaderd::client build "${manifest}" -o "${within}" --embed "${arg_NAME}" ${form}
-      ${options} --depfile "${within}.d" --depfile-target "${within}.stamp" --depfile-for-cmake
-    COMMAND "${CMAKE_COMMAND}" -E rm -f "${old_dependencies}"
-    COMMAND "${CMAKE_COMMAND}" -E touch "${within}.stamp"
-    DEPENDS ${depends} DEPFILE "${folder}.d"
+  add_custom_command(OUTPUT "${folder}.stamp" BYPRODUCTS ${byproducts}
+    COMMAND ${ARGN}
+    COMMAND "${CMAKE_COMMAND}" -E rm -f "${CMAKE_CURRENT_BINARY_DIR}/${old_dependencies}"
+    COMMAND "${CMAKE_COMMAND}" -E touch "${folder}.stamp"
+    DEPENDS ${depends} DEPFILE "${folder}.d" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     COMMENT "Building the shaders of ${arg_NAME}" VERBATIM COMMAND_EXPAND_LISTS)
+endfunction()
+
+# Under CMAKE_CROSS_CONFIGS, CMake 3.25 crashes on a command that has a depfile and whose outputs
+# depend on the configuration. So each configuration gets a command of its own, which runs a script
+# that holds the arguments as they are evaluated for that configuration.
+function(_shaderd_add_command_for_each_configuration)
+  file(GENERATE OUTPUT "${folder}.cmake" CONTENT
+    "set(arguments [==[${arguments}]==])
+execute_process(COMMAND \"\${CLIENT}\" \${arguments} COMMAND_ERROR_IS_FATAL ANY)\n"
+    TARGET ${target})
+  foreach(configuration IN LISTS configurations)
+    string(REPLACE "$<CONFIG>" "${configuration}" own_folder "${folder}")
+    set(script "${own_folder}.cmake")
+    _shaderd_add_command("${own_folder}"
+      "${CMAKE_COMMAND}" "-DCLIENT=$<TARGET_FILE:shaderd::client>" -P "${script}")
+  endforeach()
+endfunction()
+
+function(_shaderd_add_rule)
+  set(rule ${target}-${arg_NAME}-shaders)
+  set(script "")
+  if(CMAKE_CROSS_CONFIGS AND NOT configurations STREQUAL "any")
+    _shaderd_add_command_for_each_configuration()
+  else()
+    _shaderd_add_command("${folder}" shaderd::client ${arguments})
+  endif()
   add_custom_target(${rule} DEPENDS "${folder}.stamp")
   add_dependencies(${target} ${rule})
 endfunction()
 
+# The options of a target that has only C++ sources may be for C++ alone, so the set is then
+# compiled as C++. This runs once the whole project has been read, when all sources are known.
+function(_shaderd_match_language target source)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources EXCLUDE REGEX "[.]shaders/")
+  if(sources MATCHES "[.](C|cc|cpp|cxx|c[+][+]|cppm|ixx|mm)(;|>|$)"
+     AND NOT sources MATCHES "[.]c(;|>|$)")
+    set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE CXX)
+  endif()
+endfunction()
+
 function(_shaderd_describe_source source)
   set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES GENERATED ON
+    SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON CXX_SCAN_FOR_MODULES OFF
     COMPILE_DEFINITIONS "${prefix}_PACK_PATH=\"${source}.pack\"")
   if(NOT CMAKE_C_COMPILER_LOADED)
     set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE CXX)
+  elseif(CMAKE_CXX_COMPILER_LOADED)
+    cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
+      CALL _shaderd_match_language ${target} [==[${source}]==])")
   endif()
-  # Link-time optimization does not see symbols that assembly defines.
+  # A project's warnings about style, such as -Wold-style-cast, are not meant for generated C.
+  set(compilers GNU,Clang,AppleClang,IntelLLVM,MSVC)
+  set(compile_options "$<$<COMPILE_LANG_AND_ID:CXX,${compilers}>:-w>")
+  # With link-time optimization, a static library's index lacks the symbols that assembly defines.
   if(form STREQUAL "--incbin")
-    set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} APPEND PROPERTY
-      COMPILE_OPTIONS -fno-lto)
+    list(APPEND compile_options -fno-lto)
   endif()
+  set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} APPEND PROPERTY
+    COMPILE_OPTIONS ${compile_options})
 endfunction()
 
 function(_shaderd_link)
@@ -148,6 +216,9 @@ function(shaderd_add_shaders target)
   elseif(DEFINED arg_VALIDATE AND NOT arg_VALIDATE)
     set(arg_VALIDATE off)
   endif()
+  if(arg_TOOLCHAIN MATCHES "/" AND NOT arg_TOOLCHAIN MATCHES "^[$]<")
+    cmake_path(ABSOLUTE_PATH arg_TOOLCHAIN BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  endif()
   list(TRANSFORM arg_DEFINES REPLACE "^-D" "")
   set(given_folders ${arg_INCLUDE_DIRS})
   set(arg_INCLUDE_DIRS "")
@@ -169,9 +240,10 @@ function(shaderd_add_shaders target)
 
   _shaderd_make_options()
   _shaderd_choose_form()
-  set(object "")
+  _shaderd_make_arguments()
+  set(linked_files "${arg_NAME}.c")
   if(form MATCHES "^--coff")
-    set(object "${folder}/${arg_NAME}.pack.obj")
+    list(APPEND linked_files "${arg_NAME}.pack.obj")
   endif()
   _shaderd_add_rule()
   foreach(configuration IN LISTS configurations)
@@ -179,7 +251,8 @@ function(shaderd_add_shaders target)
     _shaderd_describe_source("${source}")
   endforeach()
   _shaderd_link()
-  target_sources(${target} PRIVATE "${folder}/${arg_NAME}.c" ${object})
+  list(TRANSFORM linked_files PREPEND "${folder}/")
+  target_sources(${target} PRIVATE ${linked_files})
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
 endfunction()
 

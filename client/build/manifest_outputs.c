@@ -101,7 +101,9 @@ static const char *write_depfile(struct manifest_outputs *outputs)
     add_all(&outputs->depfile, &outputs->plan->manifest.inputs);
     add_all(&outputs->depfile, &outputs->plan->features.probe_files);
     outputs->depfile.is_for_cmake = build->options->is_for_cmake;
-    if (outputs->depfile.is_for_cmake)
+    outputs->depfile.is_for_msbuild = build->options->is_for_msbuild;
+    outputs->depfile.base_folder = build->options->cmake_binary_folder;
+    if (outputs->depfile.is_for_cmake && !outputs->depfile.is_for_msbuild)
         add_output_folders(outputs);
     depfile_add_toolchain(&outputs->depfile, build->route->setup);
     const int error = depfile_write(&outputs->depfile, build->options->depfile);

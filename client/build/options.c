@@ -1,6 +1,8 @@
 #include "client/build/options.h"
 
+#include "client/build/cmake_paths.h"
 #include "client/commands.h"
+#include "proto/base/path.h"
 
 const struct cli_option build_option_table[] = {
     {"-o", "DIR", "write each variant to DIR/NAME.spv"},
@@ -24,7 +26,10 @@ const struct cli_option build_option_table[] = {
     {"--compress", NULL, "embed with zstd; NAME_find() unpacks a module"},
     {"--depfile", "FILE", "write one make rule for the whole set"},
     {"--depfile-target", "NAME", "the target of that rule"},
+    {"--depfile-for-msbuild", NULL, "list no folders in that rule, except those of globs"},
     {"--depfile-for-cmake", NULL, NULL},
+    {"--cmake-source-dir", "DIR", NULL},
+    {"--cmake-binary-dir", "DIR", NULL},
     {"--disable", "FEATURE", "skip its variants, without a probe"},
     {"--require", "FEATURE", "build its variants, without a probe"},
     {"--allow-unoptimized", NULL, "drop -O where only the optimizer fails"},
@@ -39,10 +44,16 @@ const struct cli_option build_option_table[] = {
 static const char *check_needs(const struct cli *cli, struct arena *arena)
 {
     static const char *const needs[][2] = {
-        {"--portable", "--embed"},      {"--coff", "--embed"},
-        {"--symbol", "--embed"},        {"--size-symbol", "--embed"},
-        {"--stable-header", "--embed"}, {"--compress", "--embed"},
-        {"--incbin", "--embed"},        {"--depfile-target", "--depfile"},
+        {"--portable", "--embed"},
+        {"--coff", "--embed"},
+        {"--symbol", "--embed"},
+        {"--size-symbol", "--embed"},
+        {"--stable-header", "--embed"},
+        {"--compress", "--embed"},
+        {"--incbin", "--embed"},
+        {"--depfile-target", "--depfile"},
+        {"--depfile-for-msbuild", "--depfile"},
+        {"--cmake-source-dir", "--cmake-binary-dir"},
     };
     for (size_t i = 0; i < COUNT_OF(needs); i++) {
         if (cli_has(cli, needs[i][0]) && !cli_has(cli, needs[i][1]))
@@ -101,6 +112,20 @@ static struct strings extra_flags(const struct cli *cli, struct arena *arena)
     return words;
 }
 
+static void respell_for_cmake(struct build_options *options, struct arena *arena,
+                              const char *source_folder)
+{
+    const char *binary_folder = options->cmake_binary_folder;
+    const struct cmake_paths paths =
+        cmake_paths_make(arena, source_folder, binary_folder, options->input);
+    options->input = cmake_paths_respell(&paths, arena, options->input);
+    cmake_paths_respell_flags(&paths, arena, &options->extra_flags);
+    if (options->output_folder != NULL)
+        options->output_folder = path_resolve(arena, binary_folder, options->output_folder);
+    if (options->depfile != NULL)
+        options->depfile = path_resolve(arena, binary_folder, options->depfile);
+}
+
 /* Leaves `count` alone if the option is not given. */
 static bool read_count(const struct cli *cli, const char *name, uint64_t *count)
 {
@@ -143,6 +168,8 @@ const char *build_options_read(struct build_options *options, const struct cli *
         .reflects = cli_has(cli, "--json"),
         .reports_variants = cli_has(cli, "--json") || slowest > 0 || cli_has(cli, "--unused-axes"),
         .is_for_cmake = cli_has(cli, "--depfile-for-cmake"),
+        .is_for_msbuild = cli_has(cli, "--depfile-for-msbuild"),
+        .cmake_binary_folder = cli_value(cli, "--cmake-binary-dir"),
     };
     if (has_manifest && options->output_folder == NULL && !options->lists)
         return "name the output folder with -o DIR";
@@ -153,5 +180,7 @@ const char *build_options_read(struct build_options *options, const struct cli *
         problem = choose_embed_form(cli, &options->embed);
     if (problem == NULL && options->embed.name != NULL)
         problem = embed_check_options(&options->embed);
+    if (problem == NULL && cli_has(cli, "--cmake-source-dir"))
+        respell_for_cmake(options, arena, cli_value(cli, "--cmake-source-dir"));
     return problem;
 }

@@ -11,6 +11,7 @@ struct build_options {
     const char *output_folder;
     const char *depfile;
     const char *depfile_target;
+    const char *cmake_binary_folder; /* from which CMake reads the depfile's relative paths */
     struct feature_rules features;
     struct embed_options embed;
     struct strings extra_flags; /* for every variant */
@@ -24,6 +25,7 @@ struct build_options {
     bool reports_variants; /* each one, which costs memory */
     bool reflects;         /* with its interface */
     bool is_for_cmake;
+    bool is_for_msbuild;
 };
 
 extern const struct cli_option build_option_table[];

@@ -31,7 +31,8 @@ static void add_with_folder(struct depfile *depfile, const char *path)
         return;
     depfile_add(depfile, path);
     /* Any package may touch a system's folder, but the needless build then has only hits. */
-    depfile_add(depfile, path_folder(&depfile->arena, path));
+    if (!depfile->is_for_msbuild)
+        depfile_add(depfile, path_folder(&depfile->arena, path));
 }
 
 void depfile_add_toolchain(struct depfile *depfile, const struct setup *setup)
@@ -56,24 +57,36 @@ static bool is_plain(const struct depfile *depfile, const char *path)
     return *at == '\0' && path[0] != '\0' && path[0] != '~' && strchr("): ", at[-1]) == NULL;
 }
 
-/* Replaces each prerequisite that is not plain by a link to it. Returns 0 or an errno value. */
-static int link_odd_prerequisites(struct depfile *depfile, const char *depfile_path)
+/* Returns the part of the absolute `path` that is below `folder`, or else all of the path. */
+static const char *shorten(struct arena *arena, const char *folder, const char *path)
+{
+    const char *within = text_after(path, arena_printf(arena, "%s/", folder));
+    return within != NULL ? within : path;
+}
+
+/*
+ * Spells each prerequisite for the reader, and replaces one that is not plain by a link to it.
+ * Returns 0 or an errno value.
+ */
+static int respell_prerequisites(struct depfile *depfile, const char *depfile_path)
 {
     struct arena *arena = &depfile->arena;
     const char *here = file_working_folder(arena);
+    const char *base = depfile->base_folder != NULL ? depfile->base_folder : here;
     const char *folder = arena_printf(arena, "%s.links", depfile_path);
-    const char *within = text_after(folder, arena_printf(arena, "%s/", here));
-    if (within != NULL && !is_plain(depfile, folder))
-        folder = within;
+    const char *listed_folder = is_plain(depfile, folder) ? folder : shorten(arena, base, folder);
     for (size_t i = 0; i < depfile->prerequisites.count; i++) {
         const char **path = &depfile->prerequisites.items[i];
+        const char *target = path_resolve(arena, here, *path);
+        if (depfile->base_folder != NULL)
+            *path = shorten(arena, base, target);
         if (is_plain(depfile, *path))
             continue;
-        const char *target = path_resolve(arena, here, *path);
         const struct hash id = hash_of(slice_of(target));
-        *path = path_resolve(arena, folder, hash_hex(arena, SLICE_OVER(id)));
+        const char *link_name = hash_hex(arena, SLICE_OVER(id));
+        *path = path_resolve(arena, listed_folder, link_name);
         const int error = file_make_folders(folder, FOLDER_USUAL);
-        if (error != 0 || !file_ensure_link(target, *path))
+        if (error != 0 || !file_ensure_link(target, path_resolve(arena, folder, link_name)))
             return error != 0 ? error : errno;
     }
     return 0;
@@ -109,7 +122,7 @@ int depfile_write(struct depfile *depfile, const char *path)
 {
     const struct strings *prerequisites = &depfile->prerequisites;
     strings_sort_unique(&depfile->prerequisites);
-    int error = link_odd_prerequisites(depfile, path);
+    int error = respell_prerequisites(depfile, path);
     struct buf rules = {0};
     put_targets(&rules, &depfile->targets);
     for (size_t i = 0; i < prerequisites->count; i++) {

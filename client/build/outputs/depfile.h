@@ -15,7 +15,10 @@ struct depfile {
     struct table seen;
     struct strings targets;
     struct strings prerequisites;
-    bool is_for_cmake; /* which reads the escapes of # $ and : but does not pass them on */
+    const char
+        *base_folder;    /* where the reader starts relative paths; null for the working folder */
+    bool is_for_cmake;   /* which reads the escapes of # $ and : but does not pass them on */
+    bool is_for_msbuild; /* which takes a folder for a missing file */
 };
 
 void depfile_close(struct depfile *depfile);
