@@ -22,6 +22,7 @@ struct connection {
     struct channel channel;
     struct connections *connections;
     struct list link;
+    uint64_t id;
     bool is_greeted;
     bool has_compiled;
     struct hello hello;
@@ -147,6 +148,7 @@ static bool take_compile(struct connection *connection, struct slice payload)
         keyed_request_new(connection->connections->services, payload, &connection->contents);
     if (keyed == NULL)
         return false;
+    keyed->client_id = connection->id;
     keyed->remote = remote_retain(connection->remote);
     keyed->queue = connection->queue;
     keyed->is_nested = connection->hello.is_nested;
@@ -234,6 +236,7 @@ void connections_add(struct connections *connections, uv_loop_t *loop, struct ha
 {
     struct connection *connection = MEM_NEW(struct connection);
     connection->connections = connections;
+    connection->id = ++connections->last_id;
     list_append(&connections->all, &connection->link);
     connections->count++;
     channel_init(&connection->channel, loop, stream, &handlers);

@@ -16,6 +16,7 @@ struct connections {
     void (*on_closed)(struct connections *connections); /* a connection has closed */
     struct list all;
     size_t count;
+    uint64_t last_id;
     bool has_met_freer_client; /* one came while the daemon was busy, so it exits once idle */
 };
 

@@ -9,16 +9,6 @@
 /* A job that helpers keep giving back would otherwise go round at the network's speed. */
 enum { MAX_GIVE_BACKS = 3 };
 
-/* Jobs that need no slot stay in front, so that they never wait behind one that does. */
-static void enqueue(struct scheduler *scheduler, struct job *job)
-{
-    struct list *before =
-        job->goes_first || job->needs_no_slot ? scheduler->waiting.next : &scheduler->waiting;
-    while (before != &scheduler->waiting && CONTAINER_OF(before, struct job, link)->needs_no_slot)
-        before = before->next;
-    list_append(before, &job->link);
-}
-
 static size_t slots_taken(const struct scheduler *scheduler)
 {
     size_t taken = 0;
@@ -35,7 +25,9 @@ static void set_state(struct job *job, enum job_state state)
     scheduler->waiting_count += (size_t)(state == JOB_WAITING) - (job->state == JOB_WAITING);
     scheduler->running_count += (size_t)(state == JOB_RUNNING) - (job->state == JOB_RUNNING);
     scheduler->sent_count += (size_t)(state == JOB_SENT) - (job->state == JOB_SENT);
-    if (job->state != JOB_IDLE)
+    if (job->state == JOB_WAITING)
+        waiting_jobs_remove(&scheduler->waiting, job);
+    else if (job->state != JOB_IDLE)
         list_remove(&job->link);
     if (job->state == JOB_RUNNING || job->state == JOB_SENT)
         job->execution = NULL;
@@ -45,7 +37,7 @@ static void set_state(struct job *job, enum job_state state)
     else if (state == JOB_SENT)
         list_append(&scheduler->sent, &job->link);
     else if (state == JOB_WAITING)
-        enqueue(scheduler, job);
+        waiting_jobs_add(&scheduler->waiting, job);
     job->state = state;
 }
 
@@ -124,12 +116,7 @@ static void start_limit_timer(struct scheduler *scheduler)
 
 struct job *scheduler_next_job(const struct scheduler *scheduler)
 {
-    LIST_EACH (link, &scheduler->waiting) {
-        struct job *job = CONTAINER_OF(link, struct job, link);
-        if (!job->is_suspended)
-            return job;
-    }
-    return NULL;
+    return waiting_jobs_next(&scheduler->waiting);
 }
 
 static bool start_job(struct job *job)
@@ -137,6 +124,7 @@ static bool start_job(struct job *job)
     job->execution = job->executor->start(job->executor, job);
     if (job->execution == NULL)
         return false;
+    waiting_jobs_end_turn(&job->scheduler->waiting, job);
     set_state(job, JOB_RUNNING);
     job->started_us = clock_now_us();
     if (job->handlers->on_start != NULL)
@@ -172,7 +160,11 @@ static void take_back_one(struct scheduler *scheduler)
 {
     const struct job *next = scheduler_next_job(scheduler);
     struct job *job = find_unanswered(scheduler, OLDEST_SENT);
-    if (job == NULL || (next != NULL && next->goes_first))
+    if (job == NULL)
+        return;
+    /* A client has only one turn at a time, so a second job that goes first would only wait. */
+    const struct job *first = waiting_jobs_first_of(&scheduler->waiting, job->client_id);
+    if (first != NULL && first->goes_first)
         return;
     if (!is_overdue(job)) {
         if (next != NULL)
@@ -185,20 +177,15 @@ static void take_back_one(struct scheduler *scheduler)
     set_state(job, JOB_WAITING);
 }
 
-static void send_overflow(struct scheduler *scheduler)
+static bool send_job(struct job *job)
 {
-    size_t kept = 0;
-    LIST_EACH (link, &scheduler->waiting) {
-        struct job *job = CONTAINER_OF(link, struct job, link);
-        if (job->is_suspended || ++kept <= scheduler->limit || job->overflow == NULL)
-            continue;
-        job->execution = job->overflow->start(job->overflow, job);
-        if (job->execution == NULL)
-            continue;
-        set_state(job, JOB_SENT);
-        job->started_us = clock_now_us();
-        start_limit_timer(scheduler);
-    }
+    job->execution = job->overflow->start(job->overflow, job);
+    if (job->execution == NULL)
+        return false;
+    set_state(job, JOB_SENT);
+    job->started_us = clock_now_us();
+    start_limit_timer(job->scheduler);
+    return true;
 }
 
 static void fill_slots(struct scheduler *scheduler, bool may_take_back)
@@ -216,13 +203,13 @@ static void fill_slots(struct scheduler *scheduler, bool may_take_back)
 void scheduler_start_jobs(struct scheduler *scheduler)
 {
     fill_slots(scheduler, true);
-    send_overflow(scheduler);
+    waiting_jobs_send(&scheduler->waiting, scheduler->limit, send_job);
 }
 
 void scheduler_init(struct scheduler *scheduler, uv_loop_t *loop, size_t limit)
 {
     *scheduler = (struct scheduler){.limit = limit};
-    list_init(&scheduler->waiting);
+    waiting_jobs_init(&scheduler->waiting);
     list_init(&scheduler->running);
     list_init(&scheduler->sent);
     uv_timer_init(loop, &scheduler->limit_timer);
@@ -231,6 +218,7 @@ void scheduler_init(struct scheduler *scheduler, uv_loop_t *loop, size_t limit)
 void scheduler_close(struct scheduler *scheduler)
 {
     assert(scheduler_is_idle(scheduler));
+    waiting_jobs_close(&scheduler->waiting);
     uv_close((uv_handle_t *)&scheduler->limit_timer, NULL);
 }
 
@@ -252,9 +240,25 @@ void scheduler_submit(struct scheduler *scheduler, struct job *job)
     scheduler_start_jobs(scheduler);
 }
 
+void job_add_client(struct job *job, uint64_t client_id)
+{
+    struct waiting_jobs *waiting = &job->scheduler->waiting;
+    if (job->state != JOB_WAITING || waiting_jobs_first_of(waiting, client_id) != NULL ||
+        waiting_jobs_first_of(waiting, job->client_id) == job)
+        return;
+    waiting_jobs_remove(waiting, job);
+    job->client_id = client_id;
+    waiting_jobs_add(waiting, job);
+}
+
 void job_set_suspended(struct job *job, bool is_suspended)
 {
+    const bool changes_place = job->state == JOB_WAITING && job->is_suspended != is_suspended;
+    if (changes_place)
+        waiting_jobs_remove(&job->scheduler->waiting, job);
     job->is_suspended = is_suspended;
+    if (changes_place)
+        waiting_jobs_add(&job->scheduler->waiting, job);
     /* Filling the slot now could start another job of the same client, before it is marked too. */
     start_limit_timer(job->scheduler);
 }

@@ -1,15 +1,15 @@
 /*
  * Decides when jobs run. There is a fixed number of slots for all clients and toolchains, and each
  * running job takes one, so that parallel builds do not overload the machine. The scheduler starts
- * waiting jobs in turn, stops those that pass a limit, and gives one that crashed a second try.
- * How a job runs is its executor's business.
+ * a waiting job of each client in turn, stops jobs that pass a limit, and gives a job that crashed
+ * a second try. How a job runs is its executor's business.
  *
  * It keeps one waiting job back for each slot, and sends the others to their overflow executors. A
  * free slot takes back a sent job that is overdue, or the last one sent if no job waits.
  */
 #pragma once
 
-#include "daemon/executors/executor.h"
+#include "daemon/waiting_jobs.h"
 
 #include <uv.h>
 
@@ -18,7 +18,7 @@ struct scheduler {
     size_t running_count;
     size_t waiting_count;
     size_t sent_count;
-    struct list waiting; /* the next to start first */
+    struct waiting_jobs waiting;
     struct list running;
     struct list sent; /* the oldest first */
     uv_timer_t limit_timer;
@@ -38,6 +38,10 @@ bool scheduler_is_idle(const struct scheduler *scheduler);
 
 /* Queues an idle job. Its on_start may run within this call; its on_done never does. */
 void scheduler_submit(struct scheduler *scheduler, struct job *job);
+
+/* Another client waits for the job too. If that client has no job waiting, the job gets its turn.
+ */
+void job_add_client(struct job *job, uint64_t client_id);
 
 /* A suspended job is not started. If it is running, another job may have its slot. */
 void job_set_suspended(struct job *job, bool is_suspended);
@@ -62,5 +66,5 @@ void job_fail(struct job *job, enum outcome outcome, const char *cause);
 /* The job's compiler crashed. It is started again at once; a second crash fails it. */
 void job_retry(struct job *job, const char *cause);
 
-/* The overflow executor has no result for a sent job. The job waits again, at the front. */
+/* The overflow executor has no result for a sent job. The job waits again, and goes first. */
 void job_give_back(struct job *job);

@@ -19,8 +19,9 @@ void services_init(struct services *daemon, uv_loop_t *loop, const char *folder,
     store_init(&daemon->store, loop,
                folder != NULL ? path_resolve(arena, folder, "cache.db") : NULL, daemon->max_size);
     stats_init(&daemon->stats, &daemon->store);
+    self_checks_init(&daemon->self_checks, &daemon->store);
     scheduler_init(&daemon->scheduler, loop, jobs > 0 ? (size_t)jobs : cpus_available());
-    fork_servers_init(&daemon->fork_servers, loop, &daemon->stats);
+    fork_servers_init(&daemon->fork_servers, loop, &daemon->stats, &daemon->self_checks);
     toolchains_init(&daemon->toolchains, loop);
     remotes_init(&daemon->remotes, loop, &daemon->stats.observer);
     worker_executor_init(&daemon->workers, loop, &daemon->scheduler, arena);
@@ -69,8 +70,8 @@ void services_close(struct services *daemon)
 
 void services_free(struct services *daemon)
 {
+    self_checks_close(&daemon->self_checks);
     remotes_free(&daemon->remotes);
-    fork_servers_free(&daemon->fork_servers);
     toolchains_close(&daemon->toolchains);
     stats_close(&daemon->stats);
     content_table_close(&daemon->content_table);

@@ -9,6 +9,7 @@
 #include "daemon/fork_server/servers.h"
 #include "daemon/reports/stats.h"
 #include "daemon/request/content_table.h"
+#include "daemon/self_check.h"
 #include "daemon/toolchain/toolchains.h"
 
 struct queues;
@@ -22,6 +23,7 @@ struct services {
     struct circumstances circumstances; /* the daemon's own */
     struct store store;
     struct stats stats;
+    struct self_checks self_checks;
     struct scheduler scheduler;
     struct worker_executor workers;
     struct fork_servers fork_servers;

@@ -28,6 +28,7 @@ struct upload {
     unsigned attempts;
     struct list unfinished_link;
     bool is_erasure;
+    atomic_bool is_withdrawn; /* its key has been erased, so the entry must not be sent */
 
     /* What the last run on a thread did. */
     bool has_run;
@@ -74,6 +75,8 @@ static void run(struct transfer *transfer, struct backend *backend)
     struct upload *upload = CONTAINER_OF(transfer, struct upload, transfer);
     upload->has_run = true;
     upload->cause = NULL;
+    if (upload->is_withdrawn)
+        upload->is_missing[0] = upload->is_missing[1] = false;
     for (size_t i = 0; i < upload->key_count && upload->cause == NULL; i++) {
         if (upload->is_missing[i])
             transfer_key(upload, backend, i);
@@ -85,6 +88,8 @@ static void finish(struct upload *upload, enum upload_outcome outcome)
     struct uploader *uploader = upload->uploader;
     if (outcome == UPLOAD_FAILED || outcome == UPLOAD_EVICTED)
         table_remove(&uploader->known, keys_of(upload));
+    if (table_get(&uploader->sending, SLICE_OVER(upload->keys[0])) == upload)
+        table_remove(&uploader->sending, SLICE_OVER(upload->keys[0]));
     uploader->pending_size -= held_size(upload);
     list_remove(&upload->unfinished_link);
     if (upload->waiter != NULL)
@@ -215,6 +220,7 @@ void uploader_close(struct uploader *uploader)
         drop(CONTAINER_OF(list_shift(&uploader->offers), struct upload, transfer.link));
     submit_erasures(uploader);
     table_close(&uploader->known);
+    table_close(&uploader->sending);
     uv_close((uv_handle_t *)&uploader->offer_timer, NULL);
     uv_close((uv_handle_t *)&uploader->resume_timer, NULL);
 }
@@ -238,6 +244,7 @@ static struct upload *new_upload(struct uploader *uploader, struct slice remote_
                               .is_missing = {true, key_count > 1}};
     memcpy(upload->keys, remote_keys.data, remote_keys.size);
     list_append(&uploader->unfinished, &upload->unfinished_link);
+    table_put(&uploader->sending, SLICE_OVER(upload->keys[0]), upload);
     return upload;
 }
 
@@ -257,6 +264,9 @@ void uploader_put(struct uploader *uploader, const struct entry *entry)
 
 void uploader_erase(struct uploader *uploader, const struct sha256 *key)
 {
+    struct upload *earlier = table_get(&uploader->sending, SLICE_OVER(*key));
+    if (earlier != NULL)
+        earlier->is_withdrawn = true;
     struct upload *upload = new_upload(uploader, SLICE_OVER(*key));
     upload->is_erasure = true;
     uploader->pending_size += held_size(upload);

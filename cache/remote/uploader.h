@@ -30,9 +30,10 @@ struct uploader {
     struct health health;
     struct remote_observer *observer;
     uint64_t sent_count;
-    size_t pending_size; /* of the entries that are held in memory */
-    struct table known;  /* the remote keys that are in the remote, or on their way to it */
-    struct list offers;  /* uploads that `offer_timer` will submit */
+    size_t pending_size;  /* of the entries that are held in memory */
+    struct table known;   /* the remote keys that are in the remote, or on their way to it */
+    struct table sending; /* of the uploads that have not ended, by the entry's remote key */
+    struct list offers;   /* uploads that `offer_timer` will submit */
     size_t offer_count;
     struct list unfinished; /* uploads, the oldest first, and the erasures that wait behind them */
     bool is_flushing;
@@ -52,8 +53,8 @@ void uploader_close(struct uploader *uploader);
 void uploader_put(struct uploader *uploader, const struct entry *entry);
 
 /*
- * Makes a key a miss, by storing a marker under it: a team cache cannot delete. This waits for all
- * earlier uploads, one of which may be for that key.
+ * Makes a key a miss. An upload for that key that has not started is dropped. Since a team cache
+ * cannot delete, a marker is also stored under the key, once all earlier uploads have ended.
  */
 void uploader_erase(struct uploader *uploader, const struct sha256 *key);
 

@@ -79,6 +79,9 @@ bool client_executor_take_ran(struct client_executor *client, struct slice paylo
     const bool is_well_formed = message_get_ran(payload, &arena, &id, &fork_outcome, &result);
     struct job *job = is_well_formed ? find_job(client, id) : NULL;
     if (job != NULL) {
+        const struct client_run *run = CONTAINER_OF(job->execution, struct client_run, execution);
+        if (fork_outcome == FORK_SERVED)
+            job->self_check = run->fork_use.self_check;
         end_run(job->execution, fork_outcome, result.outcome == OUTCOME_SUCCESS);
         job_finish(job, &result);
     }

@@ -15,10 +15,11 @@
 #include "proto/base/list.h"
 #include "proto/result.h"
 
-struct helper_results;
 struct identity;
 struct job;
+struct job_group;
 struct scheduler;
+struct self_check;
 
 /* Embed it in the struct that holds an executor's state. No operation may end a job. */
 struct executor {
@@ -63,6 +64,14 @@ struct job_handlers {
     void (*on_done)(struct job *job, const struct result *result);
 };
 
+/* Where a waiting job is kept. Only daemon/waiting_jobs.c uses this. */
+struct waiting_place {
+    struct job_group *client_group;   /* null unless the job waits for its client's turn */
+    struct job_group *overflow_group; /* null unless the job may be sent */
+    struct list overflow_link;
+    uint64_t kept_in_round; /* the last round of sending in which the job was kept for a slot */
+};
+
 /* A piece of work that needs a core. Embed it, zero-filled, in a struct of your own. */
 struct job { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by who sets them */
     /* Set by the submitter. What they point to must last until the job is idle again. */
@@ -72,23 +81,25 @@ struct job { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by who
     const struct request *request;
     const struct identity *toolchain; /* what is to compile the request */
     enum job_kind kind;
+    uint64_t client_id;          /* clients take turns at the slots */
     uint32_t request_id;         /* the request's number on its client's connection */
     struct slice module;         /* what JOB_VALIDATE checks */
     struct strings target_flags; /* and the environment that it checks it for */
-    bool goes_first;             /* it goes to the front of the queue */
+    bool goes_first;             /* it goes before its client's other jobs */
     bool needs_no_slot;          /* a compiler that holds a slot asked for it, and waits */
 
-    /* Set by the executor, for reports: the process that runs the job, or 0 if it has none. */
-    uint32_t process_id;
+    /* Set by the executor. */
+    uint32_t process_id; /* for reports: the process that runs the job, or 0 if it has none */
+    struct self_check *self_check; /* guards the result's source, unless the result was checked */
 
     /* Set by the overflow executor. */
-    struct helper_results *helper_results; /* where to note a result that was not checked */
     bool has_answer; /* its result has come and is being checked, so it is not taken back */
 
     /* Set by the scheduler. */
     enum job_state state;
     struct scheduler *scheduler;
     struct list link;
+    struct waiting_place place;
     struct execution *execution; /* null unless it is running or sent */
     uint64_t started_us;
     unsigned give_back_count;

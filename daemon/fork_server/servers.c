@@ -12,7 +12,6 @@ enum {
     BUILD_GAP_MS = 500,  /* misses that are no further apart belong to one build */
     KEPT_FOR_MS = 10000, /* so that a build with more sets than servers does not churn them */
     START_LIMIT_MS = 30000,
-    CHECK_EVERY = 200,
 };
 
 struct fork_server {
@@ -21,14 +20,14 @@ struct fork_server {
     struct list link;
     struct hash key;
     struct arena arena;
-    const char *toolchain_id;
+    struct self_check *self_check;
+    struct check_schedule schedule; /* each server has tables of its own, and so proves itself */
     const char *program;
     const char *tables;
     uint64_t started_ms;
     uint64_t used_ms;
     uint64_t compiles;
     uint64_t checks;
-    uint64_t offers_until_check; /* 0 until a check has confirmed it */
     size_t open_uses;
     bool is_running;
     bool is_listed;
@@ -36,9 +35,10 @@ struct fork_server {
     bool has_seen_success;
 };
 
-void fork_servers_init(struct fork_servers *servers, uv_loop_t *loop, struct stats *stats)
+void fork_servers_init(struct fork_servers *servers, uv_loop_t *loop, struct stats *stats,
+                       struct self_checks *self_checks)
 {
-    *servers = (struct fork_servers){.loop = loop, .stats = stats};
+    *servers = (struct fork_servers){.loop = loop, .stats = stats, .self_checks = self_checks};
     list_init(&servers->all);
 }
 
@@ -68,26 +68,31 @@ static void end(struct fork_server *server)
     free_if_unused(server);
 }
 
-static const char *refusal_of(const struct fork_servers *servers, const char *toolchain_id)
+static struct self_check *self_check_of(const struct fork_servers *servers,
+                                        const struct identity *toolchain)
 {
-    return table_get(&servers->refusals, slice_of(toolchain_id));
+    return self_checks_get(servers->self_checks, SOURCE_FORK_SERVER, toolchain->id);
 }
 
-/* Ends every server of this one's compiler, which runs plainly from now on. */
-static void refuse(struct fork_server *server, const char *reason)
+/* Ends every server of the same compiler, once that compiler's self-check has a failure. */
+static void end_compilers_servers(struct fork_server *server)
 {
-    struct fork_servers *servers = server->servers;
-    const char *id = server->toolchain_id;
-    if (refusal_of(servers, id) != NULL)
-        return;
-    id = arena_text(&servers->arena, id);
-    log_printf("%s gets no more fork servers: %s", server->program, reason);
-    table_put(&servers->refusals, slice_of(id), mem_unconst(arena_text(&servers->arena, reason)));
-    LIST_EACH (link, &servers->all) {
+    const struct self_check *self_check = server->self_check;
+    log_printf("%s gets no more fork servers: %s", server->program, self_check->failure);
+    LIST_EACH (link, &server->servers->all) {
         struct fork_server *other = CONTAINER_OF(link, struct fork_server, link);
-        if (text_equal(other->toolchain_id, id))
+        if (other->self_check == self_check)
             end(other);
     }
+}
+
+/* Has the server's compiler run plainly from now on, because its servers do not work. */
+static void refuse(struct fork_server *server, const char *reason)
+{
+    if (server->self_check->failure != NULL)
+        return;
+    self_check_retire(server->self_check, reason);
+    end_compilers_servers(server);
 }
 
 static bool has_failed(const struct fork_server *server)
@@ -136,7 +141,8 @@ static struct fork_server *start(struct fork_servers *servers, const struct iden
     struct fork_server *server = MEM_NEW(struct fork_server);
     server->process.on_ended = on_ended;
     server->servers = servers;
-    server->toolchain_id = arena_text(&server->arena, toolchain->id);
+    server->self_check = self_check_of(servers, toolchain);
+    server->schedule = server->self_check->schedule;
     server->program = arena_text(&server->arena, toolchain->name);
     server->tables = arena_text(&server->arena, command->description);
     server->started_ms = uv_now(servers->loop);
@@ -190,10 +196,10 @@ struct fork_offer fork_servers_offer(struct fork_servers *servers, const struct 
 {
     *use = (struct fork_use){0};
     if (!toolchain->can_fork || request->uncached != NULL || request->product == PRODUCT_NONE ||
-        request->product == PRODUCT_ASSEMBLED || refusal_of(servers, toolchain->id) != NULL)
+        request->product == PRODUCT_ASSEMBLED || fork_servers_refusal(servers, toolchain) != NULL)
         return (struct fork_offer){0};
     struct fork_server *server = find_or_start(servers, toolchain, request);
-    *use = (struct fork_use){servers, server};
+    *use = (struct fork_use){.servers = servers, .server = server};
     servers->open_uses++;
     if (server == NULL)
         return (struct fork_offer){0};
@@ -202,9 +208,9 @@ struct fork_offer fork_servers_offer(struct fork_servers *servers, const struct 
     list_prepend(&servers->all, &server->link);
     if (!server->is_running)
         return (struct fork_offer){0};
-    const bool needs_check = server->offers_until_check == 0;
-    server->offers_until_check -= !needs_check;
-    return (struct fork_offer){server->process.address, needs_check, server->checks > 0};
+    use->self_check = server->self_check;
+    use->is_check = check_schedule_take(&server->schedule);
+    return (struct fork_offer){server->process.address, use->is_check, server->checks > 0};
 }
 
 static const char *describe_difference(struct fork_server *server, enum fork_outcome outcome)
@@ -232,9 +238,10 @@ static void take_outcome(struct fork_server *server, enum fork_outcome outcome)
         stats_add(server->servers->stats, STAT_FORKED, 1);
     } else if (outcome == FORK_CONFIRMED) {
         server->checks++;
-        server->offers_until_check = CHECK_EVERY;
+        check_schedule_pass(&server->schedule);
     } else if (fork_outcome_is_difference(outcome)) {
-        refuse(server, describe_difference(server, outcome));
+        self_check_fail(server->self_check, describe_difference(server, outcome));
+        end_compilers_servers(server);
     } else if (has_failed(server) && server->has_seen_success) {
         refuse(server, server->process.problem);
     } else if (outcome == FORK_LATE && !is_gone && has_never_become_ready(server)) {
@@ -248,6 +255,8 @@ void fork_use_close(struct fork_use *use, enum fork_outcome outcome, bool has_su
 {
     struct fork_servers *servers = use->servers;
     struct fork_server *server = use->server;
+    if (use->is_check && outcome != FORK_CONFIRMED)
+        check_schedule_repeat(&server->schedule);
     *use = (struct fork_use){0};
     if (servers == NULL)
         return;
@@ -265,7 +274,7 @@ void fork_use_close(struct fork_use *use, enum fork_outcome outcome, bool has_su
 const char *fork_servers_refusal(const struct fork_servers *servers,
                                  const struct identity *toolchain)
 {
-    return toolchain->can_fork ? refusal_of(servers, toolchain->id) : NULL;
+    return toolchain->can_fork ? self_check_of(servers, toolchain)->failure : NULL;
 }
 
 void fork_servers_report(const struct fork_servers *servers, json_t *list)
@@ -288,10 +297,4 @@ void fork_servers_report(const struct fork_servers *servers, json_t *list)
 void fork_servers_close(struct fork_servers *servers)
 {
     fork_servers_end_idle(servers, 0);
-}
-
-void fork_servers_free(struct fork_servers *servers)
-{
-    table_close(&servers->refusals);
-    arena_close(&servers->arena);
 }

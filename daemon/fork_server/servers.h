@@ -5,6 +5,7 @@
 #pragma once
 
 #include "daemon/reports/stats.h"
+#include "daemon/self_check.h"
 #include "daemon/toolchain/identity.h"
 #include "proto/fork_offer.h"
 
@@ -13,25 +14,26 @@ struct fork_server;
 struct fork_servers {
     uv_loop_t *loop;
     struct stats *stats;
-    struct list all; /* the most recently used first */
+    struct self_checks *self_checks; /* one for each compiler, over all of its servers */
+    struct list all;                 /* the most recently used first */
     size_t count;
     size_t open_uses;
     uint64_t building_until_ms; /* until then, one more miss shows that a build is under way */
-    struct table refusals;      /* of text: why a compiler gets no server, by its identity */
-    struct arena arena;
 };
 
 /* One compile's use of a server. A zero-filled one is closed. */
 struct fork_use {
     struct fork_servers *servers;
-    struct fork_server *server; /* null if none was offered */
+    struct fork_server *server;    /* null if none was offered */
+    struct self_check *self_check; /* of the compiler's servers; null likewise */
+    bool is_check; /* the client was asked to compare the server's result with a plain run's */
 };
 
-void fork_servers_init(struct fork_servers *servers, uv_loop_t *loop, struct stats *stats);
+void fork_servers_init(struct fork_servers *servers, uv_loop_t *loop, struct stats *stats,
+                       struct self_checks *self_checks);
 
-/* Ends them all. No use may be open. Once the loop has ended, call fork_servers_free(). */
+/* Ends all servers. No use may be open. */
 void fork_servers_close(struct fork_servers *servers);
-void fork_servers_free(struct fork_servers *servers);
 
 /* Opens `use` for a request that its client is about to run. The offer lasts until it is closed. */
 struct fork_offer fork_servers_offer(struct fork_servers *servers, const struct identity *toolchain,

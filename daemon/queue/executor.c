@@ -8,7 +8,6 @@
 enum {
     JOBS_PER_SLOT = 5, /* two at the helper, and three in the stream for when the client stalls */
     ROUND_TRIPS = 3,   /* that a job and its answer spend on the way, or held for that reason */
-    SAMPLED_ONE_IN = 32,
     MIN_PATIENCE_US = 2000000,
     PATIENCE_IN_TURNAROUNDS = 8,
 };
@@ -80,8 +79,7 @@ static void finish(struct queue_run *run, const struct result *result)
 static void accept_result(struct queue_run *run)
 {
     queue_count(run->executor->queue, TOTAL_DONE);
-    run->known->done_count++;
-    run->execution.job->helper_results = &run->known->results;
+    run->execution.job->self_check = run->known->self_check;
     finish(run, &run->result);
 }
 
@@ -119,11 +117,11 @@ static void on_checked(struct job *check, const struct result *local)
     /* A local crash or limit, or a toolchain that has changed, says nothing about the helper. */
     if (!result_is_lasting(local) || !identity_is_current(check->toolchain)) {
         queue_count(queue, TOTAL_TAKEN_BACK);
+        check_schedule_repeat(&known->self_check->schedule);
     } else if (is_same_result(local, &run->result)) {
         queue_count(queue, TOTAL_CHECKED);
         queue_count(queue, TOTAL_DONE);
-        if (known->trust == TRUST_UNPROVEN)
-            known->trust = TRUST_PROVEN;
+        check_schedule_pass(&known->self_check->schedule);
     } else {
         queue_count(queue, TOTAL_CHECKED);
         queue_count(queue, TOTAL_TAKEN_BACK);
@@ -140,38 +138,37 @@ static void start_check(struct queue_run *run)
     const struct job *job = run->execution.job;
     run->state = RUN_CHECKING;
     run->executor->queue->check_count++;
-    run->known->is_being_proven = run->known->trust == TRUST_UNPROVEN;
+    run->known->is_being_proven = run->known->self_check->schedule.needs_proof;
     run->check = (struct job){
         .handlers = &handlers,
         .executor = job->executor,
         .request = job->request,
         .toolchain = job->toolchain,
+        .client_id = job->client_id,
         .goes_first = true,
     };
     scheduler_submit(job->scheduler, &run->check);
 }
 
-/*
- * A helper cannot foresee the choice, since the clock enters it. One check at a time keeps the
- * local cores from capping the rate of many helpers.
- */
-static bool is_sampled(const struct queue *queue)
+/* One sample at a time keeps the local cores from capping the rate of many helpers. */
+static bool needs_check(const struct queue_run *run)
 {
-    const uint64_t now = uv_hrtime();
-    return queue->check_count == 0 && hash_of(SLICE_OVER(now)).bytes[0] % SAMPLED_ONE_IN == 0;
+    struct check_schedule *schedule = &run->known->self_check->schedule;
+    return (schedule->needs_proof || run->executor->queue->check_count == 0) &&
+           check_schedule_take(schedule);
 }
 
 /* Decides what becomes of a result that is sound in form. */
 static void judge(struct queue_run *run)
 {
     struct known_helper *known = run->known;
-    if (known->trust == TRUST_LOST) {
+    if (known->self_check->failure != NULL) {
         give_back(run, TRY_ANYWHERE);
     } else if (known->is_being_proven) {
         run->state = RUN_HELD;
         list_append(&known->held, &run->link);
         scheduler_start_jobs(run->execution.job->scheduler);
-    } else if (known->trust == TRUST_UNPROVEN || is_sampled(run->executor->queue)) {
+    } else if (needs_check(run)) {
         start_check(run);
     } else {
         accept_result(run);
@@ -269,7 +266,7 @@ static void size_window(struct queue_executor *executor)
     for (size_t i = 0; i < queue->sender.roster.members.count; i++) {
         const struct roster_member *member = &queue->sender.roster.members.items[i];
         if (text_equal(member->toolchain, executor->toolchain) &&
-            queue_trust_in(queue, member->helper) != TRUST_LOST)
+            queue_believes(queue, member->helper))
             slots += member->slots;
     }
     executor->helper_slots = slots;

@@ -3,8 +3,6 @@
 #include "daemon/reports/record.h"
 #include "proto/platform/log.h"
 
-#include <inttypes.h>
-
 enum { MAX_KNOWN_HELPERS = 65536 };
 
 void queue_count(struct queue *queue, enum total total)
@@ -27,37 +25,36 @@ struct known_helper *queue_known_helper(struct queue *queue, const char *helper)
         return known;
     known = ARENA_NEW(&queue->arena, struct known_helper, 1);
     known->name = arena_text(&queue->arena, helper);
+    const struct hash queue_id = hash_of(queue->identity);
+    known->self_check =
+        self_checks_get(&queue->daemon->self_checks, SOURCE_QUEUE_HELPER,
+                        arena_printf(&queue->arena, "%s %s",
+                                     hash_hex(&queue->arena, SLICE_OVER(queue_id)), helper));
     list_init(&known->held);
     table_put(&queue->known_by_name, slice_of(helper), known);
     VEC_PUSH(&queue->arena, &queue->known_helpers, known);
     return known;
 }
 
-enum trust queue_trust_in(const struct queue *queue, const char *helper)
+bool queue_believes(const struct queue *queue, const char *helper)
 {
     const struct known_helper *known = table_get(&queue->known_by_name, slice_of(helper));
-    return known != NULL ? known->trust : TRUST_UNPROVEN;
+    return known == NULL || known->self_check->failure == NULL;
 }
 
 void queue_distrust(struct queue *queue, struct known_helper *known, const struct job *job)
 {
     queue_count(queue, TOTAL_MISMATCHES);
-    if (known->trust == TRUST_LOST)
+    if (known->self_check->failure != NULL)
         return;
-    known->trust = TRUST_LOST;
-    known->revoked_count = known->done_count;
-    helper_results_revoke(&known->results, &queue->daemon->store);
-
     struct arena arena = {0};
-    const char *cause = arena_printf(
-        &arena, "the helper %s gave another module than this machine, and is no longer believed",
-        known->name);
-    if (known->revoked_count > 0)
-        cause = arena_printf(&arena,
-                             "%s; the %" PRIu64 " result%s taken from it earlier left the cache, "
-                             "but not the builds' outputs: build those again from clean",
-                             cause, known->revoked_count, text_plural(known->revoked_count));
-    log_printf("%s: %s", job->request->source_name, cause);
-    record_helper_mismatch(&queue->daemon->store, job->request, cause);
+    self_check_fail(
+        known->self_check,
+        arena_printf(
+            &arena,
+            "the helper %s gave another module than this machine, and is no longer believed",
+            known->name));
+    log_printf("%s: %s", job->request->source_name, known->self_check->failure);
+    record_helper_mismatch(&queue->daemon->store, job->request, known->self_check->failure);
     arena_close(&arena);
 }

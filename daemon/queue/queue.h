@@ -2,23 +2,13 @@
 #pragma once
 
 #include "daemon/queue/sender.h"
-#include "daemon/request/helper_results.h"
 #include "daemon/services.h"
-
-enum trust {
-    TRUST_UNPROVEN, /* its results wait until one of them has matched a local compile */
-    TRUST_PROVEN,
-    TRUST_LOST, /* a result has differed */
-};
 
 /* What this daemon has learnt of one helper. */
 struct known_helper {
     const char *name;
-    enum trust trust;
-    uint64_t done_count;
-    uint64_t revoked_count;        /* of the results that were taken from it before it differed */
-    struct helper_results results; /* for those results, until then */
-    struct list held;              /* of the runs whose results wait for its first check */
+    struct self_check *self_check;
+    struct list held; /* of the runs whose results wait for the helper's first check */
     bool is_being_proven;
 };
 
@@ -44,7 +34,8 @@ void queue_count(struct queue *queue, enum total total);
 /* It lasts as long as the queue. Null if there are too many helpers to remember. */
 struct known_helper *queue_known_helper(struct queue *queue, const char *helper);
 
-enum trust queue_trust_in(const struct queue *queue, const char *helper);
+/* Returns false once a result of the helper has differed from a local compile. */
+bool queue_believes(const struct queue *queue, const char *helper);
 
 /* Names the helper in the log and the failures, and takes its earlier results out of the caches. */
 void queue_distrust(struct queue *queue, struct known_helper *known, const struct job *job);

@@ -62,8 +62,6 @@ void queues_free(struct queues *queues)
 {
     LIST_EACH (link, &queues->all) {
         struct queue *queue = CONTAINER_OF(link, struct queue, link);
-        for (size_t i = 0; i < queue->known_helpers.count; i++)
-            helper_results_close(&queue->known_helpers.items[i]->results);
         table_close(&queue->known_by_name);
         sender_free(&queue->sender);
         arena_close(&queue->arena);
@@ -149,7 +147,7 @@ static void report_helpers(const struct queue *queue, json_t *helpers)
             json_t *helper = json_push_object(helpers);
             json_put_text(helper, "name", member->helper);
             json_put_count(helper, "jobs", member->slots);
-            json_put_flag(helper, "believed", queue_trust_in(queue, member->helper) != TRUST_LOST);
+            json_put_flag(helper, "believed", queue_believes(queue, member->helper));
             toolchains = json_put_array(helper, "toolchains");
         }
         json_t *toolchain = json_push_object(toolchains);
@@ -176,11 +174,11 @@ static void report_queue(const struct queue *queue, json_t *report)
     json_t *distrusted = json_put_array(report, "distrusted");
     for (size_t i = 0; i < queue->known_helpers.count; i++) {
         const struct known_helper *known = queue->known_helpers.items[i];
-        if (known->trust != TRUST_LOST)
+        if (known->self_check->failure == NULL)
             continue;
         json_t *helper = json_push_object(distrusted);
         json_put_text(helper, "name", known->name);
-        json_put_count(helper, "results_revoked", known->revoked_count);
+        json_put_count(helper, "results_revoked", known->self_check->taken_back_count);
     }
     arena_close(&arena);
 }

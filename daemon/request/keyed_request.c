@@ -4,6 +4,7 @@
 #include "proto/spirv.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct keyed_request *keyed_request_new(struct services *daemon, struct slice payload,
                                         const struct contents *contents)
@@ -181,14 +182,16 @@ bool keyed_request_find(const struct keyed_request *keyed, struct arena *arena,
             find_under(keyed, keyed->keys.spelled, arena, result));
 }
 
-static void keep_locally(const struct keyed_request *keyed, const struct entry *entry,
-                         const struct result *result, bool is_spelled)
+/* Returns the key that the entry was stored under. */
+static struct hash keep_locally(const struct keyed_request *keyed, const struct entry *entry,
+                                const struct result *result, bool is_spelled)
 {
     struct hash key = is_spelled ? keyed->spelled_anywhere : keyed->keys.plain;
     if (shown_folder(&keyed->request, result) != SHOWS_NO_FOLDER)
         key = keyed->keys.spelled;
     if (!store_put(&keyed->daemon->store, SLICE_OVER(key), entry))
         stats_add(&keyed->daemon->stats, STAT_NOT_STORED, 1);
+    return key;
 }
 
 bool keyed_request_adopt(const struct keyed_request *keyed, struct arena *arena,
@@ -206,7 +209,8 @@ bool keyed_request_adopt(const struct keyed_request *keyed, struct arena *arena,
     return true;
 }
 
-void keyed_request_keep(const struct keyed_request *keyed, const struct result *result)
+struct stored_result keyed_request_keep(const struct keyed_request *keyed,
+                                        const struct result *result)
 {
     struct buf record = {0};
     result_encode_record(&record, result);
@@ -215,9 +219,13 @@ void keyed_request_keep(const struct keyed_request *keyed, const struct result *
     const struct entry entry = {buf_slice(&record), result->artifact, true,
                                 remote_keys_of_entry(keyed, &arena, is_spelled),
                                 result->packed_artifact};
-    keep_locally(keyed, &entry, result, is_spelled);
-    if (uploader_of(keyed) != NULL)
+    struct stored_result stored = {.key = keep_locally(keyed, &entry, result, is_spelled)};
+    if (uploader_of(keyed) != NULL) {
         uploader_put(uploader_of(keyed), &entry);
+        memcpy(&stored.remote_key, entry.remote_keys.data, sizeof stored.remote_key);
+        stored.remote = keyed->remote;
+    }
     arena_close(&arena);
     buf_close(&record);
+    return stored;
 }

@@ -10,7 +10,8 @@
 
 struct keyed_request {
     struct services *daemon;
-    uint32_t id; /* its number on its client's connection */
+    uint64_t client_id; /* the number of its client's connection */
+    uint32_t id;        /* its number on that connection */
     struct request request;
     struct toolchain *toolchain;
     struct remote *remote; /* the client's team cache, or null */
@@ -52,5 +53,6 @@ bool keyed_request_find(const struct keyed_request *keyed, struct arena *arena,
 bool keyed_request_adopt(const struct keyed_request *keyed, struct arena *arena,
                          const struct entry *entry, struct result *result);
 
-/* Keeps a lasting result, locally and in the team cache. */
-void keyed_request_keep(const struct keyed_request *keyed, const struct result *result);
+/* Stores a lasting result, locally and in the team cache, and returns where it was stored. */
+struct stored_result keyed_request_keep(const struct keyed_request *keyed,
+                                        const struct result *result);

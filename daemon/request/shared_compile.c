@@ -2,7 +2,6 @@
 
 #include "daemon/queue/queues.h"
 #include "daemon/reports/record.h"
-#include "daemon/request/helper_results.h"
 #include "proto/platform/clock.h"
 
 #include <stdlib.h>
@@ -126,9 +125,9 @@ static struct slice on_optimizing(struct job *job, struct arena *arena, struct h
 
 static void store_result(const struct shared_compile *shared, const struct result *result)
 {
-    keyed_request_keep(shared->keyed, result);
-    if (shared->job.helper_results != NULL)
-        helper_results_add(shared->job.helper_results, shared->keyed, result);
+    const struct stored_result stored = keyed_request_keep(shared->keyed, result);
+    if (shared->job.self_check != NULL)
+        self_check_note(shared->job.self_check, stored);
     if (!shared->has_optimizer_key || shared->has_skipped_optimizer ||
         result->outcome != OUTCOME_SUCCESS)
         return;
@@ -171,6 +170,11 @@ static void on_compiled(struct shared_compile *shared, struct result result)
 static void on_done(struct job *job, const struct result *result)
 {
     struct shared_compile *shared = shared_of(job);
+    /* The source of the result was found to differ while this job was under way. */
+    if (job->self_check != NULL && job->self_check->failure != NULL) {
+        complete(shared, NULL);
+        return;
+    }
     if (job->kind == JOB_COMPILE || result->outcome == OUTCOME_LIMIT) {
         on_compiled(shared, *result);
         return;
@@ -194,6 +198,7 @@ bool shared_compile_join(struct compile_waiter *waiter)
     if (shared == NULL || !keyed_request_uses_cache(keyed) || keyed->is_nested)
         return false;
     add_waiter(shared, waiter);
+    job_add_client(&shared->job, keyed->client_id);
     return true;
 }
 
@@ -207,6 +212,7 @@ void shared_compile_start(struct compile_waiter *waiter)
                 .executor = &daemon->workers.executor,
                 .request = &keyed->request,
                 .toolchain = &keyed->toolchain->identity,
+                .client_id = keyed->client_id,
                 .request_id = keyed->id,
                 .needs_no_slot = keyed->is_nested},
         .keyed = keyed_request_retain(keyed),

@@ -28,6 +28,7 @@ void validation_start(struct validation *validation, const struct keyed_request 
         .job = {.handlers = &handlers,
                 .executor = &daemon->workers.executor,
                 .kind = JOB_VALIDATE,
+                .client_id = keyed->client_id,
                 .request = &keyed->request,
                 .module = result_module(result, arena),
                 .target_flags = verdict_target_flags(arena, &keyed->request),

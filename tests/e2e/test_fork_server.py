@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import resource
 import shutil
 import signal
@@ -9,10 +10,11 @@ from pathlib import Path
 
 import pytest
 from namespaces import mounted
+from servers import start_shaderd
 from world import CASES, ZEROED_HEAP, is_alive, need, shader, wait_until
 
 SHADER = "void main() { gl_Position = vec4(float(V)); }\n"
-CHECK_EVERY, MAX_SERVERS = 200, 8
+LONGEST_FIRST_GAP, MAX_SERVERS = 24, 8
 NUMBERS = itertools.count(1)
 
 
@@ -178,13 +180,25 @@ def test_a_servers_first_result_is_checked(w, odd, oddity, subject):
     assert (servers(w), forked(w)) == ([], 0)
 
 
-def test_a_sample_of_its_later_results_is_checked(w, odd):
+def test_later_results_are_sampled_and_wrong_ones_leave_both_caches(w, odd):
     compiler = w.env["SHADERD_TOOLCHAIN"] = odd()
+    w.env.update(start_shaderd(w))
     warm(w, compiler, "a.vert")
-    lines = [f"a.vert -DFORKED_WRONG {fresh()} -o /dev/null\n" for _ in range(CHECK_EVERY + 4)]
-    w.write("calls", "".join(lines))
-    w.ok("shaderd-client", "build", "--commands", "calls")
-    assert "output differed" in limitation(w, compiler)
+    defines = [fresh() for _ in range(LONGEST_FIRST_GAP + 4)]
+    w.write("calls", "".join(f"a.vert -DFORKED_WRONG {d} -o {d[4:]}.spv\n" for d in defines))
+
+    def modules(*options):
+        w.ok("shaderd-client", "build", "--commands", "calls", *options)
+        return [w.read(f"{define[4:]}.spv") for define in defines]
+
+    first = modules()
+    assert re.search("output differed.* earlier results? left the cache", limitation(w, compiler))
+    again = modules()
+    w.stop()
+    w.env["SHADERD_RESIDENT"] = "off"
+    elsewhere = modules("--dir", w.base / "other")
+    right = modules("--recache")
+    assert first != right == again == elsewhere
 
 
 def test_a_crash_that_only_the_server_has_fails_no_build(w, odd):

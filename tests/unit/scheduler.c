@@ -1,13 +1,13 @@
 /* The scheduler, under seeded orders of events, beside a model of what each job is owed. */
 #include "tests/unit/fake_executor.h"
 
-enum { JOB_COUNT = 12, MAX_LIMIT = 4, TIMEOUT_MS = 1000, EVENT_COUNT = 50000 };
+enum { JOB_COUNT = 12, CLIENT_COUNT = 3, MAX_LIMIT = 4, TIMEOUT_MS = 1000, EVENT_COUNT = 50000 };
 
 struct model_job {
     struct job job;
     bool is_submitted; /* and has neither ended nor been cancelled */
     bool is_running;
-    int64_t turn; /* of two waiting jobs that need a slot, the lower starts first */
+    int64_t turn; /* of a client's waiting jobs that need a slot, the lowest starts first */
     unsigned crashes;
     uint64_t timed_from_us;
     bool may_end;
@@ -20,6 +20,8 @@ static struct {
     struct executor executor;
     struct model_job jobs[JOB_COUNT];
     int64_t turns;
+    /* For each client that waits: which clients have had a turn since it last had one. */
+    bool was_passed_by[CLIENT_COUNT][CLIENT_COUNT];
     bool awaits_timer; /* a job was suspended or resumed, which takes effect at the next tick */
     size_t ends[OUTCOME_NEEDS_INCLUDE + 1];
 } world;
@@ -41,15 +43,39 @@ static bool has_free_slot(void)
     return taken < world.scheduler.limit;
 }
 
+static bool has_ready_job(uint64_t client)
+{
+    for (struct model_job *model = world.jobs; model < jobs_end; model++) {
+        if (model->job.client_id == client && is_ready(model) && !model->job.needs_no_slot)
+            return true;
+    }
+    return false;
+}
+
+/* A client's jobs start in order, and no client has two turns while another waits for one. */
+static void check_turn(const struct model_job *model)
+{
+    const uint64_t client = model->job.client_id;
+    for (struct model_job *other = world.jobs; other < jobs_end; other++) {
+        if (other == model || !is_ready(other))
+            continue;
+        assert_false(other->job.needs_no_slot);
+        assert_true(other->job.client_id != client || other->turn > model->turn);
+    }
+    for (uint64_t other = 0; other < CLIENT_COUNT; other++) {
+        world.was_passed_by[client][other] = false;
+        assert_false(world.was_passed_by[other][client] && has_ready_job(other));
+        world.was_passed_by[other][client] = other != client && has_ready_job(other);
+    }
+}
+
 static void on_start(struct job *job)
 {
     struct model_job *model = CONTAINER_OF(job, struct model_job, job);
     assert_true(is_ready(model));
     assert_true(job->needs_no_slot || has_free_slot());
-    for (struct model_job *other = world.jobs; other < jobs_end; other++) {
-        if (other != model && is_ready(other) && !job->needs_no_slot)
-            assert_true(!other->job.needs_no_slot && other->turn > model->turn);
-    }
+    if (!job->needs_no_slot)
+        check_turn(model);
     model->is_running = true;
     model->timed_from_us = fake_now_us;
 }
@@ -72,6 +98,7 @@ static void submit(struct model_job *model, uint64_t *seed)
         .job = {.handlers = &handlers, .executor = &world.executor, .request = &request},
         .is_submitted = true,
     };
+    model->job.client_id = random_below(seed, CLIENT_COUNT);
     model->job.goes_first = random_below(seed, 5) == 0;
     model->job.needs_no_slot = random_below(seed, 10) == 0;
     model->turn = ++world.turns * (model->job.goes_first ? -1 : 1);
@@ -128,6 +155,7 @@ static void cause_event(uint64_t *seed)
         submit(model, seed);
     } else if (event == 4) {
         job_set_suspended(&model->job, !model->job.is_suspended);
+        model->turn = ++world.turns * (model->job.goes_first ? -1 : 1);
         world.awaits_timer = true;
     } else if (model->is_running) {
         end_run(model, event % 2 == 0);
@@ -146,6 +174,10 @@ static void check_invariants(void)
         waiting += model->is_submitted && !model->is_running;
         if (is_ready(model) && !fake_refuses_to_start && !world.awaits_timer)
             assert_false(model->job.needs_no_slot || has_free_slot());
+    }
+    for (uint64_t client = 0; client < CLIENT_COUNT; client++) {
+        for (uint64_t other = 0; other < CLIENT_COUNT; other++)
+            world.was_passed_by[client][other] &= has_ready_job(client);
     }
     assert_int_equal(fake_run_count, running);
     assert_int_equal(world.scheduler.running_count, running);
@@ -260,11 +292,58 @@ TEST(waiting_jobs_overflow_and_a_free_slot_takes_them_back)
     assert_int_equal(uv_loop_close(&world.loop), 0);
 }
 
+static size_t refusal_count;
+
+static struct execution *refuse_to_start(struct executor *executor, struct job *job)
+{
+    (void)executor, (void)job;
+    refusal_count++;
+    return NULL;
+}
+
+TEST(a_lone_job_waits_for_no_backlog_and_a_full_overflow_is_asked_once)
+{
+    enum { BACKLOG = 1000 };
+    static const struct job_handlers handlers = {.on_done = count_done};
+    static struct job jobs[BACKLOG + 1];
+    struct job *lone = &jobs[BACKLOG];
+    assert_int_equal(uv_loop_init(&world.loop), 0);
+    scheduler_init(&world.scheduler, &world.loop, 1);
+    world.executor = overflow.executor = fake_executor(false);
+    overflow.executor.start = refuse_to_start;
+    for (struct job *job = jobs; job <= lone; job++) {
+        *job = (struct job){.handlers = &handlers,
+                            .executor = &world.executor,
+                            .overflow = &overflow.executor,
+                            .request = &request,
+                            .client_id = job == lone,
+                            .goes_first = job != lone};
+        scheduler_submit(&world.scheduler, job);
+    }
+    assert_in_range(refusal_count, 1, BACKLOG);
+    finish(&jobs[0]);
+    finish(&jobs[BACKLOG - 1]);
+    assert_int_equal(lone->state, JOB_RUNNING);
+
+    /* A client that joins a job far back in the backlog does not wait for the backlog either. */
+    job_add_client(&jobs[1], 2);
+    finish(lone);
+    finish(&jobs[BACKLOG - 2]);
+    assert_int_equal(jobs[1].state, JOB_RUNNING);
+
+    for (struct job *job = jobs; job <= lone; job++)
+        job_cancel(job);
+    scheduler_close(&world.scheduler);
+    uv_run(&world.loop, UV_RUN_DEFAULT);
+    assert_int_equal(uv_loop_close(&world.loop), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_job_gets_its_turn_and_one_end_in_any_order_of_events),
         cmocka_unit_test(waiting_jobs_overflow_and_a_free_slot_takes_them_back),
+        cmocka_unit_test(a_lone_job_waits_for_no_backlog_and_a_full_overflow_is_asked_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,51 @@
+/*
+ * The jobs that wait for a slot, in the order in which they will start. Jobs that need no slot come
+ * first. After those, the clients take turns, one job at a time, so that a lone call does not wait
+ * for a large build. No operation takes longer when more jobs wait.
+ */
+#pragma once
+
+#include "daemon/executors/executor.h"
+#include "proto/base/table.h"
+
+/* Lists of jobs, each of which exists only while it holds a job. */
+struct job_groups {
+    struct list all;
+    struct table by_key;
+};
+
+struct waiting_jobs {
+    struct list without_slot;
+    struct job_groups by_client; /* the client whose turn it is comes first */
+    struct job_groups by_overflow;
+    uint64_t round; /* counts the calls of waiting_jobs_send() */
+};
+
+void waiting_jobs_init(struct waiting_jobs *waiting);
+
+/* No job may be left. */
+void waiting_jobs_close(struct waiting_jobs *waiting);
+
+/*
+ * Uses the job's `link` and `place`. A suspended job gets no turn. To change a job's client or to
+ * suspend it, remove the job and add it again.
+ */
+void waiting_jobs_add(struct waiting_jobs *waiting, struct job *job);
+void waiting_jobs_remove(struct waiting_jobs *waiting, struct job *job);
+
+/* Returns the job whose turn it is, or null. */
+struct job *waiting_jobs_next(const struct waiting_jobs *waiting);
+
+/* Returns the job that will start in the client's next turn, or null. */
+struct job *waiting_jobs_first_of(const struct waiting_jobs *waiting, uint64_t client_id);
+
+/* Sends the job's client to the back of the line. Call it before removing a job that starts. */
+void waiting_jobs_end_turn(struct waiting_jobs *waiting, struct job *job);
+
+/*
+ * Offers `send` each job that has an overflow executor, except for the next `kept_count` jobs.
+ * `send` removes the job if it returns true. Once an executor has refused a job, it is offered no
+ * more in this call, unless it cleared that job's `overflow`.
+ */
+void waiting_jobs_send(struct waiting_jobs *waiting, size_t kept_count,
+                       bool (*send)(struct job *job));
