@@ -33,6 +33,7 @@ struct command_file {
     struct list calls; /* in their order */
     VEC(struct written_module) modules;
     struct table module_paths;
+    struct output_folder outputs; /* open only if the modules are embedded */
 };
 
 static bool is_stopped(const struct command_file *file)
@@ -198,42 +199,50 @@ static const char *add_modules(const struct command_file *file, struct embed *em
     return error;
 }
 
-static const char *embed_modules(const struct command_file *file)
+static const char *embed_modules(struct command_file *file)
 {
-    const struct build_options *options = file->build->options;
-    struct arena *arena = &file->build->arena;
     struct embed embed;
-    embed_init(&embed, &options->embed);
+    embed_init(&embed, &file->build->options->embed);
     const char *error = add_modules(file, &embed);
     if (error != NULL) {
-        error = arena_text(arena, error);
+        error = arena_text(&file->build->arena, error);
     } else {
-        struct output_folder outputs;
-        output_folder_open(&outputs, options->output_folder != NULL ? options->output_folder : ".",
-                           options->input);
-        embed_write(&embed, &outputs);
-        output_folder_commit(&outputs);
-        error = outputs.error != NULL ? arena_printf(arena, "shaderd: %s", outputs.error) : NULL;
-        output_folder_close(&outputs);
+        embed_write(&embed, &file->outputs);
+        output_folder_commit(&file->outputs);
     }
     embed_close(&embed);
     return error;
 }
 
+static const char *run_and_embed(struct command_file *file)
+{
+    struct build *build = file->build;
+    run_lines(file, build->route);
+    const char *error = run_other_compilers(file);
+    const bool embeds = build->options->embed.name != NULL && build->progress.failed == 0;
+    return error == NULL && embeds ? embed_modules(file) : error;
+}
+
 const char *build_commands(struct build *build)
 {
+    const struct build_options *options = build->options;
     struct command_file file = {.feed = {next_task, NULL, finish_task}, .build = build};
     list_init(&file.calls);
-    sources_watch(&build->sources, build->options->input);
-    const char *error = call_file_read(&file.lines, &build->arena, build->options->input);
+    sources_watch(&build->sources, options->input);
+    const char *error = call_file_read(&file.lines, &build->arena, options->input);
     if (error != NULL)
         return error;
     build->progress.total = file.lines.count;
-    run_lines(&file, build->route);
-    error = run_other_compilers(&file);
+    /* The lock comes before any source is read, so that a build that waits embeds no old ones. */
+    if (options->embed.name != NULL)
+        output_folder_open(&file.outputs,
+                           options->output_folder != NULL ? options->output_folder : ".",
+                           options->input);
+    if (file.outputs.error == NULL)
+        error = run_and_embed(&file);
+    if (file.outputs.error != NULL)
+        error = arena_printf(&build->arena, "shaderd: %s", file.outputs.error);
+    output_folder_close(&file.outputs);
     table_close(&file.module_paths);
-    if (error != NULL)
-        return error;
-    return build->options->embed.name != NULL && build->progress.failed == 0 ? embed_modules(&file)
-                                                                             : NULL;
+    return error;
 }

@@ -143,7 +143,8 @@ static void record_result(struct manifest_build *run, struct variant_task *compi
         reflection_add(&run->reflection, module, result->interface);
     }
     if (run->failed_shader == NULL) {
-        result->has_changed = manifest_outputs_add_module(&run->outputs, compile->index, module);
+        result->has_changed = manifest_outputs_add_module(&run->outputs, compile->index, module,
+                                                          reply->result.artifact);
         manifest_outputs_add_inputs(&run->outputs, task, &compile->resolved.flags);
     }
 }
@@ -164,7 +165,6 @@ static const char *compile_and_commit(struct manifest_build *run)
     struct output_folder *folder = &run->outputs.folder;
     run->feed = (struct feed){next_variant, retry_if_it_may_help, finish_variant};
     run->results = ARENA_NEW(&build->arena, struct variant_result, run->plan.variants.count);
-    output_folder_open(folder, build->options->output_folder, run->plan.manifest.path);
     run->reflection.setup = build->route->setup;
     batch_run(build->route, &run->feed, build->options->width);
     reflection_finish(&run->reflection);
@@ -173,7 +173,6 @@ static const char *compile_and_commit(struct manifest_build *run)
     const char *error = is_whole ? manifest_outputs_commit(&run->outputs) : NULL;
     if (folder->error != NULL)
         error = arena_printf(&build->arena, "shaderd: %s", folder->error);
-    output_folder_close(folder);
     if (build->options->reports_variants)
         variant_report_add(build->report, &run->plan, run->results, is_whole && error == NULL);
     return error;
@@ -183,11 +182,8 @@ const char *build_manifest(struct build *build)
 {
     struct manifest_build run = {.build = build};
     build->sources.strips_bom = true;
-    const char *error = plan_make(&run.plan, build);
-    if (error != NULL)
-        return error;
+    const char *error = manifest_outputs_open(&run.outputs, build, &run.plan);
     build->progress.total = run.plan.selected.count;
-    error = manifest_outputs_init(&run.outputs, build, &run.plan);
     if (error == NULL && !build->options->lists)
         error = compile_and_commit(&run);
     manifest_outputs_close(&run.outputs);

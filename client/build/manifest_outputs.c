@@ -1,16 +1,36 @@
 #include "client/build/manifest_outputs.h"
 
 #include "client/build/outputs/embed_files.h"
+#include "client/build/outputs/file_names.h"
 #include "proto/base/path.h"
 
 #include <string.h>
 
-const char *manifest_outputs_init(struct manifest_outputs *outputs, struct build *build,
-                                  const struct plan *plan)
+static const char *check_file_names(const struct manifest_outputs *outputs)
 {
-    *outputs = (struct manifest_outputs){.build = build, .plan = plan};
-    if (build->options->embed.name == NULL)
-        return NULL;
+    struct arena *arena = &outputs->build->arena;
+    const struct variants *variants = &outputs->plan->variants;
+    const struct strings embedded = embed_file_names(&outputs->build->options->embed, arena);
+    struct file_names names = {0};
+    const char *error = NULL;
+    for (size_t i = 0; i < embedded.count; i++)
+        file_names_add(&names, arena, embedded.items[i]);
+    for (size_t i = 0; i < variants->count && error == NULL; i++) {
+        const struct variant *variant = &variants->items[i];
+        error = file_names_add(&names, arena, variant->file_name);
+        for (size_t j = 0; j < variant->step_files.count && error == NULL; j++)
+            error = file_names_add(&names, arena, variant->step_files.items[j]);
+        if (error != NULL)
+            error = place_describe(&variant->shader->place, arena, error);
+    }
+    file_names_close(&names);
+    return error;
+}
+
+static const char *name_embedded_files(struct manifest_outputs *outputs)
+{
+    struct build *build = outputs->build;
+    const struct plan *plan = outputs->plan;
     embed_init(&outputs->embed, &build->options->embed);
     const char *error = NULL;
     for (size_t i = 0; i < plan->variants.count && error == NULL; i++) {
@@ -23,8 +43,42 @@ const char *manifest_outputs_init(struct manifest_outputs *outputs, struct build
     return error != NULL ? arena_text(&build->arena, error) : NULL;
 }
 
+static const char *plan_and_check(struct manifest_outputs *outputs, struct plan *plan)
+{
+    const char *error = plan_make(plan, outputs->build);
+    if (error == NULL)
+        error = check_file_names(outputs);
+    if (error == NULL && outputs->build->options->embed.name != NULL)
+        error = name_embedded_files(outputs);
+    return error;
+}
+
+const char *manifest_outputs_open(struct manifest_outputs *outputs, struct build *build,
+                                  struct plan *plan)
+{
+    const struct build_options *options = build->options;
+    *outputs = (struct manifest_outputs){.build = build, .plan = plan};
+    if (options->lists)
+        return plan_and_check(outputs, plan);
+    if (stamp_kind(stamp_of_path(options->output_folder)) == FILE_FOLDER) {
+        output_folder_open(&outputs->folder, options->output_folder, options->input);
+        return plan_and_check(outputs, plan);
+    }
+    /* A manifest with a mistake makes no folder, so here the lock can only follow the plan. */
+    const char *error = plan_and_check(outputs, plan);
+    if (error != NULL)
+        return error;
+    output_folder_open(&outputs->folder, options->output_folder, options->input);
+    if (sources_are_current(&build->sources))
+        return NULL;
+    sources_close(&build->sources);
+    embed_close(&outputs->embed);
+    return plan_and_check(outputs, plan);
+}
+
 void manifest_outputs_close(struct manifest_outputs *outputs)
 {
+    output_folder_close(&outputs->folder);
     /* Since 1.12, Ninja builds again if a prerequisite changed while the command ran. */
     for (size_t i = 0; i < outputs->listed_folders.count && outputs->is_committed; i++)
         file_set_time(outputs->listed_folders.items[i], 1);
@@ -33,12 +87,21 @@ void manifest_outputs_close(struct manifest_outputs *outputs)
 }
 
 bool manifest_outputs_add_module(struct manifest_outputs *outputs, size_t index,
-                                 struct slice module)
+                                 struct slice module, struct slice unstripped)
 {
+    (void)unstripped;
     if (outputs->build->options->embed.name != NULL)
         embed_set_module(&outputs->embed, index, module);
-    return output_folder_add_module(&outputs->folder, outputs->plan->variants.items[index].name,
-                                    module);
+    return output_folder_add_recorded(&outputs->folder,
+                                      outputs->plan->variants.items[index].file_name, module);
+}
+
+bool manifest_outputs_add_step_file(struct manifest_outputs *outputs, size_t variant_index,
+                                    size_t file_index, struct slice bytes)
+{
+    const struct variant *variant = &outputs->plan->variants.items[variant_index];
+    return output_folder_add_recorded(&outputs->folder, variant->step_files.items[file_index],
+                                      bytes);
 }
 
 static void add_all(struct depfile *depfile, const struct strings *paths)

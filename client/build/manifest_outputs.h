@@ -15,14 +15,25 @@ struct manifest_outputs {
     bool is_committed;
 };
 
-/* Touches no file. Returns a clash between names in C, or null. Close it either way. */
-const char *manifest_outputs_init(struct manifest_outputs *outputs, struct build *build,
-                                  const struct plan *plan);
+/*
+ * Makes the plan, checks all the names that the build would write, and locks the output folder.
+ * The plan holds sources that were read under that lock: a build that had to wait must not write
+ * the modules of older ones. Returns a mistake, or null. Close the struct either way.
+ */
+const char *manifest_outputs_open(struct manifest_outputs *outputs, struct build *build,
+                                  struct plan *plan);
 void manifest_outputs_close(struct manifest_outputs *outputs);
 
-/* Stages the module of the plan's variant `index`. Returns whether its file will change. */
+/*
+ * Stages `module` for the plan's variant `index`. `unstripped` is that module before any --strip.
+ * Returns whether its file will change.
+ */
 bool manifest_outputs_add_module(struct manifest_outputs *outputs, size_t index,
-                                 struct slice module);
+                                 struct slice module, struct slice unstripped);
+
+/* The same for one of the variant's `step_files`. */
+bool manifest_outputs_add_step_file(struct manifest_outputs *outputs, size_t variant_index,
+                                    size_t file_index, struct slice bytes);
 
 /* Notes, for the depfile, the files that a compile read. */
 void manifest_outputs_add_inputs(struct manifest_outputs *outputs, struct task *task,

@@ -67,8 +67,11 @@ int file_make_folder(const char *path, enum folder_access access);
 int file_make_folders(const char *path, enum folder_access access); /* as `mkdir -p` */
 int file_make_unique_folder(struct arena *arena, const char *parent, const char **folder);
 
-/* Waits until no other process has the folder locked. Closing `lock` unlocks it. */
-int file_lock_folder(const char *folder, struct handle *lock);
+enum if_locked { IF_LOCKED_FAIL, IF_LOCKED_WAIT };
+
+/* Fails with EBUSY, or waits, if another process has the lock. Closing `lock` unlocks the folder.
+ */
+int file_lock_folder(const char *folder, enum if_locked if_locked, struct handle *lock);
 
 /* `path`, with the extension that the system would add to find a program. */
 const char *file_complete_program(struct arena *arena, const char *path);

@@ -88,6 +88,7 @@ void embed_close(struct embed *embed)
     table_close(&embed->owners);
     buf_close(&embed->pack);
     arena_close(&embed->arena);
+    *embed = (struct embed){0};
 }
 
 const char *embed_add_name(struct embed *embed, const char *name, const struct place *place)

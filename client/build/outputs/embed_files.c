@@ -2,6 +2,7 @@
 
 #include "client/build/outputs/embed_forms.h"
 #include "client/build/outputs/embed_header.h"
+#include "proto/base/mem.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -137,6 +138,16 @@ static void put_source(struct embed_writer *writer, struct arena *arena)
     }
     qsort(sorted, embed->modules.count, sizeof *sorted, compare_names);
     put_tables(writer, sorted);
+}
+
+struct strings embed_file_names(const struct embed_options *options, struct arena *arena)
+{
+    static const char *const endings[] = {".h",         ".c",       ".c.pack", ".c.pack.swapped",
+                                          ".c.pack.id", ".pack.obj"};
+    struct strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(endings) && options->name != NULL; i++)
+        VEC_PUSH(arena, &names, arena_printf(arena, "%s%s", options->name, endings[i]));
+    return names;
 }
 
 void embed_write(const struct embed *embed, struct output_folder *outputs)

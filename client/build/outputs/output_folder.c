@@ -5,6 +5,7 @@
 #include "proto/platform/file.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #define RECORD_PREFIX ".shaderd-"
@@ -34,7 +35,14 @@ void output_folder_open(struct output_folder *outputs, const char *folder,
 {
     *outputs = (struct output_folder){.folder = folder};
     check(outputs, file_make_folders(folder, FOLDER_USUAL), "make the folder", folder);
-    check(outputs, file_lock_folder(folder, &outputs->lock), "open", folder);
+    int error = file_lock_folder(folder, IF_LOCKED_FAIL, &outputs->lock);
+    if (error == EBUSY) {
+        fprintf(stderr, "shaderd: waiting for another build, which has locked the folder %s\n",
+                folder);
+        fflush(stderr);
+        error = file_lock_folder(folder, IF_LOCKED_WAIT, &outputs->lock);
+    }
+    check(outputs, error, "open", folder);
     if (outputs->error != NULL)
         return;
 
@@ -54,6 +62,8 @@ static bool stage(struct output_folder *outputs, const char *name, struct slice 
     struct arena arena = {0};
     const char *path = path_resolve(&arena, outputs->folder, name);
     const enum file_kind kind = stamp_kind(stamp_of_path(path));
+    if (kind == FILE_ABSENT && (errno == ENAMETOOLONG || errno == ENOTDIR || errno == ELOOP))
+        check(outputs, errno, "write", path);
     const bool differs =
         outputs->error == NULL && (kind != FILE_REGULAR || !file_holds(path, bytes));
     if (differs) {
@@ -79,15 +89,19 @@ static const char *digest_of(struct arena *arena, struct slice bytes)
     return hash_hex(arena, SLICE_OVER(hash));
 }
 
-bool output_folder_add_module(struct output_folder *outputs, const char *variant_name,
-                              struct slice module)
+/* The key of a file name in `kept`. On some systems, a name that only changed case is that file. */
+static struct slice key_of(struct arena *arena, struct slice name)
+{
+    return slice_of(path_fold_case(arena, arena_copy(arena, name).data));
+}
+
+bool output_folder_add_recorded(struct output_folder *outputs, const char *name, struct slice bytes)
 {
     struct arena arena = {0};
-    const char *name = arena_printf(&arena, "%s.spv", variant_name);
-    const bool differs = stage(outputs, name, module);
+    const bool differs = stage(outputs, name, bytes);
     outputs->written += differs;
-    table_add(&outputs->modules, slice_of(name));
-    buf_printf(&outputs->record, "%s %s\n", digest_of(&arena, module), name);
+    table_add(&outputs->kept, key_of(&arena, slice_of(name)));
+    buf_printf(&outputs->record, "%s %s\n", digest_of(&arena, bytes), name);
     arena_close(&arena);
     return differs;
 }
@@ -96,7 +110,8 @@ bool output_folder_add_module(struct output_folder *outputs, const char *variant
 static void remove_if_stale(struct output_folder *outputs, struct slice line)
 {
     struct slice digest;
-    if (!slice_split(&line, ' ', &digest) || table_get(&outputs->modules, line) != NULL ||
+    if (!slice_split(&line, ' ', &digest) ||
+        table_get(&outputs->kept, key_of(&outputs->arena, line)) != NULL ||
         slice_starts_with(line, SLICE("/")) || slice_starts_with(line, SLICE("..")) ||
         slice_contains(line, SLICE("/..")))
         return;
@@ -113,7 +128,7 @@ static void remove_if_stale(struct output_folder *outputs, struct slice line)
 }
 
 /* A variant may have moved to another manifest that builds into this folder. */
-static void keep_other_manifests_modules(struct output_folder *outputs)
+static void keep_other_manifests_files(struct output_folder *outputs)
 {
     struct arena *arena = &outputs->arena;
     const struct strings names = file_list(arena, outputs->folder);
@@ -125,56 +140,103 @@ static void keep_other_manifests_modules(struct output_folder *outputs)
                       &record);
         for (struct slice line, digest; slice_split(&record, '\n', &line);) {
             slice_split(&line, ' ', &digest);
-            table_add(&outputs->modules, line);
+            table_add(&outputs->kept, key_of(arena, line));
         }
     }
 }
 
-/* Carries over the old record's lines for the modules that were not added. */
-static void keep_recorded_modules(struct output_folder *outputs, struct slice old_record)
+/* Carries over the old record's lines for the files that were not added. */
+static void keep_recorded_files(struct output_folder *outputs, struct slice old_record)
 {
     for (struct slice line, digest; slice_split(&old_record, '\n', &line);) {
         struct slice name = line;
         slice_split(&name, ' ', &digest);
-        if (table_add(&outputs->modules, name))
+        if (table_get(&outputs->kept, key_of(&outputs->arena, name)) == NULL)
             buf_printf(&outputs->record, "%.*s\n", SLICE_FORMAT(line));
     }
 }
 
-void output_folder_commit(struct output_folder *outputs)
+/* Replaces the file at `path` in one step, so that an interruption leaves it old or new. */
+static void replace_file(struct output_folder *outputs, const char *path, struct slice bytes)
+{
+    const char *temporary = path_resolve(&outputs->arena, outputs->staging, "next");
+    if (outputs->error == NULL)
+        check(outputs, file_make_folders(outputs->staging, FOLDER_USUAL), "write", path);
+    if (outputs->error == NULL)
+        check(outputs, file_write(temporary, bytes, NULL), "write", path);
+    if (outputs->error == NULL)
+        check(outputs, file_rename(temporary, path), "write", path);
+}
+
+/*
+ * Makes each subfolder, and moves an empty file into it. A subfolder that is read-only, or on
+ * another file system, then fails the build while every output is still as it was.
+ */
+static void prepare_subfolders(struct output_folder *outputs)
 {
     struct arena *arena = &outputs->arena;
-    struct slice old_record = SLICE("");
-    if (outputs->error == NULL)
-        file_read(arena, path_resolve(arena, outputs->folder, outputs->record_name),
-                  MAX_RECORD_SIZE, &old_record);
-    if (outputs->is_partial)
-        keep_recorded_modules(outputs, old_record);
-    stage(outputs, outputs->record_name, buf_slice(&outputs->record));
-    /* Folders are made first, so that a failure to make one leaves every file as it was. */
+    struct table prepared = {0};
     for (size_t i = 0; i < outputs->staged.count && outputs->error == NULL; i++) {
-        if (strchr(outputs->staged.items[i], '/') == NULL)
+        const char *name = path_folder(arena, outputs->staged.items[i]);
+        if (name[0] == '\0' || !table_add(&prepared, slice_of(name)))
             continue;
-        const char *folder =
-            path_folder(arena, path_resolve(arena, outputs->folder, outputs->staged.items[i]));
+        const char *folder = path_resolve(arena, outputs->folder, name);
+        const char *trial = path_resolve(arena, folder, ".shaderd.trial");
         check(outputs, file_make_folders(folder, FOLDER_USUAL), "make the folder", folder);
+        replace_file(outputs, trial, SLICE(""));
+        file_remove(trial);
     }
+    table_close(&prepared);
+}
+
+static void move_staged_files(struct output_folder *outputs)
+{
+    struct arena *arena = &outputs->arena;
     for (size_t i = 0; i < outputs->staged.count && outputs->error == NULL; i++) {
         const char *path = path_resolve(arena, outputs->folder, outputs->staged.items[i]);
         check(outputs, file_rename(staged_path(outputs, arena, i), path), "write", path);
     }
-    if (outputs->error == NULL)
-        keep_other_manifests_modules(outputs);
+}
+
+static void remove_stale_files(struct output_folder *outputs, struct slice old_record)
+{
+    keep_other_manifests_files(outputs);
     for (struct slice line; outputs->error == NULL && slice_split(&old_record, '\n', &line);)
         remove_if_stale(outputs, line);
 }
 
+void output_folder_commit(struct output_folder *outputs)
+{
+    if (outputs->error != NULL)
+        return;
+    struct arena *arena = &outputs->arena;
+    const char *record_path = path_resolve(arena, outputs->folder, outputs->record_name);
+    struct slice old_record = SLICE("");
+    file_read(arena, record_path, MAX_RECORD_SIZE, &old_record);
+    if (outputs->is_partial)
+        keep_recorded_files(outputs, old_record);
+    const struct slice record = buf_slice(&outputs->record);
+    const bool is_record_new = !slice_equal(record, old_record);
+
+    prepare_subfolders(outputs);
+    if (is_record_new)
+        replace_file(outputs, record_path,
+                     slice_of(arena_printf(arena, "%.*s%.*s", SLICE_FORMAT(old_record),
+                                           SLICE_FORMAT(record))));
+    move_staged_files(outputs);
+    if (is_record_new && !outputs->is_partial)
+        remove_stale_files(outputs, old_record);
+    if (is_record_new && old_record.size > 0)
+        replace_file(outputs, record_path, record);
+}
+
 void output_folder_close(struct output_folder *outputs)
 {
-    if (outputs->staged.count > 0)
+    if (outputs->staging != NULL)
         file_remove_tree(outputs->staging);
     handle_close(&outputs->lock);
-    table_close(&outputs->modules);
+    table_close(&outputs->kept);
     buf_close(&outputs->record);
     arena_close(&outputs->arena);
+    *outputs = (struct output_folder){0};
 }

@@ -123,11 +123,15 @@ int file_make_unique_folder(struct arena *arena, const char *parent, const char 
     return *folder != NULL ? 0 : errno;
 }
 
-int file_lock_folder(const char *folder, struct handle *lock)
+/* On a file system without locks, the folder is used unlocked. */
+int file_lock_folder(const char *folder, enum if_locked if_locked, struct handle *lock)
 {
     const int error = descriptor_take(open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC), lock);
-    flock(descriptor_of(*lock), LOCK_EX);
-    return error;
+    const int operation = if_locked == IF_LOCKED_WAIT ? LOCK_EX : LOCK_EX | LOCK_NB;
+    if (error != 0 || flock(descriptor_of(*lock), operation) == 0 || errno != EWOULDBLOCK)
+        return error;
+    handle_close(lock);
+    return EBUSY;
 }
 
 struct strings file_list(struct arena *arena, const char *folder)

@@ -243,7 +243,7 @@ void file_remove_tree(const char *path)
 }
 
 /* A folder cannot be locked, so the lock is a file in it that lasts only while it is open. */
-int file_lock_folder(const char *folder, struct handle *lock)
+int file_lock_folder(const char *folder, enum if_locked if_locked, struct handle *lock)
 {
     struct arena arena = {0};
     const char *path = path_resolve(&arena, folder, ".shaderd.lock");
@@ -253,7 +253,8 @@ int file_lock_folder(const char *folder, struct handle *lock)
         clock_sleep_ms(error == EBUSY ? LOCK_RETRY_MS : 0);
         error = win32_open(path, GENERIC_WRITE, 0, OPEN_ALWAYS, FILE_FLAG_DELETE_ON_CLOSE, lock);
         /* Access is denied while the last holder's file is being deleted. */
-    } while (error == EBUSY || outwaits(error == EACCES, &backoff_ms));
+    } while ((error == EBUSY && if_locked == IF_LOCKED_WAIT) ||
+             outwaits(error == EACCES, &backoff_ms));
     arena_close(&arena);
     return error;
 }
