@@ -1,4 +1,4 @@
-# What is installed besides the programs, and the Debian package.
+# What is installed besides the programs, and the package.
 
 set(package_folder "${SHADERD_LIBDIR}/cmake/shaderd")
 include(CMakePackageConfigHelpers)
@@ -33,10 +33,14 @@ if(HAS_SYSTEMD)
   install(SCRIPT "${PROJECT_BINARY_DIR}/InstallUnits.cmake")
 endif()
 
-set(CPACK_GENERATOR DEB)
-# The units name their program by its path, so they must see the real prefix.
-set(CPACK_SET_DESTDIR ON)
-set(CPACK_INSTALL_PREFIX /usr)
+if(WIN32 OR APPLE)
+  set(CPACK_GENERATOR ZIP)
+else()
+  set(CPACK_GENERATOR DEB)
+  # The units name their program by its path, so they must see the real prefix.
+  set(CPACK_SET_DESTDIR ON)
+  set(CPACK_INSTALL_PREFIX /usr)
+endif()
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The shaderd authors")
 set(CPACK_PACKAGE_DESCRIPTION "A stand-in for glslc that keeps its compilers resident and caches

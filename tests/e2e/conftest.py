@@ -29,8 +29,9 @@ def pytest_configure(config):
         "markers", "confined: denies descriptors, memory or /proc, which sanitizers need to start"
     )
     config.addinivalue_line("markers", "linux: tests a feature that the portable build lacks")
+    config.addinivalue_line("markers", "once: is slow or needs large tools; only `-m once` runs it")
     option = config.option
-    conditions = [f"({option.markexpr})"] if option.markexpr else []
+    conditions = [f"({option.markexpr})"] if option.markexpr else ["not once"]
     if is_sanitized(option.build):
         conditions.append("not confined")
     if is_portable(option.build):

@@ -30,6 +30,12 @@ def holds(module, value):
     return value in struct.unpack(f"<{len(module) // 4}I", module)
 
 
+def write_libc(w, folder="libc"):
+    """Writes what an embedded set needs of a C library, for a cross compiler that has none."""
+    w.write(f"{folder}/string.h", "int strcmp(const char *, const char *);\n")
+    w.write(f"{folder}/stdlib.h", "void *bsearch();\n")
+
+
 def wait_until(condition, seconds=60, pause=0.02):
     deadline = time.monotonic() + seconds
     while not (value := condition()):

@@ -1,0 +1,2 @@
+shaders:
+  - source: fill.comp
