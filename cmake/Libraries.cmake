@@ -5,10 +5,22 @@ find_package(Threads REQUIRED)
 
 # A prefix that is named for its shaderc may hold its own copies of these. Do not mix them in.
 set(PKG_CONFIG_USE_CMAKE_PREFIX_PATH OFF)
-foreach(library libuv sqlite3 libxxhash libzstd yaml-0.1 jansson expat libcrypto
-                spirv-cross-c-shared)
+foreach(library libuv sqlite3 libxxhash libzstd yaml-0.1 jansson expat libcrypto)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
+
+# Homebrew has only the static libraries of SPIRV-Cross.
+pkg_check_modules(spirv-cross-c-shared IMPORTED_TARGET spirv-cross-c-shared)
+if(NOT spirv-cross-c-shared_FOUND)
+  find_path(SPIRV_CROSS_INCLUDE_DIR spirv_cross_c.h PATH_SUFFIXES spirv_cross REQUIRED)
+  add_library(PkgConfig::spirv-cross-c-shared INTERFACE IMPORTED)
+  target_include_directories(PkgConfig::spirv-cross-c-shared INTERFACE "${SPIRV_CROSS_INCLUDE_DIR}")
+  foreach(part c cpp hlsl msl reflect glsl core)
+    find_library(SPIRV_CROSS_${part} spirv-cross-${part} REQUIRED)
+    target_link_libraries(PkgConfig::spirv-cross-c-shared INTERFACE "${SPIRV_CROSS_${part}}")
+  endforeach()
+  target_link_libraries(PkgConfig::spirv-cross-c-shared INTERFACE stdc++ m)
+endif()
 
 # Finds the libraries of an optional part as PkgConfig::PART, and sets HAS_PART. The option
 # SHADERD_PART may be ON, which requires them, OFF, or AUTO, which takes the part if they are there.

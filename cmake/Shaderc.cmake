@@ -25,8 +25,14 @@ function(hash_files result)
 endfunction()
 
 include(CheckCSourceCompiles)
-find_library(SHADERC_SHARED NAMES libshaderc_shared.so libshaderc.so ${in_prefix})
-if(SHADERC_SHARED)
+if(APPLE)
+  # Linking the compiler in takes GNU's linker, so the builtin toolchain is always this library.
+  find_library(SHADERC_SHARED NAMES shaderc_shared ${in_prefix} REQUIRED)
+  set(SHADERC_SHARED_LINKS ON)
+else()
+  find_library(SHADERC_SHARED NAMES libshaderc_shared.so libshaderc.so ${in_prefix})
+endif()
+if(SHADERC_SHARED AND NOT APPLE)
   # Debian 12's has undefined symbols, and can be neither linked nor loaded.
   set(CMAKE_REQUIRED_LIBRARIES "${SHADERC_SHARED}")
   check_c_source_compiles("

@@ -4,6 +4,8 @@
 # replaces the file of the same name in an earlier one.
 if(WIN32)
   set(SYSTEM_FOLDERS fallback windows)
+elseif(APPLE)
+  set(SYSTEM_FOLDERS fallback posix macos)
 elseif(SHADERD_PORTABLE OR NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
   set(SYSTEM_FOLDERS fallback posix elf)
 else()

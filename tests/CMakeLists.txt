@@ -16,27 +16,41 @@ endif()
 
 pkg_check_modules(cmocka IMPORTED_TARGET cmocka)
 find_program(PYTEST NAMES pytest-3 pytest)
-if(NOT cmocka_FOUND OR NOT PYTEST)
+if(NOT cmocka_FOUND OR NOT (PYTEST OR APPLE))
   message(STATUS "The tests need cmocka and pytest, and are not built")
   return()
 endif()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+set(tests_with_own_clock "scheduler|shared_compile")
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
+if(APPLE)
+  # These tests replace the clock with an option that only GNU's linker has.
+  list(FILTER unit_tests EXCLUDE REGEX "/(${tests_with_own_clock})\\.c$")
+endif()
 foreach(source IN LISTS unit_tests)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(unit-${name} "${source}")
   target_link_libraries(unit-${name} PRIVATE commands daemon PkgConfig::cmocka)
   add_test(NAME unit-${name} COMMAND unit-${name}
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
-endforeach()
-foreach(name scheduler shared_compile)
-  target_link_options(unit-${name} PRIVATE LINKER:--wrap=clock_now_us)
+  if(name MATCHES "^(${tests_with_own_clock})$")
+    target_link_options(unit-${name} PRIVATE LINKER:--wrap=clock_now_us)
+  endif()
 endforeach()
 target_link_libraries(unit-zeroed_new PRIVATE worker)
 
+if(APPLE)
+  # The end-to-end tests watch processes through Linux's /proc.
+  add_test(NAME compare COMMAND "${PROJECT_SOURCE_DIR}/scripts/compare"
+    "${PROJECT_BINARY_DIR}/${SHADERD_BINDIR}")
+  return()
+endif()
+
 # The end-to-end tests run these.
+add_executable(list-dylibs programs/list_dylibs.c)
+target_link_libraries(list-dylibs PRIVATE daemon)
 add_executable(api-test programs/api_test.c)
 target_link_libraries(api-test PRIVATE libshaderd PkgConfig::cmocka Threads::Threads)
 add_library(faults MODULE programs/faults.c)

@@ -113,8 +113,8 @@ static bool is_worth_waiting(const struct lookups *lookups, const struct downloa
 {
     const uint64_t now_ms = lookups->driver->now_ms(lookups);
     const double waited_ms = (double)(now_ms - download->started_ms);
-    const bool is_due = lookups->latency_ms <= FAST_LATENCY_MS &&
-                        waited_ms < MIN_DEFERRAL_MS + 2 * lookups->latency_ms;
+    const bool is_due = lookups->latency_ms <= (double)FAST_LATENCY_MS &&
+                        waited_ms < (double)MIN_DEFERRAL_MS + 2 * lookups->latency_ms;
     const bool is_streaming = now_ms - lookups->last_useful_hit_ms < STREAM_GAP_MS;
     return lookups->hit_rate >= MIN_HIT_RATE && (is_due || is_streaming);
 }

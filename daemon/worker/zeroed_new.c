@@ -39,7 +39,14 @@ size_t zeroed_new_call_count(void)
 #define SIZE_T "j"
 #endif
 
-#define SYMBOL(name) __asm__(name) __attribute__((visibility("default")))
+/* Mach-O starts each symbol with one more underscore. */
+#ifdef __APPLE__
+#define SYMBOL_PREFIX "_"
+#else
+#define SYMBOL_PREFIX ""
+#endif
+
+#define SYMBOL(name) __asm__(SYMBOL_PREFIX name) __attribute__((visibility("default")))
 
 struct cxx_nothrow;
 

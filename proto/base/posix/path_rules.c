@@ -15,11 +15,6 @@ const struct path_rules path_rules = {
     .config_variable = "XDG_CONFIG_HOME",
 };
 
-size_t path_root_size(const char *path)
-{
-    return path[0] == '/';
-}
-
 const char *path_fold_case(struct arena *arena, const char *path)
 {
     (void)arena;
@@ -30,10 +25,4 @@ bool path_is_library(const char *path)
 {
     const char *name = path_name(path);
     return text_equal(path_extension(name), "so") || strstr(name, ".so.") != NULL;
-}
-
-const char *path_check_name(struct slice name)
-{
-    (void)name;
-    return NULL;
 }

@@ -25,7 +25,7 @@ static uint64_t nanoseconds(struct timespec time)
 static struct stamp stamp_from(const struct stat *status)
 {
     return (struct stamp){
-        .id = {.device = status->st_dev, .inode = status->st_ino},
+        .id = {.device = (uint64_t)status->st_dev, .inode = status->st_ino},
         .size = (uint64_t)status->st_size,
         .modified_ns = nanoseconds(status->st_mtim),
         .changed_ns = nanoseconds(status->st_ctim),

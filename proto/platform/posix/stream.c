@@ -51,7 +51,7 @@ bool stream_wait(struct stream *stream, enum stream_event event, const struct ot
                              event == STREAM_READABLE ? POLLIN : POLLOUT, 0};
     for (size_t i = 0; i < other_count; i++)
         fds[1 + i] = (struct pollfd){descriptor_of(others->items[i]), POLLIN, 0};
-    poll(fds, 1 + other_count, timeout_ms);
+    poll(fds, (nfds_t)(1 + other_count), timeout_ms);
     return fds[0].revents != 0;
 }
 
