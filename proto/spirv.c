@@ -14,7 +14,6 @@
 #define DEBUG_SET SLICE("NonSemantic.Shader.DebugInfo.")
 
 enum { HEX_DIGITS = 8 };
-enum { OP_EXT_INST_WITH_FORWARD_REFS = 4433 }; /* older headers lack it */
 
 uint32_t spirv_word(struct slice words, size_t index)
 {
@@ -22,6 +21,11 @@ uint32_t spirv_word(struct slice words, size_t index)
     if (index < words.size / WORD_SIZE)
         memcpy(&word, words.data + index * WORD_SIZE, WORD_SIZE);
     return word;
+}
+
+size_t spirv_word_count(struct slice words)
+{
+    return words.size / WORD_SIZE;
 }
 
 struct slice spirv_string(struct slice words, size_t index)
@@ -35,6 +39,11 @@ struct slice spirv_string(struct slice words, size_t index)
 uint32_t spirv_version(struct slice module)
 {
     return spirv_word(module, 1);
+}
+
+struct slice spirv_header(struct slice module)
+{
+    return (struct slice){module.data, SPIRV_HEADER_WORDS * WORD_SIZE};
 }
 
 struct slice spirv_body(struct slice module)
@@ -52,6 +61,19 @@ bool spirv_next(struct slice *rest, struct spirv_instruction *instruction)
     instruction->operands = (struct slice){rest->data + WORD_SIZE, size - WORD_SIZE};
     *rest = slice_after(*rest, size);
     return true;
+}
+
+struct slice spirv_bytes(struct spirv_instruction instruction)
+{
+    return (struct slice){instruction.operands.data - WORD_SIZE,
+                          instruction.operands.size + WORD_SIZE};
+}
+
+void spirv_put(struct buf *out, uint32_t opcode, struct slice operands)
+{
+    const uint32_t first = (uint32_t)(spirv_word_count(operands) + 1) << SpvWordCountShift | opcode;
+    buf_append(out, SLICE_OVER(first));
+    buf_append(out, operands);
 }
 
 static bool has_header(struct slice module)
@@ -155,7 +177,7 @@ struct slice spirv_replace_in_strings(struct arena *arena, struct slice module, 
 {
     struct buf out = {0};
     struct slice rest = spirv_body(module);
-    buf_append(&out, (struct slice){module.data, module.size - rest.size});
+    buf_append(&out, spirv_header(module));
     for (struct spirv_instruction at; spirv_next(&rest, &at);) {
         const bool matches =
             at.opcode == SpvOpString && slice_contains(spirv_string(at.operands, 1), from);
@@ -164,8 +186,7 @@ struct slice spirv_replace_in_strings(struct arena *arena, struct slice module, 
         /* The opcode, the id, and the text with at least one NUL. */
         const size_t count = 2 + text.size / WORD_SIZE + 1;
         if (!matches || count > UINT16_MAX) {
-            buf_append(&out,
-                       (struct slice){at.operands.data - WORD_SIZE, at.operands.size + WORD_SIZE});
+            buf_append(&out, spirv_bytes(at));
             continue;
         }
         const uint32_t head[] = {(uint32_t)count << SpvWordCountShift | SpvOpString,
@@ -177,24 +198,51 @@ struct slice spirv_replace_in_strings(struct arena *arena, struct slice module, 
     return arena_take(arena, &out);
 }
 
+/* DXC's -fspv-debug=rich uses the OpenCL set, which is older than non-semantic sets. */
+static bool is_debug_set(struct slice name)
+{
+    if (slice_starts_with(name, SLICE("NonSemantic.")))
+        return !slice_equal(name, SLICE("NonSemantic.DebugPrintf")) &&
+               !slice_equal(name, SLICE("NonSemantic.DebugBreak"));
+    return slice_equal(name, SLICE("OpenCL.DebugInfo.100")) ||
+           slice_equal(name, SLICE("DebugInfo"));
+}
+
+static bool is_extended(struct spirv_instruction at)
+{
+    return at.opcode == SpvOpExtInst || at.opcode == SPIRV_OP_EXT_INST_WITH_FORWARD_REFS;
+}
+
+/* Returns the id that the instruction defines or describes, if a debug set could own that id. */
+static uint32_t subject_of(struct spirv_instruction at)
+{
+    if (is_extended(at))
+        return spirv_word(at.operands, 1);
+    if (at.opcode == SpvOpExtInstImport || at.opcode == SpvOpName || at.opcode == SpvOpDecorate)
+        return spirv_word(at.operands, 0);
+    return 0;
+}
+
 struct slice spirv_without_debug_sets(struct arena *arena, struct slice module)
 {
-    struct buf out = {0};
-    struct table sets = {0}; /* by id */
-    struct slice rest = spirv_body(module);
-    buf_append(&out, (struct slice){module.data, module.size - rest.size});
-    for (struct spirv_instruction at; spirv_next(&rest, &at);) {
-        const bool is_import = at.opcode == SpvOpExtInstImport;
-        const uint32_t set = spirv_word(at.operands, is_import ? 0 : 2);
-        if (is_import && slice_starts_with(spirv_string(at.operands, 1), DEBUG_SET))
-            table_add(&sets, SLICE_OVER(set));
-        const bool names_set =
-            is_import || at.opcode == SpvOpExtInst || at.opcode == OP_EXT_INST_WITH_FORWARD_REFS;
-        if (!names_set || table_get(&sets, SLICE_OVER(set)) == NULL)
-            buf_append(&out,
-                       (struct slice){at.operands.data - WORD_SIZE, at.operands.size + WORD_SIZE});
+    struct table removed = {0}; /* the ids of the debug sets and of their instructions */
+    struct spirv_instruction at;
+    for (struct slice rest = spirv_body(module); spirv_next(&rest, &at);) {
+        const uint32_t id = subject_of(at);
+        const uint32_t set = spirv_word(at.operands, 2);
+        if ((at.opcode == SpvOpExtInstImport && is_debug_set(spirv_string(at.operands, 1))) ||
+            (is_extended(at) && table_get(&removed, SLICE_OVER(set)) != NULL))
+            table_add(&removed, SLICE_OVER(id));
     }
-    table_close(&sets);
+
+    struct buf out = {0};
+    buf_append(&out, spirv_header(module));
+    for (struct slice rest = spirv_body(module); spirv_next(&rest, &at);) {
+        const uint32_t id = subject_of(at);
+        if (id == 0 || table_get(&removed, SLICE_OVER(id)) == NULL)
+            buf_append(&out, spirv_bytes(at));
+    }
+    table_close(&removed);
     return arena_take(arena, &out);
 }
 

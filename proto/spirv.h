@@ -4,6 +4,7 @@
 #include "proto/base/arena.h"
 
 enum { SPIRV_HEADER_WORDS = 5 };
+enum { SPIRV_OP_EXT_INST_WITH_FORWARD_REFS = 4433 }; /* older SPIRV-Headers lack this opcode */
 
 struct spirv_instruction {
     uint32_t opcode;
@@ -13,17 +14,26 @@ struct spirv_instruction {
 /* The word at `index`, or 0 past the end. */
 uint32_t spirv_word(struct slice words, size_t index);
 
+size_t spirv_word_count(struct slice words);
+
 /* The string that starts at the word `index`, without its NUL. */
 struct slice spirv_string(struct slice words, size_t index);
 
 /* The module's version, as in its header: 0x10300 is 1.3. */
 uint32_t spirv_version(struct slice module);
 
-/* All after the header, of a module that is well formed. */
+/* The header of a well-formed module, and the instructions that follow the header. */
+struct slice spirv_header(struct slice module);
 struct slice spirv_body(struct slice module);
 
 /* Moves the first instruction out of `rest`. False at the end, or at one that is cut short. */
 bool spirv_next(struct slice *rest, struct spirv_instruction *instruction);
+
+/* The whole of an instruction that spirv_next() gave, with the word that holds its opcode. */
+struct slice spirv_bytes(struct spirv_instruction instruction);
+
+/* Appends an instruction. `operands` must be fewer than 65,535 whole words. */
+void spirv_put(struct buf *out, uint32_t opcode, struct slice operands);
 
 /* A header, and whole instructions after it. An assembler may make no more than that. */
 bool spirv_is_well_formed(struct slice module);
@@ -44,7 +54,10 @@ bool spirv_find_working_folder(struct slice module, struct slice *folder);
 struct slice spirv_replace_in_strings(struct arena *arena, struct slice module, struct slice from,
                                       struct slice to);
 
-/* A well-formed module without the instructions of its source-level debug information (-gV). */
+/*
+ * Returns a well-formed module without its source-level debug information (-gV). Every other
+ * non-semantic instruction set is removed too, except for debugPrintf and debugBreak.
+ */
 struct slice spirv_without_debug_sets(struct arena *arena, struct slice module);
 
 /* The words that `text` lists as 0x followed by eight digits. */

@@ -1,8 +1,10 @@
-/* Removes what only a debugger reads from a module. */
+/* Removes from a module what only debuggers and reflection tools read. */
 #pragma once
 
 #include "proto/base/arena.h"
 
-/* Drops names, sources and lines. Strings stay if an instruction such as debugPrintf may use them.
+/*
+ * Returns a well-formed module without its names, sources, paths, lines and HLSL semantics, and
+ * without the extensions that only those needed. The strings that debugPrintf uses remain.
  */
 struct slice strip_module(struct arena *arena, struct slice module);
