@@ -6,7 +6,7 @@
 static void on_done(struct job *job, const struct result *verdict)
 {
     struct validation *validation = CONTAINER_OF(job, struct validation, job);
-    if (result_is_lasting(verdict)) {
+    if (verdict->outcome == OUTCOME_SUCCESS) {
         struct buf record = {0};
         result_encode_record(&record, verdict);
         store_put(&validation->keyed->daemon->store, SLICE_OVER(validation->key),
@@ -40,11 +40,13 @@ void validation_start(struct validation *validation, const struct keyed_request 
     validation->key =
         key_for_verdict(VALIDATOR_ID, &validation->job.target_flags, validation->job.module);
 
+    /* Earlier releases also stored refusals, even of modules that were only too new for them. */
     struct entry entry;
     struct result verdict;
     if (!keyed->request.recaches &&
         store_get(&daemon->store, arena, SLICE_OVER(validation->key), &entry) &&
-        result_decode_record(arena, entry.record, entry.module, &verdict))
+        result_decode_record(arena, entry.record, entry.module, &verdict) &&
+        verdict.outcome == OUTCOME_SUCCESS)
         on_verdict(validation, &verdict);
     else
         scheduler_submit(&daemon->scheduler, &validation->job);

@@ -5,6 +5,7 @@
 #include "proto/spirv.h"
 
 #include <spirv-tools/libspirv.h>
+#include <spirv/unified1/spirv.h>
 #include <string.h>
 
 /* Each Vulkan target, in order, with the newest SPIR-V that it takes. */
@@ -38,19 +39,16 @@ static bool choose_env(enum target_env target, uint32_t version, spv_target_env 
     return false;
 }
 
-/* Whether the parser met a number that its grammar does not have. */
-static bool names_something_unknown(const char *message)
-{
-    return text_after(message, "Invalid opcode") != NULL ||
-           text_after(message, "Invalid extended instruction") != NULL ||
-           (text_after(message, "Invalid ") != NULL && strstr(message, " operand: ") != NULL);
-}
+struct finding {
+    bool is_valid;
+    const char *message; /* the error, or a valid module's last warning, or empty */
+};
 
-static struct result validate(struct arena *arena, spv_target_env env, struct slice module)
+static struct finding run_validator(struct arena *arena, spv_target_env env, struct slice module)
 {
     /* The copy aligns the words. */
     spv_const_binary_t binary = {(const void *)arena_copy(arena, module).data,
-                                 module.size / sizeof(uint32_t)};
+                                 spirv_word_count(module)};
     spv_context context = mem_check(spvContextCreate(env));
     spv_validator_options options = mem_check(spvValidatorOptionsCreate());
     /* These depend on features of the device, which no flag of the compiler states. */
@@ -59,22 +57,101 @@ static struct result validate(struct arena *arena, spv_target_env env, struct sl
     spvValidatorOptionsSetAllowLocalSizeId(options, true);
 
     spv_diagnostic diagnostic = NULL;
-    const spv_result_t status = spvValidateWithOptions(context, options, &binary, &diagnostic);
-    const struct slice message =
-        slice_trim(slice_of(diagnostic != NULL ? diagnostic->error : "no reason was given"));
-    struct result verdict = {0};
-    result_succeed(&verdict, PRODUCT_NONE, SLICE(""));
-    if (status != SPV_SUCCESS && names_something_unknown(message.data))
-        verdict.cause = arena_printf(arena, "the module is newer than the validator: %.*s",
-                                     SLICE_FORMAT(message));
-    else if (status != SPV_SUCCESS)
-        result_fail(&verdict, OUTCOME_INVALID,
-                    arena_printf(arena, "invalid SPIR-V for %s: %.*s", spvTargetEnvDescription(env),
-                                 SLICE_FORMAT(message)));
-
+    struct finding finding = {
+        .is_valid = spvValidateWithOptions(context, options, &binary, &diagnostic) == SPV_SUCCESS};
+    if (diagnostic != NULL)
+        finding.message = arena_copy(arena, slice_trim(slice_of(diagnostic->error))).data;
+    else
+        finding.message = finding.is_valid ? "" : "no reason was given";
     spvDiagnosticDestroy(diagnostic);
     spvValidatorOptionsDestroy(options);
     spvContextDestroy(context);
+    return finding;
+}
+
+/*
+ * The validator stops at a source language that it does not know, such as Slang. The language has
+ * no effect on validity, so it is replaced with Unknown, and the rest of the module is judged.
+ */
+static struct slice without_source_language(struct arena *arena, struct slice module)
+{
+    char *copy = mem_unconst(arena_copy(arena, module).data);
+    struct slice rest = spirv_body(module);
+    for (struct spirv_instruction at; spirv_next(&rest, &at) && at.opcode != SpvOpFunction;) {
+        if (at.opcode == SpvOpSource && at.operands.size > 0)
+            memset(copy + (at.operands.data - module.data), 0, sizeof(uint32_t));
+    }
+    return (struct slice){copy, module.size};
+}
+
+/* Whether the parser met an instruction, an operand or a value that its grammar does not have. */
+static bool names_something_unknown(const char *message)
+{
+    return text_after(message, "Invalid opcode") != NULL ||
+           text_after(message, "Invalid extended instruction") != NULL ||
+           (text_after(message, "Invalid ") != NULL &&
+            (strstr(message, " operand: ") != NULL ||
+             strstr(message, "expected no more operands") != NULL));
+}
+
+/* The C API has no list of extensions, but it warns about a module that declares an unknown one. */
+static bool knows_extension(struct arena *arena, struct spirv_instruction extension)
+{
+    static const uint32_t header[SPIRV_HEADER_WORDS] = {SpvMagicNumber, 0x10600, 0, 1};
+    static const uint32_t capabilities[] = {SpvCapabilityShader, SpvCapabilityLinkage};
+    static const uint32_t models[] = {SpvAddressingModelLogical, SpvMemoryModelGLSL450};
+    struct buf module = {0};
+    buf_append(&module, SLICE_OVER(header));
+    for (size_t i = 0; i < COUNT_OF(capabilities); i++)
+        spirv_put(&module, SpvOpCapability, SLICE_OVER(capabilities[i]));
+    buf_append(&module, spirv_bytes(extension));
+    spirv_put(&module, SpvOpMemoryModel, SLICE_OVER(models));
+    const struct finding finding =
+        run_validator(arena, SPV_ENV_UNIVERSAL_1_6, arena_take(arena, &module));
+    return strstr(finding.message, "unrecognized extension") == NULL;
+}
+
+/*
+ * Returns what shows that a refused module is newer than the validator, or null if nothing does.
+ * An extension can allow what was forbidden before, so an unknown one excuses any error.
+ */
+static const char *find_newer_part(struct arena *arena, struct slice module, const char *error)
+{
+    if (names_something_unknown(error))
+        return error;
+    struct slice rest = spirv_body(module);
+    for (struct spirv_instruction at; spirv_next(&rest, &at) && at.opcode != SpvOpMemoryModel;) {
+        if (at.opcode == SpvOpExtension && !knows_extension(arena, at))
+            return arena_printf(arena, "it uses the extension %.*s",
+                                SLICE_FORMAT(spirv_string(at.operands, 0)));
+    }
+    return NULL;
+}
+
+static struct result validate(struct arena *arena, spv_target_env env, struct slice module)
+{
+    struct result verdict = {0};
+    result_succeed(&verdict, PRODUCT_NONE, SLICE(""));
+    module = without_source_language(arena, module);
+    const struct finding whole = run_validator(arena, env, module);
+    if (whole.is_valid)
+        return verdict;
+
+    /*
+     * Debug information keeps gaining operands and forms under the same name and version, and no
+     * driver depends on it. Only an error in the rest of the module is therefore certain.
+     */
+    const struct slice code = spirv_without_debug_sets(arena, module);
+    const struct finding rest = code.size < module.size ? run_validator(arena, env, code) : whole;
+    const char *newer = rest.is_valid
+                            ? arena_printf(arena, "in its debug information: %s", whole.message)
+                            : find_newer_part(arena, module, rest.message);
+    if (newer != NULL)
+        verdict.cause = arena_printf(arena, "the module is newer than the validator: %s", newer);
+    else
+        result_fail(&verdict, OUTCOME_INVALID,
+                    arena_printf(arena, "invalid SPIR-V for %s: %s", spvTargetEnvDescription(env),
+                                 rest.message));
     return verdict;
 }
 
@@ -83,7 +160,7 @@ static struct result answer(struct arena *arena, struct frame frame)
     struct wire_reader reader = {.rest = frame.payload};
     const struct strings flags = wire_get_strings(&reader, arena);
     const struct slice module = wire_get_bytes(&reader);
-    if (frame.type != MESSAGE_VALIDATE || !wire_finished(&reader))
+    if (frame.type != MESSAGE_VALIDATE || !wire_finished(&reader) || !spirv_is_well_formed(module))
         return (struct result){.outcome = OUTCOME_FAULT, .cause = "the request is malformed"};
 
     struct options options = {0};
