@@ -94,6 +94,12 @@ const char *redis_describe_error(struct arena *arena, const redisReply *reply)
                         reply->str);
 }
 
+bool redis_is_demoted(const redisReply *reply)
+{
+    return reply->type == REDIS_REPLY_ERROR && (text_after(reply->str, "READONLY") != NULL ||
+                                                text_after(reply->str, "MASTERDOWN") != NULL);
+}
+
 /* Frees `reply`. Returns what went wrong, or null. */
 static const char *check_reply(struct arena *arena, const redisContext *context, redisReply *reply)
 {

@@ -17,3 +17,9 @@ redisContext *redis_connect(struct arena *arena, const struct redis_login *login
 
 /* Gives only the error's code, because its text may repeat the command, with a password. */
 const char *redis_describe_error(struct arena *arena, const redisReply *reply);
+
+/*
+ * Whether the reply shows that the server is not the primary, as after a failover. Only a new
+ * connection can reach the server that the URL's host name now leads to.
+ */
+bool redis_is_demoted(const redisReply *reply);

@@ -127,7 +127,9 @@ static void take_reply(struct session_connection *connection, const redisReply *
         session_note_error(session, redis_describe_error(&arena, reply));
         arena_close(&arena);
     }
-    if (call.on_reply != NULL && !session->is_closing)
+    if (redis_is_demoted(reply))
+        session_break(session, NULL);
+    else if (call.on_reply != NULL && !session->is_closing)
         call.on_reply(session, reply, call.tag);
 }
 

@@ -71,8 +71,9 @@ static redisReply *send_set(redisContext *context, const struct backend_call *ca
 }
 
 /*
- * Only using a connection shows that the server closed it while it was idle. So a command that
- * breaks an old connection, other than by timing out, is sent again on a new one.
+ * Only using a connection shows that the server closed it while it was idle, or that the server has
+ * been demoted to a replica. In both cases the command is sent again on a new connection. A command
+ * that timed out is not sent again.
  */
 static enum backend_status run_command(struct redis *redis, struct backend_call *call,
                                        command_fn *command)
@@ -80,8 +81,11 @@ static enum backend_status run_command(struct redis *redis, struct backend_call 
     if (redis->context != NULL) {
         const uint64_t started_us = clock_now_us();
         redisReply *reply = command(redis->context, call);
-        if (reply != NULL || (clock_now_us() - started_us) / 1000 > BACKEND_GET_TIMEOUT_MS / 2)
+        const bool has_timed_out =
+            (clock_now_us() - started_us) / 1000 > BACKEND_GET_TIMEOUT_MS / 2;
+        if (reply != NULL ? !redis_is_demoted(reply) : has_timed_out)
             return take_reply(redis, call, reply);
+        freeReplyObject(reply);
         disconnect(redis);
     }
     if (!open_connection(redis, call))

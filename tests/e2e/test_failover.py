@@ -1,0 +1,82 @@
+"""After a Redis failover, every connection leaves the demoted server for the new primary."""
+
+import socket
+import threading
+from contextlib import suppress
+
+import pytest
+from queues import Queue
+from world import shader, wait_until
+
+
+class Endpoint:
+    """Leads each new connection to the primary, as a host name does. Old connections stay."""
+
+    def __init__(self, primary):
+        self.primary, self.listener = primary, socket.create_server(("127.0.0.1", 0))
+        self.port = self.listener.getsockname()[1]
+        threading.Thread(target=self.accept, daemon=True).start()
+
+    def accept(self):
+        with suppress(OSError):
+            while True:
+                client, _ = self.listener.accept()
+                server = socket.create_connection(("127.0.0.1", self.primary.port))
+                for ends in (client, server), (server, client):
+                    threading.Thread(target=self.forward, args=ends, daemon=True).start()
+
+    def forward(self, source, sink):
+        with suppress(OSError), source:
+            while data := source.recv(65536):
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_WR)
+
+    def fail_over(self, to):
+        demoted, self.primary = self.primary, to
+        assert demoted.ask("REPLICAOF", "127.0.0.1", 1) == "OK"
+
+
+@pytest.fixture
+def endpoint(w):
+    endpoint = Endpoint(Queue(w))
+    yield endpoint
+    endpoint.listener.shutdown(socket.SHUT_RDWR)
+    endpoint.listener.close()
+
+
+def test_a_helper_and_its_client_follow_the_primary(w, endpoint):
+    promoted = Queue(w)
+    port = promoted.port
+    w.env["SHADERD_TOOLCHAIN"] = w.build / "bench/libtimed-shaderc.so"
+    w.env["SHADERD_QUEUE"] = promoted.url("client").replace(f":{port}", f":{endpoint.port}")
+    url = promoted.url("helper").replace(f":{port}", f":{endpoint.port}")
+    w.start("shaderd", "--serve-queue", url, "--jobs", 4)
+    promoted.await_helpers(1)
+
+    endpoint.fail_over(promoted)
+    wait_until(lambda: promoted.ask("EXISTS", promoted.stream()))
+    w.write("s.comp", "")
+    w.write("calls", "".join(f"s.comp -DN={n} -DWAIT_MS=20 -o {n}.spv\n" for n in range(20)))
+
+    def is_helped():
+        w.ok("shaderd-client", "build", "--commands", "calls", "--recache")
+        return w.counts("queue_compiles")[0] > 0
+
+    wait_until(is_helped)
+
+
+@pytest.mark.parametrize("serves_stale_data", ["yes", "no"])
+def test_the_team_cache_follows_the_primary(w, endpoint, serves_stale_data):
+    promoted = Queue(w)
+    del w.env["SHADERD_QUEUE"]
+    w.env["SHADERD_REMOTE"] = f"redis://127.0.0.1:{endpoint.port}"
+    endpoint.primary.ask("CONFIG", "SET", "replica-serve-stale-data", serves_stale_data)
+    w.write("a.comp", shader("V"))
+    w.compile("a.comp", "-DV=1")
+    wait_until(lambda: w.counts("remote_uploads") == (1,))
+
+    endpoint.fail_over(promoted)
+    w.compile("a.comp", "-DV=2")
+    w.stop()
+    assert w.counts("remote_uploads") == (2,) and promoted.ask("DBSIZE") == 1
+    assert not w.report("stats")["remote_error_causes"]
