@@ -5,9 +5,12 @@
  *   -DWAIT_MS=N                 how long a compile takes
  *   $TIMED_SHADERC_WAIT_MS      the same, for one helper; it beats the define
  *   $TIMED_SHADERC_SOUND_COUNT  how many of a worker's modules are right; the rest are wrong
+ *   $TIMED_SHADERC_GATE         a file that a worker's first compile makes, and waits to see
+ * removed
  */
 #include <shaderc/shaderc.h>
 #include <spirv/unified1/spirv.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <threads.h>
@@ -37,6 +40,22 @@ static long variable_or(const char *name, long fallback)
 {
     const char *value = getenv(name);
     return value != NULL ? strtol(value, NULL, 10) : fallback;
+}
+
+static void sleep_ms(long duration)
+{
+    thrd_sleep(&(struct timespec){duration / 1000, duration % 1000 * 1000000}, NULL);
+}
+
+/* Lets a test act while it knows that a worker's first compile is under way. */
+static void wait_at_gate(void)
+{
+    const char *gate = getenv("TIMED_SHADERC_GATE");
+    for (FILE *file = gate != NULL ? fopen(gate, "w") : NULL; file != NULL;
+         file = fopen(gate, "r")) {
+        fclose(file);
+        sleep_ms(10);
+    }
 }
 
 shaderc_compiler_t shaderc_compiler_initialize(void)
@@ -71,8 +90,9 @@ shaderc_compile_into_spv(shaderc_compiler_t compiler, const char *source_text,
 {
     (void)compiler, (void)shader_kind, (void)input_file_name, (void)entry_point_name;
     static long count;
-    const long wait_ms = variable_or("TIMED_SHADERC_WAIT_MS", additional_options->wait_ms);
-    thrd_sleep(&(struct timespec){wait_ms / 1000, wait_ms % 1000 * 1000000}, NULL);
+    if (count == 0)
+        wait_at_gate();
+    sleep_ms(variable_or("TIMED_SHADERC_WAIT_MS", additional_options->wait_ms));
 
     shaderc_compilation_result_t result = calloc(1, sizeof *result);
     if (result == NULL)

@@ -26,6 +26,7 @@ static const struct cli_option options[] = {
     {"--tls-cert", "FILE", "serve HTTPS with this PEM certificate chain"},
     {"--tls-key", "FILE", "and this PEM key"},
     {"--serve-queue", "URL", "compile other machines' misses, from this Redis"},
+    {"--helper", NULL, "the same, from the Redis that SHADERD_QUEUE names"},
     {"--serve-toolchain", "NAME", "with this toolchain too; may be repeated"},
     {"--version", NULL, "print the version"},
     {"--detached", NULL, NULL},
@@ -37,7 +38,7 @@ static const struct cli_syntax syntax = {
     .usage = "shaderd [OPTIONS] [SETTINGS]",
     .summary = "Runs the daemon in the foreground; clients start one when they need it.\n"
                "With --listen, serves a team's cache over HTTP instead.\n"
-               "With --serve-queue, lends this machine's cores to a team.\n"
+               "With --serve-queue or --helper, lends this machine's cores to a team.\n"
                "Settings are flags such as --dir, --max-size and --jobs: see shaderd-client(1).",
     .options = options,
     .examples = "  shaderd --jobs 4\n"
@@ -90,18 +91,24 @@ static int run_in_foreground(struct settings *settings)
     return lifecycle_run(&config, settings);
 }
 
+/* Other users can read a process's arguments, so --helper takes the URL from the settings. */
 static int run_helper(const struct cli *cli, struct settings *settings)
 {
-    for (size_t i = 0; i < cli->given.count; i++) {
-        if (text_after(cli->given.items[i].name, "--serve-") == NULL)
-            return cli_fail(CLI_EXIT_USAGE, "%s does not go with --serve-queue",
-                            cli->given.items[i].name);
-    }
     const char *url = cli_value(cli, "--serve-queue");
-    settings_set(settings, SETTING_QUEUE, url);
-    if (url[0] == '\0' || settings->error != NULL)
-        return cli_fail(CLI_EXIT_USAGE, "--serve-queue: '%s' is not " QUEUE_SCHEMES_IN_WORDS,
-                        settings_redact_url(&settings->arena, url));
+    const char *option = url != NULL ? "--serve-queue" : "--helper";
+    for (size_t i = 0; i < cli->given.count; i++) {
+        const char *name = cli->given.items[i].name;
+        if (!text_equal(name, option) && !text_equal(name, "--serve-toolchain"))
+            return cli_fail(CLI_EXIT_USAGE, "%s does not go with %s", name, option);
+    }
+    if (url != NULL) {
+        settings_set(settings, SETTING_QUEUE, url);
+        if (settings->error != NULL)
+            return cli_fail(CLI_EXIT_USAGE, "--serve-queue: '%s' is not " QUEUE_SCHEMES_IN_WORDS,
+                            settings_redact_url(&settings->arena, url));
+    } else if (settings_text(settings, SETTING_QUEUE) == NULL) {
+        return cli_fail(CLI_EXIT_USAGE, "--helper needs the queue's URL: set SHADERD_QUEUE");
+    }
     const char *limitation = settings_queue_limitation(settings);
 #if HAS_REDIS
     if (limitation == NULL) {
@@ -109,7 +116,7 @@ static int run_helper(const struct cli *cli, struct settings *settings)
         return helper_run(&toolchains, settings);
     }
 #endif
-    return cli_fail(CLI_EXIT_USAGE, "--serve-queue: %s", limitation);
+    return cli_fail(CLI_EXIT_USAGE, "%s: %s", option, limitation);
 }
 
 static int run(const struct cli *cli, struct settings *settings, char **argv)
@@ -128,10 +135,10 @@ static int run(const struct cli *cli, struct settings *settings, char **argv)
     for (size_t i = 0; i < settings->mistyped.count; i++)
         log_printf("%s", settings->mistyped.items[i]);
 
-    if (cli_has(cli, "--serve-queue"))
+    if (cli_has(cli, "--serve-queue") || cli_has(cli, "--helper"))
         return run_helper(cli, settings);
     if (cli_has(cli, "--serve-toolchain"))
-        return cli_fail(CLI_EXIT_USAGE, "--serve-toolchain needs --serve-queue");
+        return cli_fail(CLI_EXIT_USAGE, "--serve-toolchain needs --serve-queue or --helper");
     if (settings_queue_limitation(settings) != NULL)
         log_printf("the queue is not used: %s", settings_queue_limitation(settings));
     const struct server_options server = {

@@ -1,12 +1,14 @@
 """Misses compiled by helpers. Most tests use a toolchain whose compile is a timed wait."""
 
 import hashlib
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 from queues import PREFIX, Queue
 from servers import Server, certify, free_port, start_shaderd
-from world import need, wait_until
+from world import ROOT, need, wait_until
 
 SERVERS = ["redis-server", "valkey-server"]
 
@@ -99,12 +101,17 @@ def test_a_build_keeps_enough_requests_open_for_the_helpers(w, timed):
 
 
 @pytest.mark.parametrize("fault", ["kill", "freeze", "end", "restart", "hang", "fill", "flush"])
-def test_faults_give_the_right_modules(w, timed, fault):
+def test_a_fault_during_a_job_gives_the_right_modules(w, timed, fault):
     queue = Queue(w)
-    helper = queue.add_helper(TIMED_SHADERC_WAIT_MS=60)
+    gate = w.base / "gate"
+    helper = queue.add_helper(TIMED_SHADERC_GATE=gate)
     queue.await_helpers(1)
+    # With the only local slot taken, nothing but the fault can bring a job back.
+    holder = w.hold_slot(w.env)
     build = start_build(w, 30)
-    wait_until(lambda: queue.status()["sent"] > 0)
+    wait_until(gate.exists)
+    assert queue.ask("XPENDING", queue.stream(), "helpers")[0] > 0
+    assert w.counts("queue_compiles", "queue_taken_back") == (0, 0)
     {
         "kill": helper.kill,
         "freeze": lambda: queue.freeze(helper),
@@ -114,6 +121,9 @@ def test_faults_give_the_right_modules(w, timed, fault):
         "fill": lambda: queue.ask("CONFIG", "SET", "maxmemory", 1),
         "flush": lambda: queue.ask("FLUSHALL"),
     }[fault]()
+    gate.unlink()
+    wait_until(lambda: w.counts("queue_taken_back")[0] > 0)
+    holder.kill()
     assert finish(w, build) == right_modules(w, 30)
     if fault in ("restart", "flush"):
         wait_until(lambda: queue.ask("EXISTS", queue.stream()))
@@ -259,3 +269,20 @@ def test_tls_is_spoken_or_else_refused_plainly(w, timed):
     other_name = ["--queue", url.replace("127.0.0.1", "localhost")]
     for flags in [other_name, ["--queue-ca-file", certify(w, "other")[0]]]:
         assert "verify failed" in w.report("status", *flags)["queues"][-1]["last_error"]
+
+
+@pytest.mark.linux
+def test_the_helpers_unit_keeps_the_url_out_of_its_arguments(w, timed):
+    queue = Queue(w)
+    unit = (ROOT / "contrib/systemd/shaderd-helper.service").read_text()
+    command = re.search(r"^ExecStart=(.*)", unit, re.MULTILINE)[1]
+    helper = w.start("sh", "-c", f"exec {command}", env={"SHADERD_QUEUE": queue.url("helper")})
+    queue.await_helpers(1)
+    assert b"PASSWORD" not in Path(f"/proc/{helper.pid}/cmdline").read_bytes()
+    assert "set SHADERD_QUEUE" in w.fails("shaderd", "--helper", env={"SHADERD_QUEUE": None})
+
+
+@pytest.mark.parametrize("name", ["shaderd-helper", "shaderd-server"])
+def test_a_unit_says_which_systemd_it_needs(name):
+    unit = (ROOT / f"contrib/systemd/{name}.service").read_text()
+    assert "needs systemd 247" in unit and "%d" not in unit  # that specifier came with 251
