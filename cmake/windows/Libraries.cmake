@@ -23,6 +23,16 @@ find_without_pkg_config(spirv-cross-c-shared spirv_cross_c.h spirv-cross-c)
 find_without_pkg_config(TEAM_CACHE curl/curl.h libcurl)
 find_without_pkg_config(libcrypto openssl/sha.h libcrypto)
 target_link_libraries(PkgConfig::libuv INTERFACE iphlpapi psapi userenv ws2_32)
+
+# A static SPIRV-Cross, such as vcpkg's, has a library for each part that its C API calls. They are
+# linked in the order of their dependencies.
+foreach(part cpp hlsl msl reflect glsl util core)
+  find_library(spirv-cross-${part}_LIBRARY NAMES spirv-cross-${part})
+  if(spirv-cross-${part}_LIBRARY)
+    target_link_libraries(PkgConfig::spirv-cross-c-shared INTERFACE
+      "${spirv-cross-${part}_LIBRARY}")
+  endif()
+endforeach()
 target_link_libraries(PkgConfig::spirv-cross-c-shared INTERFACE stdc++)
 
 if(MSVC)

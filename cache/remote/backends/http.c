@@ -83,6 +83,9 @@ static void set_destination(CURL *curl, const struct remote_config *config, cons
     const char *proxy = is_https(url) ? config->https_proxy : config->http_proxy;
     curl_easy_setopt(curl, CURLOPT_PROXY, proxy != NULL ? proxy : "");
     curl_easy_setopt(curl, CURLOPT_NOPROXY, config->no_proxy != NULL ? config->no_proxy : "");
+    /* Schannel would refuse a certificate whose authority publishes no revocation list. */
+    curl_easy_setopt(curl, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
+    curl_easy_setopt(curl, CURLOPT_PROXY_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
     if (config->ca_file != NULL) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, config->ca_file);
         /* libcurl has a default folder of authorities too, beside its default file. */
