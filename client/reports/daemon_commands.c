@@ -1,6 +1,7 @@
 /* The commands that ask the daemon for a report, and print it. */
 #include "client/commands.h"
 #include "client/compilers/compilers.h"
+#include "client/reports/causes.h"
 #include "client/reports/query.h"
 #include "client/reports/render.h"
 
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_ROWS = 20, MAX_ROWS = 1000 };
+enum { DEFAULT_ROWS = 20 };
 
 static bool is_bad_news(enum query_kind kind, const json_t *report)
 {
@@ -28,32 +29,58 @@ static json_t *report_no_daemon(const struct setup *setup)
     return report;
 }
 
-static int ask(const struct cli *cli, const struct setup *setup, enum query_kind kind,
-               render_fn *render)
+/* Returns the report. If there is none, prints why and returns null. */
+static json_t *fetch(const struct setup *setup, enum query_kind kind, uint32_t rows)
 {
-    uint64_t rows = DEFAULT_ROWS;
-    if (cli_has(cli, "-n") && !text_to_number(cli_value(cli, "-n"), 10, MAX_ROWS, &rows))
-        return cli_fail(CLI_EXIT_USAGE, "-n takes a number up to %d", MAX_ROWS);
-    if (setup->folder == NULL && kind != QUERY_TOOLCHAIN)
-        return cli_fail(EXIT_FAILURE, "there is no home folder for the cache: set SHADERD_DIR");
+    if (setup->folder == NULL && kind != QUERY_TOOLCHAIN) {
+        cli_fail(EXIT_FAILURE, "there is no home folder for the cache: set SHADERD_DIR");
+        return NULL;
+    }
     int error = 0;
-    json_t *report = query_daemon(setup, kind, (uint32_t)rows, &error);
-    if (report == NULL &&
-        !((kind == QUERY_STATUS || kind == QUERY_STOP) && query_found_none(error)))
-        return cli_fail(EXIT_FAILURE, "cannot reach a daemon for %s: %s",
-                        setup->folder != NULL ? setup->folder : "this user",
-                        error == ETIMEDOUT ? "it has hung" : strerror(error));
+    json_t *report = query_daemon(setup, kind, rows, &error);
     const bool has_answered = report != NULL;
-    if (!has_answered)
+    if (!has_answered && (kind == QUERY_STATUS || kind == QUERY_STOP) && query_found_none(error))
         report = report_no_daemon(setup);
-    if (kind == QUERY_STOP) {
+    if (report == NULL) {
+        cli_fail(EXIT_FAILURE, "cannot reach a daemon for %s: %s",
+                 setup->folder != NULL ? setup->folder : "this user",
+                 error == ETIMEDOUT ? "it has hung" : strerror(error));
+    } else if (kind == QUERY_STOP) {
         json_put_flag(report, "stopped", has_answered);
         json_put_flag(report, "running", false);
     }
+    return report;
+}
+
+static int ask(const struct cli *cli, const struct setup *setup, enum query_kind kind,
+               render_fn *render)
+{
+    json_t *report = fetch(setup, kind, 0);
+    if (report == NULL)
+        return EXIT_FAILURE;
     render_report(report, render, cli_has(cli, "--json"));
     const int status = is_bad_news(kind, report) ? EXIT_FAILURE : EXIT_SUCCESS;
     json_decref(report);
     return status;
+}
+
+/* -n counts rows in the JSON, and causes in the text. */
+static int ask_for_list(const struct cli *cli, const struct setup *setup, enum query_kind kind,
+                        causes_print_fn *print)
+{
+    uint64_t count = DEFAULT_ROWS;
+    if (cli_has(cli, "-n") && !text_to_number(cli_value(cli, "-n"), 10, CAUSES_ROW_COUNT, &count))
+        return cli_fail(CLI_EXIT_USAGE, "-n takes a number up to %d", CAUSES_ROW_COUNT);
+    const bool as_json = cli_has(cli, "--json");
+    json_t *report = fetch(setup, kind, as_json ? (uint32_t)count : CAUSES_ROW_COUNT);
+    if (report == NULL)
+        return EXIT_FAILURE;
+    if (as_json)
+        render_report(report, NULL, true);
+    else
+        print(report, (size_t)count);
+    json_decref(report);
+    return EXIT_SUCCESS;
 }
 
 static int run_stats(const struct cli *cli, struct setup *setup)
@@ -63,12 +90,12 @@ static int run_stats(const struct cli *cli, struct setup *setup)
 
 static int run_failures(const struct cli *cli, struct setup *setup)
 {
-    return ask(cli, setup, QUERY_FAILURES, render_failures);
+    return ask_for_list(cli, setup, QUERY_FAILURES, causes_print_failures);
 }
 
 static int run_explain(const struct cli *cli, struct setup *setup)
 {
-    return ask(cli, setup, QUERY_EXPLAIN, render_explain);
+    return ask_for_list(cli, setup, QUERY_EXPLAIN, causes_print_misses);
 }
 
 static int run_toolchain(const struct cli *cli, struct setup *setup)
@@ -110,7 +137,9 @@ static int run_verify(const struct cli *cli, struct setup *setup)
 
 static const struct cli_option plain_options[] = {OPTION_JSON, OPTIONS_END};
 static const struct cli_option list_options[] = {
-    {"-n", "COUNT", "how many to show; 20 by default"}, OPTION_JSON, OPTIONS_END};
+    {"-n", "COUNT", "how many causes to show, or rows with --json; 20 by default"},
+    OPTION_JSON,
+    OPTIONS_END};
 static const struct cli_option stats_options[] = {
     {"--zero", NULL, "set the counters to zero"}, OPTION_JSON, OPTIONS_END};
 
@@ -129,8 +158,9 @@ const struct command command_failures = {
     .name = "failures",
     .brief = "compile errors, crashes and limits that were hit",
     .syntax = {.usage = "shaderd-client failures [-n COUNT]",
-               .summary = "Lists the latest failures: what, when, how often, the message, and "
-                          "the\ncommand that repeats each.",
+               .summary =
+                   "Lists the latest failures: what, when, how often, the message, and "
+                   "the\ncommand that repeats each. A message that several share is printed once.",
                .options = list_options,
                .examples = "  shaderd-client failures -n 1\n"},
     .run = run_failures,
@@ -141,7 +171,8 @@ const struct command command_explain = {
     .brief = "why recent requests missed",
     .syntax = {.usage = "shaderd-client explain [-n COUNT]",
                .summary =
-                   "Says, for the latest misses, which file, define, flag or toolchain changed.",
+                   "Says, for the latest misses, which file, define, flag or toolchain changed.\n"
+                   "A cause that several misses share is printed once, with their number.",
                .options = list_options,
                .examples = "  shaderd-client explain -n 5\n"},
     .run = run_explain,

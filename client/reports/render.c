@@ -1,7 +1,6 @@
 #include "client/reports/render.h"
 
 #include "proto/base/mem.h"
-#include "proto/base/shell.h"
 #include "proto/base/units.h"
 #include "proto/platform/clock.h"
 
@@ -27,7 +26,7 @@ void render_indented(int indent, const char *text)
         printf("%*s%.*s\n", indent, "", SLICE_FORMAT(line));
 }
 
-static const char *text_of(const json_t *report, const char *key)
+const char *render_text(const json_t *report, const char *key)
 {
     const char *text = json_get_text(report, key);
     return text != NULL ? text : "";
@@ -38,7 +37,7 @@ static const char *size_of(struct arena *arena, const json_t *report, const char
     return units_size(arena, json_get_count(report, key));
 }
 
-static const char *age_of(struct arena *arena, const json_t *report, const char *key)
+const char *render_age(struct arena *arena, const json_t *report, const char *key)
 {
     const uint64_t now_ms = clock_wall_ms();
     return units_duration(arena, now_ms - MIN_OF(now_ms, json_get_count(report, key)));
@@ -66,7 +65,7 @@ static void print_causes(const json_t *report, const char *key)
 static void print_store_problem(const json_t *report)
 {
     if (json_get_text(report, "store_problem") != NULL)
-        printf("Nothing is being cached: %s\n", text_of(report, "store_problem"));
+        printf("Nothing is being cached: %s\n", render_text(report, "store_problem"));
 }
 
 void render_stats(struct arena *arena, const json_t *report)
@@ -101,52 +100,18 @@ void render_stats(struct arena *arena, const json_t *report)
            "Time compiling: %s. Counted over the last %s.\n",
            units_duration(arena, json_get_count(report, "saved_microseconds") / 1000),
            units_duration(arena, json_get_count(report, "compile_microseconds") / 1000),
-           age_of(arena, report, "since_ms"));
+           render_age(arena, report, "since_ms"));
     printf("Cache: %" PRIu64 " result%s, %s of %s, in %s\n", json_get_count(report, "entries"),
            text_plural(json_get_count(report, "entries")), size_of(arena, report, "bytes"),
-           size_of(arena, report, "max_size"), text_of(report, "dir"));
+           size_of(arena, report, "max_size"), render_text(report, "dir"));
     print_store_problem(report);
-}
-
-void render_failures(struct arena *arena, const json_t *report)
-{
-    const json_t *failures = json_object_get(report, "failures");
-    if (json_array_size(failures) == 0)
-        puts("No failure is on record.");
-    for (size_t i = 0; i < json_array_size(failures); i++) {
-        const json_t *failure = json_array_get(failures, i);
-        const uint64_t count = json_get_count(failure, "count");
-        const char *folder = text_of(failure, "folder");
-        printf("%s%s: %s, %" PRIu64 " time%s, last %s ago\n", i > 0 ? "\n" : "",
-               text_of(failure, "source"), text_of(failure, "kind"), count, text_plural(count),
-               age_of(arena, failure, "last_ms"));
-        render_indented(4, text_of(failure, "message"));
-        printf("  To repeat: cd %s && %s\n", shell_quote(arena, folder),
-               text_of(failure, "command"));
-    }
-}
-
-void render_explain(struct arena *arena, const json_t *report)
-{
-    const json_t *misses = json_object_get(report, "misses");
-    if (json_array_size(misses) == 0)
-        puts("No miss is on record.");
-    for (size_t i = 0; i < json_array_size(misses); i++) {
-        const json_t *miss = json_array_get(misses, i);
-        const json_t *changes = json_object_get(miss, "changes");
-        const char *output = text_of(miss, "output");
-        printf("%s%s%s, %s ago: %s\n", text_of(miss, "source"), output[0] != '\0' ? " -> " : "",
-               output, age_of(arena, miss, "time_ms"), text_of(miss, "reason"));
-        for (size_t j = 0; j < json_array_size(changes); j++)
-            render_indented(4, text_of(json_array_get(changes, j), "text"));
-    }
 }
 
 static void print_remote(const json_t *remote)
 {
     printf("Remote %s%s: %" PRIu64 " hits, %" PRIu64 " uploads (%" PRIu64 " pending), %" PRIu64
            " errors%s\n",
-           text_of(remote, "url"), json_get_flag(remote, "read_only") ? " (read-only)" : "",
+           render_text(remote, "url"), json_get_flag(remote, "read_only") ? " (read-only)" : "",
            json_get_count(remote, "hits"), json_get_count(remote, "uploads"),
            json_get_count(remote, "uploads_pending"), json_get_count(remote, "errors"),
            json_get_flag(remote, "backing_off") ? ", backing off" : "");
@@ -155,21 +120,21 @@ static void print_remote(const json_t *remote)
                " (missing entries, or no right to read them)\n",
                json_get_count(remote, "denied"));
     if (json_get_text(remote, "last_read_error") != NULL)
-        printf("    last read error: %s\n", text_of(remote, "last_read_error"));
+        printf("    last read error: %s\n", render_text(remote, "last_read_error"));
     if (json_get_text(remote, "last_upload_error") != NULL)
-        printf("    last upload error: %s\n", text_of(remote, "last_upload_error"));
+        printf("    last upload error: %s\n", render_text(remote, "last_upload_error"));
 }
 
 static void print_helper(const json_t *helper)
 {
     const json_t *toolchains = json_object_get(helper, "toolchains");
     const uint64_t jobs = json_get_count(helper, "jobs");
-    printf("    helper %s, %" PRIu64 " job%s%s:", text_of(helper, "name"), jobs, text_plural(jobs),
-           json_get_flag(helper, "believed") ? "" : ", not believed");
+    printf("    helper %s, %" PRIu64 " job%s%s:", render_text(helper, "name"), jobs,
+           text_plural(jobs), json_get_flag(helper, "believed") ? "" : ", not believed");
     for (size_t i = 0; i < json_array_size(toolchains); i++) {
         const json_t *toolchain = json_array_get(toolchains, i);
-        printf("%s %s (%.16s)", i > 0 ? "," : "", text_of(toolchain, "name"),
-               text_of(toolchain, "identity"));
+        printf("%s %s (%.16s)", i > 0 ? "," : "", render_text(toolchain, "name"),
+               render_text(toolchain, "identity"));
     }
     putchar('\n');
 }
@@ -180,7 +145,7 @@ static void print_queue(const json_t *queue)
     const json_t *distrusted = json_object_get(queue, "distrusted");
     printf("Queue %s%s: %zu helper%s, %" PRIu64 " sent, %" PRIu64 " done, %" PRIu64
            " taken back, %" PRIu64 " pending, %" PRIu64 " errors\n",
-           text_of(queue, "url"), json_get_flag(queue, "connected") ? "" : " (not connected)",
+           render_text(queue, "url"), json_get_flag(queue, "connected") ? "" : " (not connected)",
            json_array_size(helpers), text_plural(json_array_size(helpers)),
            json_get_count(queue, "sent"), json_get_count(queue, "done"),
            json_get_count(queue, "taken_back"), json_get_count(queue, "pending"),
@@ -191,16 +156,16 @@ static void print_queue(const json_t *queue)
         const json_t *helper = json_array_get(distrusted, i);
         printf("    %s gave another module than this machine. Its results that left the cache: "
                "%" PRIu64 ".\n",
-               text_of(helper, "name"), json_get_count(helper, "results_revoked"));
+               render_text(helper, "name"), json_get_count(helper, "results_revoked"));
     }
     if (json_get_text(queue, "last_error") != NULL)
-        printf("    last error: %s\n", text_of(queue, "last_error"));
+        printf("    last error: %s\n", render_text(queue, "last_error"));
 }
 
 void render_status(struct arena *arena, const json_t *report)
 {
     if (!json_get_flag(report, "running")) {
-        printf("No daemon is running for %s.\n", text_of(report, "dir"));
+        printf("No daemon is running for %s.\n", render_text(report, "dir"));
         return;
     }
     const json_t *jobs = json_object_get(report, "jobs");
@@ -208,21 +173,21 @@ void render_status(struct arena *arena, const json_t *report)
     const json_t *remotes = json_object_get(report, "remotes");
     const json_t *queues = json_object_get(report, "queues");
     printf("shaderd %s, pid %" PRIu64 ", up for %s, using %s, serving %s\n",
-           text_of(report, "version"), json_get_count(report, "pid"),
+           render_text(report, "version"), json_get_count(report, "pid"),
            units_duration(arena, json_get_count(report, "uptime_ms")),
-           size_of(arena, report, "resident_bytes"), text_of(report, "dir"));
+           size_of(arena, report, "resident_bytes"), render_text(report, "dir"));
     printf("Jobs: %zu running of %" PRIu64 ", %" PRIu64 " waiting. Workers: %" PRIu64 ".\n",
            json_array_size(jobs), json_get_count(report, "job_limit"),
            json_get_count(report, "waiting"), json_get_count(report, "workers"));
     for (size_t i = 0; i < json_array_size(jobs); i++) {
         const json_t *job = json_array_get(jobs, i);
-        printf("    %s -> %s, for %s\n", text_of(job, "source"), text_of(job, "output"),
+        printf("    %s -> %s, for %s\n", render_text(job, "source"), render_text(job, "output"),
                units_duration(arena, json_get_count(job, "running_ms")));
     }
     for (size_t i = 0; i < json_array_size(servers); i++) {
         const json_t *server = json_array_get(servers, i);
         printf("Fork server: %s (%s), using %s. Compiles: %" PRIu64 ". Checks: %" PRIu64 ".\n",
-               text_of(server, "toolchain"), text_of(server, "tables"),
+               render_text(server, "toolchain"), render_text(server, "tables"),
                size_of(arena, server, "resident_bytes"), json_get_count(server, "compiles"),
                json_get_count(server, "checks"));
     }
@@ -251,15 +216,15 @@ void render_toolchain(struct arena *arena, const json_t *report)
     else if (json_get_flag(report, "cached"))
         mode = "no, the client runs it on a miss";
     printf("Toolchain: %s\nWhy:       %s\nResident:  %s\nIdentity:  %s\nFiles:\n",
-           text_of(report, "toolchain"), text_of(report, "why"),
+           render_text(report, "toolchain"), render_text(report, "why"),
            json_get_flag(report, "resident")
                ? (json_get_flag(report, "fork_server") ? "yes, as a fork server during a build"
                                                        : "yes")
-               : arena_printf(arena, "%s: %s", mode, text_of(report, "limitation")),
+               : arena_printf(arena, "%s: %s", mode, render_text(report, "limitation")),
            identity != NULL ? identity : "not known, so nothing is cached");
     for (size_t i = 0; i < json_array_size(files); i++) {
         const json_t *file = json_array_get(files, i);
-        printf("    %.16s  %s\n", text_of(file, "digest"), text_of(file, "path"));
+        printf("    %.16s  %s\n", render_text(file, "digest"), render_text(file, "path"));
     }
 }
 

@@ -6,8 +6,6 @@
 typedef void render_fn(struct arena *arena, const json_t *report);
 
 render_fn render_stats;
-render_fn render_failures;
-render_fn render_explain;
 render_fn render_status;
 render_fn render_stop;
 render_fn render_toolchain;
@@ -19,3 +17,9 @@ void render_report(const json_t *report, render_fn *render, bool as_json);
 
 /* Prints each line of `text` after `indent` spaces. */
 void render_indented(int indent, const char *text);
+
+/* Returns the text of a member, or an empty text if the member is missing or null. */
+const char *render_text(const json_t *report, const char *key);
+
+/* Returns the time since a member, which holds milliseconds since 1970, such as "3 min". */
+const char *render_age(struct arena *arena, const json_t *report, const char *key);

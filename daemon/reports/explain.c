@@ -87,12 +87,13 @@ static void report_change(struct arena *arena, struct change change, json_t *rep
         arena_printf(arena, "%s %s %s%s", kind_names[miss_input->kind], name, verb, detail));
 }
 
-static const char *find_reason(struct db *db, struct arena *arena, const struct miss *miss,
-                               const struct miss_inputs *inputs, struct changes *changes)
+static const char *find_reason(struct last_build_finder *finder, struct arena *arena,
+                               const struct miss *miss, const struct miss_inputs *inputs,
+                               struct changes *changes)
 {
     if (inputs->recaches)
         return "SHADERD_RECACHE was set";
-    const struct last_builds last = last_builds_find(db, arena, miss, inputs);
+    const struct last_builds last = last_builds_find(finder, arena, miss, inputs);
     const struct miss_inputs *before = last.anywhere;
     if (before == NULL)
         return "no earlier build of this variant is on record";
@@ -109,7 +110,7 @@ static const char *find_reason(struct db *db, struct arena *arena, const struct 
     return "nothing changed: the last result was evicted, or was a crash or a limit";
 }
 
-static void report_miss(struct db *db, const struct miss *miss, json_t *misses)
+static void report_miss(struct last_build_finder *finder, const struct miss *miss, json_t *misses)
 {
     struct arena arena = {0};
     struct miss_inputs inputs;
@@ -120,7 +121,7 @@ static void report_miss(struct db *db, const struct miss *miss, json_t *misses)
         json_put_text(report, "source", inputs.source_name);
         json_put_text(report, "output", inputs.output_name);
         json_put_text(report, "folder", inputs.working_folder);
-        json_put_text(report, "reason", find_reason(db, &arena, miss, &inputs, &changes));
+        json_put_text(report, "reason", find_reason(finder, &arena, miss, &inputs, &changes));
         json_t *list = json_put_array(report, "changes");
         for (size_t i = 0; i < changes.count; i++)
             report_change(&arena, changes.items[i], json_push_object(list));
@@ -130,15 +131,17 @@ static void report_miss(struct db *db, const struct miss *miss, json_t *misses)
 
 void explain_misses(struct db *db, uint32_t limit, json_t *misses)
 {
+    struct last_build_finder finder = {.db = db};
     int64_t below_id = INT64_MAX;
     for (bool has_more = true; has_more && json_array_size(misses) < limit;) {
         struct arena arena = {0};
         const struct misses rows = history_misses(db, &arena, below_id, limit);
         for (size_t i = 0; i < rows.count && json_array_size(misses) < limit; i++) {
-            report_miss(db, &rows.items[i], misses);
+            report_miss(&finder, &rows.items[i], misses);
             below_id = rows.items[i].id;
         }
         has_more = rows.count > 0;
         arena_close(&arena);
     }
+    last_build_finder_close(&finder);
 }

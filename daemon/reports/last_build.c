@@ -19,8 +19,20 @@ struct variant {
 /* A higher one is better evidence that two requests are for one variant. */
 enum likeness { UNLIKE, SAME_OUTPUT, SAME_OPTIONS, SAME_OPTIONS_AND_OUTPUT };
 
+/* As much of a recorded miss as is needed to choose among them. */
+struct candidate {
+    int64_t id;
+    uint64_t time_ms;
+    struct variant variant;
+    VEC(struct slice) keys;
+};
+
+struct family {
+    VEC_FIELDS(struct candidate); /* the latest first */
+};
+
 struct choice {
-    const struct miss_inputs *inputs;
+    const struct candidate *candidate;
     enum likeness likeness;
     uint64_t built_ms;
 };
@@ -82,13 +94,45 @@ static enum likeness likeness_of(const struct variant *a, const struct variant *
     return text_equal(a->name, b->name) || text_equal(a->text, b->text) ? SAME_OPTIONS : UNLIKE;
 }
 
-/* A hit has no row of its own, but it is a later use of an earlier row's result. */
-static uint64_t last_built_ms(struct db *db, const struct miss *row,
-                              const struct miss_inputs *inputs, uint64_t until_ms)
+static void add_candidate(struct arena *arena, struct family *family, const struct miss *row)
 {
-    uint64_t built_ms = row->time_ms;
-    for (size_t i = 0; i < inputs->keys.count; i++) {
-        const uint64_t used_ms = entries_last_use_ms(db, inputs->keys.items[i]);
+    struct arena scratch = {0};
+    struct miss_inputs inputs;
+    if (miss_inputs_decode(&scratch, row->inputs, &inputs)) {
+        struct candidate candidate = {row->id, row->time_ms, variant_of(&scratch, &inputs), {0}};
+        struct variant *variant = &candidate.variant;
+        variant->source = arena_text(arena, variant->source);
+        variant->text = arena_text(arena, variant->text);
+        variant->name = arena_text(arena, variant->name);
+        variant->place = variant->place != NULL ? arena_text(arena, variant->place) : NULL;
+        for (size_t i = 0; i < inputs.keys.count; i++)
+            VEC_PUSH(arena, &candidate.keys, arena_copy(arena, inputs.keys.items[i]));
+        VEC_PUSH(arena, family, candidate);
+    }
+    arena_close(&scratch);
+}
+
+static const struct family *family_of(struct last_build_finder *finder, const struct miss *miss)
+{
+    struct family *family = table_get(&finder->families, SLICE_OVER(miss->name));
+    if (family != NULL)
+        return family;
+    family = ARENA_NEW(&finder->arena, struct family, 1);
+    struct arena scratch = {0};
+    const struct misses rows = history_misses_before(finder->db, &scratch, miss, MAX_CANDIDATES);
+    for (size_t i = 0; i < rows.count; i++)
+        add_candidate(&finder->arena, family, &rows.items[i]);
+    arena_close(&scratch);
+    table_put(&finder->families, SLICE_OVER(miss->name), family);
+    return family;
+}
+
+/* A hit has no row of its own, but the store notes it as a later use of an earlier row's result. */
+static uint64_t last_built_ms(struct db *db, const struct candidate *candidate, uint64_t until_ms)
+{
+    uint64_t built_ms = candidate->time_ms;
+    for (size_t i = 0; i < candidate->keys.count; i++) {
+        const uint64_t used_ms = entries_last_use_ms(db, candidate->keys.items[i]);
         if (used_ms <= until_ms)
             built_ms = MAX_OF(built_ms, used_ms);
     }
@@ -102,25 +146,40 @@ static void keep_better(struct choice *best, struct choice choice)
         *best = choice;
 }
 
-struct last_builds last_builds_find(struct db *db, struct arena *arena, const struct miss *miss,
-                                    const struct miss_inputs *inputs)
+static const struct miss_inputs *read_inputs(struct db *db, struct arena *arena,
+                                             const struct candidate *candidate)
+{
+    if (candidate == NULL)
+        return NULL;
+    const struct misses rows = history_misses(db, arena, candidate->id + 1, 1);
+    struct miss_inputs *inputs = ARENA_NEW(arena, struct miss_inputs, 1);
+    return rows.count > 0 && miss_inputs_decode(arena, rows.items[0].inputs, inputs) ? inputs
+                                                                                     : NULL;
+}
+
+struct last_builds last_builds_find(struct last_build_finder *finder, struct arena *arena,
+                                    const struct miss *miss, const struct miss_inputs *inputs)
 {
     const struct variant wanted = variant_of(arena, inputs);
-    const struct misses rows = history_misses_before(db, arena, miss, MAX_CANDIDATES);
+    const struct family *family = family_of(finder, miss);
     struct choice here = {0};
     struct choice anywhere = {0};
-    for (size_t i = 0; i < rows.count; i++) {
-        struct miss_inputs *earlier = ARENA_NEW(arena, struct miss_inputs, 1);
-        if (!miss_inputs_decode(arena, rows.items[i].inputs, earlier))
+    for (size_t i = 0; i < family->count; i++) {
+        const struct candidate *candidate = &family->items[i];
+        struct choice choice = {candidate, likeness_of(&wanted, &candidate->variant), 0};
+        if (candidate->id >= miss->id || choice.likeness == UNLIKE)
             continue;
-        const struct variant variant = variant_of(arena, earlier);
-        struct choice choice = {earlier, likeness_of(&wanted, &variant), 0};
-        if (choice.likeness == UNLIKE)
-            continue;
-        choice.built_ms = last_built_ms(db, &rows.items[i], earlier, miss->time_ms);
+        choice.built_ms = last_built_ms(finder->db, candidate, miss->time_ms);
         keep_better(&anywhere, choice);
-        if (text_equal(variant.source, wanted.source))
+        if (text_equal(candidate->variant.source, wanted.source))
             keep_better(&here, choice);
     }
-    return (struct last_builds){here.inputs, anywhere.inputs};
+    return (struct last_builds){read_inputs(finder->db, arena, here.candidate),
+                                read_inputs(finder->db, arena, anywhere.candidate)};
+}
+
+void last_build_finder_close(struct last_build_finder *finder)
+{
+    table_close(&finder->families);
+    arena_close(&finder->arena);
 }

@@ -104,3 +104,26 @@ def test_another_source_of_one_name_or_another_include_folder_is_no_earlier_buil
     for words in (["one/s.vert"], ["other/s.vert", "-Ix"], ["other/s.vert", "-Iy"]):
         w.compile(*words, "-DV=1")
     assert changes(w) == [[]] * 3
+
+
+def test_a_shared_cause_is_printed_once_with_its_count(w):
+    w.write("one/m.yaml", MANIFEST.replace("[1, 2, 3]", str(list(range(25)))))
+    BUILDS["manifest"](w, "one")
+    edit(w, "one", a=1)
+    BUILDS["manifest"](w, "one")
+    lines = w.ok("shaderd-client", "explain").decode().splitlines()
+    assert lines[0].startswith("25 misses, ") and lines[0].endswith("its inputs changed")
+    assert lines[1].endswith("a.h changed") and "and 17 more" in lines[2]
+    assert lines[3].startswith("25 misses, ") and len(lines) == 5
+    assert len(w.ok("shaderd-client", "explain", "-n", 1).splitlines()) == 3
+    assert changes(w, 25) == [[("file", "a.h")]] * 25
+
+    w.write("one/a.h", "#error a shared mistake\n")
+    w.fails("shaderd-client", "build", "m.yaml", "-o", "out", cwd="one")
+    w.write("other.vert", "#version 140\n#error a lone mistake\n")
+    w.fails("shaderd-glslc", "other.vert")
+    text = w.ok("shaderd-client", "failures").decode()
+    assert text.count("a shared mistake") == 1 and text.count("To repeat") == 2
+    assert "s.vert: compile error in 25 variants, 25 times" in text
+    assert "other.vert: compile error, 1 time" in text
+    assert len(w.report("failures")["failures"]) == 20
