@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from world import need
 
 GLSL = """#version 450
