@@ -1,6 +1,7 @@
 #include "client/build/build.h"
 #include "client/build/manifest/names.h"
 #include "client/build/outputs/embed_files.h"
+#include "client/build/outputs/embed_symbols.h"
 #include "client/compilers/call_file.h"
 #include "client/compilers/invocation.h"
 #include "client/exec/batch.h"
@@ -185,17 +186,21 @@ static const char *add_modules(const struct command_file *file, struct embed *em
 {
     const struct build_options *options = file->build->options;
     const size_t folder_size = shared_folder_size(file);
-    const char *error = NULL;
-    for (size_t i = 0; i < file->modules.count && error == NULL; i++) {
+    for (size_t i = 0; i < file->modules.count; i++) {
         const struct written_module *written = &file->modules.items[i];
-        const struct place place = {.path = options->input, .line = written->line};
-        error = embed_add_name(
-            embed, name_of_output(&embed->arena, written->path + folder_size, written->product),
-            &place);
+        const char *name =
+            name_of_output(&embed->arena, written->path + folder_size, written->product);
+        embed_add_file(embed, (struct embed_item){
+                                  .name = name,
+                                  .suffix = "spv",
+                                  .is_spirv = true,
+                                  .place = {.path = options->input, .line = written->line},
+                              });
     }
+    const char *error = embed_symbols_settle(embed);
     for (size_t i = 0; i < file->modules.count && error == NULL; i++)
-        error = embed_read_module(embed, i, file->modules.items[i].path,
-                                  file->modules.items[i].product, options->strips);
+        error = embed_read_file(embed, i, file->modules.items[i].path,
+                                file->modules.items[i].product, options->strips);
     return error;
 }
 

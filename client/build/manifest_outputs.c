@@ -1,6 +1,7 @@
 #include "client/build/manifest_outputs.h"
 
 #include "client/build/outputs/embed_files.h"
+#include "client/build/outputs/embed_symbols.h"
 #include "client/build/outputs/file_names.h"
 #include "proto/base/path.h"
 
@@ -27,19 +28,50 @@ static const char *check_file_names(const struct manifest_outputs *outputs)
     return error;
 }
 
+/* A step's file is selected by its shader's id and what follows the variant's name: "blur.metal".
+ */
+static const char *step_file_id(struct arena *arena, const struct variant *variant,
+                                const char *name)
+{
+    const char *ending = text_after(name, variant->name);
+    return ending != NULL ? arena_printf(arena, "%s%s", variant->id, ending)
+                          : arena_printf(arena, "%s.%s", variant->id, path_extension(name));
+}
+
+static void add_embedded_files(struct embed *embed, const struct variant *variant)
+{
+    struct embed_item item = {
+        .name = variant->name,
+        .suffix = path_extension(variant->file_name),
+        .is_spirv = variant->is_spirv,
+        .place = variant->shader->place,
+        .variant = variant,
+        .id = variant->id,
+    };
+    embed_add_file(embed, item);
+    item.suffix = NULL;
+    item.is_spirv = false;
+    for (size_t i = 0; i < variant->step_files.count; i++) {
+        item.name = variant->step_files.items[i];
+        item.id = step_file_id(&embed->arena, variant, item.name);
+        embed_add_file(embed, item);
+    }
+}
+
 static const char *name_embedded_files(struct manifest_outputs *outputs)
 {
     struct build *build = outputs->build;
+    struct embed *embed = &outputs->embed;
     const struct plan *plan = outputs->plan;
-    embed_init(&outputs->embed, &build->options->embed);
-    const char *error = NULL;
-    for (size_t i = 0; i < plan->variants.count && error == NULL; i++) {
-        const struct variant *variant = &plan->variants.items[i];
-        error = embed_add_name(&outputs->embed, variant->name, &variant->shader->place);
+    embed_init(embed, &build->options->embed);
+    outputs->first_embedded = ARENA_NEW(&embed->arena, size_t, plan->variants.count);
+    for (size_t i = 0; i < plan->variants.count; i++) {
+        outputs->first_embedded[i] = embed->files.count;
+        add_embedded_files(embed, &plan->variants.items[i]);
     }
-    for (size_t i = 0; i < plan->manifest.features.count && error == NULL; i++)
-        error = embed_add_feature(&outputs->embed, &plan->manifest.features.items[i],
-                                  !plan->resolver.is_missing[i]);
+    for (size_t i = 0; i < plan->manifest.features.count; i++)
+        embed_add_feature(embed, &plan->manifest.features.items[i], !plan->resolver.is_missing[i]);
+    const char *error = embed_symbols_settle(embed);
     return error != NULL ? arena_text(&build->arena, error) : NULL;
 }
 
@@ -91,7 +123,7 @@ bool manifest_outputs_add_module(struct manifest_outputs *outputs, size_t index,
 {
     (void)unstripped;
     if (outputs->build->options->embed.name != NULL)
-        embed_set_module(&outputs->embed, index, module);
+        embed_set_bytes(&outputs->embed, outputs->first_embedded[index], module);
     return output_folder_add_recorded(&outputs->folder,
                                       outputs->plan->variants.items[index].file_name, module);
 }
@@ -100,6 +132,9 @@ bool manifest_outputs_add_step_file(struct manifest_outputs *outputs, size_t var
                                     size_t file_index, struct slice bytes)
 {
     const struct variant *variant = &outputs->plan->variants.items[variant_index];
+    if (outputs->build->options->embed.name != NULL)
+        embed_set_bytes(&outputs->embed, outputs->first_embedded[variant_index] + 1 + file_index,
+                        bytes);
     return output_folder_add_recorded(&outputs->folder, variant->step_files.items[file_index],
                                       bytes);
 }
@@ -176,17 +211,17 @@ static const char *write_depfile(struct manifest_outputs *outputs)
 }
 
 /* The embedded set is always whole: what --only left out comes from an earlier build. */
-static const char *embed_earlier_modules(struct manifest_outputs *outputs)
+static const char *embed_earlier_files(struct manifest_outputs *outputs)
 {
     struct build *build = outputs->build;
     struct embed *embed = &outputs->embed;
-    for (size_t i = 0; i < embed->modules.count; i++) {
-        if (embed->modules.items[i].size > 0)
+    for (size_t i = 0; i < embed->files.count; i++) {
+        const struct embed_item *item = &embed->files.items[i].item;
+        if (embed->files.items[i].has_bytes)
             continue;
-        const char *path =
-            plan_module_path(build->options, &build->arena, &outputs->plan->variants.items[i]);
-        const char *error =
-            embed_read_module(embed, i, path, PRODUCT_MODULE, build->options->strips);
+        const char *name = item->suffix != NULL ? item->variant->file_name : item->name;
+        const char *path = path_resolve(&build->arena, build->options->output_folder, name);
+        const char *error = embed_read_file(embed, i, path, PRODUCT_MODULE, build->options->strips);
         if (error != NULL)
             return arena_printf(&build->arena, "%s; build once without --only", error);
     }
@@ -196,7 +231,7 @@ static const char *embed_earlier_modules(struct manifest_outputs *outputs)
 const char *manifest_outputs_commit(struct manifest_outputs *outputs)
 {
     const struct build_options *options = outputs->build->options;
-    const char *error = embed_earlier_modules(outputs);
+    const char *error = embed_earlier_files(outputs);
     if (error == NULL && options->depfile != NULL)
         error = write_depfile(outputs);
     if (error != NULL)

@@ -10,6 +10,8 @@ struct manifest_outputs {
     const struct plan *plan;
     struct output_folder folder;
     struct embed embed;
+    size_t
+        *first_embedded; /* by variant: the index of its own file, which its steps' files follow */
     struct depfile depfile;
     struct strings listed_folders; /* of outputs, which the depfile has as prerequisites */
     bool is_committed;

@@ -45,6 +45,10 @@ const char *embed_check_options(const struct embed_options *options)
 {
     if (!name_is_identifier(options->name))
         return "--embed takes a name that is an identifier in C";
+    if (text_equal(options->name, "stddef") || text_equal(options->name, "stdint") ||
+        (options->compresses &&
+         (text_equal(options->name, "stdlib") || text_equal(options->name, "zstd"))))
+        return "--embed takes a name whose header hides none that the generated files include";
     if (!is_symbol_template(options->symbol))
         return "--symbol takes an identifier in C with one {name} in it, such as {name}_data";
     if (!is_symbol_template(options->size_symbol))
@@ -54,78 +58,47 @@ const char *embed_check_options(const struct embed_options *options)
     return NULL;
 }
 
-static const char *take_identifier(struct embed *embed, const char *in_c, const char *name,
-                                   const struct place *place)
-{
-    struct arena *arena = &embed->arena;
-    const char *owner = table_get(&embed->owners, slice_of(in_c));
-    table_put(&embed->owners, slice_of(in_c), mem_unconst(name));
-    if (owner != NULL)
-        return place_describe(
-            place, arena,
-            arena_printf(arena, "'%s' and '%s' would both be %s in C", owner, name, in_c));
-    if (!name_is_identifier(in_c))
-        return place_describe(
-            place, arena,
-            arena_printf(arena, "'%s' would be %s in C, which starts with a digit", name, in_c));
-    return NULL;
-}
-
 void embed_init(struct embed *embed, const struct embed_options *options)
 {
-    static const char *const own_names[] = {"find", "shaders", "pack"};
     *embed = (struct embed){.options = options};
     embed->macro_prefix = identifier(&embed->arena, options->name, true);
-    for (size_t i = 0; i < COUNT_OF(own_names); i++)
-        table_put(&embed->owners,
-                  slice_of(arena_printf(&embed->arena, "%s_%s", options->name, own_names[i])),
-                  mem_unconst("--embed"));
 }
 
 void embed_close(struct embed *embed)
 {
     table_close(&embed->by_content);
-    table_close(&embed->owners);
     buf_close(&embed->pack);
     arena_close(&embed->arena);
     *embed = (struct embed){0};
 }
 
-const char *embed_add_name(struct embed *embed, const char *name, const struct place *place)
+void embed_add_file(struct embed *embed, struct embed_item item)
 {
     const struct embed_options *options = embed->options;
     struct arena *arena = &embed->arena;
-    struct embedded module = {.name = name, .identifier = identifier(arena, name, false)};
-    module.symbol = options->symbol != NULL
-                        ? fill(arena, options->symbol, module.identifier)
-                        : arena_printf(arena, "%s_%s_spv", options->name, module.identifier);
+    struct embedded file = {.item = item, .identifier = identifier(arena, item.name, false)};
+    if (options->symbol != NULL)
+        file.symbol = fill(arena, options->symbol, file.identifier);
+    else if (item.suffix != NULL)
+        file.symbol = arena_printf(arena, "%s_%s_%s", options->name, file.identifier, item.suffix);
+    else
+        file.symbol = arena_printf(arena, "%s_%s", options->name, file.identifier);
     if (options->size_symbol != NULL)
-        module.size_symbol = fill(arena, options->size_symbol, module.identifier);
-    else if (options->has_stable_header)
-        module.size_symbol = arena_printf(arena, "%s_size", module.symbol);
-    VEC_PUSH(arena, &embed->modules, module);
-    const char *error = take_identifier(embed, module.symbol, name, place);
-    return error == NULL && module.size_symbol != NULL
-               ? take_identifier(embed, module.size_symbol, name, place)
-               : error;
+        file.size_symbol = fill(arena, options->size_symbol, file.identifier);
+    else if (options->has_stable_header || !item.is_spirv)
+        file.size_symbol = arena_printf(arena, "%s_size", file.symbol);
+    VEC_PUSH(arena, &embed->files, file);
 }
 
-const char *embed_add_feature(struct embed *embed, const struct feature *feature, bool is_available)
+void embed_add_feature(struct embed *embed, const struct feature *feature, bool is_available)
 {
     struct arena *arena = &embed->arena;
-    const char *macros[] = {
-        arena_printf(arena, "%s_HAS_%s", embed->macro_prefix,
-                     identifier(arena, feature->name, true)),
-        feature->macro,
-    };
-    const size_t count = feature->macro != NULL && !text_equal(macros[0], macros[1]) ? 2 : 1;
-    const char *error = NULL;
-    for (size_t i = 0; i < count && error == NULL; i++) {
-        error = take_identifier(embed, macros[i], feature->name, &feature->place);
-        if (is_available)
-            VEC_PUSH(arena, &embed->feature_macros, macros[i]);
-    }
-    return error;
+    const char *name = arena_printf(arena, "%s_HAS_%s", embed->macro_prefix,
+                                    identifier(arena, feature->name, true));
+    VEC_PUSH(arena, &embed->feature_macros, (struct feature_macro){name, feature, is_available});
+    if (feature->macro != NULL && !text_equal(feature->macro, name))
+        VEC_PUSH(arena, &embed->feature_macros,
+                 (struct feature_macro){feature->macro, feature, is_available});
 }
 
 static void append_compressed(struct buf *pack, struct slice module)
@@ -138,39 +111,58 @@ static void append_compressed(struct buf *pack, struct slice module)
     pack->size += size;
 }
 
-void embed_set_module(struct embed *embed, size_t index, struct slice module)
+static void append_to_pack(struct embed *embed, const struct embedded *file, struct slice bytes)
 {
-    const struct hash hash = hash_of(module);
-    struct embedded *embedded = &embed->modules.items[index];
-    embedded->size = module.size;
-    embedded->original = table_get(&embed->by_content, SLICE_OVER(hash));
-    if (embedded->original != NULL) {
-        embedded->offset = embedded->original->offset;
-        embedded->packed_size = embedded->original->packed_size;
+    if (embed->options->compresses) {
+        append_compressed(&embed->pack, bytes);
         return;
     }
-    table_put(&embed->by_content, SLICE_OVER(hash), embedded);
-    embedded->offset = embed->pack.size;
-    if (embed->options->compresses)
-        append_compressed(&embed->pack, module);
-    else
-        buf_append(&embed->pack, module);
-    embedded->packed_size = embed->pack.size - embedded->offset;
+    buf_append(&embed->pack, bytes);
+    const size_t end = file->offset + embedded_array_size(file);
+    while (embed->pack.size < end || embed->pack.size % sizeof(uint32_t) != 0)
+        buf_putc(&embed->pack, '\0');
 }
 
-const char *embed_read_module(struct embed *embed, size_t index, const char *path,
-                              enum product product, bool strips)
+void embed_set_bytes(struct embed *embed, size_t index, struct slice bytes)
 {
+    struct embedded *file = &embed->files.items[index];
+    const struct {
+        struct hash hash;
+        bool is_spirv;
+    } content = {hash_of(bytes), file->item.is_spirv};
+    file->has_bytes = true;
+    file->size = bytes.size;
+    file->original = table_get(&embed->by_content, SLICE_OVER(content));
+    if (file->original != NULL) {
+        file->offset = file->original->offset;
+        file->packed_size = file->original->packed_size;
+        return;
+    }
+    table_put(&embed->by_content, SLICE_OVER(content), file);
+    file->offset = embed->pack.size;
+    append_to_pack(embed, file, bytes);
+    file->packed_size = embed->pack.size - file->offset;
+}
+
+const char *embed_read_file(struct embed *embed, size_t index, const char *path,
+                            enum product product, bool strips)
+{
+    const bool is_spirv = embed->files.items[index].item.is_spirv;
     struct arena scratch = {0};
-    struct slice module = {0};
-    const int error = file_read(&scratch, path, LIMIT_OUTPUT_SIZE, &module);
+    struct slice bytes = {0};
+    const int error = file_read(&scratch, path, LIMIT_OUTPUT_SIZE, &bytes);
     if (product == PRODUCT_HEX)
-        module = spirv_from_hex(&scratch, module);
-    const bool is_module = error == 0 && spirv_is_well_formed(module);
-    if (is_module)
-        embed_set_module(embed, index, strips ? strip_module(&scratch, module) : module);
+        bytes = spirv_from_hex(&scratch, bytes);
+    const bool is_valid = error == 0 && (!is_spirv || spirv_is_well_formed(bytes));
+    if (is_valid)
+        embed_set_bytes(embed, index, strips && is_spirv ? strip_module(&scratch, bytes) : bytes);
     arena_close(&scratch);
-    return is_module ? NULL
-                     : arena_printf(&embed->arena, "shaderd: cannot embed %s: %s", path,
-                                    error != 0 ? strerror(error) : "it is not a SPIR-V module");
+    return is_valid ? NULL
+                    : arena_printf(&embed->arena, "shaderd: cannot embed %s: %s", path,
+                                   error != 0 ? strerror(error) : "it is not a SPIR-V module");
+}
+
+size_t embedded_array_size(const struct embedded *file)
+{
+    return file->size + !file->item.is_spirv;
 }

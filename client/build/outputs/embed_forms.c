@@ -2,7 +2,7 @@
 
 #include "proto/spirv.h"
 
-enum { WORDS_PER_LINE = 8, BYTES_PER_LINE = 24 };
+enum { WORDS_PER_LINE = 8, BYTES_PER_LINE = 24, CHARACTERS_PER_LINE = 12 };
 
 static const char pack_path[] =
     "/* Define this as the pack's path, in quotes, if the compiler rewrites __FILE__. */\n"
@@ -15,25 +15,63 @@ static const char pack_by_byte_order[] = "#define ^_PACK ^_PACK_PATH\n"
                                          "#define ^_PACK ^_PACK_PATH \".swapped\"\n"
                                          "#endif\n\n";
 
+/*
+ * The assembler may run later than the compiler, or elsewhere: at the link under link-time
+ * optimization, and on another machine under distcc. The small file beside the pack tells it
+ * whether the pack that it finds there is this source's. A set that was copied without that file
+ * still builds.
+ */
+static const char pack_check[] =
+    "#ifdef __has_include\n"
+    "#if __has_include(\"@.c.pack.id\")\n"
+    "__asm__(\".include \\\"\" ^_PACK_PATH \".id\\\"\\n.ifndef shaderd_@_pack_is_~\\n\"\n"
+    "        \".error \\\"@.c.pack is stale\\\"\\n.endif\");\n"
+    "#endif\n"
+    "#endif\n\n";
+
+/* The pack's symbol is global, since link-time optimization may move its users to other objects. */
 static const char pack_start[] =
+    "#define ^_START \"shaderd_@_pack_~\"\n"
+    "#define ^_SIZE \"(\" ^_START \"_end - \" ^_START \")\"\n"
     "#define ^_AT(symbol, offset, size) ^_EXPANDED_AT(symbol, offset, size)\n"
     "#define ^_EXPANDED_AT(symbol, offset, size) \\\n"
     "    __asm__(\".globl \" #symbol \"\\n.type \" #symbol \", %object\\n.set \" #symbol \\\n"
-    "            \", @_pack + \" #offset \"\\n.size \" #symbol \", \" #size \"\\n\" \\\n"
+    "            \", \" ^_START \" + \" #offset \"\\n.size \" #symbol \", \" #size \"\\n\" \\\n"
     "            ^_VISIBILITY(symbol))\n\n"
-    "__asm__(\".pushsection .rodata.@_pack, \\\"a\\\"\\n.balign 16\\n@_pack:\\n\"\n"
-    "        \".incbin \\\"\" ^_PACK \"\\\"\\n@_pack_end:\\n.popsection\");\n";
+    "/* Clang's assembler knows the size too late for .if, but refuses to skip backwards. */\n"
+    "#ifdef __clang__\n"
+    "#define ^_CHECK_SIZE(size) \\\n"
+    "    \".skip \" #size \" - \" ^_SIZE \"\\n.skip \" ^_SIZE \" - \" #size \"\\n\"\n"
+    "#else\n"
+    "#define ^_CHECK_SIZE(size) \\\n"
+    "    \".if \" ^_SIZE \" != \" #size \"\\n.error \\\"@.c.pack is stale\\\"\\n.endif\\n\"\n"
+    "#endif\n\n"
+    "__asm__(\".pushsection .rodata.shaderd_@_pack, \\\"a\\\"\\n.balign 16\\n\"\n"
+    "        \".globl \" ^_START \"\\n.hidden \" ^_START \"\\n\" ^_START \":\\n\"\n"
+    "        \".incbin \\\"\" ^_PACK \"\\\"\\n\" ^_START \"_end:\\n\"\n"
+    "        ^_CHECK_SIZE(";
+
+static const char alignment_macro[] = "#if defined(_MSC_VER)\n"
+                                      "#define ^_ALIGNED __declspec(align(4))\n"
+                                      "#elif defined(__GNUC__)\n"
+                                      "#define ^_ALIGNED __attribute__((aligned(4)))\n"
+                                      "#elif defined(__cplusplus)\n"
+                                      "#define ^_ALIGNED alignas(4)\n"
+                                      "#else\n"
+                                      "#define ^_ALIGNED _Alignas(4)\n"
+                                      "#endif\n\n";
+
+/* The object defines this symbol and the source needs it, so they cannot be from two runs. */
+static const char coff_marker[] = "@_obj_is_stale_~";
 
 static void put_incbin(struct embed_writer *writer)
 {
+    embed_put(writer, pack_check);
     embed_put(writer, pack_start);
-    embed_put(writer, "#ifndef __clang__ /* whose assembler cannot tell yet */\n"
-                      "__asm__(\".if @_pack_end - @_pack != ");
-    buf_printf(&writer->text, "%zu", writer->embed->pack.size);
-    embed_put(writer, "\\n.error \\\"@.c.pack is stale\\\"\\n.endif\");\n#endif\n\n");
+    buf_printf(&writer->text, "%zu) \".popsection\");\n\n", writer->embed->pack.size);
 }
 
-static void incbin_put_modules(struct embed_writer *writer)
+static void incbin_put_arrays(struct embed_writer *writer)
 {
     const struct embed *embed = writer->embed;
     embed_put(writer, pack_path);
@@ -41,10 +79,10 @@ static void incbin_put_modules(struct embed_writer *writer)
     buf_printf(&writer->text, "#if __BYTE_ORDER__ == %d\n", is_little_endian ? 1234 : 4321);
     embed_put(writer, pack_by_byte_order);
     put_incbin(writer);
-    for (size_t i = 0; i < embed->modules.count; i++) {
-        const struct embedded *module = &embed->modules.items[i];
-        buf_printf(&writer->text, "%s_AT(%s, %zu, %zu);\n", embed->macro_prefix, module->symbol,
-                   module->offset, module->size);
+    for (size_t i = 0; i < embed->files.count; i++) {
+        const struct embedded *file = &embed->files.items[i];
+        buf_printf(&writer->text, "%s_AT(%s, %zu, %zu);\n", embed->macro_prefix, file->symbol,
+                   file->offset, embedded_array_size(file));
     }
 }
 
@@ -54,36 +92,63 @@ static void incbin_put_compressed(struct embed_writer *writer)
     embed_put(writer, "#define ^_PACK ^_PACK_PATH\n");
     put_incbin(writer);
     embed_put(writer, "__attribute__((visibility(\"hidden\")))\n"
-                      "extern const unsigned char @_bytes[] __asm__(\"@_pack\");\n");
+                      "extern const unsigned char shaderd_@_bytes[] __asm__(^_START);\n");
 }
 
-/* The assembler copies bytes, so a target of the other byte order needs a pack of its own. */
-static void incbin_add_files(const struct embed *embed, struct output_folder *outputs)
+/* Returns a copy of the pack in which the words of each module have the other byte order. */
+static struct slice swap_modules(const struct embed *embed, struct arena *arena)
 {
-    struct arena arena = {0};
-    const struct slice pack = buf_slice(&embed->pack);
-    const char *name = arena_printf(&arena, "%s.c.pack", embed->options->name);
-    output_folder_add_file(outputs, name, pack);
-    if (!embed->options->compresses) {
-        char *swapped = arena_alloc(&arena, pack.size);
-        for (size_t i = 0; i < pack.size; i++)
-            swapped[i] = pack.data[i ^ (sizeof(uint32_t) - 1)];
-        output_folder_add_file(outputs, arena_printf(&arena, "%s.swapped", name),
-                               (struct slice){swapped, pack.size});
+    char *swapped = arena_alloc(arena, embed->pack.size);
+    for (size_t i = 0; i < embed->files.count; i++) {
+        const struct embedded *file = &embed->files.items[i];
+        const size_t flip = file->item.is_spirv ? sizeof(uint32_t) - 1 : 0;
+        const size_t end = file->original == NULL ? file->offset + file->packed_size : 0;
+        for (size_t at = file->offset; at < end; at++)
+            swapped[at] = embed->pack.data[at ^ flip];
     }
+    return (struct slice){swapped, embed->pack.size};
+}
+
+/*
+ * The id goes first, so that an interrupted build leaves no new pack under the old id. The
+ * assembler copies bytes, so a target of the other byte order needs a pack of its own.
+ */
+static void incbin_add_files(const struct embed_writer *writer, struct output_folder *outputs)
+{
+    const struct embed *embed = writer->embed;
+    struct arena arena = {0};
+    const char *name = arena_printf(&arena, "%s.c.pack", embed->options->name);
+    output_folder_add_file(outputs, arena_printf(&arena, "%s.id", name),
+                           slice_of(embed_expand(writer, &arena, ".set shaderd_@_pack_is_~, 1\n")));
+    output_folder_add_file(outputs, name, buf_slice(&embed->pack));
+    if (!embed->options->compresses)
+        output_folder_add_file(outputs, arena_printf(&arena, "%s.swapped", name),
+                               swap_modules(embed, &arena));
     arena_close(&arena);
 }
 
-static void numbers_put_modules(struct embed_writer *writer)
+static void put_characters(struct buf *text, struct slice bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++)
+        buf_printf(text, "%s'\\x%x',", i > 0 && i % CHARACTERS_PER_LINE == 0 ? "\n" : "",
+                   (unsigned char)bytes.data[i]);
+}
+
+static void numbers_put_arrays(struct embed_writer *writer)
 {
     const struct embed *embed = writer->embed;
-    for (size_t i = 0; i < embed->modules.count; i++) {
-        const struct embedded *module = &embed->modules.items[i];
-        if (embed_is_alias(embed, module))
+    embed_put(writer, alignment_macro);
+    for (size_t i = 0; i < embed->files.count; i++) {
+        const struct embedded *file = &embed->files.items[i];
+        const struct slice array = {embed->pack.data + file->offset, embedded_array_size(file)};
+        if (embed_is_alias(embed, file))
             continue;
-        buf_printf(&writer->text, "const uint32_t %s[] = {\n", module->symbol);
-        spirv_to_hex(&writer->text, (struct slice){embed->pack.data + module->offset, module->size},
-                     WORDS_PER_LINE);
+        embed_put(writer, file->item.is_spirv ? "const uint32_t " : "^_ALIGNED const char ");
+        buf_printf(&writer->text, "%s[] = {\n", file->symbol);
+        if (file->item.is_spirv)
+            spirv_to_hex(&writer->text, array, WORDS_PER_LINE);
+        else
+            put_characters(&writer->text, array);
         buf_puts(&writer->text, "\n};\n");
     }
 }
@@ -91,25 +156,17 @@ static void numbers_put_modules(struct embed_writer *writer)
 static void numbers_put_compressed(struct embed_writer *writer)
 {
     const struct buf *pack = &writer->embed->pack;
-    embed_put(writer, "static const unsigned char @_bytes[] = {");
+    embed_put(writer, "static const unsigned char shaderd_@_bytes[] = {");
     for (size_t i = 0; i < pack->size; i++)
         buf_printf(&writer->text, "%s%u,", i % BYTES_PER_LINE == 0 ? "\n" : "",
                    (unsigned char)pack->data[i]);
     buf_puts(&writer->text, "0\n};\n");
 }
 
-/* The object defines this symbol and the source needs it, so they cannot be from two runs. */
-static const char *coff_marker(struct arena *arena, const struct embed *embed)
-{
-    const struct hash pack = hash_of(buf_slice(&embed->pack));
-    return arena_printf(arena, "%s_obj_is_stale_%.16s", embed->options->name,
-                        hash_hex(arena, SLICE_OVER(pack)));
-}
-
 static void coff_put_source(struct embed_writer *writer)
 {
     struct arena arena = {0};
-    const char *marker = coff_marker(&arena, writer->embed);
+    const char *marker = embed_expand(writer, &arena, coff_marker);
     embed_put(writer, "/* The modules are in @.pack.obj. If the linker misses this, that file is "
                       "missing or stale. */\n");
     buf_printf(&writer->text,
@@ -118,19 +175,20 @@ static void coff_put_source(struct embed_writer *writer)
                "#ifdef _MSC_VER\n#pragma comment(linker, \"/include:%s%s\")\n#endif\n",
                marker, coff_symbol_prefix(writer->embed->options->machine), marker);
     embed_put(writer, "#if defined(__GNUC__) || defined(__clang__)\n__attribute__((used))\n#endif\n"
-                      "static const unsigned char *const @_bytes = ");
+                      "static const unsigned char *const shaderd_@_bytes = ");
     buf_printf(&writer->text, "%s;\n", marker);
     arena_close(&arena);
 }
 
-static void coff_add_files(const struct embed *embed, struct output_folder *outputs)
+static void coff_add_files(const struct embed_writer *writer, struct output_folder *outputs)
 {
+    const struct embed *embed = writer->embed;
     struct arena arena = {0};
     VEC(struct coff_symbol) symbols = {0};
-    VEC_PUSH(&arena, &symbols, (struct coff_symbol){coff_marker(&arena, embed), 0});
-    for (size_t i = 0; i < embed->modules.count && !embed->options->compresses; i++) {
-        const struct embedded *module = &embed->modules.items[i];
-        VEC_PUSH(&arena, &symbols, (struct coff_symbol){module->symbol, module->offset});
+    VEC_PUSH(&arena, &symbols, (struct coff_symbol){embed_expand(writer, &arena, coff_marker), 0});
+    for (size_t i = 0; i < embed->files.count && !embed->options->compresses; i++) {
+        const struct embedded *file = &embed->files.items[i];
+        VEC_PUSH(&arena, &symbols, (struct coff_symbol){file->symbol, file->offset});
     }
     struct buf object = {0};
     coff_write(&object, embed->options->machine, buf_slice(&embed->pack), symbols.items,
@@ -145,16 +203,16 @@ static void coff_add_files(const struct embed *embed, struct output_folder *outp
 const struct embed_form *embed_form_of(const struct embed *embed)
 {
     static const struct embed_form forms[] = {
-        [EMBED_WITH_INCBIN] = {incbin_put_modules, incbin_put_compressed, incbin_add_files, true},
-        [EMBED_AS_NUMBERS] = {numbers_put_modules, numbers_put_compressed, NULL, false},
+        [EMBED_WITH_INCBIN] = {incbin_put_arrays, incbin_put_compressed, incbin_add_files, true},
+        [EMBED_AS_NUMBERS] = {numbers_put_arrays, numbers_put_compressed, NULL, false},
         [EMBED_AS_COFF] = {coff_put_source, coff_put_source, coff_add_files, true},
     };
     return &forms[embed->options->form];
 }
 
-bool embed_is_alias(const struct embed *embed, const struct embedded *module)
+bool embed_is_alias(const struct embed *embed, const struct embedded *file)
 {
     /* A stable header cannot say which modules are equal, and code may declare --symbol itself. */
-    return module->original != NULL && !embed_form_of(embed)->shares_storage &&
+    return file->original != NULL && !embed_form_of(embed)->shares_storage &&
            !embed->options->has_stable_header && embed->options->symbol == NULL;
 }

@@ -11,10 +11,27 @@ void embed_put(struct embed_writer *writer, const char *template)
         else if (*template == '^')
             buf_puts(&writer->text, writer->embed->macro_prefix);
         else if (*template == '$')
-            buf_puts(&writer->text, writer->id);
+            buf_puts(&writer->text, writer->header_id);
+        else if (*template == '~')
+            buf_puts(&writer->text, writer->pack_id);
         else
             buf_putc(&writer->text, *template);
     }
+}
+
+const char *embed_expand(const struct embed_writer *writer, struct arena *arena,
+                         const char *template)
+{
+    struct embed_writer other = *writer;
+    other.text = (struct buf){0};
+    embed_put(&other, template);
+    return arena_take(arena, &other.text).data;
+}
+
+void embed_put_code(struct embed_writer *writer, const struct embedded *file)
+{
+    buf_printf(&writer->text, "%s%s", file->item.is_spirv ? "" : "(const uint32_t *)(const void *)",
+               file->symbol);
 }
 
 void embed_put_string_literal(struct embed_writer *writer, const char *text)
