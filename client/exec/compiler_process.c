@@ -13,6 +13,7 @@ enum {
 
 static void start_plain(struct compiler_process *process)
 {
+    process->attempt_started_us = clock_now_us();
     process->launch_error = process_start(&process->plain, &process->command.spec);
     process->phase = process->launch_error == 0 ? PHASE_PLAIN : PHASE_ENDED;
     if (process->phase == PHASE_PLAIN)
@@ -21,7 +22,8 @@ static void start_plain(struct compiler_process *process)
 
 static bool start_call(struct compiler_process *process, uint64_t patience_us)
 {
-    process->call_deadline_us = clock_now_us() + patience_us;
+    process->attempt_started_us = clock_now_us();
+    process->call_deadline_us = process->attempt_started_us + patience_us;
     return fork_call_start(&process->call, process->command.offer.address, &process->command.spec);
 }
 
@@ -44,9 +46,9 @@ struct handle compiler_process_handle(const struct compiler_process *process)
 
 static const char *check_limits(const struct compiler_process *process, uint32_t id)
 {
-    const bool is_new = clock_now_us() - process->started_us < FIRST_MEMORY_CHECK_US;
+    const bool is_new = clock_now_us() - process->attempt_started_us < FIRST_MEMORY_CHECK_US;
     return limits_check(process->arena, process->command.limits, is_new ? 0 : id,
-                        process->started_us);
+                        process->attempt_started_us);
 }
 
 /* Returns false while the call goes on. Sets `served` unless it came to nothing. */
@@ -160,8 +162,10 @@ bool compiler_process_poll(struct compiler_process *process)
 {
     /* A long gap means that we were suspended, and the compiler with us. */
     const uint64_t now_us = clock_now_us();
-    if (process->polled_us != 0 && now_us - process->polled_us > SUSPENDED_US)
+    if (process->polled_us != 0 && now_us - process->polled_us > SUSPENDED_US) {
         process->started_us += now_us - process->polled_us;
+        process->attempt_started_us += now_us - process->polled_us;
+    }
     process->polled_us = now_us;
 
     if (process->phase == PHASE_SERVED)

@@ -31,7 +31,8 @@ struct compiler_process {
     enum { PHASE_SERVED, PHASE_PLAIN, PHASE_CHECK, PHASE_ENDED } phase;
     struct process plain;
     struct fork_call call;
-    uint64_t call_deadline_us; /* by when the server must have started the compiler */
+    uint64_t call_deadline_us;   /* by when the server must have started the compiler */
+    uint64_t attempt_started_us; /* a plain run and a server's run each get the whole time limit */
     uint64_t polled_us;
     const struct process_end *served_failure; /* or null */
     struct slice *plain_files;                /* during a check */

@@ -1,6 +1,7 @@
 #include "daemon/fork_server/table_command.h"
 
 #include "proto/base/mem.h"
+#include "proto/glslang_options.h"
 #include "proto/glslc_options.h"
 
 #include <stdio.h>
@@ -28,24 +29,14 @@ static struct choice choose_for_glslc(struct arena *arena, const struct request 
     return choice;
 }
 
-static bool is_among(const char *word, const char *const *words)
-{
-    while (*words != NULL && !text_equal(word, *words))
-        words++;
-    return *words != NULL;
-}
-
 static struct choice choose_for_glslang(struct arena *arena, const struct request *request)
 {
-    static const char *const alone[] = {"-V", "-V100", "-G", "-G100", "-R", "-d", NULL};
-    static const char *const with_value[] = {"--target-env", "--client", "--glsl-version", NULL};
     struct choice choice = {.is_hlsl = strstr(request->suffix, "hlsl") != NULL};
     for (size_t i = 0; i < request->flags.count; i++) {
-        const char *flag = request->flags.items[i];
-        choice.is_hlsl |= text_equal(flag, "-D");
-        if (is_among(flag, alone) || is_among(flag, with_value) ||
-            (i > 0 && is_among(request->flags.items[i - 1], with_value)))
-            VEC_PUSH(arena, &choice.flags, flag);
+        const struct glslang_option option = glslang_option_take(arena, &request->flags, &i);
+        choice.is_hlsl |= option.role == GLSLANG_HLSL;
+        if (option.role == GLSLANG_TARGET || option.role == GLSLANG_LANGUAGE_RULES)
+            strings_extend(arena, &choice.flags, &option.words);
     }
     if (choice.is_hlsl)
         VEC_PUSH(arena, &choice.flags, "-D");

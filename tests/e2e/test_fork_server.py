@@ -208,6 +208,22 @@ def test_a_crash_that_only_the_server_has_fails_no_build(w, odd):
     assert "exit status differed" in limitation(w, compiler)
 
 
+def test_a_hang_that_only_the_server_has_fails_no_build(w, odd):
+    compiler = odd()
+    warm(w, compiler, "a.vert")
+    before, arguments = forked(w), ["a.vert", fresh(), "-DFORKED_HANG", "-o", "a.spv"]
+    real = w.outcome(compiler, *arguments)
+    assert w.outcome("shaderd-client", compiler, *arguments, env={"SHADERD_TIMEOUT": 3}) == real
+    assert forked(w) == before
+
+
+@pytest.mark.parametrize("target", [["--TARGET-ENV", "vulkan1.1"], ["--Client", "opengl100"]])
+def test_a_server_knows_every_spelling_of_an_option(w, target):
+    w.write("a.vert", f"#version 450\n{SHADER}")
+    assert target[1] in warm(w, "glslangValidator", *target, "a.vert")["tables"]
+    assert limitation(w, "glslangValidator") is None
+
+
 def test_a_compiler_that_reads_freed_memory_passes_as_it_does_plainly(w, odd):
     compiler, arguments = odd(), ["-DREADS_FREED", "-DV=1", "-o", "a.spv"]
     assert w.run(compiler, "a.vert", *arguments, env=ZEROED_HEAP).returncode < 0

@@ -1,8 +1,8 @@
 #include "client/compilers/glslang/command.h"
 
-#include "client/compilers/glslang/options.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
+#include "proto/glslang_options.h"
 #include "proto/glslc_options.h"
 
 #include <ctype.h>

@@ -1,9 +1,9 @@
 #include "client/compilers/glslang/flags.h"
 
 #include "client/compilers/glslang/command.h"
-#include "client/compilers/glslang/options.h"
 #include "client/exec/arguments.h"
 #include "proto/base/path.h"
+#include "proto/glslang_options.h"
 
 #include <string.h>
 
@@ -38,11 +38,13 @@ const char *glslang_take_flag(struct compile_flags *flags, struct arena *arena,
     case GLSLANG_STAGE:
         flag.kind = FLAG_STAGE;
         break;
-    case GLSLANG_PER_SOURCE:
+    case GLSLANG_HLSL:
+    case GLSLANG_ENTRY_POINT:
     case GLSLANG_NO_LINK:
         flag.kind = FLAG_PER_SOURCE;
         break;
     case GLSLANG_PLAIN:
+    case GLSLANG_LANGUAGE_RULES:
     case GLSLANG_DEBUG:
     case GLSLANG_SOURCE_DEBUG:
     case GLSLANG_PREAMBLE:

@@ -86,9 +86,9 @@ static bool take_process_state(const struct received *received)
            dup2(received->fds[1], STDOUT_FILENO) >= 0 && dup2(received->fds[2], STDERR_FILENO) >= 0;
 }
 
-static bool tell(int client_fd, struct fork_news news)
+static bool tell(int client_fd, struct fork_child_status child_status)
 {
-    return send(client_fd, &news, sizeof news, MSG_NOSIGNAL) > 0;
+    return send(client_fd, &child_status, sizeof child_status, MSG_NOSIGNAL) > 0;
 }
 
 /* The child reads the request, so that a slow client cannot hold up the server. */
@@ -103,7 +103,7 @@ static void become_child(const struct server *server, int client_fd, struct main
                           memcmp(received.request.secret, server->secret, FORK_SECRET_SIZE) == 0 &&
                           memcmp(&received.request.view, &server->view, sizeof server->view) == 0 &&
                           take_strings(&received, call) && take_process_state(&received) &&
-                          tell(client_fd, (struct fork_news){.value = getpid()});
+                          tell(client_fd, (struct fork_child_status){.value = getpid()});
     if (!is_ready)
         _exit(EXIT_FAILURE);
     const int last_fd = MAX_OF(received.fds[FORK_FD_COUNT - 1], server->highest_client_fd);
@@ -162,7 +162,8 @@ static void reap_children(struct server *server)
             i++;
         if (i == server->count)
             continue;
-        tell(server->watches[i].fd, (struct fork_news){true, status, cpu_us, server->start_up_us});
+        tell(server->watches[i].fd,
+             (struct fork_child_status){true, status, cpu_us, server->start_up_us});
         close(server->watches[i].fd);
         server->count--;
         server->watches[i] = server->watches[server->count];

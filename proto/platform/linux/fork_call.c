@@ -120,19 +120,21 @@ bool fork_call_start(struct fork_call *call, const char *address, const struct p
 bool fork_call_poll(struct fork_call *call)
 {
     while (call->state == FORK_CALL_OPEN) {
-        struct fork_news news;
-        const ssize_t size = recv(descriptor_of(call->connection), &news, sizeof news, 0);
+        struct fork_child_status child_status;
+        const ssize_t size =
+            recv(descriptor_of(call->connection), &child_status, sizeof child_status, 0);
         if (size < 0 && errno == EAGAIN)
             break;
-        if (size == sizeof news && !news.has_ended) {
-            call->process_id = (uint32_t)news.value;
-        } else if (size == sizeof news && call->process_id != 0) {
+        if (size == sizeof child_status && !child_status.has_ended) {
+            call->process_id = (uint32_t)child_status.value;
+        } else if (size == sizeof child_status && call->process_id != 0) {
             call->state = FORK_CALL_ENDED;
             call->end = (struct process_end){
-                .status = WIFEXITED(news.value) ? WEXITSTATUS(news.value) : 0,
-                .crash = WIFSIGNALED(news.value) ? (uint32_t)WTERMSIG(news.value) : 0,
-                .cpu_us = news.cpu_us,
-                .spared_us = news.start_up_us,
+                .status = WIFEXITED(child_status.value) ? WEXITSTATUS(child_status.value) : 0,
+                .crash =
+                    WIFSIGNALED(child_status.value) ? (uint32_t)WTERMSIG(child_status.value) : 0,
+                .cpu_us = child_status.cpu_us,
+                .spared_us = child_status.start_up_us,
             };
         } else {
             call->state = FORK_CALL_LOST;

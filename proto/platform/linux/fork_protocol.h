@@ -4,7 +4,7 @@
  *
  *   server to daemon   why it cannot serve, as text; or FORK_READY
  *   client to server   struct fork_request, its arguments and variables, and its descriptors
- *   server to client   struct fork_news, when the child starts and when it has ended
+ *   server to client   struct fork_child_status, when the child starts and when it has ended
  *
  * A call that is refused ends without having started. A client that hangs up has its child killed.
  * When the daemon hangs up, the server exits.
@@ -49,7 +49,7 @@ struct fork_request {
     uint32_t argument_count; /* the strings that follow these are its environment */
 };
 
-struct fork_news {
+struct fork_child_status {
     int32_t has_ended;
     int32_t value; /* its wait status if it has ended, and otherwise its process id */
     /* Once it has ended: the CPU time that it used, and that which the server took to get ready. */

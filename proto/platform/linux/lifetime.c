@@ -1,14 +1,24 @@
 #include "proto/platform/posix/lifetime.h"
 
 #include "proto/platform/posix/descriptor.h"
+#include "proto/platform/posix/guard.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* Linux kills the child when the thread that started it ends. Only the first thread is safe. */
+pid_t lifetime_parent(void)
+{
+    const pid_t process = getpid();
+    return syscall(SYS_gettid) == process ? process : 0;
+}
+
 bool lifetime_prepare_child(pid_t parent)
 {
+    if (parent == 0)
+        return true;
     lifetime_end_with_parent();
     /* The parent may have ended already. A parent outside the child's PID namespace shows as 0. */
     const pid_t current = getppid();
@@ -18,10 +28,13 @@ bool lifetime_prepare_child(pid_t parent)
 void lifetime_watch_child(struct process *child)
 {
     child->exit = handle_of_descriptor((int)syscall(SYS_pidfd_open, child->id, 0));
+    if (lifetime_parent() == 0)
+        guard_start(child);
 }
 
 void lifetime_release_child(struct process *child)
 {
+    guard_stop(child);
     handle_close(&child->exit);
 }
 

@@ -1,24 +1,24 @@
 /*
- * POSIX sends no signal when a parent ends. A compiler therefore gets a guard: a shell that reads a
- * pipe from the parent, and kills the compiler when the pipe closes. A worker watches for itself.
+ * POSIX sends no signal when a parent ends. A compiler therefore gets a guard, and a worker watches
+ * for itself.
  */
 #include "proto/platform/posix/lifetime.h"
 
-#include "proto/base/mem.h"
 #include "proto/platform/clock.h"
-#include "proto/platform/posix/descriptor.h"
+#include "proto/platform/posix/guard.h"
 
-#include <errno.h>
 #include <pthread.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { PARENT_POLL_MS = 200 };
 
 static pid_t first_parent;
+
+pid_t lifetime_parent(void)
+{
+    return 0;
+}
 
 bool lifetime_prepare_child(pid_t parent)
 {
@@ -26,44 +26,14 @@ bool lifetime_prepare_child(pid_t parent)
     return true;
 }
 
-/* Returns the guard's id, or 0 if it could not be started. */
-static uint32_t start_guard(uint32_t child, struct handle input)
-{
-    struct arena arena = {0};
-    const char *const arguments[] = {"/bin/sh", "-c", "read -r line; kill -KILL $0 2>/dev/null",
-                                     arena_printf(&arena, "%u", child), NULL};
-    pid_t guard = 0;
-    posix_spawn_file_actions_t actions;
-    if (posix_spawn_file_actions_init(&actions) == 0) {
-        if (posix_spawn_file_actions_adddup2(&actions, descriptor_of(input), STDIN_FILENO) != 0 ||
-            posix_spawn(&guard, arguments[0], &actions, NULL, mem_unconst(arguments),
-                        (char *[]){NULL}) != 0)
-            guard = 0;
-        posix_spawn_file_actions_destroy(&actions);
-    }
-    arena_close(&arena);
-    return (uint32_t)guard;
-}
-
-/* If there is no process or descriptor left for a guard, the child runs without one. */
 void lifetime_watch_child(struct process *child)
 {
-    struct handle ends[2];
-    if (descriptor_new_pipe(ends) == 0 && descriptor_lift(&ends[0]) == 0 &&
-        descriptor_lift(&ends[1]) == 0)
-        child->guard.id = start_guard(child->id, ends[0]);
-    child->guard.pipe = ends[1];
-    handle_close(&ends[0]);
+    guard_start(child);
 }
 
 void lifetime_release_child(struct process *child)
 {
-    const pid_t guard = (pid_t)child->guard.id;
-    if (guard != 0 && kill(guard, SIGKILL) == 0) {
-        while (waitpid(guard, NULL, 0) < 0 && errno == EINTR)
-            continue;
-    }
-    handle_close(&child->guard.pipe);
+    guard_stop(child);
 }
 
 static void *wait_for_parent(void *unused)

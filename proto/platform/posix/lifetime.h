@@ -5,6 +5,12 @@
 
 #include <sys/types.h>
 
+/*
+ * Returns the `parent` for a child that the calling thread is about to start: this process's id if
+ * the system can bind that child to this process, and 0 if the child needs a guard.
+ */
+pid_t lifetime_parent(void);
+
 /* A child calls this function between fork() and exec. It must give up if the result is false. */
 bool lifetime_prepare_child(pid_t parent);
 

@@ -126,7 +126,7 @@ static int spawn(pid_t *pid, const struct process_spec *spec, const struct fd_ma
                                   process_environment(&arena, &spec->environment),
                                   spec->folder,
                                   map,
-                                  getpid()};
+                                  lifetime_parent()};
     int error = try_launch(pid, &launch);
     const bool retries = !forgoes_retries && !has_retried_in_vain;
     for (uint64_t backoff = FIRST_BACKOFF_MS;

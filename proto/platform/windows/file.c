@@ -11,8 +11,11 @@
 /* A virus scanner or an indexer opens each new file, and keeps others out for a moment. */
 enum { FIRST_BACKOFF_MS = 5, LAST_BACKOFF_MS = 1280, LOCK_RETRY_MS = 20 };
 
-/* Waits, and says whether to try again. Zero `backoff_ms` before the first try. */
-static bool outwaits(bool is_held, uint64_t *backoff_ms)
+/*
+ * If another process holds the file, waits and returns true, until the waits have grown too long.
+ * `*backoff_ms` must be zero before the first call.
+ */
+static bool wait_to_retry(bool is_held, uint64_t *backoff_ms)
 {
     *backoff_ms = *backoff_ms == 0 ? FIRST_BACKOFF_MS : 2 * *backoff_ms;
     if (!is_held || *backoff_ms > LAST_BACKOFF_MS)
@@ -115,14 +118,14 @@ int file_open(const char *path, enum file_use use, struct handle *file)
     uint64_t backoff_ms = 0;
     do
         error = win32_open(path, accesses[use], SHARE_ALL, disposition, 0, file);
-    while (outwaits(error == EBUSY, &backoff_ms));
+    while (wait_to_retry(error == EBUSY, &backoff_ms));
     if (error == EACCES && stamp_kind(stamp_of_path(path)) == FILE_FOLDER)
         return EISDIR;
     if (error != 0 || use != OPEN_TO_WRITE || GetFileType(win32_of(*file)) != FILE_TYPE_DISK)
         return error;
     do
         error = win32_check(SetEndOfFile(win32_of(*file)));
-    while (outwaits(error == EBUSY, &backoff_ms));
+    while (wait_to_retry(error == EBUSY, &backoff_ms));
     if (error != 0)
         handle_close(file);
     return error;
@@ -140,7 +143,7 @@ int file_remove(const char *path)
     uint64_t backoff_ms = 0;
     do
         error = win32_check(DeleteFileW(win32_path(&arena, path)));
-    while (outwaits(error == EBUSY, &backoff_ms));
+    while (wait_to_retry(error == EBUSY, &backoff_ms));
     arena_close(&arena);
     return error;
 }
@@ -154,7 +157,7 @@ int file_rename(const char *from, const char *to)
     do
         error = win32_check(MoveFileExW(win32_path(&arena, from), win32_path(&arena, to),
                                         MOVEFILE_REPLACE_EXISTING));
-    while (outwaits(error == EBUSY || error == EACCES, &backoff_ms));
+    while (wait_to_retry(error == EBUSY || error == EACCES, &backoff_ms));
     arena_close(&arena);
     return error;
 }
@@ -254,7 +257,7 @@ int file_lock_folder(const char *folder, enum if_locked if_locked, struct handle
         error = win32_open(path, GENERIC_WRITE, 0, OPEN_ALWAYS, FILE_FLAG_DELETE_ON_CLOSE, lock);
         /* Access is denied while the last holder's file is being deleted. */
     } while ((error == EBUSY && if_locked == IF_LOCKED_WAIT) ||
-             outwaits(error == EACCES, &backoff_ms));
+             wait_to_retry(error == EACCES, &backoff_ms));
     arena_close(&arena);
     return error;
 }

@@ -3,7 +3,8 @@
  * commands that shaderd gives a glslc, for vertex shaders. These make it odd:
  *
  *   a file name that has "own-allocator"   operator new does not call malloc()
- *   -DFORKED_WRONG, _NOISY, _CRASH, _MUTE  what it does only as a fork server's child
+ *   -DFORKED_WRONG, _NOISY, _CRASH, _MUTE, _HANG
+ *                                          what it does only as a fork server's child
  *   -DREADS_FREED                          it reads freed memory, as glslang 12 does with -gVS
  *   -DSHOW_STATE                           it prints what a process inherits from its caller
  */
@@ -98,6 +99,8 @@ static void take_define(shaderc_compile_options_t options, const char *define)
         abort();
     if (is_forked && strcmp(define, "FORKED_MUTE") == 0)
         exit(EXIT_SUCCESS);
+    if (is_forked && strcmp(define, "FORKED_HANG") == 0)
+        pause();
     if (is_forked && strcmp(define, "FORKED_WRONG") == 0)
         define = "float=-float";
     if (strcmp(define, "READS_FREED") == 0)

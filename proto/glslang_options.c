@@ -1,6 +1,5 @@
-#include "client/compilers/glslang/options.h"
+#include "proto/glslang_options.h"
 
-#include "client/includes/scan.h"
 #include "proto/base/mem.h"
 
 #include <ctype.h>
@@ -24,8 +23,8 @@ static const struct rule {
     {GLSLANG_OUTPUT, SYNTAX_VALUE, "-o"},
     {GLSLANG_DEPFILE, SYNTAX_VALUE, "--depfile"},
     {GLSLANG_STAGE, SYNTAX_VALUE, "-S"},
-    {GLSLANG_PER_SOURCE, SYNTAX_ALONE, "-D"},
-    {GLSLANG_PER_SOURCE, SYNTAX_VALUE, "-e --entry-point --sep --source-entrypoint"},
+    {GLSLANG_HLSL, SYNTAX_ALONE, "-D"},
+    {GLSLANG_ENTRY_POINT, SYNTAX_VALUE, "-e --entry-point --sep --source-entrypoint"},
     {GLSLANG_DEFINE, SYNTAX_ATTACHED, "-D"},
     {GLSLANG_DEFINE, SYNTAX_VALUE, "--D --define-macro"},
     {GLSLANG_UNDEFINE, SYNTAX_ATTACHED, "-U"},
@@ -39,13 +38,15 @@ static const struct rule {
     {GLSLANG_HEX, SYNTAX_VALUE, "--vn --variable-name"},
     {GLSLANG_NO_LINK, SYNTAX_ALONE, "--no-link"},
     {GLSLANG_PLAIN, SYNTAX_ALONE,
-     "--quiet -g0 -O -Od -Os -w --suppress-warnings -l -C -R -r --relaxed-errors --spirv-val "
+     "--quiet -g0 -O -Od -Os -w --suppress-warnings -l -C -r --relaxed-errors --spirv-val "
      "--enhanced-msgs --error-column --keep-uncalled --ku --invert-y --iy --nan-clamp "
      "--no-storage-format --nsf --aml --auto-map-locations --amb --auto-map-bindings "
      "--auto-map-binding --auto-sampled-textures --hlsl-offsets --hlsl-iomap "
      "--hlsl-enable-16bit-types --hlsl-dx9-compatible --hlsl-dx-position-w -fhlsl_functionality1 "
      "--flatten-uniform-arrays --fua"},
-    {GLSLANG_PLAIN, SYNTAX_VALUE, "--glsl-version --uniform-base"},
+    {GLSLANG_LANGUAGE_RULES, SYNTAX_ALONE, "-R"},
+    {GLSLANG_LANGUAGE_RULES, SYNTAX_VALUE, "--glsl-version"},
+    {GLSLANG_PLAIN, SYNTAX_VALUE, "--uniform-base"},
     {GLSLANG_PLAIN, SYNTAX_SHIFT,
      "--sib --shift-image-binding --shift-image-bindings "
      "--ssb --shift-sampler-binding --shift-sampler-bindings "
@@ -108,11 +109,12 @@ static size_t count_words(enum syntax syntax, const struct strings *words)
 }
 
 /* The text goes before the source, where no include is looked for. It may continue the next one. */
-static bool may_add_include(struct arena *arena, const char *text)
+static bool may_add_include(const char *text)
 {
-    const struct scan scan = scan_includes(arena, slice_of(text));
-    return scan.directives.count > 0 || scan.is_doubtful || strchr(text, '\\') != NULL ||
-           strstr(text, "/*") != NULL;
+    bool has_include = false;
+    for (const char *hash = strchr(text, '#'); hash != NULL; hash = strchr(hash + 1, '#'))
+        has_include |= text_after(hash + 1 + strspn(hash + 1, " \t"), "include") != NULL;
+    return has_include || strchr(text, '\\') != NULL || strstr(text, "/*") != NULL;
 }
 
 static struct glslang_option uncached(const char *why)
@@ -155,7 +157,7 @@ struct glslang_option glslang_option_take(struct arena *arena, const struct stri
     if (option.role == GLSLANG_DEFINE && option.value[0] == '\0')
         return uncached("a macro has no name");
     if ((option.role == GLSLANG_PREAMBLE || option.role == GLSLANG_UNDEFINE) &&
-        may_add_include(arena, option.value))
+        may_add_include(option.value))
         return uncached("the text of -P or -U may include a file");
     return option;
 }

@@ -1,4 +1,7 @@
-/* The options of glslang that can be cached. None reads or writes a file but as its role says. */
+/*
+ * The one parser of glslang's options, for the client and the daemon. It knows the options that can
+ * be cached. An option reads or writes a file only if its role says so.
+ */
 #pragma once
 
 #include "proto/base/arena.h"
@@ -8,7 +11,9 @@ enum glslang_role {
     GLSLANG_PLAIN,
     GLSLANG_TARGET, /* asks for SPIR-V */
     GLSLANG_STAGE,
-    GLSLANG_PER_SOURCE, /* the language or an entry point */
+    GLSLANG_LANGUAGE_RULES, /* sets the language version or relaxes Vulkan's rules */
+    GLSLANG_HLSL,
+    GLSLANG_ENTRY_POINT,
     GLSLANG_DEBUG,
     GLSLANG_SOURCE_DEBUG,
     GLSLANG_HEX,
