@@ -2,15 +2,14 @@
 #pragma once
 
 #include "client/compilers/call_file.h"
-#include "client/import/choice.h"
+#include "client/import/draft.h"
 
 struct imported {
-    const struct compiler *compiler;
     struct import_choices variants;
-    struct strings sources;    /* one for each variant, as seen from the working folder */
-    const char *output_folder; /* the deepest that holds all of the calls' outputs */
-    struct strings notes;      /* "PATH:LINE: TEXT", for each call that is left out or changed */
-    bool is_incomplete;        /* a call that may have made a module is left out */
+    struct variant_origins origins; /* one for each variant */
+    const char *output_folder;      /* the deepest that holds all of the calls' outputs */
+    struct strings notes; /* "PATH:LINE: TEXT", for each call that is left out or changed */
+    bool is_incomplete;   /* a call that may have made a module is left out */
 };
 
 /*

@@ -44,6 +44,22 @@ uint64_t argument_set_hash(const struct argument_set *set)
     return sum;
 }
 
+void argument_set_put_key(struct buf *key, const struct argument_set *set)
+{
+    wire_put_number(key, set->count);
+    for (size_t i = 0; i < set->count; i++)
+        wire_put_number(key, set->items[i]->number);
+}
+
+void import_choices_put_key(struct buf *key, const struct import_choices *choices)
+{
+    wire_put_number(key, choices->count);
+    for (size_t i = 0; i < choices->count; i++) {
+        wire_put_text(key, choices->items[i].label);
+        argument_set_put_key(key, &choices->items[i].arguments);
+    }
+}
+
 enum membership { ONLY_IN_A = 1, ONLY_IN_B = 2, IN_BOTH = 4 };
 
 /* `wanted` is a sum of memberships. */

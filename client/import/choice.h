@@ -34,6 +34,10 @@ void argument_set_add(struct argument_set *set, struct arena *arena, struct tabl
 /* A sum of hashes, so two pairs of sets that differ in the same way have the same difference. */
 uint64_t argument_set_hash(const struct argument_set *set);
 
+/* These append bytes that are equal exactly when the sets, or the choices, are equal. */
+void argument_set_put_key(struct buf *key, const struct argument_set *set);
+void import_choices_put_key(struct buf *key, const struct import_choices *choices);
+
 struct argument_set argument_set_union(struct arena *arena, const struct argument_set *a,
                                        const struct argument_set *b);
 struct argument_set argument_set_without(struct arena *arena, const struct argument_set *a,

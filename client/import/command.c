@@ -1,6 +1,7 @@
 /* shaderd-client import */
 #include "client/commands.h"
 #include "client/import/calls.h"
+#include "client/import/draft_globs.h"
 #include "client/import/draft_yaml.h"
 #include "proto/base/shell.h"
 
@@ -9,10 +10,10 @@
 
 static const char *print_manifest(struct arena *arena, struct imported *imported)
 {
-    const struct draft draft = draft_make(arena, &imported->variants, &imported->sources);
+    struct draft draft = draft_make(arena, &imported->variants, &imported->origins);
+    draft_use_globs(&draft, arena);
     struct buf text = {0};
-    const char *unwritable =
-        draft_yaml_put(&text, arena, &draft, dialect_rules(imported->compiler->dialect)->name);
+    const char *unwritable = draft_yaml_put(&text, arena, &draft);
     const struct slice yaml = arena_take(arena, &text);
     if (unwritable != NULL)
         return arena_printf(arena, "shaderd: a manifest is UTF-8, and '%s' is not", unwritable);

@@ -125,10 +125,10 @@ static struct draft_axis name_axis(struct arena *arena, const struct draft_shade
     return (struct draft_axis){name, *choices, false};
 }
 
-static struct draft_shader make_shader(struct arena *arena, const char *source, struct slice braced,
+static struct draft_shader make_shader(struct arena *arena, struct slice braced,
                                        const struct product_of_axes *product)
 {
-    struct draft_shader shader = {.source = source};
+    struct draft_shader shader = {0};
     struct buf name = {0};
     for (size_t i = 0; i < product->count; i++) {
         /* Other products may have the same axis. */
@@ -157,13 +157,13 @@ static void keep_if_braced(struct buf *braced, const char *text)
 }
 
 static struct slice braced_text(struct arena *arena, const struct import_choices *variants,
-                                const struct strings *sources)
+                                const struct variant_origins *origins)
 {
     struct buf braced = {0};
     struct table seen = {0};
     for (size_t i = 0; i < variants->count; i++) {
         const struct argument_set *set = &variants->items[i].arguments;
-        keep_if_braced(&braced, sources->items[i]);
+        keep_if_braced(&braced, origins->items[i].source);
         for (size_t j = 0; j < set->count; j++) {
             if (!table_add(&seen, SLICE_OVER(set->items[j]->number)))
                 continue;
@@ -176,30 +176,52 @@ static struct slice braced_text(struct arena *arena, const struct import_choices
     return arena_take(arena, &braced);
 }
 
-struct draft draft_make(struct arena *arena, struct import_choices *variants,
-                        const struct strings *sources)
+/* The variants of one source and one compiler. */
+struct family {
+    const struct variant_origin *origin;
+    struct import_choices variants;
+};
+
+static void add_family(struct draft *draft, struct arena *arena, struct slice braced,
+                       const struct family *family)
 {
-    const struct slice braced = braced_text(arena, variants, sources);
-    struct draft draft = {.arguments = import_choices_hoist(variants, arena)};
-    struct table by_source = {0}; /* of struct import_choices */
-    struct strings distinct = {0};
+    const struct products products = products_find(arena, &family->variants);
+    for (size_t i = 0; i < products.count; i++) {
+        struct draft_shader shader = make_shader(arena, braced, &products.items[i]);
+        shader.sources = strings_over(&family->origin->source, 1);
+        if (!text_equal(family->origin->compiler, draft->compiler))
+            shader.compiler = family->origin->compiler;
+        VEC_PUSH(arena, &draft->shaders, shader);
+    }
+}
+
+struct draft draft_make(struct arena *arena, struct import_choices *variants,
+                        const struct variant_origins *origins)
+{
+    const struct slice braced = braced_text(arena, variants, origins);
+    struct draft draft = {.compiler = origins->items[0].compiler};
+    bool mixes_compilers = false;
+    for (size_t i = 0; i < origins->count; i++)
+        mixes_compilers |= !text_equal(origins->items[i].compiler, draft.compiler);
+    /* Several compilers would each read the top level's flags in their own way. */
+    if (!mixes_compilers)
+        draft.arguments = import_choices_hoist(variants, arena);
+    struct table families = {0};
+    struct strings keys = {0};
     for (size_t i = 0; i < variants->count; i++) {
-        const struct slice source = slice_of(sources->items[i]);
-        struct import_choices *group = table_get(&by_source, source);
-        if (group == NULL) {
-            table_put(&by_source, source, group = ARENA_NEW(arena, struct import_choices, 1));
-            VEC_PUSH(arena, &distinct, source.data);
+        const struct variant_origin *origin = &origins->items[i];
+        const char *key = arena_printf(arena, "%s %s", origin->compiler, origin->source);
+        struct family *family = table_get(&families, slice_of(key));
+        if (family == NULL) {
+            table_put(&families, slice_of(key), family = ARENA_NEW(arena, struct family, 1));
+            family->origin = origin;
+            VEC_PUSH(arena, &keys, key);
         }
-        VEC_PUSH(arena, group, variants->items[i]);
+        VEC_PUSH(arena, &family->variants, variants->items[i]);
     }
-    strings_sort_unique(&distinct);
-    for (size_t i = 0; i < distinct.count; i++) {
-        const struct products products =
-            products_find(arena, table_get(&by_source, slice_of(distinct.items[i])));
-        for (size_t j = 0; j < products.count; j++)
-            VEC_PUSH(arena, &draft.shaders,
-                     make_shader(arena, distinct.items[i], braced, &products.items[j]));
-    }
-    table_close(&by_source);
+    strings_sort_unique(&keys);
+    for (size_t i = 0; i < keys.count; i++)
+        add_family(&draft, arena, braced, table_get(&families, slice_of(keys.items[i])));
+    table_close(&families);
     return draft;
 }

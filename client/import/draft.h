@@ -10,17 +10,29 @@ struct draft_axis {
 };
 
 struct draft_shader {
-    const char *source;
-    const char *name; /* a template */
+    struct strings sources; /* one file; or globs and their exceptions */
+    const char *compiler;   /* null for the draft's own */
+    const char *name;       /* a template */
     struct argument_set arguments;
     VEC(struct draft_axis) axes;
 };
 
 struct draft {
+    const char *compiler;
     struct argument_set arguments;
     VEC(struct draft_shader) shaders;
 };
 
-/* `sources` has the source of each variant. There is a variant, and their labels all differ. */
+/* What a variant is compiled from, and by. */
+struct variant_origin {
+    const char *source;   /* as seen from the working folder */
+    const char *compiler; /* as a manifest names it */
+};
+
+struct variant_origins {
+    VEC_FIELDS(struct variant_origin);
+};
+
+/* There is at least one variant, each has an origin, and their labels all differ. */
 struct draft draft_make(struct arena *arena, struct import_choices *variants,
-                        const struct strings *sources);
+                        const struct variant_origins *origins);

@@ -1,7 +1,6 @@
 #include "client/import/draft_yaml.h"
 
 #include "proto/base/mem.h"
-#include "proto/wire.h"
 
 #include <yaml.h>
 
@@ -104,13 +103,7 @@ static void put_arguments(struct writer *writer, const struct argument_set *set)
 static struct anchor *anchor_of(struct writer *writer, const struct import_choices *choices)
 {
     struct buf key = {0};
-    for (size_t i = 0; i < choices->count; i++) {
-        const struct argument_set *set = &choices->items[i].arguments;
-        wire_put_text(&key, choices->items[i].label);
-        wire_put_number(&key, set->count);
-        for (size_t j = 0; j < set->count; j++)
-            wire_put_number(&key, set->items[j]->number);
-    }
+    import_choices_put_key(&key, choices);
     struct anchor *anchor = table_get(&writer->anchors, buf_slice(&key));
     if (anchor == NULL)
         table_put(&writer->anchors, buf_slice(&key),
@@ -147,6 +140,18 @@ static void put_axis(struct writer *writer, const struct draft_axis *axis)
     end_map(writer);
 }
 
+static void put_sources(struct writer *writer, const struct strings *sources)
+{
+    if (sources->count == 1) {
+        put_member(writer, "source", sources->items[0]);
+        return;
+    }
+    begin_list(writer, "source", YAML_FLOW_SEQUENCE_STYLE);
+    for (size_t i = 0; i < sources->count; i++)
+        put_text(writer, sources->items[i]);
+    end_list(writer);
+}
+
 static void put_shader(struct writer *writer, const struct draft_shader *shader)
 {
     bool is_short = true; /* no choices are written out here */
@@ -156,7 +161,9 @@ static void put_shader(struct writer *writer, const struct draft_shader *shader)
     }
     const bool has_axes = shader->axes.count > 0;
     begin_map(writer, NULL, has_axes ? YAML_BLOCK_MAPPING_STYLE : YAML_FLOW_MAPPING_STYLE);
-    put_member(writer, "source", shader->source);
+    put_sources(writer, &shader->sources);
+    if (shader->compiler != NULL)
+        put_member(writer, "compiler", shader->compiler);
     put_member(writer, "name", shader->name);
     put_arguments(writer, &shader->arguments);
     if (has_axes) {
@@ -169,8 +176,7 @@ static void put_shader(struct writer *writer, const struct draft_shader *shader)
     end_map(writer);
 }
 
-const char *draft_yaml_put(struct buf *out, struct arena *arena, const struct draft *draft,
-                           const char *compiler)
+const char *draft_yaml_put(struct buf *out, struct arena *arena, const struct draft *draft)
 {
     struct writer writer = {.arena = arena};
     for (size_t i = 0; i < draft->shaders.count; i++) {
@@ -185,8 +191,7 @@ const char *draft_yaml_put(struct buf *out, struct arena *arena, const struct dr
     emit(&writer, yaml_document_start_event_initialize(&writer.event, NULL, NULL, NULL, true));
 
     begin_map(&writer, NULL, YAML_BLOCK_MAPPING_STYLE);
-    if (compiler != NULL)
-        put_member(&writer, "compiler", compiler);
+    put_member(&writer, "compiler", draft->compiler);
     put_arguments(&writer, &draft->arguments);
     begin_list(&writer, "shaders", YAML_BLOCK_SEQUENCE_STYLE);
     for (size_t i = 0; i < draft->shaders.count; i++)

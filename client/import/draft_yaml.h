@@ -3,6 +3,5 @@
 
 #include "client/import/draft.h"
 
-/* `compiler` may be null. Returns the first text that is not UTF-8, which YAML cannot hold. */
-const char *draft_yaml_put(struct buf *out, struct arena *arena, const struct draft *draft,
-                           const char *compiler);
+/* Returns the first text that is not UTF-8, which YAML cannot hold. */
+const char *draft_yaml_put(struct buf *out, struct arena *arena, const struct draft *draft);

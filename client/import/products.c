@@ -3,6 +3,7 @@
 #include "proto/base/mem.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -18,11 +19,20 @@ struct cell {
     uint64_t hash; /* of its arguments */
     bool is_taken;
     bool is_corner_of_nothing;
-    uint64_t trial; /* the last that used it */
+    uint64_t trial;  /* the last that used it */
+    uint64_t layout; /* the last that had it in its first row */
+    size_t column;   /* in that layout */
 };
 
 struct cells {
     VEC_FIELDS(struct cell *);
+};
+
+/* The first row and the first column meet in a corner, whose name is cut after `cut` bytes. */
+struct grid {
+    size_t cut;
+    size_t width;
+    struct cells cells; /* row by row */
 };
 
 struct search {
@@ -32,15 +42,25 @@ struct search {
     struct table by_start; /* of struct cells */
     struct table by_end;   /* of struct cells */
     struct buf name;
+    struct grid corners_best; /* the best that has been found from the current corner */
     uint64_t trial;
+    uint64_t layout;
     uint64_t *steps_left;
 };
 
-/* The first row and the first column meet in a corner, whose name is cut after `cut` bytes. */
-struct grid {
-    size_t cut;
-    size_t width;
-    struct cells cells; /* row by row; null where a variant is missing or does not fit */
+struct slot {
+    size_t column;
+    struct cell *cell;
+};
+
+/* The variants that fit one row, by column. Most places of a row may have no variant. */
+struct row {
+    VEC_FIELDS(struct slot);
+};
+
+struct rows {
+    VEC_FIELDS(struct row);
+    size_t slot_count;
 };
 
 static bool is_separator(char byte)
@@ -111,51 +131,81 @@ static struct cells free_cells(struct arena *arena, const struct cells *cells, s
     return found;
 }
 
-static struct grid lay_grid(struct search *search, struct arena *arena, struct cell *corner,
+static int compare_slots(const void *a, const void *b)
+{
+    const size_t left = ((const struct slot *)a)->column;
+    const size_t right = ((const struct slot *)b)->column;
+    return (left > right) - (left < right);
+}
+
+/* `first` is the row's variant in the corner's column. */
+static struct row lay_row(struct search *search, struct arena *arena, const struct cell *corner,
+                          size_t cut, const struct cell *first)
+{
+    const char *corner_name = corner->variant->label;
+    const size_t start_size = strlen(first->variant->label) - strlen(corner_name + cut);
+    const struct cells *starts =
+        table_get(&search->by_start, (struct slice){first->variant->label, start_size});
+    struct row row = {0};
+    const size_t count = spend(search, starts->count) ? starts->count : 0;
+    for (size_t i = 0; i < count; i++) {
+        struct cell *cell = starts->items[i];
+        search->name.size = 0;
+        buf_append(&search->name, (struct slice){corner_name, cut});
+        buf_puts(&search->name, cell->variant->label + start_size);
+        const struct cell *top = table_get(&search->by_name, buf_slice(&search->name));
+        if (top != NULL && top->layout == search->layout && !cell->is_taken &&
+            cell->hash - first->hash == top->hash - corner->hash)
+            VEC_PUSH(arena, &row, (struct slot){top->column, cell});
+    }
+    if (row.count > 1)
+        qsort(row.items, row.count, sizeof *row.items, compare_slots);
+    return row;
+}
+
+/* Only the variants that exist are visited, so a sparse grid costs no more than a full one. */
+static struct rows lay_rows(struct search *search, struct arena *arena, struct cell *corner,
                             size_t cut)
 {
     const struct slice name = slice_of(corner->variant->label);
     const struct cells *starts = table_get(&search->by_start, (struct slice){name.data, cut});
     const struct cells *ends = table_get(&search->by_end, slice_after(name, cut));
+    struct rows rows = {0};
     if (starts->count < 2 || ends->count < 2 || !spend(search, starts->count + ends->count))
-        return (struct grid){0};
-    const struct cells row = free_cells(arena, starts, corner);
-    const struct cells column = free_cells(arena, ends, corner);
-    if (!spend(search, (uint64_t)row.count * column.count))
-        return (struct grid){0};
-
-    struct grid grid = {.cut = cut, .width = row.count};
-    for (size_t y = 0; y < column.count; y++) {
-        const struct slice first = slice_of(column.items[y]->variant->label);
-        for (size_t x = 0; x < row.count; x++) {
-            search->name.size = 0;
-            buf_append(&search->name, (struct slice){first.data, first.size - (name.size - cut)});
-            buf_puts(&search->name, row.items[x]->variant->label + cut);
-            struct cell *cell = table_get(&search->by_name, buf_slice(&search->name));
-            const bool fits =
-                cell != NULL && !cell->is_taken &&
-                cell->hash - column.items[y]->hash == row.items[x]->hash - corner->hash;
-            VEC_PUSH(arena, &grid.cells, fits ? cell : NULL);
-        }
+        return rows;
+    const struct cells top = free_cells(arena, starts, corner);
+    search->layout++;
+    for (size_t x = 0; x < top.count; x++) {
+        top.items[x]->layout = search->layout;
+        top.items[x]->column = x;
     }
-    return grid;
+    const struct cells firsts = free_cells(arena, ends, corner);
+    for (size_t y = 0; y < firsts.count; y++) {
+        const struct row row = lay_row(search, arena, corner, cut, firsts.items[y]);
+        if (row.count < 2)
+            continue;
+        VEC_PUSH(arena, &rows, row);
+        rows.slot_count += row.count;
+    }
+    return rows;
 }
 
-/* The columns that `pattern` has a cell in, and the rows that have all of those. */
+/* Returns the columns that `pattern` has a cell in, and the rows that have all of those. */
 static struct grid keep_full_rows(struct search *search, struct arena *arena,
-                                  const struct grid *grid, struct cell *const *pattern)
+                                  const struct rows *rows, const struct row *pattern)
 {
-    struct grid full = {.cut = grid->cut};
-    for (size_t x = 0; x < grid->width; x++)
-        full.width += pattern[x] != NULL;
+    struct grid full = {.width = pattern->count};
     search->trial++;
-    for (size_t start = 0; start < grid->cells.count; start += grid->width) {
+    for (size_t y = 0; y < rows->count; y++) {
+        const struct row *row = &rows->items[y];
         const size_t before = full.cells.count;
-        for (size_t x = 0; x < grid->width; x++) {
-            struct cell *cell = grid->cells.items[start + x];
+        for (size_t i = 0, found = 0; i < row->count && found < pattern->count; i++) {
             /* One name can stand in two places: "a" with "_b", and "a_b" with "". */
-            if (pattern[x] != NULL && cell != NULL && cell->trial != search->trial)
-                VEC_PUSH(arena, &full.cells, cell);
+            if (row->items[i].column != pattern->items[found].column ||
+                row->items[i].cell->trial == search->trial)
+                continue;
+            VEC_PUSH(arena, &full.cells, row->items[i].cell);
+            found++;
         }
         if (full.cells.count - before < full.width)
             full.cells.count = before;
@@ -168,46 +218,53 @@ static struct grid keep_full_rows(struct search *search, struct arena *arena,
 /* The lines that two axes save over one list, plus one; 0 for what is no product. */
 static size_t saving_of(const struct grid *grid)
 {
-    return grid->width > 0 ? (grid->width - 1) * (grid->cells.count / grid->width - 1) : 0;
+    return grid->cells.count > 0 ? (grid->width - 1) * (grid->cells.count / grid->width - 1) : 0;
 }
 
-static void try_cut(struct search *search, struct cell *corner, size_t cut, struct grid *best)
+static void copy_grid(struct arena *arena, struct grid *copy, const struct grid *grid)
+{
+    copy->cut = grid->cut;
+    copy->width = grid->width;
+    copy->cells.count = 0; /* its memory is used again */
+    for (size_t i = 0; i < grid->cells.count; i++)
+        VEC_PUSH(arena, &copy->cells, grid->cells.items[i]);
+}
+
+static void try_cut(struct search *search, struct cell *corner, size_t cut)
 {
     struct arena arena = {0};
     struct table tried = {0};
-    const struct grid grid = lay_grid(search, &arena, corner, cut);
-    char *shape = ARENA_NEW(&arena, char, grid.width);
-    for (size_t start = 0; start < grid.cells.count && tried.count < PATTERNS_PER_GRID;
-         start += grid.width) {
-        for (size_t x = 0; x < grid.width; x++)
-            shape[x] = (char)(grid.cells.items[start + x] != NULL);
-        if (!table_add(&tried, (struct slice){shape, grid.width}) ||
-            !spend(search, grid.cells.count))
+    struct buf shape = {0};
+    const struct rows rows = lay_rows(search, &arena, corner, cut);
+    for (size_t y = 0; y < rows.count && tried.count < PATTERNS_PER_GRID; y++) {
+        shape.size = 0;
+        for (size_t i = 0; i < rows.items[y].count; i++)
+            buf_append(&shape, SLICE_OVER(rows.items[y].items[i].column));
+        if (!table_add(&tried, buf_slice(&shape)) || !spend(search, rows.slot_count))
             continue;
-        const struct grid full = keep_full_rows(search, &arena, &grid, &grid.cells.items[start]);
-        if (saving_of(&full) <= saving_of(best))
-            continue;
-        *best = (struct grid){.cut = cut, .width = full.width};
-        for (size_t i = 0; i < full.cells.count; i++)
-            VEC_PUSH(&search->arena, &best->cells, full.cells.items[i]);
+        struct grid full = keep_full_rows(search, &arena, &rows, &rows.items[y]);
+        full.cut = cut;
+        if (saving_of(&full) > saving_of(&search->corners_best))
+            copy_grid(&search->arena, &search->corners_best, &full);
     }
+    buf_close(&shape);
     table_close(&tried);
     arena_close(&arena);
 }
 
-/* Cuts before a separator come first, and so win a tie. */
+/* Cuts before a separator come first, and so win a tie. The grid lasts until the next call. */
 static struct grid best_from(struct search *search, struct cell *corner)
 {
     const char *name = corner->variant->label;
     const size_t size = strlen(name);
-    struct grid best = {0};
+    search->corners_best.cells.count = 0;
     for (unsigned pass = 0; pass < 2; pass++) {
         for (size_t cut = 0; cut <= size; cut++) {
             if (can_cut(name, cut) && is_separator(name[cut]) == (pass == 0))
-                try_cut(search, corner, cut, &best);
+                try_cut(search, corner, cut);
         }
     }
-    return best;
+    return search->corners_best;
 }
 
 /* The best product from a few corners, spread over the variants that are left. */
@@ -227,7 +284,7 @@ static struct grid next_grid(struct search *search, bool *has_corners)
         if (saving_of(&grid) <= MIN_SAVING && grid.cells.count < search->all.count)
             corners.items[i]->is_corner_of_nothing = true;
         else if (saving_of(&grid) > saving_of(&best) || grid.cells.count == search->all.count)
-            best = grid;
+            copy_grid(&search->arena, &best, &grid);
     }
     *has_corners = corners.count > 0;
     arena_close(&arena);

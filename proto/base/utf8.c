@@ -32,3 +32,12 @@ struct slice utf8_prefix(struct slice text, size_t limit)
     }
     return (struct slice){text.data, size};
 }
+
+bool utf8_is_valid(struct slice text)
+{
+    while (text.size > 0) {
+        if (utf8_take(&text) >= UTF8_INVALID)
+            return false;
+    }
+    return true;
+}

@@ -11,3 +11,5 @@ uint32_t utf8_take(struct slice *text);
 
 /* Returns the longest start of `text` that has at most `limit` bytes and splits no character. */
 struct slice utf8_prefix(struct slice text, size_t limit);
+
+bool utf8_is_valid(struct slice text);

@@ -3,6 +3,7 @@
 import itertools
 import os
 import random
+import shlex
 
 import pytest
 from world import need
@@ -147,7 +148,7 @@ def test_a_call_that_may_not_come_back_gets_a_note(w):
 
 def test_calls_that_wrote_no_module_are_named_and_left_out(w):
     calls = ["--version", "-Iinc a.vert -o -", "-E a.vert -o e", "gone.vert -o out/g.spv"]
-    calls += ["-Iinc -DA=1 a.vert -o out/a.spv", "-Iinc -DA=2 a.vert -o out/a.spv"]
+    calls += ["-DA=2 -Iinc ./a.vert -o out/a.spv", "-Iinc -DA=2 a.vert -o out/a.spv"]
     w.write("calls", "\ufeff" + "\r\n".join(calls))
     done = w.run("shaderd-client", "import", "calls")
     assert done.returncode == 0 and b"{A: 2}" in done.stdout
@@ -189,7 +190,7 @@ def test_an_import_with_nothing_left_prints_no_manifest(w):
     assert (done.returncode, done.stdout) == (1, b"") and b"every call" in done.stderr
 
 
-def test_a_build_with_both_compilers_is_replayed_and_not_imported(w):
+def test_a_build_with_both_compilers_is_replayed_and_imported(w):
     w.ok("shaderd-glslc", "-Iinc", "a.vert", "-o", "out/a.spv", env=RECORD)
     w.ok("shaderd-glslang", "-V", "-Iinc", "a.vert", "-o", "out/b.spv", env=RECORD)
     first = w.files("out")
@@ -197,4 +198,121 @@ def test_a_build_with_both_compilers_is_replayed_and_not_imported(w):
         (w.dir / "out" / name).unlink()
     w.ok("shaderd-client", "build", "--commands", "calls")
     assert w.files("out") == first
-    assert "calls:2: a manifest has one compiler" in w.fails("shaderd-client", "import", "calls")
+    assert import_and_build(w)[1] == first
+
+
+def notes_of_import(w):
+    done = w.run("shaderd-client", "import", "calls")
+    assert done.returncode == 0, done.stderr
+    return done.stderr.decode().splitlines()[:-1]
+
+
+def test_different_calls_that_share_a_temporary_output_are_all_kept(w):
+    w.ok("shaderd-glslc", "-Iinc", "a.vert", "-o", "out/tmp_1.spv", env=RECORD)
+    expected = {"tmp_1.spv": w.read("out/tmp_1.spv")}
+    for value, name in enumerate(["tmp_2.spv", "tmp_3.spv", "tmp.spv"], 1):
+        w.ok("shaderd-glslc", "-Iinc", f"-DA={value}", "a.vert", "-o", "out/tmp.spv", env=RECORD)
+        expected[name] = w.read("out/tmp.spv")
+        (w.dir / "out/tmp.spv").unlink()
+    (note,) = notes_of_import(w)
+    assert note.startswith("calls:2: 3 different calls wrote out/tmp.spv")
+    assert import_and_build(w)[1] == expected
+
+
+def test_of_calls_that_rewrote_one_module_the_last_is_kept_with_a_note(w):
+    for value in 1, 2, 1, 3:
+        w.ok("shaderd-glslc", "-Iinc", f"-DA={value}", "a.vert", "-o", "out/a.spv", env=RECORD)
+    (note,) = notes_of_import(w)
+    assert note.startswith("calls:2: 3 different calls wrote out/a.spv, and only that of line 4")
+    assert import_and_build(w)[1] == w.files("out")
+
+
+@pytest.mark.parametrize(
+    ("source", "heading", "age", "evidence"),
+    [
+        ("src/g.vert", "", 3600, None),
+        ("out/g.vert", "", 3600, None),
+        ("src/g.vert", "// Made from g.tmpl. DO NOT EDIT.\n", 3600, "its first lines say so"),
+        ("src/g.vert", "", -10, "written after the build's first module"),
+        ("generated/g.vert", "", 3600, "in a folder for generated"),
+        ("release/shaders/g.vert", "", 3600, "in a folder for generated"),
+        ("out/g.vert", "", 1, "written into the output folder"),
+    ],
+)
+def test_a_source_that_seems_generated_gets_a_note(w, source, heading, age, evidence):
+    w.write("release/CMakeCache.txt", "")
+    w.write(source, SOURCE + heading)
+    w.write("calls", f"-Iinc {source} -o out/g.spv\n")
+    built = w.write("out/g.spv", "").stat().st_mtime
+    os.utime(w.dir / source, (built - age, built - age))
+    notes = notes_of_import(w)
+    assert len(notes) == (evidence is not None)
+    for note in notes:
+        assert note.startswith(f"calls:1: its source {source} seems to be generated")
+        assert evidence in note and "go stale" in note
+
+
+@pytest.mark.confined
+def test_names_that_share_a_start_or_an_end_but_form_no_grid_are_imported(w):
+    """As a full grid, these names would have 49,000,000 places."""
+    names = [name for n in range(7000) for name in (f"a_{n}", f"{n}_0")]
+    w.write("calls", "".join(f"a.vert -DA={n} -o out/{name}.spv\n" for n, name in enumerate(names)))
+    w.write("m.yaml", w.ok("prlimit", "--as=400000000", "shaderd-client", "import", "calls"))
+    listed = w.ok("shaderd-client", "build", "m.yaml", "--list").decode().split()
+    assert sorted(listed) == sorted(names)
+
+
+def record_files(w, output, names, *flags):
+    for name in names:
+        w.write(f"src/{name}", SOURCE.replace("(H,", f"(H + {len(name)},"))
+    for name in names:
+        path = output.format(name=name, flat=name.rpartition("/")[2].replace(".", "_"))
+        (w.dir / path).parent.mkdir(parents=True, exist_ok=True)
+        w.ok("shaderd-glslc", "-Iinc", *flags, f"src/{name}", "-o", path, env=RECORD)
+
+
+def test_a_folder_that_was_compiled_alike_becomes_a_glob_that_finds_new_files(w):
+    for value in 1, 2:
+        names = ["post/a.vert", "post/bb.vert", "post/ccc.vert"]
+        record_files(w, f"out/{{flat}}_{value}.spv", names, f"-DA={value}")
+    record_files(w, "out/{flat}.spv", ["post/odd.vert"], "-O")
+    manifest, built = import_and_build(w)
+    assert built == w.files("out")
+    assert "source: [src/post/*.vert, '!src/post/odd.vert']" in manifest
+    w.write("src/post/new.vert", SOURCE)
+    listed = w.ok("shaderd-client", "build", "m.yaml", "--list").decode().split()
+    assert set(listed) - {name[:-4] for name in built} == {"new_vert_1", "new_vert_2"}
+
+
+def test_a_tree_becomes_a_glob_and_a_part_of_a_folder_does_not(w):
+    record_files(w, "out/{name}.spv", ["a.vert", "x/a.vert", "x/y/bb.vert"])
+    manifest, built = import_and_build(w)
+    assert built == w.files("out")
+    assert "{source: src/**/*.vert, name: '{dir}{stem}.{ext}'}" in manifest
+    w.write("src/x/unused.vert", SOURCE)
+    w.write("src/x/unused2.vert", SOURCE)
+    manifest, built = import_and_build(w)
+    assert built == w.files("out") and "*" not in manifest
+
+
+def test_random_trees_of_calls_come_back_as_the_same_commands(w, request):
+    rng = random.Random(request.config.option.seed)
+    stems = ["a", "a_b", "b", "vert", "é", "x.y", "sub", "[1]", ".dot"]
+    outputs = ["{path}", "{stem}_{ext}", "p/{ext}/{stem}", "{ext}_{stem}"]
+    lines = {}
+    for tree in range(60):
+        output = rng.choice(outputs)
+        folders = rng.sample(["", "sub/", "sub/a/", "b/"], rng.randint(1, 3))
+        for folder, stem in itertools.product(folders, rng.sample(stems, rng.randint(1, 5))):
+            ext = rng.choice(["vert", "frag"])
+            source = f"t{tree}/{folder}{stem}.{ext}"
+            w.write(source, "")
+            name = output.format(path=f"{folder}{stem}.{ext}", stem=stem, ext=ext)
+            name = f"t{tree}/{name}".replace("/.", "/")
+            for value in range(tree % 3 + 1) if rng.random() < 0.9 else []:
+                flags = ["-O"] if rng.random() < 0.05 else []
+                lines[name, value] = [*flags, "-o", f"{name}_{value}.spv", f"-DA={value}", source]
+    w.write("calls", "".join(shlex.join(words) + "\n" for words in lines.values()))
+    w.write("m.yaml", manifest := w.ok("shaderd-client", "import", "calls"))
+    listed = w.ok("shaderd-client", "build", "m.yaml", "--list-commands").decode().splitlines()
+    assert sorted(map(shlex.split, listed)) == sorted(lines.values()) and b"*." in manifest

@@ -1,0 +1,9 @@
+/* Turns what a call was given into the flags and the defines of a manifest. */
+#pragma once
+
+#include "client/import/choice.h"
+#include "client/import/written.h"
+
+/* `known` is as for argument_set_add(), and `here` is the manifest's folder. */
+struct argument_set call_arguments_of(struct arena *arena, struct table *known,
+                                      const struct written *module, const char *here);

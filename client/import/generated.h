@@ -1,0 +1,18 @@
+/*
+ * Finds the sources that a build seems to have generated. A manifest runs no generator, so such
+ * sources go stale once the manifest has replaced that build.
+ */
+#pragma once
+
+#include "client/import/written.h"
+
+struct generated_sources {
+    const struct written *first;
+    const char *evidence; /* about the first one's source, as a clause */
+    size_t count;         /* of different sources; 0 if there are none */
+};
+
+/* `here` is the working folder, and `output_folder` is the deepest that holds all outputs. */
+struct generated_sources generated_find(struct arena *arena, struct sources *sources,
+                                        const struct written_modules *modules, const char *here,
+                                        const char *output_folder);
