@@ -1,5 +1,5 @@
 add_library(client STATIC)
-add_source_folders(client includes exec compilers compilers/*)
+add_source_folders(client includes exec compilers compilers/* variant)
 target_link_libraries(client PUBLIC proto)
 
 file(GLOB probes CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/shaders/probes/GL_*")
@@ -28,7 +28,8 @@ foreach(compiler glslc glslang)
   endif()
 endforeach()
 
-add_library(libshaderd SHARED api.c)
+add_library(libshaderd SHARED)
+add_source_folders(libshaderd api)
 target_link_libraries(libshaderd PRIVATE client ${CMAKE_DL_LIBS})
 target_include_directories(libshaderd INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
   "$<INSTALL_INTERFACE:${SHADERD_INCLUDEDIR}>")

@@ -1,5 +1,5 @@
 /*
- * libshaderd: compiles shaders through the shaderd daemon, from files or from memory.
+ * libshaderd: compiles shaders through the shaderd daemon, from files, memory or a manifest.
  *
  * Ownership. Whatever a _new or _open function returns, and every result, is the caller's, and is
  * released by the matching _free or _close, which accepts null. Strings and bytes that are passed
@@ -35,6 +35,7 @@ typedef struct shaderd_session shaderd_session;
 typedef struct shaderd_request shaderd_request;
 typedef struct shaderd_result shaderd_result;
 typedef struct shaderd_job shaderd_job;
+typedef struct shaderd_manifest shaderd_manifest;
 
 /* Later releases may add values. Take any but SHADERD_OK for a failure. */
 typedef enum shaderd_status {
@@ -69,7 +70,13 @@ SHADERD_API shaderd_request *shaderd_request_new_text(const char *name, const ch
 
 SHADERD_API void shaderd_request_free(shaderd_request *request);
 
-/* Adds one argument of glslc's, such as "-O" or "-Ishaders". Output options are not taken. */
+/*
+ * Names the kind of compiler, as a manifest does: "glslc", "glslang", "slang" or "dxc". Without
+ * this call, it is the kind of the session's toolchain, which by default is glslc.
+ */
+SHADERD_API void shaderd_request_set_compiler(shaderd_request *request, const char *name);
+
+/* Adds one of the compiler's arguments, such as "-O" or "-Ishaders", but none for outputs. */
 SHADERD_API void shaderd_request_add_flag(shaderd_request *request, const char *flag);
 
 /* With null `value`, the macro is defined as empty. */
@@ -79,6 +86,41 @@ SHADERD_API void shaderd_request_define(shaderd_request *request, const char *na
 /* Supplies a header from memory. `path` is spelled as the compiler would: FOLDER/NAME, or NAME. */
 SHADERD_API void shaderd_request_add_header(shaderd_request *request, const char *path,
                                             const char *text, size_t size);
+
+/*
+ * Reads a manifest as `shaderd-client build` would with the session's settings, by running that
+ * program. `options` is null, or a null-ended array of its options, such as "-DTRACE" or
+ * "--disable=coopmat". The call blocks, also for any probes of features.
+ *
+ * The manifest does not change afterwards, needs no session, and may be used by any number of
+ * threads. Its relative paths start at the working folder, so keep that folder as it is.
+ */
+SHADERD_API shaderd_manifest *shaderd_manifest_open(shaderd_session *session, const char *path,
+                                                    const char *const *options);
+SHADERD_API void shaderd_manifest_close(shaderd_manifest *manifest);
+
+/* Null if the manifest was read; otherwise the cause, with its file and line. */
+SHADERD_API const char *shaderd_manifest_error(const shaderd_manifest *manifest);
+
+/*
+ * The manifest's own files, and the folders that its globs searched. Open the manifest again when
+ * one of them changes. Null past the end.
+ */
+SHADERD_API const char *shaderd_manifest_input(const shaderd_manifest *manifest, size_t index);
+
+/* The names of the variants, in the manifest's order. Null past the end. */
+SHADERD_API const char *shaderd_manifest_variant(const shaderd_manifest *manifest, size_t index);
+
+/*
+ * A new request for one variant, which shares its cache entry with the build. With null `axes`,
+ * `name` is the variant's name. Otherwise `name` is a shader's id, and `axes` is a null-ended array
+ * with the name and then the label of each of that shader's axes, in any order.
+ *
+ * If there is no such variant, or the manifest has an error, then compiling the request gives
+ * SHADERD_BAD_REQUEST and the cause. The request may outlive the manifest.
+ */
+SHADERD_API shaderd_request *shaderd_manifest_request(const shaderd_manifest *manifest,
+                                                      const char *name, const char *const *axes);
 
 /* Blocks until the result is there. */
 SHADERD_API shaderd_result *shaderd_compile(shaderd_session *session,

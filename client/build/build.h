@@ -6,7 +6,7 @@
 
 struct build {
     const struct build_options *options;
-    struct setup *setup; /* the route's; a manifest may choose another compiler in it */
+    struct setups *setups; /* of the compilers that the build uses */
     struct route *route;
     struct sources sources;
     struct arena arena;

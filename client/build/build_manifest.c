@@ -3,8 +3,8 @@
 #include "client/build/outputs/strip.h"
 #include "client/build/variant_report.h"
 #include "client/exec/batch.h"
-#include "client/probes/probe.h"
 #include "client/reports/reflection.h"
+#include "client/variant/variant_task.h"
 
 #include <stdlib.h>
 
@@ -19,18 +19,9 @@ struct manifest_build {
     const struct shader *failed_shader; /* the first */
 };
 
-/*
- * A define's value such as {N} was an initializer list before it could name an axis. So a variant
- * that fails is tried with such braces kept. If that fails too, the first form's error is shown.
- */
-enum brace_attempt { TRYING_EXPANDED, TRYING_KEPT, BACK_TO_EXPANDED };
-
-struct variant_task {
-    struct task task;
-    struct resolved resolved;
-    size_t index;
-    enum brace_attempt braces;
-    bool is_unoptimized;
+struct planned_task {
+    struct variant_task variant;
+    size_t index; /* of the plan's variants */
 };
 
 /* Without --keep-going, the failing shader is finished, so that its error lists all it affects. */
@@ -41,94 +32,61 @@ static bool is_wanted(const struct manifest_build *run, size_t index)
             run->plan.variants.items[index].shader == run->failed_shader);
 }
 
-static void load(struct manifest_build *run, struct variant_task *compile)
-{
-    const struct variant *variant = &run->plan.variants.items[compile->index];
-    struct task *task = &compile->task;
-    compile->resolved =
-        resolve_variant(&run->plan.resolver, variant, &task->arena,
-                        compile->braces == TRYING_KEPT ? BRACES_KEPT : BRACES_EXPANDED);
-    if (compile->is_unoptimized)
-        compile_flags_drop_optimizer(&compile->resolved.flags, &task->arena);
-    task->request.validates = compile->resolved.validates;
-    compile_flags_apply(&compile->resolved.flags, task, run->build->route->setup, variant->source);
-    task->request.output_name = variant->name;
-    task->state = TASK_UNSENT;
-    task_load_or_fail(task, &run->build->sources);
-}
-
 static struct task *next_variant(struct feed *feed)
 {
     struct manifest_build *run = CONTAINER_OF(feed, struct manifest_build, feed);
     if (run->next == run->plan.selected.count ||
         !is_wanted(run, run->plan.selected.items[run->next]))
         return NULL;
-    struct variant_task *compile = MEM_NEW(struct variant_task);
-    compile->index = run->plan.selected.items[run->next++];
-    task_init(&compile->task, run->build->route->setup);
-    load(run, compile);
-    return &compile->task;
+    struct planned_task *planned = MEM_NEW(struct planned_task);
+    planned->index = run->plan.selected.items[run->next++];
+    struct variant_task *variant = &planned->variant;
+    variant->spec =
+        plan_variant_spec(&run->plan, &variant->arena, &run->plan.variants.items[planned->index]);
+    variant->setups = run->build->setups;
+    variant->sources = &run->build->sources;
+    variant_task_start(variant);
+    return &variant->task;
 }
 
-static void retry_if_it_may_help(struct feed *feed, struct task *task)
-{
-    struct manifest_build *run = CONTAINER_OF(feed, struct manifest_build, feed);
-    struct variant_task *compile = CONTAINER_OF(task, struct variant_task, task);
-    if (task->reply.result.outcome != OUTCOME_ERROR)
-        return;
-    const bool is_optimizers_fault = probe_failed_in_optimizer(&task->reply.result);
-    if (is_optimizers_fault && run->build->options->features.allows_unoptimized &&
-        !compile->is_unoptimized)
-        compile->is_unoptimized = true;
-    else if (!is_optimizers_fault && compile->braces == TRYING_KEPT)
-        compile->braces = BACK_TO_EXPANDED;
-    else if (!is_optimizers_fault && compile->braces == TRYING_EXPANDED &&
-             compile->resolved.has_expanded_value)
-        compile->braces = TRYING_KEPT;
-    else
-        return;
-    load(run, compile);
-}
-
-static void report_messages(struct progress *progress, const struct variant_task *compile,
+static void report_messages(struct progress *progress, struct variant_task *variant,
                             bool has_failed)
 {
-    const struct task *task = &compile->task;
-    const char *name = task->request.output_name;
-    struct buf messages = {0};
-    task_put_messages(task, &messages);
-    progress_add_diagnostic(progress, has_failed ? DIAGNOSTIC_ERROR : DIAGNOSTIC_WARNING,
-                            buf_slice(&messages), name, task->request.command);
-    buf_close(&messages);
-    if (compile->is_unoptimized && !has_failed)
-        progress_add_diagnostic(progress, DIAGNOSTIC_NOTE,
-                                SLICE("shaderd: the optimizer failed, so -O was dropped"), name,
-                                NULL);
-    if (compile->braces == TRYING_KEPT && !has_failed)
-        progress_add_diagnostic(progress, DIAGNOSTIC_NOTE,
-                                SLICE("shaderd: a define compiles only if its {AXIS} is kept as "
-                                      "typed; write { AXIS } to say so"),
-                                name, NULL);
+    const struct task *task = &variant->task;
+    struct buf text = {0};
+    task_put_messages(task, &text);
+    struct diagnostic message = {.kind = has_failed ? DIAGNOSTIC_ERROR : DIAGNOSTIC_WARNING,
+                                 .text = buf_slice(&text),
+                                 .command = task->request.command,
+                                 .source = variant->spec.source};
+    progress_add_message(progress, &message, variant->spec.name);
+    buf_close(&text);
+    const struct strings notes = variant_task_notes(variant);
+    for (size_t i = 0; i < notes.count; i++) {
+        message = (struct diagnostic){
+            .kind = DIAGNOSTIC_NOTE, .text = slice_of(notes.items[i]), .source = message.source};
+        progress_add_message(progress, &message, variant->spec.name);
+    }
 }
 
-static void record_result(struct manifest_build *run, struct variant_task *compile)
+static void record_result(struct manifest_build *run, struct planned_task *planned)
 {
     struct progress *progress = &run->build->progress;
-    struct task *task = &compile->task;
+    struct task *task = &planned->variant.task;
     const struct reply *reply = &task->reply;
     const bool has_failed = reply->result.outcome != OUTCOME_SUCCESS;
-    report_messages(progress, compile, has_failed);
+    report_messages(progress, &planned->variant, has_failed);
     progress->not_validated += !has_failed && reply->result.cause != NULL;
     progress_trace(progress, task, task->request.output_name);
     progress_count(progress, task_was_cached(task), has_failed);
 
-    struct variant_result *result = &run->results[compile->index];
+    struct variant_result *result = &run->results[planned->index];
     result->elapsed_us = reply->finished_us - reply->started_us;
     result->compile_us = reply->result.compile_us;
     if (has_failed) {
         result->outcome = VARIANT_FAILED;
         if (run->failed_shader == NULL)
-            run->failed_shader = run->plan.variants.items[compile->index].shader;
+            run->failed_shader = run->plan.variants.items[planned->index].shader;
         return;
     }
     const struct slice module = run->build->options->strips
@@ -143,27 +101,27 @@ static void record_result(struct manifest_build *run, struct variant_task *compi
         reflection_add(&run->reflection, module, result->interface);
     }
     if (run->failed_shader == NULL) {
-        result->has_changed = manifest_outputs_add_module(&run->outputs, compile->index, module,
+        result->has_changed = manifest_outputs_add_module(&run->outputs, planned->index, module,
                                                           reply->result.artifact);
-        manifest_outputs_add_inputs(&run->outputs, task, &compile->resolved.flags);
+        manifest_outputs_add_inputs(&run->outputs, task, &planned->variant.spec.flags);
     }
 }
 
 static void finish_variant(struct feed *feed, struct task *task)
 {
     struct manifest_build *run = CONTAINER_OF(feed, struct manifest_build, feed);
-    struct variant_task *compile = CONTAINER_OF(task, struct variant_task, task);
-    if (is_wanted(run, compile->index))
-        record_result(run, compile);
-    task_close(task);
-    free(compile);
+    struct planned_task *planned = CONTAINER_OF(task, struct planned_task, variant.task);
+    if (is_wanted(run, planned->index))
+        record_result(run, planned);
+    variant_task_close(&planned->variant);
+    free(planned);
 }
 
 static const char *compile_and_commit(struct manifest_build *run)
 {
     struct build *build = run->build;
     struct output_folder *folder = &run->outputs.folder;
-    run->feed = (struct feed){next_variant, retry_if_it_may_help, finish_variant};
+    run->feed = (struct feed){next_variant, variant_task_review, finish_variant};
     run->results = ARENA_NEW(&build->arena, struct variant_result, run->plan.variants.count);
     run->reflection.setup = build->route->setup;
     batch_run(build->route, &run->feed, build->options->width);

@@ -1,8 +1,10 @@
 /* shaderd-client build */
 #include "client/build/build.h"
+#include "client/build/plan_listing.h"
 #include "client/build/variant_report.h"
 #include "client/commands.h"
 #include "client/reports/render.h"
+#include "client/variant/listing.h"
 #include "proto/base/units.h"
 #include "proto/platform/clock.h"
 
@@ -92,11 +94,9 @@ static void print_outcome(struct build *build, const struct cli *cli, const char
     fflush(stdout);
 }
 
-static int build_once(struct build *build, const struct cli *cli)
+static int build_and_report(struct build *build, const struct cli *cli)
 {
     const char *trace = cli_value(cli, "--trace");
-    progress_init(&build->progress, trace != NULL);
-    build->report = json_object();
     const char *error = cli_has(cli, "--commands") ? build_commands(build) : build_manifest(build);
     route_close(build->route);
     const int trace_error =
@@ -105,7 +105,16 @@ static int build_once(struct build *build, const struct cli *cli)
         error = arena_printf(&build->arena, "shaderd: cannot write %s: %s", trace,
                              strerror(trace_error));
     print_outcome(build, cli, error);
-    const int status = error == NULL && build->progress.failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return error == NULL && build->progress.failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int build_once(struct build *build, const struct cli *cli)
+{
+    progress_init(&build->progress, cli_has(cli, "--trace"));
+    build->report = json_object();
+    const int status =
+        cli_has(cli, LISTING_OPTION) ? plan_listing_print(build) : build_and_report(build, cli);
+    route_close(build->route);
     json_decref(build->report);
     progress_close(&build->progress);
     arena_close(&build->arena);
@@ -113,9 +122,10 @@ static int build_once(struct build *build, const struct cli *cli)
 }
 
 /* Polling sees a header that is not there yet, and edits on a network file system. */
-static void wait_for_edit(const struct sources *sources, struct setup *setup)
+static void wait_for_edit(const struct build *build, struct setup *setup)
 {
-    while (sources_are_current(sources) && setup_is_current(setup))
+    while (sources_are_current(&build->sources) && setup_is_current(setup) &&
+           setups_are_current(build->setups))
         clock_sleep_ms(WATCH_INTERVAL_MS);
     clock_sleep_ms(SAVE_DELAY_MS);
     for (bool has_said = false; !setup_is_current(setup); has_said = true) {
@@ -132,15 +142,19 @@ static int run(const struct cli *cli, struct setup *setup)
     const char *problem = build_options_read(&options, cli, &setup->settings.arena);
     if (problem != NULL)
         return cli_fail(CLI_EXIT_USAGE, "%s", problem);
+    const bool watches = cli_has(cli, "--watch") && !cli_has(cli, LISTING_OPTION);
     for (;;) {
         struct route route;
         route_init(&route, setup);
-        struct build build = {.options = &options, .setup = setup, .route = &route};
+        struct setups setups = {.base = setup};
+        route.setups = &setups;
+        struct build build = {.options = &options, .setups = &setups, .route = &route};
         const int status = build_once(&build, cli);
-        if (cli_has(cli, "--watch"))
-            wait_for_edit(&build.sources, setup);
+        if (watches)
+            wait_for_edit(&build, setup);
         sources_close(&build.sources);
-        if (!cli_has(cli, "--watch"))
+        setups_close(&setups);
+        if (!watches)
             return status;
     }
 }

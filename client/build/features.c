@@ -14,6 +14,7 @@ struct feature_check {
     struct arena *arena;
     const struct feature_rules *rules;
     struct route *route;
+    struct setups *setups;
     const struct resolver *resolver;
     struct compile_flags top_level;
     struct table tried; /* each pair of a feature and flags that was probed */
@@ -43,8 +44,9 @@ static void decide_without_probe(struct feature_check *check, const struct strin
 static struct probe_flags identify(const struct compile_flags *variant, struct arena *arena)
 {
     struct compile_flags kept = compile_flags_for_probe(variant, arena, "");
-    const char *text = arena_printf(arena, "%s %s", compile_flags_spell(&kept, arena),
-                                    shell_join(arena, &kept.include_dirs));
+    const char *text =
+        arena_printf(arena, "%s %s %s", dialect_rules(kept.compiler->dialect)->name,
+                     compile_flags_spell(&kept, arena), shell_join(arena, &kept.include_dirs));
     return (struct probe_flags){*variant, hash_of(slice_of(text))};
 }
 
@@ -65,13 +67,19 @@ static const char *probe(struct feature_check *check, size_t index, const struct
 {
     const struct feature *feature = &check->resolver->manifest->features.items[index];
     struct sources *sources = check->resolver->sources;
+    const struct chosen_setup *chosen = setups_get(check->setups, given->variant.compiler);
+    if (chosen->problem != NULL) {
+        check->error = place_describe(&feature->place, check->arena, chosen->problem);
+        return NULL;
+    }
     struct compile_flags flags = compile_flags_for_probe(&given->variant, scratch, feature->probe);
     flags.defines = check->top_level.defines;
     const char *spelled = compile_flags_spell(&flags, scratch);
-    struct probe_result result = probe_run(check->route, sources, scratch, feature->probe, &flags);
+    struct probe_result result =
+        probe_run(check->route, &chosen->setup, sources, scratch, feature->probe, &flags);
     if (result.failed_step == STEP_OPTIMIZER && check->rules->allows_unoptimized) {
         compile_flags_drop_optimizer(&flags, scratch);
-        result = probe_run(check->route, sources, scratch, feature->probe, &flags);
+        result = probe_run(check->route, &chosen->setup, sources, scratch, feature->probe, &flags);
     }
     if (!probe_is_extension(feature->probe))
         VEC_PUSH(scratch, &result.headers, feature->probe);
@@ -175,7 +183,8 @@ static void publish(const struct features *features, struct arena *arena, struct
 
 const char *features_decide(struct features *features, struct arena *arena,
                             const struct feature_rules *rules, struct route *route,
-                            struct resolver *resolver, struct variants *variants)
+                            struct setups *setups, struct resolver *resolver,
+                            struct variants *variants)
 {
     const size_t count = resolver->manifest->features.count;
     features->states = ARENA_NEW(arena, struct feature_state, count);
@@ -183,6 +192,7 @@ const char *features_decide(struct features *features, struct arena *arena,
                                   .arena = arena,
                                   .rules = rules,
                                   .route = route,
+                                  .setups = setups,
                                   .resolver = resolver,
                                   .is_used = ARENA_NEW(arena, bool, count)};
     decide_without_probe(&check, &rules->disabled, "it was disabled");

@@ -3,6 +3,7 @@
 
 #include "client/build/manifest/resolve.h"
 #include "client/exec/route.h"
+#include "client/exec/setups.h"
 
 struct feature_rules {
     struct strings disabled;
@@ -29,4 +30,5 @@ struct features {
  */
 const char *features_decide(struct features *features, struct arena *arena,
                             const struct feature_rules *rules, struct route *route,
-                            struct resolver *resolver, struct variants *variants);
+                            struct setups *setups, struct resolver *resolver,
+                            struct variants *variants);

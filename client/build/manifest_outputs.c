@@ -203,7 +203,11 @@ static const char *write_depfile(struct manifest_outputs *outputs)
     outputs->depfile.base_folder = build->options->cmake_binary_folder;
     if (outputs->depfile.is_for_cmake && !outputs->depfile.is_for_msbuild)
         add_output_folders(outputs);
-    depfile_add_toolchain(&outputs->depfile, build->route->setup);
+    for (size_t i = 0; i < DIALECT_COUNT; i++) {
+        const struct setup *setup = &build->setups->by_dialect[i].setup;
+        if (setup->compiler != NULL)
+            depfile_add_toolchain(&outputs->depfile, setup);
+    }
     const int error = depfile_write(&outputs->depfile, build->options->depfile);
     return error != 0 ? arena_printf(&build->arena, "shaderd: cannot write %s: %s",
                                      build->options->depfile, strerror(error))

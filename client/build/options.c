@@ -2,6 +2,7 @@
 
 #include "client/build/cmake_paths.h"
 #include "client/commands.h"
+#include "client/variant/listing.h"
 #include "proto/base/path.h"
 
 const struct cli_option build_option_table[] = {
@@ -9,7 +10,8 @@ const struct cli_option build_option_table[] = {
     {"--commands", "FILE", "run the compiler arguments on each line of FILE"},
     {"--list", NULL, "print the variants' names, and write nothing"},
     {"--list-commands", NULL, "print their compiler arguments, as --commands reads them"},
-    {"--only", "GLOB", "build only the variants of these names, and remove none"},
+    {LISTING_OPTION, NULL, NULL},
+    {"--only", "WHICH", "build only these names, sources or AXIS=LABEL; remove none"},
     {"-D", "MACRO", "define NAME or NAME=VALUE for every variant"},
     {"-I", "DIR", "search DIR for headers, before the manifest's folders"},
     {"--flag", "FLAG", "add a compiler's flag for every variant"},
@@ -161,7 +163,8 @@ const char *build_options_read(struct build_options *options, const struct cli *
         .only = cli_values(cli, arena, "--only"),
         .width = (size_t)width,
         .slowest = (size_t)slowest,
-        .lists = cli_has(cli, "--list") || cli_has(cli, "--list-commands"),
+        .lists = cli_has(cli, "--list") || cli_has(cli, "--list-commands") ||
+                 cli_has(cli, LISTING_OPTION),
         .lists_commands = cli_has(cli, "--list-commands"),
         .keeps_going = cli_has(cli, "--keep-going"),
         .strips = cli_has(cli, "--strip"),

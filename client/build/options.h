@@ -15,7 +15,7 @@ struct build_options {
     struct feature_rules features;
     struct embed_options embed;
     struct strings extra_flags; /* for every variant */
-    struct strings only;        /* globs for the names to build; none for all */
+    struct strings only;        /* the variants to build, as selection.h says; none for all */
     size_t width;
     size_t slowest; /* how many to list after the summary */
     bool lists;

@@ -1,6 +1,7 @@
 #include "client/build/plan.h"
 
 #include "client/build/manifest/load.h"
+#include "client/compilers/call_file.h"
 #include "client/compilers/compilers.h"
 #include "proto/base/path.h"
 
@@ -11,36 +12,84 @@ const char *plan_module_path(const struct build_options *options, struct arena *
                         variant->file_name);
 }
 
-/* Loads the manifest, and finds a toolchain of the compiler that it names. */
+struct variant_spec plan_variant_spec(const struct plan *plan, struct arena *arena,
+                                      const struct variant *variant)
+{
+    const struct resolved resolved =
+        resolve_variant(&plan->resolver, variant, arena, BRACES_EXPANDED);
+    struct variant_spec spec = {.name = variant->name,
+                                .source = variant->source,
+                                .flags = resolved.flags,
+                                .validates = resolved.validates,
+                                .allows_unoptimized = plan->allows_unoptimized};
+    if (resolved.has_expanded_value)
+        spec.typed_defines =
+            resolve_variant(&plan->resolver, variant, arena, BRACES_KEPT).flags.defines;
+    return spec;
+}
+
+static const struct compiler *toolchains_kind(const struct build *build)
+{
+    return compilers_for_name(settings_text(&build->setups->base->settings, SETTING_TOOLCHAIN));
+}
+
+/* A toolchain in the environment or the config file may be meant for another build. */
+static const char *check_toolchain_flag(const struct manifest *manifest, struct build *build)
+{
+    if (build->setups->base->settings.values[SETTING_TOOLCHAIN].source != SOURCE_FLAG ||
+        manifest_uses(manifest, toolchains_kind(build)))
+        return NULL;
+    const struct compiler *used =
+        manifest->shaders.count > 0 ? manifest->shaders.items[0].compiler : manifest->compiler;
+    return setup_check_kind(&setups_get(build->setups, used)->setup, "this manifest");
+}
+
+/* Each compiler that the manifest uses must take the command line's flags. */
+static const char *check_extra_flags(const struct manifest *manifest, struct build *build)
+{
+    const char *problem = NULL;
+    for (enum dialect dialect = 0; dialect < DIALECT_COUNT && problem == NULL; dialect++) {
+        struct compile_flags flags = {.compiler = compilers_for_dialect(dialect)};
+        if (manifest_uses(manifest, flags.compiler))
+            problem = compile_flags_parse(&flags, &build->arena, &build->sources,
+                                          &build->options->extra_flags);
+    }
+    return problem;
+}
+
 static const char *load_manifest(struct plan *plan, struct build *build)
 {
-    struct setup *setup = build->setup;
-    const char *toolchain = settings_text(&setup->settings, SETTING_TOOLCHAIN);
     const char *error = manifest_load(&plan->manifest, &build->arena, &build->sources,
-                                      build->options->input, compilers_for_name(toolchain));
+                                      build->options->input, toolchains_kind(build));
     if (error != NULL)
         return error;
-    if (plan->manifest.compiler != setup->compiler)
-        error = setup_choose(setup, plan->manifest.compiler, NULL);
-    /* A toolchain in the environment or the config file may be meant for another build. */
-    if (setup->settings.values[SETTING_TOOLCHAIN].source == SOURCE_FLAG && error == NULL)
-        error = setup_check_kind(setup, "this manifest");
+    error = check_toolchain_flag(&plan->manifest, build);
+    if (error == NULL)
+        error = check_extra_flags(&plan->manifest, build);
     return error != NULL ? arena_printf(&build->arena, "shaderd: %s", error) : NULL;
 }
 
-static const char *init_resolver(struct plan *plan, struct build *build)
+static void init_resolver(struct plan *plan, struct build *build)
 {
-    const struct settings *settings = &build->route->setup->settings;
+    const struct settings *settings = &build->setups->base->settings;
     plan->resolver = (struct resolver){.manifest = &plan->manifest,
                                        .sources = &build->sources,
                                        .extra_flags = build->options->extra_flags};
     if (settings_is_given(settings, SETTING_VALIDATE))
         plan->resolver.validation =
             settings_is_on(settings, SETTING_VALIDATE) ? VALIDATION_STRICT : VALIDATION_OFF;
-    struct compile_flags flags = {.compiler = plan->manifest.compiler};
-    const char *problem =
-        compile_flags_parse(&flags, &build->arena, &build->sources, &build->options->extra_flags);
-    return problem != NULL ? arena_printf(&build->arena, "shaderd: %s", problem) : NULL;
+}
+
+/* Only the selected variants need their compilers, so --only works where another one is missing. */
+static const char *find_toolchains(const struct plan *plan, struct build *build)
+{
+    for (size_t i = 0; i < plan->selected.count; i++) {
+        const struct shader *shader = plan->variants.items[plan->selected.items[i]].shader;
+        const char *problem = setups_get(build->setups, shader->compiler)->problem;
+        if (problem != NULL)
+            return place_describe(&shader->place, &build->arena, problem);
+    }
+    return NULL;
 }
 
 static const char *check_templates(const struct plan *plan, struct arena *arena)
@@ -58,7 +107,7 @@ static const char *check_templates(const struct plan *plan, struct arena *arena)
 }
 
 static const char *list_entry(const struct plan *plan, struct build *build,
-                              const struct variant *variant)
+                              const struct variant *variant, bool names_compiler)
 {
     if (!build->options->lists_commands)
         return variant->name;
@@ -66,10 +115,13 @@ static const char *list_entry(const struct plan *plan, struct build *build,
     const struct resolved resolved =
         resolve_variant(&plan->resolver, variant, &scratch, BRACES_EXPANDED);
     const char *output = plan_module_path(build->options, &scratch, variant);
-    const char *line = arena_text(
-        &build->arena, compile_flags_line(&resolved.flags, &scratch, variant->source, output));
+    struct buf line = {0};
+    buf_puts(&line, compile_flags_line(&resolved.flags, &scratch, variant->source, output));
+    /* This ending tells --commands which compiler the line is for. */
+    if (names_compiler)
+        call_file_put_ending(&line, resolved.flags.compiler, plan->manifest.working_folder);
     arena_close(&scratch);
-    return line;
+    return arena_take(&build->arena, &line).data;
 }
 
 static void report_plan(const struct plan *plan, struct build *build)
@@ -87,8 +139,12 @@ static void report_plan(const struct plan *plan, struct build *build)
     for (size_t i = 0; i < plan->manifest.warnings.count; i++)
         progress_add_diagnostic(&build->progress, DIAGNOSTIC_WARNING,
                                 slice_of(plan->manifest.warnings.items[i]), NULL, NULL);
+    bool mixes_compilers = false;
+    for (size_t i = 0; i < plan->manifest.shaders.count; i++)
+        mixes_compilers |= plan->manifest.shaders.items[i].compiler != plan->manifest.compiler;
     for (size_t i = 0; i < plan->selected.count && build->options->lists; i++) {
-        const char *line = list_entry(plan, build, &plan->variants.items[plan->selected.items[i]]);
+        const char *line = list_entry(plan, build, &plan->variants.items[plan->selected.items[i]],
+                                      mixes_compilers);
         VEC_PUSH(&build->arena, &build->listed, line);
     }
 }
@@ -96,15 +152,14 @@ static void report_plan(const struct plan *plan, struct build *build)
 const char *plan_make(struct plan *plan, struct build *build)
 {
     struct arena *arena = &build->arena;
-    *plan = (struct plan){0};
+    *plan = (struct plan){.allows_unoptimized = build->options->features.allows_unoptimized};
+    init_resolver(plan, build);
     const char *error = load_manifest(plan, build);
-    if (error == NULL)
-        error = init_resolver(plan, build);
     if (error == NULL)
         error = variants_expand(&plan->variants, arena, &build->sources, &plan->manifest);
     if (error == NULL)
         error = features_decide(&plan->features, arena, &build->options->features, build->route,
-                                &plan->resolver, &plan->variants);
+                                build->setups, &plan->resolver, &plan->variants);
     if (error == NULL)
         error = variants_check_names(&plan->variants, arena);
     if (error == NULL)
@@ -112,6 +167,8 @@ const char *plan_make(struct plan *plan, struct build *build)
     if (error == NULL)
         error = selection_make(&plan->selected, arena, &build->options->only, &plan->manifest,
                                &plan->variants);
+    if (error == NULL && !build->options->lists)
+        error = find_toolchains(plan, build);
     if (error == NULL)
         report_plan(plan, build);
     return error;

@@ -71,24 +71,33 @@ void progress_trace(struct progress *progress, const struct task *task, const ch
     json_put_text(details, "outcome", outcome_name(reply->result.outcome));
 }
 
-void progress_add_diagnostic(struct progress *progress, enum diagnostic_kind kind,
-                             struct slice text, const char *name, const char *command)
+void progress_add_message(struct progress *progress, const struct diagnostic *message,
+                          const char *name)
 {
-    if (text.size == 0)
+    if (message->text.size == 0)
         return;
     struct arena *arena = &progress->arena;
-    struct diagnostic *diagnostic = table_get(&progress->by_text, text);
+    struct diagnostic *diagnostic = table_get(&progress->by_text, message->text);
     if (diagnostic == NULL) {
         diagnostic = ARENA_NEW(arena, struct diagnostic, 1);
-        *diagnostic = (struct diagnostic){kind,
-                                          arena_copy(arena, slice_trim(text)),
-                                          command != NULL ? arena_text(arena, command) : NULL,
-                                          {0}};
-        table_put(&progress->by_text, text, diagnostic);
+        *diagnostic = (struct diagnostic){
+            .kind = message->kind,
+            .text = arena_copy(arena, slice_trim(message->text)),
+            .command = message->command != NULL ? arena_text(arena, message->command) : NULL,
+            .source = message->source != NULL ? arena_text(arena, message->source) : NULL,
+        };
+        table_put(&progress->by_text, message->text, diagnostic);
         VEC_PUSH(arena, &progress->diagnostics, diagnostic);
     }
     if (name != NULL)
         VEC_PUSH(arena, &diagnostic->names, arena_text(arena, name));
+}
+
+void progress_add_diagnostic(struct progress *progress, enum diagnostic_kind kind,
+                             struct slice text, const char *name, const char *command)
+{
+    progress_add_message(
+        progress, &(struct diagnostic){.kind = kind, .text = text, .command = command}, name);
 }
 
 static void put_diagnostic(struct buf *out, const struct diagnostic *diagnostic, const char *noun)
@@ -143,7 +152,9 @@ static void put_message(json_t *message, const struct diagnostic *diagnostic)
 {
     struct arena arena = {0};
     const struct locations locations = locations_find(&arena, diagnostic->text, diagnostic->kind);
-    const struct location first = locations_first_of(&locations, diagnostic->kind);
+    struct location first = locations_first_of(&locations, diagnostic->kind);
+    if (first.file == NULL)
+        first.file = diagnostic->source;
     json_put_text(message, "kind", diagnostic_kind_name(diagnostic->kind));
     json_put_bytes(message, "text", diagnostic->text);
     put_location(message, &first);

@@ -10,6 +10,7 @@ struct diagnostic {
     enum diagnostic_kind kind;
     struct slice text;
     const char *command; /* a command line that gives the message again; or null */
+    const char *source;  /* of the first variant, for a text that names no file; or null */
     struct strings names;
 };
 
@@ -38,6 +39,10 @@ void progress_count(struct progress *progress, bool is_cached, bool has_failed);
 void progress_trace(struct progress *progress, const struct task *task, const char *name);
 
 /* Does nothing for an empty text. `name` is null for a message about the whole build. */
+void progress_add_message(struct progress *progress, const struct diagnostic *message,
+                          const char *name);
+
+/* The same, for a message without a source. */
 void progress_add_diagnostic(struct progress *progress, enum diagnostic_kind kind,
                              struct slice text, const char *name, const char *command);
 

@@ -63,6 +63,18 @@ static void add_choices(json_t *entry, const struct variant *variant)
     }
 }
 
+static size_t count_distinct_modules(const struct variant_result *results, size_t count)
+{
+    struct table hashes = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (results[i].outcome == VARIANT_CACHED || results[i].outcome == VARIANT_COMPILED)
+            table_add(&hashes, SLICE_OVER(results[i].hash));
+    }
+    const size_t distinct = hashes.count;
+    table_close(&hashes);
+    return distinct;
+}
+
 void variant_report_add(json_t *report, const struct plan *plan,
                         const struct variant_result *results, bool was_committed)
 {
@@ -88,6 +100,8 @@ void variant_report_add(json_t *report, const struct plan *plan,
         if (results[index].interface != NULL)
             json_object_update_new(entry, results[index].interface);
     }
+    json_put_count(report, "distinct_modules",
+                   count_distinct_modules(results, plan->variants.count));
     json_t *axes = json_put_array(report, "unused_axes");
     for (size_t start = 0, end = 0; was_committed && start < plan->variants.count; start = end) {
         while (end < plan->variants.count && variants[end].shader == variants[start].shader)

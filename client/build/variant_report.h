@@ -19,7 +19,7 @@ struct variant_result {
     json_t *interface; /* null unless the module was reflected; variant_report_add() takes it */
 };
 
-/* Adds "variants" and "unused_axes". `results` go by the plan's variants. */
+/* Adds "variants", "distinct_modules" and "unused_axes". `results` go by the plan's variants. */
 void variant_report_add(json_t *report, const struct plan *plan,
                         const struct variant_result *results, bool was_committed);
 

@@ -8,18 +8,23 @@
 
 enum { MAX_FILE_SIZE = 1 << 30, ESCAPE_SIZE = sizeof "%XX" - 1 };
 
+void call_file_put_ending(struct buf *line, const struct compiler *compiler, const char *folder)
+{
+    buf_printf(line, " # %s in ", dialect_rules(compiler->dialect)->name);
+    for (const char *at = folder; *at != '\0'; at++) {
+        if (iscntrl((unsigned char)*at) || *at == '%' || text_equal(at, " "))
+            buf_printf(line, "%%%02X", (unsigned)*at);
+        else
+            buf_putc(line, *at);
+    }
+}
+
 int call_file_append(const char *path, const struct setup *setup, const struct strings *arguments)
 {
     struct arena arena = {0};
     struct buf line = {0};
-    buf_printf(&line, "%s # %s in ", shell_join(&arena, arguments),
-               dialect_rules(setup->compiler->dialect)->name);
-    for (const char *at = setup->working_folder; *at != '\0'; at++) {
-        if (iscntrl((unsigned char)*at) || *at == '%' || text_equal(at, " "))
-            buf_printf(&line, "%%%02X", (unsigned)*at);
-        else
-            buf_putc(&line, *at);
-    }
+    buf_puts(&line, shell_join(&arena, arguments));
+    call_file_put_ending(&line, setup->compiler, setup->working_folder);
     buf_putc(&line, '\n');
     const int error = file_append(path, arena_take(&arena, &line));
     arena_close(&arena);

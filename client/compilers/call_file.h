@@ -21,6 +21,9 @@ struct recorded_calls {
     VEC_FIELDS(struct recorded_call);
 };
 
+/* Appends the comment that names a line's compiler and its working folder. */
+void call_file_put_ending(struct buf *line, const struct compiler *compiler, const char *folder);
+
 /* Returns 0 or an errno value. */
 int call_file_append(const char *path, const struct setup *setup, const struct strings *arguments);
 

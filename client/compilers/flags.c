@@ -20,6 +20,22 @@ const char *compile_flags_parse(struct compile_flags *flags, struct arena *arena
     return problem;
 }
 
+const char *compile_flags_override(struct compile_flags *flags, struct arena *arena,
+                                   struct sources *sources, const struct strings *words)
+{
+    const struct strings later_dirs = flags->include_dirs;
+    flags->include_dirs = (struct strings){0};
+    const char *problem = compile_flags_parse(flags, arena, sources, words);
+    strings_extend(arena, &flags->include_dirs, &later_dirs);
+    return problem;
+}
+
+bool compile_failed_in_optimizer(const struct result *result)
+{
+    return result->outcome == OUTCOME_ERROR &&
+           slice_contains(result->diagnostics, SLICE("failed to optimize"));
+}
+
 void compile_flags_drop_optimizer(struct compile_flags *flags, struct arena *arena)
 {
     VEC_PUSH(arena, &flags->others,

@@ -36,6 +36,16 @@ const char *compile_flags_take(struct compile_flags *flags, struct arena *arena,
 const char *compile_flags_parse(struct compile_flags *flags, struct arena *arena,
                                 struct sources *sources, const struct strings *words);
 
+/*
+ * The same, for flags that must win over those that are there. The last flag wins but the first
+ * folder does, so these folders go in front.
+ */
+const char *compile_flags_override(struct compile_flags *flags, struct arena *arena,
+                                   struct sources *sources, const struct strings *words);
+
+/* Whether the compiler's front end passed, and its optimizer did not. */
+bool compile_failed_in_optimizer(const struct result *result);
+
 void compile_flags_drop_optimizer(struct compile_flags *flags, struct arena *arena);
 bool compile_flags_name_target(const struct compile_flags *flags);
 

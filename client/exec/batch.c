@@ -184,10 +184,13 @@ static void report_run(struct batch *batch, struct task *task, struct result res
 static void run_compiler(struct batch *batch, struct task *task, struct fork_offer offer)
 {
     const struct route *route = batch->route;
+    struct setups *setups = batch->callers_route->setups;
+    const struct setup *setup =
+        setups != NULL ? &setups_get(setups, task->compiler)->setup : route->setup;
     if (task->typed_result != NULL) {
         report_run(batch, task, *task->typed_result);
-    } else if (task_is_passthrough(task) || route->setup->program != NULL) {
-        run_start(task, route->setup, offer);
+    } else if (task_is_passthrough(task) || setup->program != NULL) {
+        run_start(task, setup, offer);
     } else {
         struct result result = {0};
         result_fail(&result, OUTCOME_FAULT, arena_text(&task->arena, route->problem));

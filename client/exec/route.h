@@ -6,12 +6,14 @@
 #pragma once
 
 #include "client/exec/daemon_connection.h"
+#include "client/exec/setups.h"
 #include "client/exec/task.h"
 
 enum route_kind { ROUTE_SHARED, ROUTE_PRIVATE, ROUTE_DIRECT };
 
 struct route {
     const struct setup *setup;
+    struct setups *setups; /* set it if the tasks may be of other compilers than the setup's */
     enum route_kind kind;
     struct daemon_connection connection;
     unsigned losses;     /* how often the connection was lost since the last reply */

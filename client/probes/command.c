@@ -83,7 +83,7 @@ static int run(const struct cli *cli, struct setup *setup)
         struct route route;
         route_init(&route, setup);
         const struct probe_result result =
-            probe_run(&route, &sources, arena, cli->operands.items[0], &flags);
+            probe_run(&route, setup, &sources, arena, cli->operands.items[0], &flags);
         route_close(&route);
         status = print_result(cli, arena, &words, &result);
     }

@@ -28,12 +28,6 @@ const char *probe_step_name(enum probe_step step)
     return names[step];
 }
 
-bool probe_failed_in_optimizer(const struct result *result)
-{
-    return result->outcome == OUTCOME_ERROR &&
-           slice_contains(result->diagnostics, SLICE("failed to optimize"));
-}
-
 static struct shipped_probe shader_for(struct arena *arena, const char *extension,
                                        struct probe_result *result)
 {
@@ -72,30 +66,31 @@ static void read_reply(struct task *task, struct arena *arena, struct probe_resu
     } else if (result->outcome == OUTCOME_INVALID) {
         probe->failed_step = STEP_VALIDATOR;
     } else if (result->outcome == OUTCOME_ERROR || result->outcome == OUTCOME_UNSUPPORTED) {
-        probe->failed_step = probe_failed_in_optimizer(result) ? STEP_OPTIMIZER : STEP_FRONT_END;
+        probe->failed_step = compile_failed_in_optimizer(result) ? STEP_OPTIMIZER : STEP_FRONT_END;
     } else {
         probe->answer = PROBE_UNKNOWN;
     }
 }
 
-struct probe_result probe_run(struct route *route, struct sources *sources, struct arena *arena,
-                              const char *subject, const struct compile_flags *flags)
+struct probe_result probe_run(struct route *route, const struct setup *setup,
+                              struct sources *sources, struct arena *arena, const char *subject,
+                              const struct compile_flags *flags)
 {
     struct probe_result result = {0};
     struct task task;
-    task_init(&task, route->setup);
+    task_init(&task, setup);
     task.request.validates = true;
     task.request.is_probe = true;
     if (probe_is_extension(subject)) {
         const struct shipped_probe shader = shader_for(arena, subject, &result);
         struct compile_flags kept = compile_flags_for_probe(flags, arena, subject);
         kept.include_dirs = (struct strings){0};
-        compile_flags_apply(&kept, &task, route->setup, shader.file_name);
+        compile_flags_apply(&kept, &task, setup, shader.file_name);
         task.request.command = arena_printf(arena, "shaderd-client probe %s %s", subject,
                                             shell_join(arena, &task.request.flags));
         task_load(&task, sources, sources_add(sources, shader.source));
     } else {
-        compile_flags_apply(flags, &task, route->setup, subject);
+        compile_flags_apply(flags, &task, setup, subject);
         task_load_or_fail(&task, sources);
     }
     batch_run_all(route, &task, 1);

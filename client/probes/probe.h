@@ -21,11 +21,9 @@ struct probe_result {
 /* Whether `subject` is an extension's name, and not a path. */
 bool probe_is_extension(const char *subject);
 
-/* `subject` is an extension, or the path of a shader. */
-struct probe_result probe_run(struct route *route, struct sources *sources, struct arena *arena,
-                              const char *subject, const struct compile_flags *flags);
+/* `subject` is an extension, or the path of a shader. `setup` is of the flags' compiler. */
+struct probe_result probe_run(struct route *route, const struct setup *setup,
+                              struct sources *sources, struct arena *arena, const char *subject,
+                              const struct compile_flags *flags);
 
 const char *probe_step_name(enum probe_step step);
-
-/* Whether the compiler's front end passed, and its optimizer did not. */
-bool probe_failed_in_optimizer(const struct result *result);

@@ -74,7 +74,7 @@ def test_source_debug_information_holds_no_temporary_path(w):
         ("compiler: glslang", "--vn, x", "--toolchain=auto", "names or formats an output"),
         ("compiler: glslang", "-UV", "--toolchain=auto", "a define of null"),
         ("compiler: glslang", "-S, shader", "--toolchain=auto", "does not know its stage"),
-        ("compiler: dxc", "", "--toolchain=auto", "m.yaml:1: 'compiler' is 'glslc' or 'glslang'"),
+        ("compiler: fxc", "", "--toolchain=auto", "m.yaml:1: 'compiler' is 'glslc'"),
     ],
 )
 def test_a_mistake_is_named(w, top, flags, setting, message):

@@ -219,11 +219,12 @@ TEST(a_descriptor_that_the_program_reused_is_left_alone)
     }
 }
 
-TEST(a_glslang_is_refused_as_the_toolchain)
+TEST(a_flag_of_glslcs_is_refused_if_the_session_names_a_glslang)
 {
     shaderd_session *session = shaderd_session_open();
     assert_null(shaderd_session_set(session, "toolchain", "glslangValidator"));
     shaderd_request *request = request_for(1);
+    shaderd_request_add_flag(request, "-Werror");
     shaderd_result *result = shaderd_compile(session, request);
     assert_int_equal(shaderd_result_status(result), SHADERD_BAD_REQUEST);
     assert_non_null(strstr(shaderd_result_messages(result), "is a glslang"));
@@ -232,7 +233,7 @@ TEST(a_glslang_is_refused_as_the_toolchain)
     shaderd_session_close(session);
 }
 
-TEST(a_glslang_in_the_environment_is_left_to_its_own_wrapper)
+TEST(a_flag_of_glslcs_still_works_with_a_glslang_in_the_environment)
 {
     assert_int_equal(setenv("SHADERD_TOOLCHAIN", "glslangValidator", 1), 0);
     shaderd_session *session = shaderd_session_open();
@@ -353,8 +354,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_parent_and_its_child_get_their_own_modules),
         cmocka_unit_test(a_child_that_closes_the_session_leaves_the_parents_alone),
         cmocka_unit_test(a_descriptor_that_the_program_reused_is_left_alone),
-        cmocka_unit_test(a_glslang_is_refused_as_the_toolchain),
-        cmocka_unit_test(a_glslang_in_the_environment_is_left_to_its_own_wrapper),
+        cmocka_unit_test(a_flag_of_glslcs_is_refused_if_the_session_names_a_glslang),
+        cmocka_unit_test(a_flag_of_glslcs_still_works_with_a_glslang_in_the_environment),
         cmocka_unit_test(each_job_gets_its_own_module_in_any_order_of_calls),
         cmocka_unit_test(a_failure_lists_where_its_includes_were_looked_for),
         cmocka_unit_test(a_slow_job_holds_up_no_other_and_gives_up_its_slot_when_cancelled),

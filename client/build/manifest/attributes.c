@@ -1,6 +1,7 @@
 /* Reads the flags, defines, requirements and validation that any part of a manifest may have. */
 #include "client/build/manifest/loader.h"
 #include "client/compilers/flags.h"
+#include "client/variant/dialect_names.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -56,11 +57,13 @@ static void read_flags(struct loader *loader, const struct node *node,
     for (size_t i = 0; i < words.count && attributes->brace_count == 0 && document->error == NULL;
          i++) {
         const struct node *first = attributes->flags.items[i];
-        struct compile_flags flags = {.compiler = loader->manifest->compiler};
+        struct compile_flags flags = {.compiler = loader->compiler};
         const char *problem =
             compile_flags_take(&flags, &scratch, loader->sources, first->place.folder, &words, &i);
         if (problem != NULL)
             document_fail(document, first, "%s", problem);
+        if (loader->first_flag == NULL && flags.others.count > 0)
+            loader->first_flag = first;
     }
     arena_close(&scratch);
 }
@@ -100,6 +103,19 @@ static enum validation read_validation(struct document *document, const struct n
     if (!text_equal(mode, "strict") && !text_equal(mode, "true"))
         document_fail(document, node, "'validate' is 'strict' or 'off', and not '%s'", mode);
     return VALIDATION_STRICT;
+}
+
+const struct compiler *attributes_read_compiler(struct loader *loader, const struct node *node,
+                                                const struct compiler *fallback)
+{
+    if (node == NULL)
+        return fallback;
+    const struct compiler *compiler = fallback;
+    const char *name = document_text(&loader->document, node, "'compiler'");
+    const char *problem = dialect_names_find_compiler(loader->arena, name, &compiler);
+    if (problem != NULL)
+        document_fail(&loader->document, node, "%s; --toolchain takes a path", problem);
+    return compiler;
 }
 
 struct attributes attributes_read(struct loader *loader, const struct members *members)

@@ -103,39 +103,73 @@ static void read_features(struct loader *loader, const struct roots *roots)
     }
 }
 
-/* All flags go to one compiler, so the files of a manifest must agree on it. */
-static void read_compiler(struct loader *loader, const struct roots *roots)
+static bool is_named_by_a_shader(struct loader *loader, const struct roots *roots,
+                                 const struct compiler *compiler)
 {
-    const char *earlier = NULL;
+    struct document *document = &loader->document;
     for (size_t i = 0; i < roots->count; i++) {
-        const struct node *node = members_find(&roots->items[i], "compiler");
-        if (node == NULL)
-            continue;
-        const char *name = document_text(&loader->document, node, "'compiler'");
-        loader->manifest->compiler = compilers_for_name(name);
-        if (!text_equal(name, dialect_rules(loader->manifest->compiler->dialect)->name))
-            document_fail(
-                &loader->document, node,
-                "'compiler' is 'glslc' or 'glslang', and not '%s'; --toolchain takes a path", name);
-        else if (earlier != NULL && !text_equal(name, earlier))
-            document_fail(&loader->document, node,
-                          "'compiler' is '%s' here, but '%s' in an included manifest", name,
-                          earlier);
-        earlier = name;
+        const struct nodes shaders =
+            document_list(document, members_find(&roots->items[i], "shaders"), "'shaders'");
+        for (size_t j = 0; j < shaders.count; j++) {
+            const struct members members = document_map(document, shaders.items[j], "a shader");
+            if (attributes_read_compiler(loader, members_find(&members, "compiler"), NULL) ==
+                compiler)
+                return true;
+        }
     }
+    return false;
 }
 
-static void read_root(struct loader *loader, const struct members *root)
+/*
+ * The top levels' flags add up, so the files of a manifest must agree on their compiler. Where a
+ * shader names the toolchain's kind, the toolchain is meant for that shader and not for the others.
+ */
+static void read_compiler(struct loader *loader, const struct roots *roots)
 {
     struct manifest *manifest = loader->manifest;
+    const struct compiler *named = NULL;
+    for (size_t i = 0; i < roots->count; i++) {
+        const struct node *node = members_find(&roots->items[i], "compiler");
+        const struct compiler *earlier = named;
+        named = attributes_read_compiler(loader, node, earlier);
+        if (earlier != NULL && named != earlier)
+            document_fail(&loader->document, node,
+                          "'compiler' is '%s' here, but '%s' in an included manifest; set it in "
+                          "each shader that differs",
+                          node->text.data, dialect_rules(earlier->dialect)->name);
+    }
+    const struct compiler *glslc = compilers_for_dialect(DIALECT_GLSLC);
+    if (named != NULL)
+        manifest->compiler = named;
+    else if (manifest->compiler != glslc && is_named_by_a_shader(loader, roots, manifest->compiler))
+        manifest->compiler = glslc;
+}
+
+static void read_top_level(struct loader *loader, const struct members *root)
+{
+    struct manifest *manifest = loader->manifest;
+    loader->compiler = manifest->compiler;
     const struct rule own = {.attributes = attributes_read(loader, root)};
     if (own.attributes.size > 0 || own.attributes.validation != VALIDATION_UNSET)
         VEC_PUSH(loader->arena, &manifest->shared, own);
     rules_read(loader, members_find(root, "when"), NULL, &manifest->shared);
-    const struct nodes shaders =
-        document_list(&loader->document, members_find(root, "shaders"), "'shaders'");
-    for (size_t i = 0; i < shaders.count && loader->document.error == NULL; i++)
-        VEC_PUSH(loader->arena, &manifest->shaders, shader_read(loader, shaders.items[i]));
+}
+
+static void read_shaders(struct loader *loader, const struct roots *roots)
+{
+    struct manifest *manifest = loader->manifest;
+    const struct node *top_level_flag = loader->first_flag;
+    for (size_t i = 0; i < roots->count; i++) {
+        const struct nodes shaders = document_list(
+            &loader->document, members_find(&roots->items[i], "shaders"), "'shaders'");
+        for (size_t j = 0; j < shaders.count && loader->document.error == NULL; j++)
+            VEC_PUSH(loader->arena, &manifest->shaders, shader_read(loader, shaders.items[j]));
+    }
+    if (top_level_flag != NULL && !manifest_uses(manifest, manifest->compiler))
+        document_fail(&loader->document, top_level_flag,
+                      "this flag is for %s, which no shader uses; set 'compiler' at the top level, "
+                      "or move the flag into a shader",
+                      dialect_rules(manifest->compiler->dialect)->name);
 }
 
 const char *manifest_load(struct manifest *manifest, struct arena *arena, struct sources *sources,
@@ -154,7 +188,8 @@ const char *manifest_load(struct manifest *manifest, struct arena *arena, struct
     read_compiler(&loader, &roots);
     read_features(&loader, &roots);
     for (size_t i = 0; i < roots.count; i++)
-        read_root(&loader, &roots.items[i]);
+        read_top_level(&loader, &roots.items[i]);
+    read_shaders(&loader, &roots);
     rules_check_sources(&loader);
     table_close(&roots.seen);
     table_close(&loader.features);

@@ -8,8 +8,10 @@ struct loader {
     struct manifest *manifest;
     struct arena *arena;
     struct sources *sources;
-    uint64_t variant_count; /* before exclusions */
-    struct table features;  /* of struct feature, by name */
+    const struct compiler *compiler; /* whose flags are being read */
+    const struct node *first_flag;   /* that has been read, other than a macro or a folder */
+    uint64_t variant_count;          /* before exclusions */
+    struct table features;           /* of struct feature, by name */
 };
 
 /* The keys that attributes_read() reads, for a list of a record's keys. */
@@ -25,6 +27,10 @@ struct feature_tests attributes_read_feature_tests(struct loader *loader, const 
 
 /* Says why `name` cannot be a macro's, or returns null. */
 const char *attributes_check_macro_name(struct arena *arena, const char *name);
+
+/* Reads the value of a 'compiler'. Returns `fallback` for a null node, or after a mistake. */
+const struct compiler *attributes_read_compiler(struct loader *loader, const struct node *node,
+                                                const struct compiler *fallback);
 
 struct shader shader_read(struct loader *loader, const struct node *entry);
 

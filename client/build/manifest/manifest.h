@@ -83,6 +83,7 @@ struct source_file {
 };
 
 struct shader {
+    const struct compiler *compiler;
     VEC(struct source_file) files;
     struct source_filter exceptions; /* `files` is without them, unless a file has axes */
     bool names_many_files;           /* its source is a list or a glob */
@@ -107,7 +108,7 @@ struct feature {
 struct manifest {
     const char *path;
     const char *working_folder;
-    const struct compiler *compiler; /* whose flags it holds */
+    const struct compiler *compiler; /* of its top level's flags, and of shaders that name none */
     struct strings inputs; /* the files of the manifest, and the folders that its globs searched */
     struct rules shared;   /* for every shader: each file's own attributes, and then its rules */
     VEC(struct feature) features;
@@ -117,6 +118,9 @@ struct manifest {
 
 /* `full_path` is as source_glob_path() gives it. An empty filter passes every source. */
 bool source_filter_passes(const struct source_filter *filter, const char *full_path);
+
+/* Whether a shader has that compiler. A manifest without shaders counts as using its own. */
+bool manifest_uses(const struct manifest *manifest, const struct compiler *compiler);
 
 /* Returns null, and sets `index`; or says that there is no such feature. */
 const char *manifest_find_feature(const struct manifest *manifest, struct arena *arena,

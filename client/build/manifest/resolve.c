@@ -105,9 +105,18 @@ static void add_rule(struct merge *merge, const struct rule *rule)
     add_attributes(merge, &rule->attributes);
 }
 
+/* Of the top level's flags, only macros and folders mean the same to every compiler. */
+static void change_compiler(struct compile_flags *flags, const struct compiler *compiler)
+{
+    if (compiler != flags->compiler)
+        *flags = (struct compile_flags){
+            .compiler = compiler, .defines = flags->defines, .include_dirs = flags->include_dirs};
+}
+
 static void add_variant(struct merge *merge, const struct variant *variant)
 {
     const struct shader *shader = variant->shader;
+    change_compiler(&merge->sum.flags, shader->compiler);
     add_attributes(merge, &shader->attributes);
     for (size_t i = 0; i < shader->axes.count; i++)
         add_attributes(merge, &axis_choice(&shader->axes.items[i], variant->number)->attributes);
@@ -128,18 +137,6 @@ static void drop_undefined(struct strings *defines, const struct table *undefine
     defines->count = kept;
 }
 
-/* The last flag wins, but the first folder does, so the command line's folders go in front. */
-static void add_extra_flags(struct merge *merge)
-{
-    const struct strings *words = &merge->resolver->extra_flags;
-    struct compile_flags *flags = &merge->sum.flags;
-    const struct strings later_dirs = flags->include_dirs;
-    flags->include_dirs = (struct strings){0};
-    for (size_t i = 0; i < words->count; i++)
-        compile_flags_take(flags, merge->arena, merge->resolver->sources, "", words, &i);
-    strings_extend(merge->arena, &flags->include_dirs, &later_dirs);
-}
-
 struct resolved resolve_variant(const struct resolver *resolver, const struct variant *variant,
                                 struct arena *arena, enum value_braces braces)
 {
@@ -154,7 +151,7 @@ struct resolved resolve_variant(const struct resolver *resolver, const struct va
         add_variant(&merge, variant);
     drop_undefined(&merge.sum.flags.defines, &merge.undefined);
     table_close(&merge.undefined);
-    add_extra_flags(&merge);
+    compile_flags_override(&merge.sum.flags, arena, resolver->sources, &resolver->extra_flags);
     merge.sum.validates = merge.validation != VALIDATION_OFF;
     return merge.sum;
 }

@@ -80,8 +80,8 @@ static void read_axes(struct loader *loader, const struct node *node, struct sha
 
 struct shader shader_read(struct loader *loader, const struct node *entry)
 {
-    static const char *const keys[] = {"source",  "id",   "name",         "requires", "axes",
-                                       "exclude", "when", ATTRIBUTE_KEYS, NULL};
+    static const char *const keys[] = {"source", "compiler", "id",   "name",         "requires",
+                                       "axes",   "exclude",  "when", ATTRIBUTE_KEYS, NULL};
     struct document *document = &loader->document;
     const struct members members = document_record(document, entry, "a shader", keys);
     const struct node *source = members_find(&members, "source");
@@ -93,6 +93,8 @@ struct shader shader_read(struct loader *loader, const struct node *entry)
                             .names_many_files = source != NULL && source->kind == NODE_LIST};
     shader.place = (shader.name != NULL ? shader.name : entry)->place;
     document_charge(document, entry, 2 * sizeof shader);
+    loader->compiler = shader.compiler = attributes_read_compiler(
+        loader, members_find(&members, "compiler"), loader->manifest->compiler);
     shader.attributes = attributes_read(loader, &members);
     read_axes(loader, members_find(&members, "axes"), &shader);
     shader_sources_read(loader, &sources, &shader);

@@ -1,0 +1,22 @@
+/* A setup for each compiler or tool that one build or session uses, chosen when first needed. */
+#pragma once
+
+#include "client/exec/setup.h"
+
+/* Set `base`, whose settings all the others borrow, and fill the rest with zeros. */
+struct setups {
+    const struct setup *base;
+    struct chosen_setup {
+        struct setup setup;  /* its compiler is null until it has been asked for */
+        const char *problem; /* why there is no such toolchain; or null */
+    } by_dialect[DIALECT_COUNT];
+};
+
+/* Forgets every choice, so that the next use chooses afresh. No task may still use one. */
+void setups_close(struct setups *setups);
+
+/* Even a setup with a problem is fit for task_init(), so that a task can report the problem. */
+struct chosen_setup *setups_get(struct setups *setups, const struct compiler *compiler);
+
+/* Returns false if a toolchain has changed since it was chosen, or a missing one has appeared. */
+bool setups_are_current(const struct setups *setups);
