@@ -6,7 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Sanitized builds set this to 0, so that an overrun leaves its heap block and is seen. */
+/*
+ * Sanitized builds set the block size to 0. Each allocation then has a heap block of its own, so
+ * that the sanitizer sees an overrun.
+ */
 #ifndef ARENA_BLOCK_SIZE
 #define ARENA_BLOCK_SIZE 4000
 #endif
@@ -30,7 +33,7 @@ void *arena_alloc(struct arena *arena, size_t size)
     struct arena_block *block = mem_resize(NULL, sizeof *block + block_size);
     block->size = block_size;
     if (first != NULL && block_size == size) {
-        /* This block is full already: go on filling the first. */
+        /* The new block is already full, so later allocations keep using the first block. */
         block->next = first->next;
         first->next = block;
     } else {
@@ -107,7 +110,7 @@ struct slice arena_replace(struct arena *arena, struct slice text, struct slice 
 
 void arena_close(struct arena *arena)
 {
-    /* The arena may live in one of its own blocks. */
+    /* Copy the list of blocks first, because the arena struct may live in one of its own blocks. */
     struct arena_block *block = arena->blocks;
     *arena = (struct arena){0};
     while (block != NULL) {
@@ -152,7 +155,7 @@ void strings_sort_unique(struct strings *strings)
 
 struct strings strings_over(const char *const *items, size_t count)
 {
-    /* With no capacity, a push copies the items first. */
+    /* The capacity is 0, so a push copies the items instead of writing to the caller's array. */
     return (struct strings){.items = mem_unconst(items), .count = count};
 }
 

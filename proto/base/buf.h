@@ -7,7 +7,7 @@
 
 #if defined(__clang__)
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
-#elif defined(__GNUC__) /* whose `printf` is Microsoft's when it compiles for Windows */
+#elif defined(__GNUC__) /* GCC's `printf` format is Microsoft's when it compiles for Windows */
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(gnu_printf, format_at, first_at)))
 #else
 #define PRINTF_LIKE(format_at, first_at)
@@ -19,7 +19,10 @@ struct buf {
     size_t capacity;
 };
 
-/* Makes room for `count` more bytes and returns where they go. The caller adds to `size`. */
+/*
+ * Makes room for `count` more bytes, and returns where to write them. The caller then adds the
+ * number of bytes written to `size`.
+ */
 char *buf_reserve(struct buf *buf, size_t count);
 
 void buf_append(struct buf *buf, struct slice bytes);
@@ -31,7 +34,7 @@ void buf_vprintf(struct buf *buf, const char *format, va_list arguments) PRINTF_
 /* Removes the first `count` bytes. */
 void buf_consume(struct buf *buf, size_t count);
 
-/* Valid until the buffer next changes. */
+/* Returns the buffer's bytes, which are valid until the buffer next changes. */
 struct slice buf_slice(const struct buf *buf);
 
 /* Frees the bytes and leaves an empty buffer. */

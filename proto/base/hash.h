@@ -1,4 +1,4 @@
-/* XXH3-128, the hash of keys, contents and checksums on one machine. */
+/* XXH3-128, which is the hash for keys, file contents and checksums that stay on one machine. */
 #pragma once
 
 #include "proto/base/arena.h"
@@ -10,5 +10,5 @@ struct hash {
 struct hash hash_of(struct slice bytes);
 bool hash_equal(struct hash a, struct hash b);
 
-/* Any bytes as lower-case hexadecimal digits. */
+/* Returns the bytes as lower-case hexadecimal digits. */
 const char *hash_hex(struct arena *arena, struct slice bytes);

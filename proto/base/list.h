@@ -10,7 +10,7 @@ struct list {
     struct list *previous;
 };
 
-/* Visits each link. The body may remove the link it is given, and no other. */
+/* Visits each link in order. The loop's body may remove the current link, but no other link. */
 #define LIST_EACH(link, head)                                                                \
     for (struct list * (link) = (head)->next, *link##_next = (link)->next; (link) != (head); \
          (link) = link##_next, link##_next = (link)->next)
@@ -39,7 +39,7 @@ static inline void list_prepend(struct list *head, struct list *link)
     list_append(head->next, link);
 }
 
-/* Does nothing to an initialised link that is in no list. */
+/* Removes a link from its list. Does nothing if the link is initialised and is in no list. */
 static inline void list_remove(struct list *link)
 {
     link->previous->next = link->next;
@@ -57,7 +57,7 @@ static inline struct list *list_shift(struct list *head)
     return first;
 }
 
-/* The same for the last link. */
+/* Removes and returns the last link of a list that is not empty. */
 static inline struct list *list_pop(struct list *head)
 {
     struct list *last = head->previous;
@@ -67,7 +67,7 @@ static inline struct list *list_pop(struct list *head)
     return last;
 }
 
-/* Initialises `to` with the members of `from`, which is left empty. */
+/* Initialises the list `to`, and moves all members of `from` into it. */
 static inline void list_move(struct list *to, struct list *from)
 {
     list_append(from, to);

@@ -1,4 +1,4 @@
-/* Heap allocation. Running out of memory is fatal here, so no caller checks for it. */
+/* Heap allocation. These functions end the process if memory runs out, so no caller checks. */
 #pragma once
 
 #include <stddef.h>
@@ -7,20 +7,20 @@
 #define MIN_OF(a, b) ((a) < (b) ? (a) : (b))
 #define MAX_OF(a, b) ((a) > (b) ? (a) : (b))
 
-/* The struct of `type` whose `member` is at `pointer`. */
+/* Given a pointer to the `member` of a struct of `type`, returns a pointer to that struct. */
 #define CONTAINER_OF(pointer, type, member) \
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
-/* One zero-filled `type`, to be released with free(). */
+/* Allocates one zero-filled object of `type`, which the caller releases with free(). */
 #define MEM_NEW(type) ((type *)mem_zeroed(1, sizeof(type)))
 
-/* Returns `pointer`, which a library allocated, or ends the process if it is null. */
+/* Checks a library's allocation: ends the process if `pointer` is null, and else returns it. */
 void *mem_check(void *pointer);
 
 void *mem_zeroed(size_t count, size_t size);
 
-/* As realloc(). New bytes are not initialised. */
+/* Works as realloc() does. The added bytes are not initialised. */
 void *mem_resize(void *pointer, size_t size);
 
-/* For system and library calls that take `char *` and do not write through it. */
+/* Casts away const, for library functions that take `char *` but do not write through it. */
 void *mem_unconst(const void *pointer);

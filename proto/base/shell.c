@@ -39,7 +39,7 @@ static int next_byte(struct shell_reader *reader)
     return byte;
 }
 
-/* As next_byte(), with CRLF read as one newline. */
+/* Works as next_byte() does, but reads CRLF as one newline. */
 static int next_char(struct shell_reader *reader)
 {
     if (slice_starts_with(reader->rest, SLICE("\r\n")))

@@ -12,7 +12,7 @@ static bool same_letter(char a, char b)
     return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-/* How many insertions, removals, replacements and swaps turn `a` into `b`. */
+/* Returns the number of insertions, removals, replacements and swaps that turn `a` into `b`. */
 static size_t distance(const char *a, const char *b)
 {
     const size_t rows = MIN_OF(strlen(a), (size_t)MAX_NAME);

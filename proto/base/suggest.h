@@ -1,7 +1,7 @@
-/* Finds the name that a mistyped one was meant to be. */
+/* Suggests the name that a user probably meant to type. */
 #pragma once
 
 #include "proto/base/arena.h"
 
-/* "; did you mean 'NAME'?" for the nearest of `names`, or "" if none is near. */
+/* Returns "; did you mean 'NAME'?" for the closest of `names`, or "" if none is close enough. */
 const char *suggest_nearest(struct arena *arena, const char *typed, const struct strings *names);

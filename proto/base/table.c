@@ -18,7 +18,7 @@ static struct slice key_of(const struct table_node *node)
     return (struct slice){node->key, node->key_size};
 }
 
-/* The pointer that leads to the key's node, or the null one where that node would go. */
+/* Returns the link that points to the key's node, or the null link where that node would go. */
 static struct table_node **find(const struct table *table, struct slice key)
 {
     struct table_node **at = &table->buckets[XXH3_64bits(key.data, key.size) % table->bucket_count];

@@ -12,7 +12,7 @@ struct table {
     size_t count;
 };
 
-/* Null if the key is absent. */
+/* Returns the key's value, or null if the key is absent. */
 void *table_get(const struct table *table, struct slice key);
 
 /* Adds the key, or replaces its value. */

@@ -21,7 +21,7 @@ static const struct unit duration_units[] = {
     {"", 1e3}, {"ms", 1}, {"s", 1e3}, {"seconds", 1e3}, {"m", 6e4}, {"min", 6e4}, {"h", 36e5},
 };
 
-/* strtod() would follow the locale of a program that links the library. */
+/* This avoids strtod(), which would follow the locale of any program that links libshaderd. */
 static const char *parse_decimal(const char *text, double *number)
 {
     for (*number = 0; isdigit((unsigned char)*text); text++)

@@ -1,12 +1,15 @@
-/* Sizes and durations as people write them. */
+/* Parses and formats sizes and durations in the units that people use. */
 #pragma once
 
 #include "proto/base/arena.h"
 
-/* "500M", "1.5 GiB": K, M, G and T count in 1024s, as do KiB and its kin; KB counts in 1000s. */
+/*
+ * Parses a size such as "500M" or "1.5 GiB". K, M, G, T, KiB, MiB, GiB and TiB are powers of 1024,
+ * and KB, MB, GB and TB are powers of 1000.
+ */
 bool units_parse_size(const char *text, uint64_t *bytes);
 
-/* "600", "0.5s", "10 min", "2h", "250ms". */
+/* Parses a duration such as "250ms", "0.5s", "10 min" or "2h". A bare number is seconds. */
 bool units_parse_duration(const char *text, uint64_t *milliseconds);
 
 const char *units_size(struct arena *arena, uint64_t bytes);

@@ -16,7 +16,7 @@ const struct path_rules path_rules = {
     .config_variable = "XDG_CONFIG_HOME",
 };
 
-/* A volume ignores case by default. Only ASCII letters are folded here. */
+/* By default, a macOS volume ignores case in file names. Only ASCII letters are folded here. */
 const char *path_fold_case(struct arena *arena, const char *path)
 {
     char *folded = ARENA_NEW(arena, char, strlen(path) + 1);

@@ -17,7 +17,7 @@ const struct path_rules path_rules = {
     .config_variable = "APPDATA",
 };
 
-/* "C:/", "//server/share/", or "/" for the root of the working folder's drive. */
+/* A root is "C:/", "//server/share/", or "/" for the root of the working folder's drive. */
 size_t path_root_size(const char *path)
 {
     if (isalpha((unsigned char)path[0]) && path[1] == ':' && path_is_separator(path[2]))
@@ -48,7 +48,7 @@ bool path_is_library(const char *path)
     return text_equal_any_case(path_extension(path), "dll");
 }
 
-/* A device's name stands for the device in every folder, and before any extension. */
+/* Windows treats a device's name as the device in every folder, and with any extension. */
 static bool is_device(struct slice name)
 {
     static const char *const devices[] = {"con", "prn", "aux", "nul", "conin$", "conout$"};
