@@ -7,8 +7,8 @@
 static const uint64_t span_ms[SPAN_COUNT] = {[SPAN_MINUTE] = 60000, [SPAN_HOUR] = 3600000};
 
 static const struct {
-    const char *field; /* in JSON */
-    const char *name;  /* for Prometheus */
+    const char *field; /* the name in JSON */
+    const char *name;  /* the name for Prometheus */
     const char *help;
 } specs[METRIC_COUNT] = {
     [METRIC_HITS] = {"hits", "hits_total", "Look-ups that found an entry."},

@@ -1,4 +1,4 @@
-/* What the team server has done since it started, for Prometheus, for scripts and for the page. */
+/* Counts what the team server has done since it started, for /metrics, /stats and its page. */
 #pragma once
 
 #include "proto/base/buf.h"
@@ -12,7 +12,7 @@ enum metric {
     METRIC_UNAUTHORIZED,
     METRIC_REFUSED,
     METRIC_TIMEOUTS,
-    /* Gauges. */
+    /* The metrics above are counters, and those below are gauges. */
     METRIC_ENTRIES,
     METRIC_BYTES,
     METRIC_MAX_SIZE,
@@ -25,12 +25,12 @@ enum { SERIES_LENGTH = 60 };
 
 /* The look-ups of one minute or hour. */
 struct period {
-    uint64_t number; /* of minutes or hours since 1970 */
+    uint64_t number; /* the minutes or hours since 1970 */
     uint64_t hits;
     uint64_t misses;
 };
 
-/* A ring of the latest periods. */
+/* A ring buffer of the latest periods. */
 struct series {
     struct period periods[SERIES_LENGTH];
 };
@@ -45,11 +45,11 @@ struct metrics {
 
 void metrics_count_lookup(struct metrics *metrics, bool is_hit, uint64_t now_ms);
 
-/* The minute or hour that began `age` of them before the current one. */
+/* Returns the minute or hour that lies `age` periods before the current one. */
 struct period metrics_period(const struct metrics *metrics, enum span span, size_t age,
                              uint64_t now_ms);
 
-/* From 0 to 1. */
+/* Returns the share of look-ups that hit, from 0 to 1. */
 double metrics_hit_rate(uint64_t hits, uint64_t misses);
 
 void metrics_put_prometheus(struct buf *out, const struct metrics *metrics);

@@ -1,4 +1,7 @@
-/* The team server's status page. It holds numbers only: no text from any caller, and no script. */
+/*
+ * The team server's status page. It shows only numbers, and has no script and no text from a
+ * client.
+ */
 #pragma once
 
 #include "daemon/server/metrics.h"

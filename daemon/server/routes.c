@@ -10,12 +10,13 @@
 #include <string.h>
 
 enum {
-    MAX_BUFFERED_SIZE = 320 << 20, /* of all request and response bodies in memory */
+    MAX_BUFFERED_SIZE = 320 << 20, /* for all request and response bodies in memory together */
     SMALL_SIZE = 1 << 20,          /* nearly all bodies are smaller than this */
-    RESERVE_SIZE = 32 << 20, /* extra memory for small bodies, so large ones cannot block them */
+    /* Extra memory that only small bodies may use, so that large bodies cannot block them. */
+    RESERVE_SIZE = 32 << 20,
 };
 
-enum { HTTP_TOO_LARGE = 413 }; /* libmicrohttpd's name for it depends on its version */
+enum { HTTP_TOO_LARGE = 413 }; /* libmicrohttpd's name for this status varies by version */
 
 enum route { ROUTE_NONE, ROUTE_HEALTH, ROUTE_ENTRY, ROUTE_STATUS, ROUTE_STATS, ROUTE_METRICS };
 enum phase { PHASE_HEADERS, PHASE_BODY, PHASE_IN_STORE, PHASE_STORE_DONE };
@@ -42,7 +43,10 @@ static void count_buffered(struct http_request *request, size_t size)
     request->routes->buffered_size += size;
 }
 
-/* Whether a body of `total` bytes may buffer `more`. Closes stalled connections to make room. */
+/*
+ * Returns whether a body of `total` bytes may buffer `more` bytes. Closes stalled connections if
+ * that is needed to make room.
+ */
 static bool find_room(struct routes *routes, size_t total, size_t more)
 {
     const size_t target =
@@ -134,7 +138,7 @@ static uint64_t max_entry_size(const struct routes *routes)
     return MIN_OF((uint64_t)BACKEND_MAX_ENTRY_SIZE, routes->store.max_size / 2);
 }
 
-/* Refuses a bad request as soon as its headers are in, before its body is read. */
+/* Refuses a bad request as soon as its headers have arrived, before its body is read. */
 static enum MHD_Result take_headers(struct http_request *request, const char *method,
                                     const char *url)
 {
@@ -165,7 +169,10 @@ static enum MHD_Result take_headers(struct http_request *request, const char *me
     return MHD_YES;
 }
 
-/* No response can be sent in the middle of a body, so one that is too long ends the connection. */
+/*
+ * libmicrohttpd cannot respond in the middle of a body, so a body that is too long ends the
+ * connection.
+ */
 static enum MHD_Result take_part(struct http_request *request, const char *method,
                                  struct slice part)
 {
@@ -189,7 +196,10 @@ static void resume(struct store_operation *operation)
     request->routes->on_resumed(request->routes);
 }
 
-/* Prepares a store operation, and suspends the connection. The route runs again once it is done. */
+/*
+ * Prepares a store operation, and suspends the connection. The route runs again when the operation
+ * is done.
+ */
 static void suspend(struct http_request *request,
                     void (*run)(struct store_operation *, struct db *))
 {
@@ -206,7 +216,7 @@ static void write_entry(struct store_operation *operation, struct db *db)
     request->is_stored = entries_put(db, SLICE_OVER(request->key), &entry, clock_wall_ms());
 }
 
-/* The answer waits for the commit, so that an entry that was acknowledged outlives the process. */
+/* The response waits for the commit, so that an acknowledged entry survives a crash. */
 static enum MHD_Result put_entry(struct http_request *request)
 {
     struct routes *routes = request->routes;

@@ -1,4 +1,7 @@
-/* The team server's HTTP routes. They store bytes under keys, and run nothing for a caller. */
+/*
+ * The team server's HTTP routes. They only store and return bytes by key, and never run anything
+ * for a client.
+ */
 #pragma once
 
 #include "cache/store.h"
@@ -8,37 +11,36 @@
 
 #include <microhttpd.h>
 
-/* What all requests share. Embed it in a struct of your own, and set the two callbacks. */
+/* The state that all requests share. Embed it in a struct of your own, and set both callbacks. */
 struct routes {
     struct store store;
     struct tokens tokens;
     struct metrics metrics;
     struct monitor monitor;
     uint64_t started_ms;
-    size_t request_count;                      /* under way */
-    size_t buffered_size;                      /* the bytes of their bodies in memory */
-    void (*on_resumed)(struct routes *routes); /* a suspended connection can go on */
-    /* Closes connections that have stalled, until `buffered_size` is at most `target`, if it can.
-     */
+    size_t request_count;                      /* the requests that are under way */
+    size_t buffered_size;                      /* the bytes that their bodies take in memory */
+    void (*on_resumed)(struct routes *routes); /* a suspended connection can continue */
+    /* Closes stalled connections until `buffered_size` is at most `target`, or none is left. */
     void (*on_memory_short)(struct routes *routes, size_t target);
 };
 
-/* One HTTP request with its response. It begins when its headers are in. */
+/* One HTTP request and its response. A request begins when its headers have arrived. */
 struct http_request;
 
 struct http_request *routes_begin(struct routes *routes, struct MHD_Connection *connection);
 
-/* Called with the headers, with each part of the body, and then with an empty part. */
+/* Call this once for the headers, once for each part of the body, and once with an empty part. */
 enum MHD_Result routes_continue(struct http_request *request, const char *method, const char *url,
                                 struct slice part);
 
-/* The size of the request's body so far, plus that of the response's. */
+/* Returns the size of the request's body so far, plus the size of the response's body. */
 size_t routes_transferred(const struct http_request *request);
 
-/* Whether it has a body in memory, and waits only for its peer to send or receive. */
+/* Returns whether the request holds a body in memory, and is waiting only for its client. */
 bool routes_waits_for_peer(const struct http_request *request);
 
-/* Takes its bodies out of `buffered_size`, since its connection is about to close. */
+/* Subtracts the request's bodies from `buffered_size`, because its connection is about to close. */
 void routes_uncount_memory(struct http_request *request);
 
 void routes_end(struct http_request *request);

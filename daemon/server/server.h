@@ -1,9 +1,9 @@
-/* The team server: libmicrohttpd on libuv's loop, with a deadline on every connection. */
+/* The team server. It runs libmicrohttpd on libuv's loop, and gives every connection a deadline. */
 #pragma once
 
 #include "proto/program/settings.h"
 
-/* Those that are not given are null. */
+/* An option that was not given is null. */
 struct server_options {
     const char *address;
     const char *read_token_file;
@@ -12,5 +12,5 @@ struct server_options {
     const char *tls_key_file;
 };
 
-/* Serves until a signal comes, and returns the exit status. */
+/* Serves until a signal arrives, and returns the exit status. */
 int server_run(const struct server_options *options, struct settings *settings);

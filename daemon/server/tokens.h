@@ -1,4 +1,4 @@
-/* Who may read and write the team server. Only digests of the tokens are kept. */
+/* Decides who may read and write the team server. Only the tokens' digests are kept in memory. */
 #pragma once
 
 #include "cache/sha256.h"
@@ -11,14 +11,17 @@ struct token {
     enum access access;
 };
 
-/* A zero-filled struct has none, and then everyone may write. */
+/* A zero-filled struct has no tokens, and then everyone may read and write. */
 struct tokens {
     VEC_FIELDS(struct token);
 };
 
-/* Adds those in a file, one per line. Returns what is wrong with it, or null. */
+/* Adds the tokens in a file, which has one on each line. Returns what is wrong, or null. */
 const char *tokens_load(struct tokens *tokens, struct arena *arena, const char *path,
                         enum access access);
 
-/* Takes the same time whichever token matches. `offered` may be null. */
+/*
+ * Returns the access that `offered` grants. `offered` may be null. The check takes the same time
+ * whichever token matches.
+ */
 enum access tokens_check(const struct tokens *tokens, const char *offered);

@@ -9,7 +9,9 @@ struct port {
     const char *name; /* HOST:PORT, with the port that was really bound */
 };
 
-/* Binds HOST:PORT without listening yet, or takes systemd's socket. Returns what failed, or null.
+/*
+ * Binds HOST:PORT without listening yet, or takes the socket that systemd passed. Returns what
+ * failed, or null.
  */
 const char *port_bind(struct port *port, struct arena *arena, const char *address);
 void port_close(struct port *port);

@@ -19,10 +19,14 @@
 enum {
     TICK_MS = 1000,
     DRAIN_TICK_MS = 10,
-    REQUEST_MS = 10000,    /* for a request, or for a new connection's first headers */
-    KEEP_ALIVE_MS = 30000, /* from one request's end to the next one's last header */
-    MIN_BYTES_PER_MS = 64, /* a deadline grows by a millisecond for this many bytes of body */
-    STALL_MS = 500,        /* a transfer this long silent is closed if another needs its memory */
+    /* The time allowed for a request, and for the first headers of a new connection. */
+    REQUEST_MS = 10000,
+    /* The time allowed from the end of one request to the last header of the next. */
+    KEEP_ALIVE_MS = 30000,
+    /* A request's deadline moves back by one millisecond for this many bytes of body. */
+    MIN_BYTES_PER_MS = 64,
+    /* A transfer that is silent for this long is closed if another transfer needs its memory. */
+    STALL_MS = 500,
     MAX_CONNECTIONS = 20000,
     SPARE_DESCRIPTORS = 32,
     MAX_PEM_SIZE = 1 << 20,
@@ -35,18 +39,21 @@ struct server {
     struct port port;
     struct MHD_Daemon *http;
     uv_poll_t poll;
-    uv_idle_t idle; /* active while libmicrohttpd has work that no socket will announce */
+    uv_idle_t idle; /* active while libmicrohttpd has work that no socket event will announce */
     uv_timer_t timer;
     struct signals signals;
     struct list peers;
 };
 
-/* A connection with its deadline. libmicrohttpd's own timeout is reset by each byte that moves. */
+/*
+ * A connection and its deadline. The server keeps its own deadline because every byte that moves
+ * resets libmicrohttpd's timeout.
+ */
 struct peer {
     struct list link;
     int fd;
     uint64_t deadline_ms;
-    struct http_request *request; /* or null */
+    struct http_request *request; /* null between requests */
 };
 
 static struct peer *peer_of(struct MHD_Connection *connection)
@@ -123,7 +130,7 @@ static void on_resumed(struct routes *routes)
     uv_idle_start(&CONTAINER_OF(routes, struct server, routes)->idle, on_idle);
 }
 
-/* Asks the kernel, since libmicrohttpd does not tell when a response's bytes were last sent. */
+/* The kernel is asked, because libmicrohttpd does not report when it last sent a byte. */
 static bool has_stalled(const struct peer *peer, uint32_t for_ms)
 {
     struct tcp_info info = {0};
