@@ -16,7 +16,7 @@ struct slice compressor_compress(struct compressor *compressor, struct arena *ar
     char *packed = arena_alloc(arena, room);
     const size_t size =
         ZSTD_compressCCtx(compressor->compressor, packed, room, bytes.data, bytes.size, LEVEL);
-    /* With that much room, only a lack of memory can fail it. */
+    /* The buffer is large enough for any input, so only a lack of memory can cause an error. */
     return (struct slice){mem_check(ZSTD_isError(size) ? NULL : packed), size};
 }
 

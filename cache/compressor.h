@@ -1,4 +1,7 @@
-/* zstd, with its contexts reused. A zero-filled compressor is ready, for one thread at a time. */
+/*
+ * Compresses with zstd, and reuses zstd's contexts. A zero-filled struct is ready for use, by one
+ * thread at a time.
+ */
 #pragma once
 
 #include "proto/base/arena.h"
@@ -11,7 +14,7 @@ struct compressor {
 struct slice compressor_compress(struct compressor *compressor, struct arena *arena,
                                  struct slice bytes);
 
-/* False if `packed` is damaged, or holds more than a module may. */
+/* Returns false if `packed` is damaged, or if it expands to more than a module's size limit. */
 bool compressor_decompress(struct compressor *compressor, struct arena *arena, struct slice packed,
                            struct slice *bytes);
 

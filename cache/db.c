@@ -5,7 +5,7 @@ enum { BUSY_TIMEOUT_MS = 200 };
 static bool check(struct db *db, int code)
 {
     const bool is_ok = code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE;
-    /* An error that means damage is kept, since later errors are likely its consequences. */
+    /* Keep an error that means damage, because later errors are probably caused by that damage. */
     if (!is_ok && !db_is_damaged(db))
         db->error = code;
     return is_ok;
@@ -14,8 +14,9 @@ static bool check(struct db *db, int code)
 bool db_open(struct db *db, const char *path)
 {
     /*
-     * "unix-excl" keeps WAL's index on the heap, so it needs no shared memory from the file
-     * system, and still lets this process read on one connection while it writes on another.
+     * The "unix-excl" VFS keeps the write-ahead log's index on the heap, so it needs no shared
+     * memory from the file system. This process can still read on one connection while it writes on
+     * another.
      */
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     const bool has_exclusive = sqlite3_vfs_find("unix-excl") != NULL;

@@ -1,4 +1,4 @@
-/* One SQLite connection, for one thread at a time. Failures are remembered in the struct. */
+/* One SQLite connection, for one thread at a time. The struct remembers the last error. */
 #pragma once
 
 #include "cache/compressor.h"
@@ -10,8 +10,8 @@
 
 struct db {
     sqlite3 *handle;              /* null while closed */
-    struct table statements;      /* of sqlite3_stmt, by the address of their SQL */
-    int error;                    /* the last failure's code, until someone clears it */
+    struct table statements;      /* prepared statements, by the address of their SQL text */
+    int error;                    /* the last error's SQLite code, until a caller clears it */
     struct compressor compressor; /* for the columns that are stored compressed */
 };
 
@@ -33,43 +33,55 @@ struct db_values {
                         COUNT_OF(((const struct db_value[]){__VA_ARGS__}))})
 #define DB_NO_VALUES ((struct db_values){0})
 
-/* Locks the file against other processes until this one's last connection to it closes. */
+/*
+ * Opens the database. Other processes are locked out of the file until this process has closed its
+ * last connection to it.
+ */
 bool db_open(struct db *db, const char *path);
 void db_close(struct db *db);
 
-/* Closes without writing to the database or removing its write-ahead log. */
+/* Closes the connection without writing to the database or removing its write-ahead log. */
 void db_abandon(struct db *db);
 
-/* The paths of the database and of its write-ahead log. Valid until the connection closes. */
+/*
+ * Return the paths of the database and of its write-ahead log, which are valid until the connection
+ * closes.
+ */
 const char *db_path(const struct db *db);
 const char *db_log_path(const struct db *db);
 
-/* Whether `db->error` means that the file is damaged. See also schema_diagnose(). */
+/* Returns whether `db->error` means that the file is damaged. See also schema_diagnose(). */
 bool db_is_damaged(const struct db *db);
 
-/* Runs statements that take no values. */
+/* Runs one or more statements that have no parameters. */
 bool db_script(struct db *db, const char *sql);
 
-/* Ends the transaction, unless a failure already has. False if its changes were lost. */
+/*
+ * Commits the transaction, unless an error has already ended it. Returns false if the transaction's
+ * changes were lost.
+ */
 bool db_commit(struct db *db);
 
 /*
- * Starts a statement. `sql` must be a constant, since its address names the prepared statement.
- * Returns null on failure, which db_next() and db_finish() accept.
+ * Starts a statement. `sql` must be a constant, because its address is the key of the prepared
+ * statement. Returns null on failure; db_next() and db_finish() accept null.
  */
 sqlite3_stmt *db_query(struct db *db, const char *sql, struct db_values values);
 
-/* Steps to the next row. After the last, or on failure, finishes the statement. */
+/*
+ * Steps to the next row. After the last row, or on an error, finishes the statement and returns
+ * false.
+ */
 bool db_next(struct db *db, sqlite3_stmt *statement);
 
-/* Finishes a statement that has rows left. */
+/* Finishes a statement before all its rows have been read. */
 void db_finish(sqlite3_stmt *statement);
 
 /* Runs one statement to its end, and ignores its rows. */
 bool db_run(struct db *db, const char *sql, struct db_values values);
 
-/* The first column of the first row, or 0. */
+/* Returns the first column of the first row, or 0 if there is no row. */
 int64_t db_integer(struct db *db, const char *sql, struct db_values values);
 
-/* A column of the current row. Valid until the next db_next() or db_finish(). */
+/* Returns a column of the current row, which is valid until the next db_next() or db_finish(). */
 struct slice db_column(sqlite3_stmt *statement, int column);

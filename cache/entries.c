@@ -19,7 +19,7 @@ static struct hash checksum_of(struct slice key, const struct entry *entry,
     wire_put_bytes(&fields, key);
     wire_put_bytes(&fields, SLICE_OVER(record_hash));
     wire_put_bytes(&fields, module_hash);
-    /* Without remote keys, the checksum is that of format 1. */
+    /* For an entry without remote keys, this gives the same checksum as format 1 did. */
     buf_append(&fields, entry->remote_keys);
     const struct hash checksum = hash_of(buf_slice(&fields));
     buf_close(&fields);
@@ -57,7 +57,7 @@ enum entry_status entries_get(struct db *db, struct arena *arena, struct slice k
     return is_valid ? ENTRY_FOUND : ENTRY_DAMAGED;
 }
 
-/* Returns NO_MODULE on failure. */
+/* Reuses the compressed form if the module arrived with one. */
 struct slice entry_pack_module(const struct entry *entry, struct compressor *compressor,
                                struct arena *arena)
 {
@@ -65,6 +65,7 @@ struct slice entry_pack_module(const struct entry *entry, struct compressor *com
                                          : compressor_compress(compressor, arena, entry->module);
 }
 
+/* Returns the id of the module's row, or NO_MODULE on failure. */
 static int64_t put_module(struct db *db, struct slice hash, const struct entry *entry)
 {
     int64_t id = db_integer(db, "SELECT id FROM modules WHERE hash = ?", DB_VALUES(DB_BLOB(hash)));
@@ -159,7 +160,7 @@ uint64_t entries_count(struct db *db)
     return (uint64_t)db_integer(db, "SELECT sum(is_listed) FROM entries", DB_NO_VALUES);
 }
 
-/* The sizes are checked since these queries do not verify checksums. */
+/* The queries that use this condition do not verify checksums, so it checks the keys' sizes. */
 #define IS_SHAREABLE \
     "length(CAST(key AS BLOB)) = 16 AND length(CAST(remote_keys AS BLOB)) IN (32, 64)"
 

@@ -1,22 +1,28 @@
 /*
- * The cache's entries, and the modules that they share. A module is stored once, under the hash of
- * its bytes, which is also its checksum. An entry's checksum covers that hash, its key, its record
- * and its remote keys.
+ * The cache's entries, and the modules that entries share. A module is stored once, under the hash
+ * of its bytes, and that hash is also the module's checksum. An entry's checksum covers the
+ * module's hash and the entry's key, record and remote keys.
  */
 #pragma once
 
 #include "cache/db.h"
 
 struct entry {
-    struct slice record; /* all but the module, such as an encoded result (proto/result.h) */
+    /* Everything except the module, such as an encoded result (proto/result.h). */
+    struct slice record;
     struct slice module; /* may be empty */
-    bool is_listed;      /* reports count it: it is a result, and no intermediate step */
+    /* Reports count the entry, because it is a result and not an intermediate step. */
+    bool is_listed;
     /*
-     * A result's SHA-256 key in a team cache, followed by its marker's if it needs one (see
-     * remote/envelope.h). Empty for other entries, and for results that format 1 stored.
+     * The result's SHA-256 key in a team cache, followed by the key of its marker if it needs one
+     * (see remote/envelope.h). Empty for entries that are not results, and for results that were
+     * stored in format 1.
      */
     struct slice remote_keys;
-    /* The module under zstd, if it came that way, so that it is not compressed again; or empty. */
+    /*
+     * The compressed module, if it arrived compressed, so that it need not be compressed again.
+     * Otherwise empty.
+     */
     struct slice packed_module;
 };
 
@@ -30,27 +36,30 @@ enum entry_status { ENTRY_ABSENT, ENTRY_FOUND, ENTRY_DAMAGED };
 enum entry_status entries_get(struct db *db, struct arena *arena, struct slice key,
                               struct entry *entry);
 
-/* False if the database refused it. */
+/* Stores an entry. Returns false if the database refused it. */
 bool entries_put(struct db *db, struct slice key, const struct entry *entry, uint64_t now_ms);
 
 /* Records a use of the entry, which delays its eviction. */
 void entries_touch(struct db *db, struct slice key, uint64_t now_ms);
 
-/* When the entry was last stored or used; 0 if there is none. */
+/* Returns when the entry was last stored or used, or 0 if there is no such entry. */
 uint64_t entries_last_use_ms(struct db *db, struct slice key);
 
 /* Removes a damaged entry, its module, and the other entries that share that module. */
 void entries_drop_damaged(struct db *db, struct slice key);
 
-/* Removes the least recently used entry, and gives the time of that use. False if none is left. */
+/*
+ * Removes the least recently used entry, and sets `used_ms` to the time of its last use. Returns
+ * false if there is no entry to remove.
+ */
 bool entries_evict(struct db *db, uint64_t *used_ms);
 
 /* Counts the entries that have `is_listed`. */
 uint64_t entries_count(struct db *db);
 
 struct entries_shareable {
-    uint64_t count;             /* of the results that have remote keys */
-    uint64_t without_key_count; /* of those that have none */
+    uint64_t count;             /* the results that have remote keys */
+    uint64_t without_key_count; /* the results that have none */
 };
 
 struct entries_shareable entries_count_shareable(struct db *db);
@@ -65,8 +74,7 @@ struct entry_names {
     VEC_FIELDS(struct entry_name);
 };
 
-/* Up to `limit` of the entries that have remote keys, in the order of their ids, after `after_id`.
- */
+/* Lists up to `limit` entries that have remote keys and an id above `after_id`, in order of id. */
 struct entry_names entries_list_shareable(struct db *db, struct arena *arena, int64_t after_id,
                                           size_t limit);
 
@@ -75,7 +83,7 @@ struct entries_audit {
     uint64_t damaged;
 };
 
-/* Reads every entry, and drops those that are damaged. */
+/* Reads every entry, and removes the damaged ones. */
 struct entries_audit entries_verify(struct db *db);
 
 void entries_clear(struct db *db);

@@ -1,11 +1,11 @@
-/* Tells whether an open database's files are still the ones that its path names. */
+/* Detects when an open database's files have been deleted or replaced by another program. */
 #pragma once
 
 #include "cache/db.h"
 #include "proto/platform/file.h"
 
 struct db_files {
-    struct stamp database; /* as this process last left it */
+    struct stamp database; /* the file's state after this process last wrote it */
     struct file_id log;    /* the write-ahead log */
 };
 
@@ -17,11 +17,11 @@ enum db_files_state {
 
 struct db_files db_files_of(const struct db *db);
 
-/* Call it after writing, so that the change is not taken for another program's. */
+/* Call this after each write, so that the write is not mistaken for another program's change. */
 void db_files_note_write(struct db_files *files, const struct db *db);
 
-/* Call it only while no thread is writing through `db`. */
+/* Call this only while no thread is writing through `db`. */
 enum db_files_state db_files_check(const struct db_files *files, const struct db *db);
 
-/* Removes our write-ahead log, which would damage the database that replaced ours. */
+/* Removes the old database's write-ahead log, which would damage the database that replaced it. */
 void db_files_remove_log(const struct db_files *files, const struct db *db);

@@ -88,7 +88,7 @@ struct misses history_misses_before(struct db *db, struct arena *arena, const st
 void history_forget(struct db *db, uint64_t before_ms)
 {
     db_run(db, "DELETE FROM failures WHERE last < ?", DB_VALUES(DB_INT(before_ms)));
-    /* Ids follow time, so this stops at the first miss that stays, and needs no index. */
+    /* Ids grow with time, so the search stops at the first miss to keep, and needs no index. */
     db_run(db,
            "DELETE FROM misses WHERE id < ifnull((SELECT id FROM misses WHERE time >= ?1"
            " ORDER BY id LIMIT 1), ?2)",

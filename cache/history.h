@@ -1,4 +1,4 @@
-/* The failures, misses and counters that are stored for reports. No result depends on them. */
+/* The failures, misses and counters that are stored for reports. No compile depends on them. */
 #pragma once
 
 #include "cache/entries.h"
@@ -39,18 +39,21 @@ struct counters {
     VEC_FIELDS(struct counter);
 };
 
-/* Adds one occurrence, at `last_ms`. */
+/* Records one occurrence of the failure, at the time `last_ms`. */
 void history_add_failure(struct db *db, const struct failure *failure);
 
 void history_add_miss(struct db *db, const struct miss *miss);
 
-/* These return the latest first. history_misses_before() gives only misses of the same name. */
+/*
+ * These functions return the latest rows first. history_misses_before() returns only the misses
+ * that have the same `name` as `later`.
+ */
 struct failures history_failures(struct db *db, struct arena *arena, uint32_t limit);
 struct misses history_misses(struct db *db, struct arena *arena, int64_t below_id, uint32_t limit);
 struct misses history_misses_before(struct db *db, struct arena *arena, const struct miss *later,
                                     uint32_t limit);
 
-/* Removes the failures and misses from before that time. */
+/* Removes the failures and misses that are older than `before_ms`. */
 void history_forget(struct db *db, uint64_t before_ms);
 
 struct counters history_counters(struct db *db, struct arena *arena);

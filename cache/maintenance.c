@@ -9,8 +9,9 @@
 
 enum {
     MAX_LOG_SIZE = 1 << 20,
-    LOG_DIVISOR = 32,      /* the write-ahead log may take the size limit divided by this */
-    HEADROOM_DIVISOR = 32, /* eviction frees that much extra, so that not every write evicts */
+    LOG_DIVISOR = 32, /* the write-ahead log may take the size limit divided by this */
+    /* Eviction frees an extra part of the limit, so that not every write has to evict. */
+    HEADROOM_DIVISOR = 32,
     EVICTIONS_PER_COMMIT = 2000,
     DAMAGED_KEPT_MS = 7 * 24 * 3600 * 1000,
 };
@@ -25,7 +26,7 @@ static const char *damaged_path(struct arena *arena, struct db *db)
     return arena_printf(arena, "%s" DAMAGED_SUFFIX, db_path(db));
 }
 
-/* Removes the copy of a damaged database, if it is old or larger than `room`. */
+/* Removes the damaged database that was set aside, if it is old or is larger than `room`. */
 static void trim_damaged(struct db *db, uint64_t room)
 {
     struct arena arena = {0};
@@ -54,14 +55,20 @@ static void checkpoint(struct db *db)
     db_run(db, "PRAGMA wal_checkpoint(TRUNCATE)", DB_NO_VALUES);
 }
 
-/* Evicts towards `target` bytes, in one transaction. Returns whether there is more to evict. */
+/*
+ * Evicts some entries towards `target` bytes, in one transaction. Returns whether more entries must
+ * be evicted.
+ */
 static bool evict_some(struct db *db, uint64_t target)
 {
     if (!db_script(db, "BEGIN"))
         return false;
     bool more = true;
     for (size_t i = 0; more && i < EVICTIONS_PER_COMMIT; i++) {
-        /* History older than the evicted entry goes too, and all of it once no entry is left. */
+        /*
+         * Also remove the history that is older than the evicted entry, and all history once no
+         * entry is left.
+         */
         uint64_t used_ms = INT64_MAX;
         more = entries_evict(db, &used_ms);
         history_forget(db, used_ms);

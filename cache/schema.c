@@ -2,7 +2,7 @@
 
 enum { APPLICATION_ID = 0x73686472 }; /* "shdr" */
 
-/* Element N takes a database from format N to N + 1. A released element never changes. */
+/* Element N migrates a database from format N to N + 1. A released element must never change. */
 static const char *const migrations[] = {
     "CREATE TABLE modules (id INTEGER PRIMARY KEY, hash BLOB NOT NULL UNIQUE,"
     "  packed BLOB NOT NULL);"
@@ -20,7 +20,10 @@ static const char *const migrations[] = {
     "ALTER TABLE entries ADD COLUMN remote_keys BLOB NOT NULL DEFAULT x'';",
 };
 
-/* auto_vacuum is ignored unless it comes before WAL. Debian's default secure_delete is slow. */
+/*
+ * SQLite ignores auto_vacuum unless it is set before WAL mode. Debian turns secure_delete on by
+ * default, which is slow.
+ */
 static const char settings[] = "PRAGMA auto_vacuum = INCREMENTAL;"
                                "PRAGMA journal_mode = WAL;"
                                "PRAGMA secure_delete = OFF;"
@@ -48,7 +51,7 @@ static bool lacks_definition(struct db *db, struct slice definition)
     const int64_t count =
         db_integer(db, "SELECT count(*) FROM sqlite_master WHERE sql = CAST(? AS TEXT)",
                    DB_VALUES(DB_BLOB(definition)));
-    /* This query gives a plain error only if the file's header is not understood. */
+    /* This query fails with a plain SQLITE_ERROR only if SQLite cannot read the file's header. */
     return count == 0 && (db->error == SQLITE_OK || db->error == SQLITE_ERROR || db_is_damaged(db));
 }
 
@@ -75,7 +78,9 @@ void schema_diagnose(struct db *db)
 
 enum schema_status schema_prepare(struct db *db)
 {
-    /* Until the format is known to be ours, not even closing may write to the file. */
+    /*
+     * Until the format is known to be supported, nothing may write to the file, not even a close.
+     */
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     const int64_t format = db_integer(db, "PRAGMA user_version", DB_NO_VALUES);
     const int64_t application = db_integer(db, "PRAGMA application_id", DB_NO_VALUES);
@@ -85,7 +90,7 @@ enum schema_status schema_prepare(struct db *db)
         if ((size_t)format > COUNT_OF(migrations))
             return SCHEMA_NEWER;
         sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
-        /* A new file has nothing to lose, and its ten syncs would delay the first compile. */
+        /* A new file has no data to lose, and its ten syncs would delay the first compile. */
         if (db_script(db, format == 0 ? "PRAGMA synchronous = OFF" : usual_syncs) &&
             db_script(db, settings) && migrate(db, (size_t)format) && db_script(db, usual_syncs))
             return SCHEMA_READY;

@@ -1,4 +1,4 @@
-/* The database's format. docs/formats.md describes it. */
+/* Creates, migrates and checks the database's tables. docs/formats.md describes the format. */
 #pragma once
 
 #include "cache/db.h"
@@ -11,5 +11,8 @@ enum schema_status schema_prepare(struct db *db);
 /* Marks the connection as damaged if a table or an index is missing or altered. */
 void schema_check(struct db *db);
 
-/* After a plain SQLITE_ERROR, which has many causes, runs schema_check() to rule out damage. */
+/*
+ * A plain SQLITE_ERROR has many causes. After one, this runs schema_check() to find out whether the
+ * database is damaged.
+ */
 void schema_diagnose(struct db *db);

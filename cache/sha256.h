@@ -1,4 +1,7 @@
-/* SHA-256, for whatever one machine takes from another: XXH3 does not resist crafted input. */
+/*
+ * SHA-256, which is the hash for everything that one machine takes from another, because XXH3 does
+ * not resist crafted input.
+ */
 #pragma once
 
 #include "proto/base/slice.h"
@@ -9,5 +12,8 @@ struct sha256 {
 
 struct sha256 sha256_of(struct slice bytes);
 
-/* Returns 0 or an errno value. It needs no memory for the whole file, and so takes half as long. */
+/*
+ * Hashes a file, and returns 0 or an errno value. It does not read the whole file into memory,
+ * which makes it twice as fast as doing so.
+ */
 int sha256_of_file(const char *path, struct sha256 *digest);

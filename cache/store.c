@@ -15,8 +15,9 @@ enum {
     COMPACT_WHEN_IDLE_MS = 1000,
     REOPEN_INTERVAL_MS = 5000,
     CHECK_INTERVAL_MS = 100,
-    TRANSACTION_DIVISOR = 16,   /* a transaction writes about the size limit divided by this */
-    EARLY_BATCH_SIZE = 1 << 20, /* unwritten bytes at which a batch starts without delay */
+    TRANSACTION_DIVISOR = 16, /* a transaction writes about the size limit divided by this */
+    /* With this many unwritten bytes, a batch starts without the usual delay. */
+    EARLY_BATCH_SIZE = 1 << 20,
     MAX_UNWRITTEN_SIZE = 32 << 20,
 };
 
@@ -83,7 +84,7 @@ static void set_aside(struct store *store)
     close_database(store);
     file_remove(arena_printf(&arena, "%s-wal", store->path));
     file_rename(store->path, aside);
-    file_set_time(aside, clock_wall_ms() / 1000); /* its age counts from now */
+    file_set_time(aside, clock_wall_ms() / 1000); /* its age is counted from now */
     arena_close(&arena);
 }
 
@@ -97,7 +98,10 @@ static void open_database(struct store *store)
         set_problem(store, "the database is damaged, and cannot be set aside", "");
 }
 
-/* A replaced file can look like a damaged one, so after damage the files are checked at once. */
+/*
+ * A replaced file can look like a damaged one, so after an error that means damage, the files are
+ * checked at once.
+ */
 static bool has_lost_files(struct store *store, bool is_damaged)
 {
     const uint64_t now_ms = uv_now(store->timer.loop);
@@ -135,8 +139,9 @@ static struct store_operation *operation_of(struct list *link)
 }
 
 /*
- * Commits writes from `first` on, and returns the first one that it did not take. The files grow
- * by all that a transaction writes, so it is limited to a fraction of the store's size.
+ * Commits the writes from `first` on, and returns the first write that it left for the next
+ * transaction. The files grow by everything that a transaction writes, so each transaction is
+ * limited to a fraction of the store's size.
  */
 static struct list *run_transaction(struct db *db, const struct store_batch *batch,
                                     struct list *first)
@@ -150,7 +155,7 @@ static struct list *run_transaction(struct db *db, const struct store_batch *bat
         module_size += operation_of(end)->module_size;
         end = end->next;
     }
-    /* A smaller transaction fits in the headroom that the last eviction left. */
+    /* A smaller transaction needs no eviction, because it fits in the last eviction's headroom. */
     if (record_size > batch->max_size / TRANSACTION_DIVISOR / 2)
         maintenance_make_room(db, batch->max_size, record_size);
     if (!db_script(db, "BEGIN"))

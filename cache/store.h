@@ -1,9 +1,10 @@
 /*
- * The local cache, as an event loop uses it. Reads are synchronous, on the loop's thread. Writes
- * are queued, and another thread compresses and commits them in batches, so no reply waits for one.
+ * The local cache, for use from an event loop. Reads are synchronous, and run on the loop's thread.
+ * Writes are queued, and a writing thread compresses and commits them in batches, so that no reply
+ * waits for a write.
  *
  * If the database cannot be used, every call still works: nothing is found or kept, and `problem`
- * says why. If the file is deleted or replaced, the store opens whatever its path then names.
+ * says why. If the file is deleted or replaced, the store opens the file that is then at its path.
  */
 #pragma once
 
@@ -19,32 +20,35 @@ struct store_operation;
 struct store_operation {
     /* Runs on the writing thread. It is skipped if the database is not open. */
     void (*run)(struct store_operation *operation, struct db *db);
-    /* Runs afterwards, on the loop. It may free the operation. */
+    /* Runs afterwards, on the loop's thread. It may free the operation. */
     void (*done)(struct store_operation *operation);
-    size_t record_size; /* the bytes of record that a write adds; 0 if they are few */
-    size_t module_size; /* the bytes of module, before compression */
-    bool is_committed;  /* set for a write, before `done` */
+    size_t record_size; /* the bytes of record that a write adds, or 0 if negligible */
+    size_t module_size; /* the bytes of module that it adds, before compression */
+    bool is_committed;  /* whether a write was committed; set before `done` runs */
     struct list link;
 };
 
-/* The operations that the writing thread runs in one go. */
+/* The operations that the writing thread runs together. */
 struct store_batch {
     struct list writes;  /* run in transactions */
     struct list queries; /* run after the writes are committed */
     uint64_t max_size;
-    bool compacts;   /* it also returns free pages to the file system */
-    bool is_awaited; /* someone waits for one of the writes */
+    bool compacts;   /* the batch also returns free pages to the file system */
+    bool is_awaited; /* a caller is waiting for one of the writes */
 };
 
 struct store {
     const char *path; /* null for a store that never opens */
     uint64_t max_size;
-    char problem[160]; /* why it is not open or not writing; empty if all is well */
-    /* Optional. While it returns false, another process has the path, so it is not reopened. */
+    char problem[160]; /* why the store is not open or not writing, or empty */
+    /*
+     * Optional. While this returns false, another process owns the path, and the store does not
+     * reopen it.
+     */
     bool (*owns_path)(struct store *store);
 
     struct db reader; /* the loop's connection */
-    struct db writer; /* the writing thread's, while `is_writing` */
+    struct db writer; /* the writing thread's connection, while `is_writing` */
     struct db_files files;
     uint64_t check_at_ms; /* when a read next checks that the files were not replaced */
     uint64_t reopen_at_ms;
@@ -60,10 +64,12 @@ struct store {
     uv_work_t work;
 };
 
-/* Borrows `path`. */
+/* Opens the store. Borrows `path` until the store has closed. */
 void store_init(struct store *store, uv_loop_t *loop, const char *path, uint64_t max_size);
 
-/* Finishes the writes, and then closes. Run the loop until it ends before freeing the struct. */
+/*
+ * Finishes the queued writes, and then closes. Run the loop to its end before freeing the struct.
+ */
 void store_close(struct store *store);
 
 bool store_is_open(const struct store *store);
@@ -71,10 +77,13 @@ bool store_is_open(const struct store *store);
 /* Finds an entry, and records its use. A damaged entry is not found, and is removed. */
 bool store_get(struct store *store, struct arena *arena, struct slice key, struct entry *entry);
 
-/* Like store_get(), but does not count as a use, so it leaves the order of eviction as it is. */
+/* Like store_get(), but does not record a use, so the order of eviction does not change. */
 bool store_peek(struct store *store, struct arena *arena, struct slice key, struct entry *entry);
 
-/* Copies its arguments. False if the store is closed, or too far behind to take more bytes. */
+/*
+ * Queues a copy of the entry. Returns false if the store is closed, or if too many bytes are
+ * already waiting to be written.
+ */
 bool store_put(struct store *store, struct slice key, const struct entry *entry);
 
 /* Runs `operation` within a transaction of the next batch. */

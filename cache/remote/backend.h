@@ -1,6 +1,6 @@
 /*
- * A back end is one blocking connection to a team cache's storage, for one thread. To add a kind
- * of storage, put a file in backends/, and add its line to proto/remote_schemes.h.
+ * A back end is one blocking connection to a team cache's storage, for use by one thread. To add a
+ * kind of storage, put a file in backends/, and add a line for it to proto/remote_schemes.h.
  */
 #pragma once
 
@@ -19,7 +19,7 @@ enum {
 enum backend_status {
     BACKEND_DONE,
     BACKEND_ABSENT,
-    BACKEND_DENIED, /* absent or forbidden: S3 gives one answer for both */
+    BACKEND_DENIED, /* absent or forbidden; S3 gives the same answer for both */
     BACKEND_FAILED,
 };
 
@@ -27,19 +27,23 @@ enum backend_status {
 struct backend_call {
     struct arena *arena;
     const char *name;  /* the key, in hexadecimal */
-    struct slice body; /* what to put, or what was got */
-    const char *cause; /* why it failed. Reports count failures by this text, and print it. */
+    struct slice body; /* the bytes to store, or the bytes that were fetched */
+    /* Why the operation failed. Reports print this text, and count failures by it. */
+    const char *cause;
 };
 
 struct backend {
     enum backend_status (*get)(struct backend *backend, struct backend_call *call);
     enum backend_status (*put)(struct backend *backend, struct backend_call *call);
-    /* Like `get`, without the body. If it is null, entries are sent without asking. */
+    /* Like `get`, but fetches no body. If this is null, entries are uploaded without asking. */
     enum backend_status (*has)(struct backend *backend, struct backend_call *call);
     void (*close)(struct backend *backend); /* may be null */
 };
 
-/* Does not connect yet, and borrows its arguments. `is_stopping` asks to cut an operation short. */
+/*
+ * Creates a back end without connecting yet, and borrows both arguments. When `is_stopping` becomes
+ * true, the back end should cut its current operation short.
+ */
 typedef struct backend *backend_new_fn(const struct remote_config *config,
                                        const atomic_bool *is_stopping);
 
@@ -47,9 +51,12 @@ typedef struct backend *backend_new_fn(const struct remote_config *config,
 /* NOLINTNEXTLINE(readability-redundant-declaration): several schemes share a back end */
 REMOTE_SCHEMES(BACKEND_DECLARE)
 
-/* Chooses by the URL's scheme. If this build has no such back end, every operation fails. */
+/*
+ * Creates the back end for the URL's scheme. If this build lacks that back end, every operation of
+ * the result fails.
+ */
 backend_new_fn backend_new;
 
-/* Set up and release the back ends' libraries, while no back end exists. */
+/* Set up and release the back ends' libraries. Call these only while no back end exists. */
 void backends_init(void);
 void backends_close(void);

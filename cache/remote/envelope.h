@@ -1,11 +1,12 @@
 /*
- * An envelope is an entry as a team cache holds it: with its key and a checksum.
+ * An envelope is the form in which a team cache holds an entry: with its key and a checksum.
  *
  *   envelope ::= "shaderd" u8(format = 1) key[32] checksum[32] body
  *   body     ::= bytes(record) bytes(module, compressed with zstd)
  *
- * The checksum is the body's SHA-256. An entry with an empty record is a marker. It lies under a
- * plain key, and says that the result shows paths, so it is under the spelled key (proto/key.h).
+ * The checksum is the SHA-256 of the body. An entry with an empty record is a marker. A marker is
+ * stored under a plain key. It says that the result shows paths, and is therefore stored under the
+ * spelled key instead (see proto/key.h).
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* Counts the errors of a remote's downloads or uploads, and decides when to back off from it. */
+/* Counts the errors of a remote's downloads or uploads, and decides when to back off. */
 #pragma once
 
 #include <stdbool.h>
@@ -12,7 +12,7 @@ struct health {
     char last_error[128];
 };
 
-/* Called for each failed transfer, each finished upload, and each read that was denied. */
+/* Callbacks for each failed transfer, each finished upload and each denied read. */
 struct remote_observer {
     void (*on_error)(struct remote_observer *observer, const char *cause);
     void (*on_upload)(struct remote_observer *observer);
@@ -21,7 +21,10 @@ struct remote_observer {
 
 void health_note_success(struct health *health);
 
-/* A few errors in a row start a back-off, whose length doubles for as long as they go on. */
+/*
+ * Counts an error. After a few errors in a row, the remote is left alone for a delay that doubles
+ * for as long as the errors continue.
+ */
 void health_note_error(struct health *health, const char *cause, uint64_t now_ms);
 
 bool health_is_backing_off(const struct health *health, uint64_t now_ms);

@@ -5,9 +5,10 @@
 #include <stdlib.h>
 
 enum {
-    FAST_LATENCY_MS = 10, /* a slower remote defers compiles only while hits stream in */
+    /* A slower remote defers compiles only while its hits arrive in a steady stream. */
+    FAST_LATENCY_MS = 10,
     MIN_DEFERRAL_MS = 5,
-    STREAM_GAP_MS = 15, /* hits that come closer together than this are faster than compiling */
+    STREAM_GAP_MS = 15, /* Hits that arrive closer together than this are faster than compiling. */
 };
 
 static const double MIN_HIT_RATE = 0.5;
@@ -16,13 +17,13 @@ static const double WEIGHT_OF_LATEST = 0.1;
 struct download {
     struct transfer transfer;
     struct lookups *lookups;
-    struct lookup *lookup; /* null once cancelled */
+    struct lookup *lookup; /* null once the look-up is cancelled */
     atomic_bool is_cancelled;
     struct list deferring_link;
     uint64_t started_ms;
     struct remote_keys keys;
 
-    /* Written by the transfer's thread, and read once it is done. */
+    /* The transfer's thread writes these members, and the loop reads them when it is done. */
     struct arena arena;
     bool has_run;
     bool is_spelled;
@@ -121,7 +122,7 @@ static bool is_worth_waiting(const struct lookups *lookups, const struct downloa
 
 bool lookups_tick(struct lookups *lookups)
 {
-    /* A late answer lowers the hit rate like a miss, but only once for each tick. */
+    /* A late answer lowers the hit rate as a miss does, but at most once in each tick. */
     bool has_counted = false;
     while (!list_is_empty(&lookups->deferring)) {
         struct download *oldest =
@@ -140,7 +141,7 @@ bool lookups_tick(struct lookups *lookups)
 void lookups_init(struct lookups *lookups, const struct lookup_driver *driver,
                   struct remote_observer *observer)
 {
-    /* Until it has answered, a remote is assumed to be fast and to hit. */
+    /* Until a remote has answered, assume that it is fast and that it hits. */
     *lookups = (struct lookups){
         .driver = driver, .observer = observer, .hit_rate = 1, .latency_ms = FAST_LATENCY_MS};
     list_init(&lookups->deferring);

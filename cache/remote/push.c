@@ -15,7 +15,10 @@ static void on_upload_end(struct upload_waiter *waiter, enum upload_outcome outc
                           const char *cause)
 {
     struct push *push = CONTAINER_OF(waiter, struct push, waiter);
-    /* The uploads that are dropped after errors end first, and only the errors say why. */
+    /*
+     * Uploads that were dropped because of errors are the first to end. Their own cause does not
+     * say what went wrong, so report the last error instead.
+     */
     const struct health *health = &push->remote->pusher.health;
     if (push->counts[outcome]++ == 0 && outcome == UPLOAD_FAILED)
         snprintf(push->cause, sizeof push->cause, "%s",
@@ -46,7 +49,7 @@ static void offer_page(struct store_operation *operation)
         end_push(push);
         return;
     }
-    /* Someone waits for a push, so it neither waits out a back-off nor inherits earlier errors. */
+    /* A user is waiting for the push, so forget earlier errors and any backoff. */
     pusher->health = (struct health){0};
     uploader_flush(pusher);
     for (size_t i = 0; i < page->count; i++)

@@ -1,6 +1,6 @@
 /*
- * Uploads the local results that a team cache lacks. One push covers one page of the store, so
- * that memory stays bounded, and its client can show progress or give up between pages.
+ * Uploads the local results that a team cache lacks. One push covers one page of the store, so that
+ * memory use is bounded, and so that the client can show progress or give up between pages.
  */
 #pragma once
 
@@ -10,12 +10,17 @@
 struct push {
     struct store *store;
     struct remote *remote;
-    uint32_t position; /* 0 for the first page. Set to where the next begins, or to 0 at the end. */
-    void (*on_end)(struct push *push); /* never within push_start(); it may free the push */
+    /*
+     * Pass 0 for the first page. The push sets it to the start of the next page, or to 0 after the
+     * last page.
+     */
+    uint32_t position;
+    /* Never called from within push_start(). It may free the push. */
+    void (*on_end)(struct push *push);
 
-    struct entries_shareable totals; /* of the whole store; set for the first page only */
+    struct entries_shareable totals; /* for the whole store; set only for the first page */
     uint64_t counts[UPLOAD_OUTCOME_COUNT];
-    char cause[128]; /* of the first failure; empty if there was none */
+    char cause[128]; /* the cause of the first failure, or empty */
 
     struct arena arena;
     struct entry_names page;

@@ -59,7 +59,7 @@ static bool parse_address(struct arena *arena, const struct redis_login *login,
 }
 
 #if HAS_REDIS_TLS
-/* hiredis's own TLS context would accept a certificate for any host. */
+/* Sets TLS up directly, because hiredis's own TLS context accepts a certificate for any host. */
 static const char *start_tls(struct arena *arena, redisContext *context, const char *host,
                              const char *ca_file)
 {

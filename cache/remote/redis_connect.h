@@ -11,11 +11,16 @@ struct redis_login {
     const char *ca_file;  /* the certificates to trust under TLS; null for the system's */
 };
 
-/* Blocks, and may run on any thread. Returns null and sets `cause`, which holds no secret. */
+/*
+ * Blocks until it is logged in, and may run on any thread. On failure, returns null and sets
+ * `cause`, which never contains a secret.
+ */
 redisContext *redis_connect(struct arena *arena, const struct redis_login *login,
                             int connect_timeout_ms, int reply_timeout_ms, const char **cause);
 
-/* Gives only the error's code, because its text may repeat the command, with a password. */
+/*
+ * Describes an error by its code alone, because the full text may repeat a command with a password.
+ */
 const char *redis_describe_error(struct arena *arena, const redisReply *reply);
 
 /*

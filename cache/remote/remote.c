@@ -50,7 +50,7 @@ void remotes_init(struct remotes *remotes, uv_loop_t *loop, struct remote_observ
 static void close_remote(struct remotes *remotes, struct remote *remote)
 {
     remote->lookups.is_closing = true;
-    /* All transfers are cut short before any is waited for. */
+    /* Tell all transfers to stop before waiting for any, so that they stop in parallel. */
     remote->uploader.pool.is_stopping = true;
     transfer_pool_close(&remote->downloads);
     uv_close((uv_handle_t *)&remote->lookup_timer, NULL);

@@ -1,4 +1,7 @@
-/* A remote is a team cache with one set of credentials. Each client's settings choose its own. */
+/*
+ * A remote is a team cache together with one set of credentials. Each client's settings choose that
+ * client's remote.
+ */
 #pragma once
 
 #include "cache/remote/lookup.h"
@@ -12,7 +15,8 @@ struct remote {
     struct transfer_pool downloads;
     uv_timer_t lookup_timer;
     struct uploader uploader;
-    struct uploader pusher; /* for push.h, which must not wait while `uploader` backs off */
+    /* A separate uploader for push.h, because a push must not wait while `uploader` backs off. */
+    struct uploader pusher;
     size_t user_count;
     uint64_t closed_ms;
     struct list link;
@@ -28,14 +32,20 @@ struct remotes {
 
 void remotes_init(struct remotes *remotes, uv_loop_t *loop, struct remote_observer *observer);
 
-/* Null if `config` names none. Retain the result: as credentials rotate, unused remotes close. */
+/*
+ * Returns the remote that `config` names, or null if it names none. Retain the result, because
+ * remotes that nobody uses are closed as credentials change.
+ */
 struct remote *remotes_get(struct remotes *remotes, const struct remote_config *config);
 
-/* These accept null. */
+/* Both functions accept null. */
 struct remote *remote_retain(struct remote *remote);
 void remote_release(struct remote *remote);
 
-/* For shutdown: see uploader_flush(). Call it until it returns true, for uploader_is_done(). */
+/*
+ * Flushes every uploader at shutdown (see uploader_flush()). Returns whether all of them are done,
+ * so call it repeatedly until it returns true.
+ */
 bool remotes_flush(struct remotes *remotes);
 
 /* Stops the threads. Once the loop has ended, call remotes_free(). */

@@ -1,6 +1,7 @@
 /*
- * Threads that run uploads or downloads, each with a back end of its own. They start as they are
- * needed. Call these functions on the loop's thread, where the `done` callbacks run too.
+ * A pool of threads that run uploads or downloads, each thread with a back end of its own. Threads
+ * start when they are needed. Call these functions on the loop's thread, where the `done` callbacks
+ * also run.
  */
 #pragma once
 
@@ -12,9 +13,10 @@
 enum { TRANSFER_POOL_MAX_THREADS = 16 };
 
 struct transfer {
-    void (*run)(struct transfer *transfer, struct backend *backend); /* on one of the threads */
-    void (*done)(struct transfer *transfer);                         /* also if it never ran */
-    uint64_t duration_us;                                            /* of `run` */
+    /* runs on one of the pool's threads */
+    void (*run)(struct transfer *transfer, struct backend *backend);
+    void (*done)(struct transfer *transfer); /* runs even if `run` never did */
+    uint64_t duration_us;                    /* how long `run` took */
     struct list link;
 };
 
@@ -27,7 +29,7 @@ struct transfer_pool {
     uv_async_t async;
     atomic_bool is_stopping;
 
-    uv_mutex_t mutex; /* guards what follows */
+    uv_mutex_t mutex; /* guards the members below */
     uv_cond_t has_work;
     struct list waiting;
     struct list finished;
@@ -37,16 +39,16 @@ struct transfer_pool {
 void transfer_pool_init(struct transfer_pool *pool, uv_loop_t *loop,
                         const struct remote_config *config, size_t max_threads);
 
-/* Cuts running transfers short, drops the rest, and waits for the threads. */
+/* Cuts the running transfers short, drops the waiting ones, and joins the threads. */
 void transfer_pool_close(struct transfer_pool *pool);
 
-/* `done` never runs within this call. */
+/* Queues a transfer. Its `done` never runs from within this call. */
 void transfer_pool_submit(struct transfer_pool *pool, struct transfer *transfer);
 
-/* The same, but ahead of the transfers that are waiting. */
+/* Like transfer_pool_submit(), but puts the transfer ahead of those that are waiting. */
 void transfer_pool_submit_first(struct transfer_pool *pool, struct transfer *transfer);
 
-/* While a pool is paused, it starts no transfer. */
+/* Pauses or resumes the pool. A paused pool starts no transfer. */
 void transfer_pool_pause(struct transfer_pool *pool, bool is_paused);
 
 /* Finishes the transfers that have not started, without running them. */

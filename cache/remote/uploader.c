@@ -17,11 +17,11 @@ enum {
 struct upload {
     struct transfer transfer;
     struct uploader *uploader;
-    struct upload_waiter *waiter; /* or null */
-    struct sha256 keys[2];        /* the entry's, and perhaps its marker's */
+    struct upload_waiter *waiter; /* may be null */
+    struct sha256 keys[2];        /* the entry's key, and its marker's key if it has one */
     size_t key_count;
     bool is_missing[2];  /* whether the remote may still lack each key */
-    struct store *store; /* that holds the entry; null once `entry` is set */
+    struct store *store; /* the store that holds the entry; null once `entry` is set */
     struct hash local_key;
     struct entry entry;
     struct arena arena;
@@ -30,7 +30,7 @@ struct upload {
     bool is_erasure;
     atomic_bool is_withdrawn; /* its key has been erased, so the entry must not be sent */
 
-    /* What the last run on a thread did. */
+    /* The outcome of the last run on a thread. */
     bool has_run;
     unsigned sent_count;
     const char *cause;
@@ -48,7 +48,10 @@ static size_t held_size(const struct upload *upload)
                : sizeof *upload + upload->entry.record.size + upload->entry.module.size;
 }
 
-/* Asks for one key while the entry is still in the store, and sends it once the entry is held. */
+/*
+ * Handles one key. While the entry is still only in the store, this asks whether the remote has the
+ * key. Once the entry has been read, this sends it.
+ */
 static void transfer_key(struct upload *upload, struct backend *backend, size_t index)
 {
     static const struct entry marker = {0};
@@ -98,7 +101,7 @@ static void finish(struct upload *upload, enum upload_outcome outcome)
     free(upload);
 }
 
-/* A flushing uploader that has backed off stays paused, so a transfer would wait for ever. */
+/* An uploader that backs off while flushing stays paused, so a new transfer would wait for ever. */
 static bool has_given_up(const struct uploader *uploader)
 {
     return uploader->pool.is_stopping || (uploader->is_flushing && uploader->pool.is_paused);
@@ -135,7 +138,10 @@ static void retry_or_fail(struct uploader *uploader, struct upload *upload)
         finish(upload, UPLOAD_FAILED);
 }
 
-/* The entry is read only now, and goes ahead of the queue, so that few are in memory at a time. */
+/*
+ * The entry is read only now, and its upload goes ahead of the queue, so that few entries are in
+ * memory at a time.
+ */
 static void send_from_store(struct uploader *uploader, struct upload *upload)
 {
     if (has_given_up(uploader)) {
@@ -225,7 +231,10 @@ void uploader_close(struct uploader *uploader)
     uv_close((uv_handle_t *)&uploader->resume_timer, NULL);
 }
 
-/* Returns whether the keys are new. Forgetting all of them now and then only costs questions. */
+/*
+ * Remembers the keys, and returns whether they are new. The set is emptied when it is full, which
+ * only means that the remote is asked about some keys again.
+ */
 static bool remember(struct uploader *uploader, struct slice remote_keys)
 {
     if (uploader->known.count >= MAX_KNOWN_COUNT)

@@ -21,13 +21,13 @@ struct http {
     struct buf response;
 };
 
-/* One HTTP request and its answer. A call that is redirected takes several. */
+/* One HTTP request and its response. An operation that is redirected makes several requests. */
 struct http_request {
     const char *url;
     struct strings headers;
     long timeout_ms;
-    long status;          /* 0 if there was no answer */
-    const char *location; /* where the answer redirects to, or null */
+    long status;          /* 0 if there was no response */
+    const char *location; /* the URL that the response redirects to, or null */
 };
 
 static size_t on_data(char *data, size_t size, size_t count, void *context)
@@ -52,7 +52,10 @@ static bool is_https(const char *url)
     return text_starts_any_case(url, "https:");
 }
 
-/* The request to the configured URL. It alone carries credentials: redirected ones do not. */
+/*
+ * Builds the request to the configured URL. Only this request carries credentials; a request that
+ * follows a redirect does not.
+ */
 static struct http_request first_request(struct http *http, struct backend_call *call,
                                          long timeout_ms)
 {
@@ -79,7 +82,7 @@ static void set_destination(CURL *curl, const struct remote_config *config, cons
 #else
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
 #endif
-    /* An empty text keeps libcurl from reading the daemon's own environment. */
+    /* An empty string stops libcurl from reading proxies from the daemon's own environment. */
     const char *proxy = is_https(url) ? config->https_proxy : config->http_proxy;
     curl_easy_setopt(curl, CURLOPT_PROXY, proxy != NULL ? proxy : "");
     curl_easy_setopt(curl, CURLOPT_NOPROXY, config->no_proxy != NULL ? config->no_proxy : "");
@@ -88,7 +91,7 @@ static void set_destination(CURL *curl, const struct remote_config *config, cons
     curl_easy_setopt(curl, CURLOPT_PROXY_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
     if (config->ca_file != NULL) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, config->ca_file);
-        /* libcurl has a default folder of authorities too, beside its default file. */
+        /* libcurl also has a default folder of authorities, which must not be trusted either. */
         curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
     }
 }
@@ -108,7 +111,10 @@ static void set_options(struct http *http, const struct http_request *request)
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
 }
 
-/* Sends the request. Sets its answer and the call's body, or on failure the call's cause. */
+/*
+ * Sends the request. On success, sets the request's status and location and the call's body. On
+ * failure, sets the call's cause.
+ */
 static void perform(struct http *http, struct backend_call *call, struct http_request *request)
 {
     set_options(http, request);
@@ -131,12 +137,15 @@ static void perform(struct http *http, struct backend_call *call, struct http_re
         }
     }
     request->location = location != NULL ? arena_text(call->arena, location) : NULL;
-    curl_easy_reset(http->curl); /* keeps the connection */
+    curl_easy_reset(http->curl); /* the connection stays open */
     curl_slist_free_all(list);
     call->body = arena_take(call->arena, &http->response);
 }
 
-/* A relative redirect inherits the user and password of the first URL. Null if it is malformed. */
+/*
+ * Removes the user and password, which a relative redirect inherits from the first URL. Returns
+ * null if the URL is malformed.
+ */
 static const char *without_credentials(struct arena *arena, const char *location)
 {
     CURLU *url = mem_check(curl_url());
@@ -151,7 +160,10 @@ static const char *without_credentials(struct arena *arena, const char *location
     return copy;
 }
 
-/* If libcurl followed redirects, it would sign each one, and keep the proxy across schemes. */
+/*
+ * Follows redirects itself, because libcurl would sign each redirected request, and would keep the
+ * same proxy when the scheme changes.
+ */
 static long get_with_redirects(struct http *http, struct backend_call *call)
 {
     const uint64_t started_us = clock_now_us();
@@ -199,7 +211,7 @@ static enum backend_status get(struct backend *backend, struct backend_call *cal
     const char *code = s3_error_code(call->arena, call->body);
     if (status == HTTP_NOT_FOUND)
         return text_equal(code, "NoSuchBucket") ? interpret_status(call, status) : BACKEND_ABSENT;
-    /* S3 says this of a missing key, to those who may not list the bucket. */
+    /* S3 answers 403 for a missing key if the reader may not list the bucket. */
     const bool may_be_absent =
         text_equal(code, "AccessDenied") ||
         (code[0] == '\0' && s3_is_configured(http->config) && http->config->aws_access_key == NULL);
@@ -211,7 +223,7 @@ static enum backend_status put(struct backend *backend, struct backend_call *cal
     struct http *http = CONTAINER_OF(backend, struct http, backend);
     struct http_request request = first_request(http, call, BACKEND_PUT_TIMEOUT_MS);
     VEC_PUSH(call->arena, &request.headers, "Content-Type: application/octet-stream");
-    /* libcurl 7 signs a body only if it is given as for a POST. */
+    /* libcurl 7 signs a body only if the body is passed with the options for a POST. */
     curl_easy_setopt(http->curl, CURLOPT_CUSTOMREQUEST, "PUT");
     curl_easy_setopt(http->curl, CURLOPT_POSTFIELDSIZE, (long)call->body.size);
     curl_easy_setopt(http->curl, CURLOPT_POSTFIELDS, call->body.data);
@@ -219,7 +231,10 @@ static enum backend_status put(struct backend *backend, struct backend_call *cal
     return interpret_status(call, request.status);
 }
 
-/* Any answer but success leads to an upload, whose own answer has a body that names an error. */
+/*
+ * Any status other than success counts as absent, and so leads to an upload. If there is a real
+ * error, the upload's response names it, which a response to HEAD cannot.
+ */
 static enum backend_status has(struct backend *backend, struct backend_call *call)
 {
     struct http *http = CONTAINER_OF(backend, struct http, backend);

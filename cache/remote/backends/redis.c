@@ -1,4 +1,4 @@
-/* The back end for redis:// and rediss://. Valkey speaks the same. */
+/* The back end for redis:// and rediss://, which also works with Valkey. */
 #include "cache/remote/backend.h"
 
 #include "cache/remote/redis_connect.h"
@@ -21,7 +21,7 @@ static void disconnect(struct redis *redis)
     redis->context = NULL;
 }
 
-/* Frees `reply`, after copying a string in it to the call's body. */
+/* Copies a string reply to the call's body, and frees `reply`. */
 static enum backend_status take_reply(struct redis *redis, struct backend_call *call,
                                       redisReply *reply)
 {
@@ -118,7 +118,7 @@ static void close_redis(struct backend *backend)
 struct backend *backend_new_redis(const struct remote_config *config,
                                   const atomic_bool *is_stopping)
 {
-    (void)is_stopping; /* hiredis cannot be interrupted, so a call ends by its timeout */
+    (void)is_stopping; /* hiredis cannot be interrupted, so a call runs until its timeout */
     struct redis *redis = MEM_NEW(struct redis);
     *redis = (struct redis){.backend = {get, put, has, close_redis}, .config = config};
     return &redis->backend;

@@ -22,8 +22,9 @@ static const char *region_of(const struct remote_config *config)
 }
 
 /*
- * AWS prefers the bucket in the host's name, but its certificate covers only one label there.
- * Any other bucket, such as one with dots, goes in the path, as it does for other servers.
+ * AWS prefers the bucket's name in the host name, but its certificate covers only one label there.
+ * A name that is not one label, such as a name with dots, therefore goes in the path, as it does
+ * for all other servers.
  */
 const char *s3_base_url(struct arena *arena, const struct remote_config *config, CURL *curl)
 {
@@ -68,7 +69,7 @@ void s3_sign(struct arena *arena, const struct remote_config *config, CURL *curl
                  arena_printf(arena, "x-amz-security-token: %s", config->aws_session_token));
 }
 
-/* Only a short word is taken: the rest of the body may repeat a secret, and reports print this. */
+/* Takes only a short word, because reports print the code and the body may repeat a secret. */
 const char *s3_error_code(struct arena *arena, struct slice body)
 {
     body.size = MIN_OF(body.size, (size_t)MAX_ERROR_SIZE);

@@ -1,19 +1,19 @@
-/* What is particular to S3 and compatible storage: addresses, signatures and error codes. */
+/* The parts of the HTTP back end that are particular to S3: URLs, signatures and error codes. */
 #pragma once
 
 #include "proto/message.h"
 
 #include <curl/curl.h>
 
-/* Whether the URL starts with s3://. */
+/* Returns whether the configured URL starts with s3://. */
 bool s3_is_configured(const struct remote_config *config);
 
-/* The URL of the bucket and prefix. It ends with a slash. */
+/* Returns the HTTP URL of the bucket and prefix, which ends with a slash. */
 const char *s3_base_url(struct arena *arena, const struct remote_config *config, CURL *curl);
 
-/* Makes libcurl sign the next request. Without keys it does nothing, as for a public bucket. */
+/* Makes libcurl sign the next request. Does nothing without keys, which suits a public bucket. */
 void s3_sign(struct arena *arena, const struct remote_config *config, CURL *curl, struct slice body,
              struct strings *headers);
 
-/* The code in an error's body, such as "AccessDenied", or "". */
+/* Returns the code in an error response's body, such as "AccessDenied", or "" if there is none. */
 const char *s3_error_code(struct arena *arena, struct slice body);

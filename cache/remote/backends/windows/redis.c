@@ -1,4 +1,7 @@
-/* Stands in for the Redis back end: the hiredis that shaderd uses does not build for Windows. */
+/*
+ * Replaces the Redis back end on Windows, where the version of hiredis that shaderd uses does not
+ * build.
+ */
 #include "cache/remote/backend.h"
 
 static enum backend_status refuse(struct backend *backend, struct backend_call *call)
