@@ -1,16 +1,17 @@
 #include "cache/remote/health.h"
 
-#include "proto/base/mem.h"
 #include "proto/platform/log.h"
 
 #include <stdio.h>
 
-enum { ERRORS_TOLERATED = 3, FIRST_BACKOFF_MS = 1000, LAST_BACKOFF_MS = 60000 };
+enum { ERRORS_TOLERATED = 3 };
+
+static const struct backoff_range backoff_range = {.first_ms = 1000, .longest_ms = 60000};
 
 void health_note_success(struct health *health)
 {
     health->errors_in_a_row = 0;
-    health->backoff_ms = 0;
+    backoff_reset(&health->backoff);
     health->retry_at_ms = 0;
 }
 
@@ -20,9 +21,7 @@ void health_note_error(struct health *health, const char *cause, uint64_t now_ms
     snprintf(health->last_error, sizeof health->last_error, "%s", cause);
     if (++health->errors_in_a_row <= ERRORS_TOLERATED || health_is_backing_off(health, now_ms))
         return;
-    health->backoff_ms = health->backoff_ms == 0 ? FIRST_BACKOFF_MS
-                                                 : MIN_OF(health->backoff_ms * 2, LAST_BACKOFF_MS);
-    health->retry_at_ms = now_ms + health->backoff_ms;
+    health->retry_at_ms = now_ms + backoff_next_ms(&health->backoff, backoff_range);
     log_printf("backing off from the team cache: %s", cause);
 }
 

@@ -1,13 +1,15 @@
 /* Counts the errors of a remote's downloads or uploads, and decides when to back off. */
 #pragma once
 
+#include "proto/platform/backoff.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
 struct health {
     uint64_t errors;
     unsigned errors_in_a_row;
-    uint64_t backoff_ms;
+    struct backoff backoff;
     uint64_t retry_at_ms;
     char last_error[128];
 };

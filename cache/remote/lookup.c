@@ -1,18 +1,19 @@
 #include "cache/remote/lookup.h"
 
 #include "cache/remote/envelope.h"
+#include "proto/base/moving_average.h"
 
 #include <stdlib.h>
 
 enum {
     /* A slower remote defers compiles only while its hits arrive in a steady stream. */
     FAST_LATENCY_MS = 10,
+    AVERAGE_PARTS = 10,
     MIN_DEFERRAL_MS = 5,
     STREAM_GAP_MS = 15, /* Hits that arrive closer together than this are faster than compiling. */
 };
 
 static const double MIN_HIT_RATE = 0.5;
-static const double WEIGHT_OF_LATEST = 0.1;
 
 struct download {
     struct transfer transfer;
@@ -32,11 +33,6 @@ struct download {
     struct entry entry;
     const char *cause;
 };
-
-static double moving_average(double average, double latest)
-{
-    return average + WEIGHT_OF_LATEST * (latest - average);
-}
 
 static bool fetch(struct download *download, struct backend *backend)
 {
@@ -77,9 +73,9 @@ static void update_statistics(struct lookups *lookups, const struct download *do
 {
     const uint64_t now_ms = lookups->driver->now_ms(lookups);
     lookups->hits += download->is_hit;
-    lookups->hit_rate = moving_average(lookups->hit_rate, download->is_hit);
-    lookups->latency_ms =
-        moving_average(lookups->latency_ms, (double)download->transfer.duration_us / 1000);
+    lookups->hit_rate = moving_average(lookups->hit_rate, download->is_hit, AVERAGE_PARTS);
+    lookups->latency_ms = moving_average(
+        lookups->latency_ms, (double)download->transfer.duration_us / 1000, AVERAGE_PARTS);
     if (download->is_hit && download->lookup != NULL)
         lookups->last_useful_hit_ms = now_ms;
     if (download->is_denied) {
@@ -131,7 +127,7 @@ bool lookups_tick(struct lookups *lookups)
             return true;
         list_remove(&oldest->deferring_link);
         if (!has_counted)
-            lookups->hit_rate = moving_average(lookups->hit_rate, 0);
+            lookups->hit_rate = moving_average(lookups->hit_rate, 0, AVERAGE_PARTS);
         has_counted = true;
         oldest->lookup->on_slow(oldest->lookup);
     }

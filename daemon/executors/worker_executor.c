@@ -8,8 +8,6 @@
 #include <string.h>
 
 enum {
-    FIRST_BACKOFF_MS = 5,
-    LAST_BACKOFF_MS = 1280,
     IDLE_WORKERS_PER_SLOT = 3, /* two toolchains and the validator */
     EXIT_NOT_LOADED = 127,     /* the dynamic loader's status for a missing library */
 };
@@ -81,9 +79,9 @@ static void after_backoff(uv_timer_t *timer)
     scheduler_start_jobs(workers->scheduler);
     const bool has_failed_again = uv_is_active((uv_handle_t *)timer);
     /* While any job is running, its end may free a worker or the resources for one. */
-    const bool is_hopeless =
-        !process_error_is_passing(workers->spawn_error) ||
-        (workers->backoff_ms == LAST_BACKOFF_MS && workers->scheduler->running_count == 0);
+    const bool is_hopeless = !process_error_is_passing(workers->spawn_error) ||
+                             (backoff_is_at_longest(&workers->backoff, BACKOFF_FOR_RESOURCES) &&
+                              workers->scheduler->running_count == 0);
     struct job *job = scheduler_next_job(workers->scheduler);
     if (job == NULL || job->executor != &workers->executor || !has_failed_again || !is_hopeless)
         return;
@@ -106,15 +104,16 @@ static struct worker *find_worker(struct worker_executor *workers, const struct 
 
     workers->spawn_error = worker_pool_spawn(&workers->pool, kind, &worker);
     if (workers->spawn_error == 0) {
-        workers->backoff_ms = 0;
+        backoff_reset(&workers->backoff);
         return worker;
     }
     log_printf("cannot start a worker: %s", strerror(workers->spawn_error));
     worker_pool_trim(&workers->pool, 0);
-    workers->backoff_ms = MIN_OF(2 * workers->backoff_ms, LAST_BACKOFF_MS);
-    if (workers->backoff_ms == 0 || !process_error_is_passing(workers->spawn_error))
-        workers->backoff_ms = FIRST_BACKOFF_MS;
-    uv_timer_start(&workers->backoff_timer, after_backoff, workers->backoff_ms, 0);
+    /* Waiting longer does not help with a lasting error, so its job is failed after one delay. */
+    if (!process_error_is_passing(workers->spawn_error))
+        backoff_reset(&workers->backoff);
+    uv_timer_start(&workers->backoff_timer, after_backoff,
+                   backoff_next_ms(&workers->backoff, BACKOFF_FOR_RESOURCES), 0);
     return NULL;
 }
 

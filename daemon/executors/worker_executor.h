@@ -7,6 +7,7 @@
 
 #include "daemon/executors/worker_pool.h"
 #include "daemon/scheduler.h"
+#include "proto/platform/backoff.h"
 
 struct worker_executor {
     struct executor executor;
@@ -15,7 +16,7 @@ struct worker_executor {
     struct worker_kind builtin;
     struct worker_kind validator;
     uv_timer_t backoff_timer; /* while it is active, no worker is started */
-    uint64_t backoff_ms;
+    struct backoff backoff;
     int spawn_error;
 };
 

@@ -1,6 +1,7 @@
 #include "daemon/queue/executor.h"
 
 #include "daemon/queue/layout.h"
+#include "proto/base/moving_average.h"
 #include "proto/platform/clock.h"
 
 #include <stdlib.h>
@@ -10,6 +11,7 @@ enum {
     ROUND_TRIPS = 3,   /* that a job and its answer spend on the way, or held for that reason */
     MIN_PATIENCE_US = 2000000,
     PATIENCE_IN_TURNAROUNDS = 8,
+    AVERAGE_PARTS = 8,
 };
 
 enum run_state {
@@ -31,11 +33,6 @@ struct queue_run {
     struct result result;
     struct job check;
 };
-
-static uint64_t blend(uint64_t average, uint64_t latest)
-{
-    return average - average / 8 + latest / 8;
-}
 
 static void leave_sent(struct queue_run *run)
 {
@@ -192,8 +189,10 @@ static void take_result(struct queue_run *run, const struct queue_answer *answer
     }
     const uint64_t turnaround_us = clock_now_us() - job->started_us;
     run->result.cpu_us = run->result.compile_us = MIN_OF(answer->compile_us, turnaround_us);
-    executor->compile_us = blend(executor->compile_us, run->result.compile_us);
-    executor->turnaround_us = blend(executor->turnaround_us, turnaround_us);
+    executor->compile_us =
+        moving_average_us(executor->compile_us, run->result.compile_us, AVERAGE_PARTS);
+    executor->turnaround_us =
+        moving_average_us(executor->turnaround_us, turnaround_us, AVERAGE_PARTS);
     job->has_answer = true;
     judge(run);
 }

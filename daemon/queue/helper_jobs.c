@@ -2,9 +2,12 @@
 
 #include "daemon/queue/layout.h"
 #include "daemon/queue/messages.h"
+#include "proto/base/moving_average.h"
 #include "proto/platform/log.h"
 
 #include <stdlib.h>
+
+enum { AVERAGE_PARTS = 4 };
 
 struct helper_job {
     struct job job;
@@ -61,7 +64,7 @@ static void on_compiled(struct job *job, const struct result *result)
                                       ? queue_result_seal(&held->arena, &key, result)
                                       : SLICE("");
     held->compile_us = result->compile_us;
-    jobs->compile_us = (3 * jobs->compile_us + result->compile_us) / 4;
+    jobs->compile_us = moving_average_us(jobs->compile_us, result->compile_us, AVERAGE_PARTS);
     answer(held, envelope.size > 0 ? QUEUE_COMPILED : QUEUE_NOT_CLEAN, envelope);
     jobs->on_answered(jobs);
 }

@@ -3,6 +3,7 @@
 #include "daemon/queue/layout.h"
 #include "daemon/queue/replies.h"
 #include "proto/base/mem.h"
+#include "proto/base/moving_average.h"
 #include "proto/platform/clock.h"
 
 #include <assert.h>
@@ -15,10 +16,12 @@ enum {
     LOGIN_TIMEOUT_MS = 1000,
     CLOSING_MS = 100,
     MAX_SILENT_BEATS = (QUEUE_BLOCK_MS + QUEUE_SILENCE_MS) / QUEUE_BEAT_MS,
-    MAX_RETRY_BEATS = 8,
+    ROUND_TRIP_AVERAGE_PARTS = 4,
     MAX_JOBS_PER_SLOT = 6, /* for each round trip */
     COMPACTED_CALLS = 1024,
 };
+
+static const struct backoff_range reconnect_range = {.first_ms = QUEUE_BEAT_MS, .longest_ms = 4500};
 
 struct call {
     session_reply_fn *on_reply;
@@ -62,8 +65,8 @@ static void go_down(struct session *session)
     disconnect(&session->blocking);
     session->state = SESSION_DOWN;
     session->is_broken = false;
-    session->beats_until_retry = session->retry_beats;
-    session->retry_beats = MIN_OF(2 * session->retry_beats + 1, MAX_RETRY_BEATS);
+    session->beats_until_retry =
+        backoff_next_ms(&session->backoff, reconnect_range) / QUEUE_BEAT_MS;
     if (session->is_closing) {
         uv_close((uv_handle_t *)&session->timer, NULL);
         uv_close((uv_handle_t *)&session->flusher, NULL);
@@ -212,7 +215,7 @@ static bool is_silent(struct session_connection *connection)
 static void on_beat(uv_timer_t *timer)
 {
     struct session *session = CONTAINER_OF(timer, struct session, timer);
-    if (session->state == SESSION_DOWN && session->beats_until_retry-- == 0)
+    if (session->state == SESSION_DOWN && --session->beats_until_retry == 0)
         start_connecting(session);
     else if (is_silent(&session->commands) || is_silent(&session->blocking))
         session_break(session, "the server does not answer");
@@ -303,9 +306,11 @@ uint64_t session_take_time(struct session *session, const redisReply *reply, uin
 {
     const uint64_t latest_us = clock_now_us() - tag;
     session->round_trip_us =
-        session->round_trip_us == 0 ? latest_us : (3 * session->round_trip_us + latest_us) / 4;
+        session->round_trip_us == 0
+            ? latest_us
+            : moving_average_us(session->round_trip_us, latest_us, ROUND_TRIP_AVERAGE_PARTS);
     if (!reply_is_error(reply))
-        session->retry_beats = 0;
+        backoff_reset(&session->backoff);
     return reply_number(reply_at(reply, 0)) * 1000 + reply_number(reply_at(reply, 1)) / 1000;
 }
 

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "cache/remote/redis_connect.h"
+#include "proto/platform/backoff.h"
 
 #include <uv.h>
 
@@ -55,8 +56,8 @@ struct session {
     struct session_connection blocking;
     struct arena attempt_arena; /* the connecting thread's */
     const char *attempt_problem;
-    unsigned retry_beats;
-    unsigned beats_until_retry;
+    struct backoff backoff;
+    uint64_t beats_until_retry;
     uv_work_t attempt;
     uv_timer_t timer;
     uv_prepare_t flusher;

@@ -1,6 +1,7 @@
 #include "proto/platform/process.h"
 
 #include "proto/base/mem.h"
+#include "proto/platform/backoff.h"
 #include "proto/platform/clock.h"
 #include "proto/platform/posix/descriptor.h"
 #include "proto/platform/posix/lifetime.h"
@@ -18,8 +19,6 @@
 #include <unistd.h>
 
 enum {
-    FIRST_BACKOFF_MS = 5,
-    LAST_BACKOFF_MS = 1280,
     BLIND_POLL_MS = 5,
     MAX_PASSED_FDS = 8,
     FIRST_HANDED_FD = 3,
@@ -129,11 +128,9 @@ static int spawn(pid_t *pid, const struct process_spec *spec, const struct fd_ma
                                   lifetime_parent()};
     int error = try_launch(pid, &launch);
     const bool retries = !forgoes_retries && !has_retried_in_vain;
-    for (uint64_t backoff = FIRST_BACKOFF_MS;
-         retries && process_error_is_passing(error) && backoff <= LAST_BACKOFF_MS; backoff *= 2) {
-        clock_sleep_ms(backoff);
+    struct backoff backoff = {0};
+    while (retries && process_error_is_passing(error) && backoff_sleep(&backoff))
         error = try_launch(pid, &launch);
-    }
     has_retried_in_vain = process_error_is_passing(error);
     arena_close(&arena);
     return error;

@@ -2,27 +2,19 @@
 
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
+#include "proto/platform/backoff.h"
 #include "proto/platform/clock.h"
 #include "proto/platform/windows/win32.h"
 
 #include <errno.h>
 #include <string.h>
 
-/* A virus scanner or an indexer opens each new file, and keeps others out for a moment. */
-enum { FIRST_BACKOFF_MS = 5, LAST_BACKOFF_MS = 1280, LOCK_RETRY_MS = 20 };
-
 /*
- * If another process holds the file, waits and returns true, until the waits have grown too long.
- * `*backoff_ms` must be zero before the first call.
+ * A virus scanner or an indexer opens each new file, and keeps others out for a moment. Most
+ * operations in this file are therefore tried again, with backoff, while the file is busy.
  */
-static bool wait_to_retry(bool is_held, uint64_t *backoff_ms)
-{
-    *backoff_ms = *backoff_ms == 0 ? FIRST_BACKOFF_MS : 2 * *backoff_ms;
-    if (!is_held || *backoff_ms > LAST_BACKOFF_MS)
-        return false;
-    clock_sleep_ms(*backoff_ms);
-    return true;
-}
+
+enum { LOCK_RETRY_MS = 20 };
 
 static int open_to_describe(const char *path, DWORD access, struct handle *file)
 {
@@ -115,17 +107,17 @@ int file_open(const char *path, enum file_use use, struct handle *file)
     /* CREATE_ALWAYS would refuse a hidden file. */
     const DWORD disposition = accesses[use] == GENERIC_READ ? OPEN_EXISTING : OPEN_ALWAYS;
     int error = 0;
-    uint64_t backoff_ms = 0;
+    struct backoff backoff = {0};
     do
         error = win32_open(path, accesses[use], SHARE_ALL, disposition, 0, file);
-    while (wait_to_retry(error == EBUSY, &backoff_ms));
+    while (error == EBUSY && backoff_sleep(&backoff));
     if (error == EACCES && stamp_kind(stamp_of_path(path)) == FILE_FOLDER)
         return EISDIR;
     if (error != 0 || use != OPEN_TO_WRITE || GetFileType(win32_of(*file)) != FILE_TYPE_DISK)
         return error;
     do
         error = win32_check(SetEndOfFile(win32_of(*file)));
-    while (wait_to_retry(error == EBUSY, &backoff_ms));
+    while (error == EBUSY && backoff_sleep(&backoff));
     if (error != 0)
         handle_close(file);
     return error;
@@ -140,10 +132,10 @@ int file_remove(const char *path)
 {
     struct arena arena = {0};
     int error = 0;
-    uint64_t backoff_ms = 0;
+    struct backoff backoff = {0};
     do
         error = win32_check(DeleteFileW(win32_path(&arena, path)));
-    while (wait_to_retry(error == EBUSY, &backoff_ms));
+    while (error == EBUSY && backoff_sleep(&backoff));
     arena_close(&arena);
     return error;
 }
@@ -152,12 +144,12 @@ int file_rename(const char *from, const char *to)
 {
     struct arena arena = {0};
     int error = 0;
-    uint64_t backoff_ms = 0;
+    struct backoff backoff = {0};
     /* Access is denied for as long as the file that is to be replaced is open. */
     do
         error = win32_check(MoveFileExW(win32_path(&arena, from), win32_path(&arena, to),
                                         MOVEFILE_REPLACE_EXISTING));
-    while (wait_to_retry(error == EBUSY || error == EACCES, &backoff_ms));
+    while ((error == EBUSY || error == EACCES) && backoff_sleep(&backoff));
     arena_close(&arena);
     return error;
 }
@@ -251,13 +243,13 @@ int file_lock_folder(const char *folder, enum if_locked if_locked, struct handle
     struct arena arena = {0};
     const char *path = path_resolve(&arena, folder, ".shaderd.lock");
     int error = 0;
-    uint64_t backoff_ms = 0;
+    struct backoff backoff = {0};
     do {
         clock_sleep_ms(error == EBUSY ? LOCK_RETRY_MS : 0);
         error = win32_open(path, GENERIC_WRITE, 0, OPEN_ALWAYS, FILE_FLAG_DELETE_ON_CLOSE, lock);
         /* Access is denied while the last holder's file is being deleted. */
     } while ((error == EBUSY && if_locked == IF_LOCKED_WAIT) ||
-             wait_to_retry(error == EACCES, &backoff_ms));
+             (error == EACCES && backoff_sleep(&backoff)));
     arena_close(&arena);
     return error;
 }
