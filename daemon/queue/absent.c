@@ -1,4 +1,4 @@
-/* Stands in for the queue in a build without hiredis. */
+/* Replaces the queue in a build without hiredis. */
 #include "daemon/queue/queues.h"
 
 void queues_init(struct queues *queues, struct services *daemon, uv_loop_t *loop)

@@ -7,8 +7,10 @@
 #include <stdlib.h>
 
 enum {
-    JOBS_PER_SLOT = 5, /* two at the helper, and three in the stream for when the client stalls */
-    ROUND_TRIPS = 3,   /* that a job and its answer spend on the way, or held for that reason */
+    /* Two jobs are at the helper, and three wait in the stream in case the client stalls. */
+    JOBS_PER_SLOT = 5,
+    /* The round trips that a job and its answer spend travelling, or waiting because of travel. */
+    ROUND_TRIPS = 3,
     MIN_PATIENCE_US = 2000000,
     PATIENCE_IN_TURNAROUNDS = 8,
     AVERAGE_PARTS = 8,
@@ -17,8 +19,8 @@ enum {
 enum run_state {
     RUN_SENT,
     RUN_ANSWERED,
-    RUN_HELD,     /* its result waits for the check of another from the same helper */
-    RUN_CHECKING, /* `check` compiles it again */
+    RUN_HELD,     /* the result waits for the check of another result from the same helper */
+    RUN_CHECKING, /* `check` is compiling the job again locally */
 };
 
 struct queue_run {
@@ -28,7 +30,7 @@ struct queue_run {
     struct delivery delivery;
     struct list link; /* in the executor's `sent`, or in its helper's `held` */
 
-    struct known_helper *known; /* of the helper that answered */
+    struct known_helper *known; /* the helper that answered */
     struct arena arena;
     struct result result;
     struct job check;
@@ -41,7 +43,7 @@ static void leave_sent(struct queue_run *run)
     run->state = RUN_ANSWERED;
 }
 
-/* Returns the job, which the scheduler still counts as sent. */
+/* Frees the run and returns its job, which the scheduler still counts as sent. */
 static struct job *free_run(struct queue_run *run)
 {
     struct job *job = run->execution.job;
@@ -63,7 +65,7 @@ static void give_back(struct queue_run *run, enum next_try next_try)
     job_give_back(job);
 }
 
-/* `result` may be in the run's arena. */
+/* Finishes the job. `result` may point into the run's arena, so that arena is closed last. */
 static void finish(struct queue_run *run, const struct result *result)
 {
     struct arena arena = run->arena;
@@ -92,7 +94,7 @@ static bool is_same_result(const struct result *local, const struct result *othe
 
 static void judge(struct queue_run *run);
 
-/* Each step may end other runs, so the list is read afresh each time. */
+/* Judging one run may end other runs, so the list is read again after each. */
 static void judge_held(struct known_helper *known)
 {
     while (!list_is_empty(&known->held) && !known->is_being_proven)
@@ -128,7 +130,7 @@ static void on_checked(struct job *check, const struct result *local)
     judge_held(known);
 }
 
-/* The check has no on_optimizing, so that it takes nothing from the store. */
+/* The check has no on_optimizing handler, so that it reuses nothing from the store. */
 static void start_check(struct queue_run *run)
 {
     static const struct job_handlers handlers = {.on_done = on_checked};
@@ -147,7 +149,10 @@ static void start_check(struct queue_run *run)
     scheduler_submit(job->scheduler, &run->check);
 }
 
-/* One sample at a time keeps the local cores from capping the rate of many helpers. */
+/*
+ * Only one sample is checked at a time, so that the local cores do not limit the rate of many
+ * helpers.
+ */
 static bool needs_check(const struct queue_run *run)
 {
     struct check_schedule *schedule = &run->known->self_check->schedule;
@@ -155,7 +160,7 @@ static bool needs_check(const struct queue_run *run)
            check_schedule_take(schedule);
 }
 
-/* Decides what becomes of a result that is sound in form. */
+/* Decides whether a well-formed result is accepted, checked, held or given back. */
 static void judge(struct queue_run *run)
 {
     struct known_helper *known = run->known;
@@ -235,7 +240,7 @@ static void withdraw(struct queue_run *run)
     leave_sent(run);
 }
 
-/* Results that were held for a check that is cancelled go on at the next update. */
+/* If a check is cancelled, the results that were held for it are judged at the next update. */
 static void cancel(struct execution *execution)
 {
     struct queue_run *run = CONTAINER_OF(execution, struct queue_run, execution);

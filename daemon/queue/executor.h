@@ -1,9 +1,11 @@
 /*
- * Runs jobs on the helpers that have one toolchain. It is the overflow executor of those jobs.
+ * Runs jobs on the helpers that have one particular toolchain. It is the overflow executor for that
+ * toolchain's jobs.
  *
- * A run ends with a helper's result only if that is a silent success that shows no path. Anything
- * else gives the job back to the scheduler, so no helper can fail a build. A helper's first result,
- * and a sample of the rest, are compiled again locally before they are used.
+ * A run ends with a helper's result only if that result is a success with no messages that shows no
+ * path. In every other case the job goes back to the scheduler, so no helper can fail a build. A
+ * helper's first result, and a sample of its later results, are compiled again locally before they
+ * are used.
  */
 #pragma once
 
@@ -12,22 +14,22 @@
 struct queue_executor {
     struct executor executor;
     struct queue *queue;
-    const char *toolchain; /* its identity */
+    const char *toolchain; /* the toolchain's identity */
     const char *stream;
-    size_t helper_slots; /* of the helpers that are alive and not distrusted */
-    size_t window;       /* how many jobs keep those busy */
-    struct list sent;    /* of the runs that have no answer yet */
+    size_t helper_slots; /* the job slots of the helpers that are alive and trusted */
+    size_t window;       /* the number of jobs that keeps those slots busy */
+    struct list sent;    /* the runs that have no answer yet */
     size_t sent_count;
-    size_t run_count;       /* with those whose result waits for a check */
-    uint64_t compile_us;    /* of late, on helpers */
-    uint64_t turnaround_us; /* of late, from sending to the answer */
+    size_t run_count;       /* includes the runs whose result waits for a check */
+    uint64_t compile_us;    /* a moving average of the helpers' compile times */
+    uint64_t turnaround_us; /* a moving average of the time from sending to the answer */
 };
 
-/* It lasts as long as the queue. */
+/* Returns the toolchain's executor, which lasts as long as the queue. */
 struct queue_executor *queue_executor_for(struct queue *queue, const char *toolchain);
 
-/* Works out the window from the roster. If no helper is left, gives the jobs back. */
+/* Computes the window from the roster. If no helper is left, gives the sent jobs back. */
 void queue_executor_update(struct queue_executor *executor);
 
-/* The sender's on_answer. */
+/* This is the sender's on_answer handler. */
 void queue_executor_take_answer(struct delivery *delivery, const struct queue_answer *answer);

@@ -12,7 +12,7 @@
 
 #include <stdlib.h>
 
-enum { JOBS_PER_SLOT = 2 /* one that runs, and one that is ready to */ };
+enum { JOBS_PER_SLOT = 2 /* one job runs, and one is ready to run */ };
 
 struct helper {
     uv_loop_t loop;
@@ -33,7 +33,7 @@ static struct helper *helper_of(struct session *session)
     return CONTAINER_OF(session, struct helper, jobs.session);
 }
 
-/* It holds enough jobs to stay busy while it asks for more. */
+/* A helper holds enough jobs to stay busy while it asks for more. */
 static size_t capacity(const struct helper *helper)
 {
     const struct helper_jobs *jobs = &helper->jobs;
@@ -113,7 +113,7 @@ static void on_announced(struct session *session, const redisReply *reply, uint6
     read_jobs(jobs);
 }
 
-/* One transaction makes the keys and sets their life, so that none is ever without one. */
+/* One transaction creates the keys and sets their expiry, so that no key ever lacks an expiry. */
 static void announce(struct session *session, const redisReply *reply, uint64_t tag)
 {
     struct helper *helper = helper_of(session);

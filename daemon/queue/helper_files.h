@@ -20,22 +20,25 @@ struct helper_file {
 
 struct helper_files {
     struct table by_digest;
-    struct list fetching; /* in the order of the replies */
+    struct list fetching; /* in the order in which their replies will arrive */
     struct list unused;   /* the least recently used first */
     size_t unused_size;
 };
 
 void helper_files_init(struct helper_files *files);
 
-/* Forgets every file. None may be in use, and no reply may follow. */
+/* Forgets every file. No file may be in use, and no reply to a fetch may follow. */
 void helper_files_clear(struct helper_files *files);
 
-/* Returns a file to be released. If it is fetched, `on_reply` must call helper_files_take(). */
+/*
+ * Returns a file, which the caller must release. If the file has to be fetched, `on_reply` is
+ * called later, and must pass its reply to helper_files_take().
+ */
 struct helper_file *helper_files_get(struct helper_files *files, const struct sha256 *digest,
                                      struct session *session, session_reply_fn *on_reply);
 void helper_files_take(struct helper_files *files, const redisReply *reply);
 void helper_files_release(struct helper_files *files, struct helper_file *file);
 
-/* These take a helper_file's content. */
+/* The `content` of these functions must be a member of a struct helper_file. */
 struct helper_file *helper_file_of(struct content *content);
 struct slice helper_file_digest(struct content *content);

@@ -16,7 +16,7 @@ struct helper_job {
     struct entry_id entry;
     struct queue_job message;
     uint64_t compile_us;
-    uint64_t renewal; /* the last that asked about it; 0 if none has */
+    uint64_t renewal; /* the last renewal that included this job, or 0 */
     struct arena arena;
     struct list link;
 };
@@ -42,7 +42,7 @@ static void answer(struct helper_job *held, enum queue_status status, struct sli
         struct buf out = {0};
         queue_answer_encode(&out, &(struct queue_answer){message->id, held->jobs->name, status,
                                                          held->compile_us, envelope});
-        /* A stream that this command made would never expire. */
+        /* NOMKSTREAM is needed because a stream that XADD created would never expire. */
         session_send(commands, NULL, 0, "XADD " QUEUE_ANSWERS_PREFIX "%s NOMKSTREAM * answer %b",
                      message->client, out.data, out.size);
         buf_close(&out);
@@ -134,11 +134,14 @@ void helper_jobs_take(struct helper_jobs *jobs, const struct served_toolchain *s
     }
 }
 
-/* The reply leaves out the entries that have been deleted. */
+/* The reply omits the entries that their clients have deleted. */
 static void on_renewed(struct session *session, const redisReply *reply, uint64_t renewal)
 {
     struct helper_jobs *jobs = CONTAINER_OF(session, struct helper_jobs, session);
-    /* Last first, so that stopping a job does not start the next, only to stop that too. */
+    /*
+     * Go from the last job to the first, so that stopping one job does not start another that is
+     * about to be stopped too.
+     */
     for (struct list *link = jobs->all.previous; link != &jobs->all;) {
         struct helper_job *held = CONTAINER_OF(link, struct helper_job, link);
         link = link->previous;

@@ -1,4 +1,6 @@
-/* The jobs that a helper holds: each from its entry in a stream, through a compile, to its answer.
+/*
+ * The jobs that a helper holds. Each job is read from a stream, gets its files, is compiled and is
+ * answered.
  */
 #pragma once
 
@@ -8,9 +10,9 @@
 
 /* Embed it in a struct of your own, and set the first group of members. */
 struct helper_jobs {
-    const char *name; /* the helper's */
+    const char *name; /* the helper's name */
     struct limits limits;
-    /* A job has been answered, so there may be room for another. */
+    /* Called when a job has been answered, so that there may be room for another. */
     void (*on_answered)(struct helper_jobs *jobs);
 
     struct session session;
@@ -19,16 +21,19 @@ struct helper_jobs {
     struct helper_files files;
     struct list all;
     size_t count;
-    uint64_t compile_us; /* of late */
+    uint64_t compile_us; /* a moving average */
 };
 
-/* Takes the entries of a stream, which are an array of [id, [field, value]]. */
+/* Starts a job for each entry of a stream. `entries` is an array of [id, [field, value]]. */
 void helper_jobs_take(struct helper_jobs *jobs, const struct served_toolchain *served,
                       const redisReply *entries);
 
-/* Shows Redis that the jobs are still in hand, and drops those that their client has withdrawn. */
+/*
+ * Tells Redis that this helper still holds its jobs, and drops the jobs that their clients have
+ * withdrawn.
+ */
 void helper_jobs_renew(struct helper_jobs *jobs, const struct served_toolchain *served,
                        uint64_t renewal);
 
-/* Drops every job. If Redis can be reached, their clients are told. */
+/* Drops every job. If Redis can be reached, tells each job's client. */
 void helper_jobs_abandon(struct helper_jobs *jobs);

@@ -20,7 +20,7 @@ static void identify(struct identity *identity, struct arena *arena, enum toolch
     identity_init(identity, &ref, NULL);
 }
 
-/* Takes the first real compiler of that name, and so passes over scripts and shaderd's wrappers. */
+/* Takes the first real compiler with that name, and skips scripts and shaderd's own wrappers. */
 static bool identify_among(struct identity *identity, struct arena *arena,
                            enum toolchain_choice choice, const char *folders, const char *name)
 {

@@ -1,4 +1,4 @@
-/* The toolchains that a helper serves. Only its own settings choose them, never a job. */
+/* The toolchains that a helper serves. The helper's own settings choose them; a job never does. */
 #pragma once
 
 #include "daemon/queue/replies.h"
@@ -12,8 +12,8 @@ struct served_toolchain {
 };
 
 /*
- * `name` is auto, builtin, or a glslc or a libshaderc. Returns why it cannot be served, or null.
- * Close the identity either way.
+ * `name` is "auto", "builtin", or the name of a glslc or a libshaderc. Returns why the toolchain
+ * cannot be served, or null. The caller must close `served->identity` in both cases.
  */
 const char *served_toolchain_init(struct served_toolchain *served, struct arena *arena,
                                   const char *name, const char *helper, size_t slots);

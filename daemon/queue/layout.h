@@ -20,11 +20,11 @@
 #define QUEUE_GROUP "helpers"
 
 enum {
-    QUEUE_BEAT_MS = 500,     /* at which helpers and clients renew what they own */
-    QUEUE_BLOCK_MS = 2000,   /* that one read of a stream waits */
-    QUEUE_SILENCE_MS = 3000, /* without a beat, after which a helper counts as dead */
+    QUEUE_BEAT_MS = 500,     /* the interval at which helpers and clients renew their keys */
+    QUEUE_BLOCK_MS = 2000,   /* how long one read of a stream waits */
+    QUEUE_SILENCE_MS = 3000, /* a helper without a beat for this long counts as dead */
     QUEUE_KEY_LIFE_MS = 60000,
     QUEUE_FILE_LIFE_MS = 600000,
     QUEUE_TOTALS_LIFE_MS = 86400000,
-    QUEUE_USUAL_COMPILE_US = 25000, /* until compiles have been timed */
+    QUEUE_USUAL_COMPILE_US = 25000, /* the estimate until compiles have been timed */
 };

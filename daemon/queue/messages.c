@@ -9,7 +9,7 @@
 
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-._"
 
-/* No shader holds these by chance, so a module that does has shown a path. */
+/* No shader contains these names by chance, so a module that contains one shows a path. */
 #define SOURCE_NAME "@shaderd-queue/source"
 #define FOLDER_NAME "@shaderd-queue/include"
 
@@ -31,7 +31,7 @@ const char *queue_name_from(struct arena *arena, const char *text)
 
 const char *queue_name_random(struct arena *arena, size_t size)
 {
-    /* The time keeps names apart even where the system has no random bytes to give. */
+    /* The time keeps names distinct even if the system cannot supply random bytes. */
     uint64_t seed[4] = {uv_hrtime()};
     uv_random(NULL, NULL, &seed[1], sizeof seed - sizeof seed[0], 0, NULL);
     const struct sha256 digest = sha256_of(SLICE_OVER(seed));
@@ -94,7 +94,7 @@ void queue_job_encode(struct buf *out, const char *client, uint64_t id,
         encode_file(out, &request->files.items[i], digest);
 }
 
-/* Gives the request the names that a helper compiles it under. */
+/* Gives the request the made-up names under which a helper compiles it. */
 static void make_up_names(struct arena *arena, struct request *request, size_t folder_count)
 {
     request->source_name = SOURCE_NAME;

@@ -8,9 +8,9 @@
  *   answer  ::= number(id) text(helper) number(status) compile_us bytes(envelope)
  *
  * A job has no field for a path or a program. The helper compiles under made-up names, and a result
- * that shows one is not used. The envelope is the team cache's, under the team cache's plain key.
- * The helper works that key out from what it compiled, so a job that was damaged on its way gives
- * an envelope that the client refuses.
+ * that shows one of those names is not used. A result travels in a team cache's envelope, under the
+ * team cache's plain key. The helper computes that key from what it compiled, so a job that was
+ * damaged in transit gives an envelope that the client refuses.
  */
 #pragma once
 
@@ -20,45 +20,54 @@
 
 enum {
     QUEUE_MAX_JOB_SIZE = 1 << 20,
-    QUEUE_MAX_SOURCES_SIZE = 16 << 20, /* of a job's files together */
+    QUEUE_MAX_SOURCES_SIZE = 16 << 20, /* for all the files of one job together */
     QUEUE_MAX_ANSWER_SIZE = 16 << 20,
     QUEUE_MAX_NAME_SIZE = 96,
 };
 
-/* Whether it can name a client, a helper or a toolchain: it is safe in a key and on a terminal. */
+/*
+ * Returns whether `name` may name a client, a helper or a toolchain. Such a name is safe to use in
+ * a Redis key and to print on a terminal.
+ */
 bool queue_name_is_sound(const char *name);
 
-/* The sound name that is nearest to `text`, which is not empty. */
+/* Makes a valid name from `text`, which must not be empty, by replacing and cutting characters. */
 const char *queue_name_from(struct arena *arena, const char *text);
 
-/* A name of twice `size` characters, which cannot be guessed. `size` is at most 32. */
+/* Returns a name of 2 * `size` characters that cannot be guessed. `size` is at most 32. */
 const char *queue_name_random(struct arena *arena, size_t size);
 
-/* Whether a job can hold `request`, and a helper's result for it could be used. */
+/*
+ * Returns whether a job can express `request`, and whether a helper's result for it could be used.
+ */
 bool queue_can_carry(const struct request *request);
 
-/* `digest` gives a content's SHA-256. */
+/* Appends a job message. `digest` returns the SHA-256 of a file's content. */
 void queue_job_encode(struct buf *out, const char *client, uint64_t id,
                       const struct request *request, key_digest_fn *digest);
 
 struct queue_job {
-    const char *client; /* null if the message does not even say whom to answer */
+    const char *client; /* null if the message is too damaged to say whom to answer */
     uint64_t id;
     struct request request;     /* each file's `content` is null */
-    VEC(struct sha256) digests; /* of those contents */
+    VEC(struct sha256) digests; /* the SHA-256 of each file */
 };
 
-/* Reads in place. False unless the job is sound, and every option in it is known. */
+/*
+ * Decodes a job that points into `message`. Returns false if the job is malformed, or has an
+ * unknown option.
+ */
 bool queue_job_decode(struct slice message, struct arena *arena, struct queue_job *job);
 
-/* The key that an answer to `request` is sealed under. */
+/* Returns the key that the envelope of an answer to `request` must carry. */
 struct sha256 queue_result_key(const struct request *request, const char *toolchain,
                                key_digest_fn *digest);
 
-/* These numbers travel: add to the end. */
+/* These numbers are sent between machines, so add new values at the end. */
 enum queue_status {
     QUEUE_COMPILED,
-    QUEUE_NOT_CLEAN, /* an error, a warning, a crash or a limit, for the client to meet itself */
+    /* There was an error, a warning, a crash or a limit. The client compiles the job itself. */
+    QUEUE_NOT_CLEAN,
     QUEUE_NOT_UNDERSTOOD, /* the job is damaged or too large, or has an unknown option */
     QUEUE_LACKS_FILE,
     QUEUE_DECLINED, /* the helper is stopping */
@@ -69,21 +78,30 @@ struct queue_answer {
     const char *helper;
     enum queue_status status;
     uint64_t compile_us;
-    struct slice envelope; /* with QUEUE_COMPILED */
+    struct slice envelope; /* only with QUEUE_COMPILED */
 };
 
-/* The envelope for a result. Empty if it is no silent success, or is too large. */
+/*
+ * Returns the envelope for a result. It is empty if the result is too large, or is anything but a
+ * success with no messages.
+ */
 struct slice queue_result_seal(struct arena *arena, const struct sha256 *key,
                                const struct result *result);
 
 enum queue_verdict { QUEUE_RESULT_USABLE, QUEUE_RESULT_SHOWS_PATH, QUEUE_RESULT_DAMAGED };
 
-/* Opens an envelope, and checks that its result answers `request`, however that spells paths. */
+/*
+ * Opens an envelope, and checks that its result answers `request`, however the request spells its
+ * paths.
+ */
 enum queue_verdict queue_result_open(struct arena *arena, const struct sha256 *key,
                                      struct slice envelope, const struct request *request,
                                      struct result *result);
 
 void queue_answer_encode(struct buf *out, const struct queue_answer *answer);
 
-/* Reads in place. Even if the answer is not sound, `id` is set, to 0 if it cannot be read. */
+/*
+ * Decodes an answer that points into `message`. `id` is set even for a malformed answer, and is 0
+ * if it cannot be read.
+ */
 bool queue_answer_decode(struct slice message, struct queue_answer *answer);

@@ -86,7 +86,7 @@ void monitor_put_prometheus(struct buf *out, const struct monitor *monitor)
     put_heading(out, "up", "gauge", "Whether the queue's Redis can be reached.");
     buf_printf(out, "shaderd_queue_up %d\n", monitor->session.state == SESSION_UP);
     put_heading(out, "helper_jobs", "gauge", "Compiles at once that a live helper offers.");
-    /* The roster's names hold nothing that a label would have to escape. */
+    /* The roster's names contain no character that a Prometheus label would have to escape. */
     for (size_t i = 0; i < monitor->roster.members.count; i++) {
         const struct roster_member *member = &monitor->roster.members.items[i];
         buf_printf(

@@ -12,10 +12,13 @@ struct monitor {
     struct totals totals;
 };
 
-/* Borrows the config's texts. If it names no queue, the monitor does and prints nothing. */
+/*
+ * Borrows the config's strings. If the config names no queue, the monitor stays idle and prints
+ * nothing.
+ */
 void monitor_init(struct monitor *monitor, uv_loop_t *loop, const struct queue_config *config);
 
-/* Free the struct once the loop has ended. */
+/* Closes the monitor. Free the struct only after the loop has ended. */
 void monitor_close(struct monitor *monitor);
 
 void monitor_put_prometheus(struct buf *out, const struct monitor *monitor);

@@ -1,14 +1,14 @@
-/* One queue as a client daemon uses it: what it has sent there, and which helpers it believes. */
+/* One queue, as a client's daemon uses it: the jobs sent there, and the helpers that it trusts. */
 #pragma once
 
 #include "daemon/queue/sender.h"
 #include "daemon/services.h"
 
-/* What this daemon has learnt of one helper. */
+/* What this daemon has learnt about one helper. */
 struct known_helper {
     const char *name;
     struct self_check *self_check;
-    struct list held; /* of the runs whose results wait for the helper's first check */
+    struct list held; /* the runs whose results wait for the helper's first check */
     bool is_being_proven;
 };
 
@@ -21,21 +21,27 @@ struct queue {
     VEC(struct queue_executor *) executors; /* one for each toolchain */
     VEC(struct known_helper *) known_helpers;
     struct table known_by_name;
-    bool is_known; /* the roster has been read on the present connection */
+    bool is_known; /* the roster has been read on the current connection */
     uint64_t error_count;
-    size_t check_count;  /* of results that are being compiled again */
+    size_t check_count;  /* the results that are being compiled again */
     struct list waiters; /* of struct queues_waiter */
     struct list link;
 };
 
-/* Adds one to the queue's count, and to the daemon's. */
+/* Adds one to a counter of the queue, and to the matching counter of the daemon. */
 void queue_count(struct queue *queue, enum total total);
 
-/* It lasts as long as the queue. Null if there are too many helpers to remember. */
+/*
+ * Returns the helper's record, which lasts as long as the queue, or null if there are too many
+ * helpers to remember.
+ */
 struct known_helper *queue_known_helper(struct queue *queue, const char *helper);
 
 /* Returns false once a result of the helper has differed from a local compile. */
 bool queue_believes(const struct queue *queue, const char *helper);
 
-/* Names the helper in the log and the failures, and takes its earlier results out of the caches. */
+/*
+ * Stops trusting a helper. Names it in the log and in the failures, and removes its unchecked
+ * results from the caches.
+ */
 void queue_distrust(struct queue *queue, struct known_helper *known, const struct job *job);

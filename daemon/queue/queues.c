@@ -125,7 +125,7 @@ uint32_t queues_wanted_requests(const struct queue *queue)
     }
     if (sent == 0)
         return 0;
-    /* The local slots each have a job that runs, and one that is kept back for them. */
+    /* Each local slot needs one job that runs and one job that is kept back for it. */
     return (uint32_t)MIN_OF(sent + 2 * queue->daemon->scheduler.limit, LIMIT_OPEN_REQUESTS);
 }
 

@@ -1,6 +1,6 @@
 /*
- * The queues that clients have named, as the rest of the daemon sees them. Each client's own
- * settings choose its queue. A build without the queue has none.
+ * The rest of the daemon's interface to the queues that clients have named. Each client's settings
+ * choose that client's queue. A build without hiredis has no queues.
  */
 #pragma once
 
@@ -22,17 +22,25 @@ struct queues {
 
 void queues_init(struct queues *queues, struct services *daemon, uv_loop_t *loop);
 
-/* No job may be left. Once the loop has ended, call queues_free(). */
+/* Closes every queue. No job may be left. Once the loop has ended, call queues_free(). */
 void queues_close(struct queues *queues);
 void queues_free(struct queues *queues);
 
-/* Starts to connect, unless it has. Null if `config` names none. It lasts until queues_free(). */
+/*
+ * Returns the queue that `config` names, or null if it names none, and starts to connect if
+ * necessary. The queue lasts until queues_free().
+ */
 struct queue *queues_get(struct queues *queues, const struct queue_config *config);
 
-/* What a compile on a resident toolchain may overflow to, or null. `queue` may be null. */
+/*
+ * Returns the overflow executor for a job, or null if the job cannot be sent. `queue` may be null.
+ */
 struct executor *queues_overflow_for(struct queue *queue, const struct job *job);
 
-/* How many requests a client must keep open to feed the helpers; 0 if there is none to feed. */
+/*
+ * Returns how many requests a client must keep open so that the helpers stay busy, or 0 if there is
+ * no helper.
+ */
 uint32_t queues_wanted_requests(const struct queue *queue);
 
 /* Embed it in a struct of your own. */
@@ -41,7 +49,10 @@ struct queues_waiter {
     struct list link;
 };
 
-/* Calls the waiter at once, unless `queue` is connecting: then once it has, or within a second. */
+/*
+ * Calls the waiter at once, unless `queue` is still connecting. In that case the call comes when it
+ * has connected, or after a second at most.
+ */
 void queues_when_ready(struct queue *queue, struct queues_waiter *waiter);
 
 /* Adds an object for each queue to the array. */

@@ -1,9 +1,11 @@
 /*
- * The helpers that are alive. A helper has one member in the sorted set for each of its toolchains:
+ * The roster lists the helpers that are alive. A helper has one member in the sorted set for each
+ * of its toolchains:
  *
  *   member ::= text(helper) number(slots) text(toolchain's identity) text(toolchain's name)
  *
- * Scores are the server's time, so the machines' clocks need not agree.
+ * Each score is the Redis server's time of the helper's last beat, so the machines' clocks need not
+ * agree.
  */
 #pragma once
 
@@ -24,12 +26,14 @@ struct roster {
 
 struct slice roster_member_encode(struct arena *arena, const struct roster_member *member);
 
-/* Reads in place. False if the member is not sound. */
+/* Decodes a member that points into `bytes`. Returns false if the member is malformed. */
 bool roster_member_decode(struct slice bytes, struct roster_member *member);
 
-/* Asks for the members that are alive at `now_ms`. `on_reply` passes its reply to roster_take(). */
+/*
+ * Asks for the members that are alive at `now_ms`. `on_reply` must pass its reply to roster_take().
+ */
 void roster_ask(struct session *session, uint64_t now_ms, session_reply_fn *on_reply);
 void roster_take(struct roster *roster, const redisReply *reply);
 
-/* Leaves an empty roster. */
+/* Frees the members, and leaves an empty roster. */
 void roster_close(struct roster *roster);

@@ -16,7 +16,9 @@ static uint64_t now_ms(const struct sender *sender)
     return uv_now(sender->session.timer.loop);
 }
 
-/* Redis may be full, or may have lost files, so they are all sent again. */
+/*
+ * After an error, Redis may be full or may have lost files. Pause, and then upload all files again.
+ */
 static void pause_sending(struct sender *sender)
 {
     sender->paused_until_ms = now_ms(sender) + PAUSE_MS;
@@ -113,7 +115,10 @@ static void on_up(struct session *session)
     snprintf(sender->name, sizeof sender->name, "%s", queue_name_random(&arena, 16));
     arena_close(&arena);
     sender->last_answer = (struct entry_id){"0"};
-    /* Making a group makes the stream, without the right to add answers to anyone's. */
+    /*
+     * XGROUP CREATE makes the stream. XADD would need the right to add answers to every client's
+     * stream.
+     */
     struct session_connection *commands = &session->commands;
     session_send(commands, NULL, 0, "MULTI");
     session_send(commands, NULL, 0, "XGROUP CREATE " QUEUE_ANSWERS_PREFIX "%s unused $ MKSTREAM",
@@ -259,7 +264,7 @@ bool sender_send(struct sender *sender, struct delivery *delivery, const char *s
     const bool fits = job.size <= QUEUE_MAX_JOB_SIZE;
     if (fits) {
         upload_files(sender, request, digest);
-        /* A stream that this command made would never expire. */
+        /* NOMKSTREAM is needed because a stream that XADD created would never expire. */
         session_send(&sender->session.commands, on_job_added, delivery->id,
                      "XADD %s NOMKSTREAM * job %b", stream, job.data, job.size);
         table_put(&sender->by_id, SLICE_OVER(delivery->id), delivery);

@@ -1,6 +1,7 @@
 /*
- * A client daemon's side of Redis: it uploads files, adds and withdraws jobs, reads the answers,
- * and keeps the roster fresh. It connects when it is first used, and hangs up after an idle minute.
+ * The sender is how a client's daemon talks to Redis. It uploads files, adds and withdraws jobs,
+ * reads the answers, and keeps the roster up to date. It connects when it is first used, and
+ * disconnects after an idle minute.
  */
 #pragma once
 
@@ -11,7 +12,7 @@
 #include "proto/base/list.h"
 #include "proto/base/table.h"
 
-/* A job on its way. Embed it in a struct of your own. */
+/* A job that has been sent and not yet answered. Embed it in a struct of your own. */
 struct delivery {
     uint64_t id;
     const char *stream;
@@ -22,7 +23,7 @@ struct delivery {
 struct sender;
 
 struct sender_handlers {
-    /* The delivery is over. With a null `answer`, none will come. */
+    /* The delivery has ended. `answer` is null if no answer will come. */
     void (*on_answer)(struct delivery *delivery, const struct queue_answer *answer);
     /* The roster has been read again, or is empty because Redis cannot be reached. */
     void (*on_roster)(struct sender *sender);
@@ -34,39 +35,46 @@ struct sender {
     struct session session;
     const struct sender_handlers *handlers;
     struct roster roster;
-    struct totals totals; /* the owner adds to these, and the sender passes them on */
+    struct totals totals; /* the owner adds to these, and the sender publishes them in Redis */
 
     struct totals published;
-    char name[33]; /* new for each connection, and known only to those who can read jobs */
+    /*
+     * Names the stream of answers. It is new for each connection, and known only to those who can
+     * read jobs.
+     */
+    char name[33];
     struct entry_id last_answer;
     uint64_t last_id;
     struct list deliveries;
     struct table by_id;
-    struct table unconfirmed; /* by id: the stream of a job that was withdrawn before it arrived */
-    struct table uploaded;    /* a set of SHA-256s */
+    /* By id, the stream of each job that was withdrawn before Redis had confirmed it. */
+    struct table unconfirmed;
+    struct table uploaded; /* the SHA-256s of the files that Redis has */
     uint64_t uploaded_since_ms;
     uint64_t paused_until_ms;
     uint64_t used_ms;
     bool is_ready;
 };
 
-/* Borrows `login`. */
+/* Borrows `login`, and does not connect yet. */
 void sender_init(struct sender *sender, uv_loop_t *loop, const struct redis_login *login,
                  const struct sender_handlers *handlers);
 
-/* No delivery may be left. Once the loop has ended, call sender_free(). */
+/* Closes the sender. No delivery may be left. Once the loop has ended, call sender_free(). */
 void sender_close(struct sender *sender);
 void sender_free(struct sender *sender);
 
-/* Connects, or puts off hanging up. */
+/* Connects if necessary, and restarts the idle minute. */
 void sender_wake(struct sender *sender);
 
-/* False while Redis cannot be reached, and for a second after it has refused something. */
+/* Returns false while Redis cannot be reached, and for a second after it has refused a command. */
 bool sender_can_send(const struct sender *sender);
 
-/* Borrows `stream` for the sender's life. False if the job is too large. */
+/*
+ * Sends a job. Borrows `stream` for the sender's lifetime. Returns false if the job is too large.
+ */
 bool sender_send(struct sender *sender, struct delivery *delivery, const char *stream,
                  const struct request *request, key_digest_fn *digest);
 
-/* No callback follows. */
+/* Withdraws a job. No callback for the delivery follows. */
 void sender_withdraw(struct sender *sender, struct delivery *delivery);

@@ -17,7 +17,7 @@ enum {
     CLOSING_MS = 100,
     MAX_SILENT_BEATS = (QUEUE_BLOCK_MS + QUEUE_SILENCE_MS) / QUEUE_BEAT_MS,
     ROUND_TRIP_AVERAGE_PARTS = 4,
-    MAX_JOBS_PER_SLOT = 6, /* for each round trip */
+    MAX_JOBS_PER_SLOT = 6, /* in one round trip */
     COMPACTED_CALLS = 1024,
 };
 
@@ -124,7 +124,7 @@ static void take_reply(struct session_connection *connection, const redisReply *
         return;
     }
     const struct call call = take_call(connection);
-    /* EXECABORT follows the error that caused it, and would hide that. */
+    /* Ignore EXECABORT, which follows the error that caused it and would hide that error. */
     if (reply_is_error(reply) && text_after(reply->str, "EXECABORT") == NULL) {
         struct arena arena = {0};
         session_note_error(session, redis_describe_error(&arena, reply));
@@ -155,7 +155,10 @@ static void on_ready(uv_poll_t *poll, int status, int events)
     }
 }
 
-/* From here on hiredis only encodes and parses, and reads or writes when the socket is ready. */
+/*
+ * Makes the connection non-blocking. From here on, hiredis only encodes and parses, and reads or
+ * writes when the loop reports that the socket is ready.
+ */
 static bool watch(struct session_connection *connection, uv_loop_t *loop)
 {
     uv_poll_t *poll = MEM_NEW(uv_poll_t);
@@ -206,7 +209,10 @@ static void start_connecting(struct session *session)
     uv_queue_work(session->timer.loop, &session->attempt, connect_both, after_connect);
 }
 
-/* Beats are counted, not timed, so that a process that was itself stopped blames nobody. */
+/*
+ * Silence is counted in beats and not in time, so that a process that was suspended does not blame
+ * the server when it resumes.
+ */
 static bool is_silent(struct session_connection *connection)
 {
     return awaits_reply(connection) && ++connection->silent_beats > MAX_SILENT_BEATS;
@@ -270,7 +276,7 @@ void session_set_wanted(struct session *session, bool is_wanted)
 
 static void add_call(struct session_connection *connection, int status, struct call call)
 {
-    /* The formats are fixed, so only a lack of memory fails. */
+    /* The commands' formats are fixed, so only a lack of memory can cause an error. */
     mem_check(status == REDIS_OK ? connection : NULL);
     buf_append(&connection->calls, SLICE_OVER(call));
     connection->has_output = true;

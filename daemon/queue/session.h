@@ -1,9 +1,10 @@
 /*
- * A pipelined conversation with Redis, on the loop. It has two connections, since a read that
- * blocks would hold up the commands behind it. They are made on a thread, fail together, and are
- * made again for as long as the session is wanted.
+ * A session sends pipelined commands to Redis from the event loop. It has two connections, because
+ * a blocking read would delay the commands behind it. Both connections are made on a thread, and if
+ * one fails, both are closed. The session reconnects for as long as it is wanted.
  *
- * Commands leave together at the end of the loop's turn. No callback runs within a call made here.
+ * Commands are written together at the end of the loop's iteration. No reply callback runs from
+ * within a call to these functions.
  */
 #pragma once
 
@@ -14,17 +15,23 @@
 
 struct session;
 
-/* The reply lasts for the call, and may be an error. `tag` is the one given with the command. */
+/*
+ * The reply may be an error, and is valid only during the call. `tag` is the value that was given
+ * with the command.
+ */
 typedef void session_reply_fn(struct session *session, const redisReply *reply, uint64_t tag);
 
 struct session_handlers {
-    /* Commands may be sent from now until on_down. */
+    /* The session has connected. Commands may be sent from now until on_down. */
     void (*on_up)(struct session *session);
-    /* Every QUEUE_BEAT_MS while it is wanted, whether or not it is up. */
+    /* Called every QUEUE_BEAT_MS while the session is wanted, whether or not it is connected. */
     void (*on_beat)(struct session *session);
-    /* No command that is still without a reply will get one. */
+    /* The session has disconnected. Commands that have had no reply will never get one. */
     void (*on_down)(struct session *session);
-    /* Something has failed. `cause` holds no secret, and `is_new` says if the last was another. */
+    /*
+     * Something has failed. `cause` contains no secret. `is_new` is true if it differs from the
+     * previous cause.
+     */
     void (*on_error)(struct session *session, const char *cause, bool is_new);
 };
 
@@ -32,8 +39,9 @@ struct session_connection {
     struct session *session;
     redisContext *context;
     uv_poll_t *poll;
-    int events;       /* that `poll` waits for */
-    struct buf calls; /* of struct call: the commands without a reply, from `answered` on */
+    int events; /* the events that `poll` waits for */
+    /* An array of struct call. Those from the index `answered` on have had no reply yet. */
+    struct buf calls;
     size_t answered;
     bool has_output;
     unsigned silent_beats;
@@ -48,13 +56,13 @@ struct session {
     enum session_state state;
     bool is_wanted;
     bool is_closing;
-    bool is_broken;         /* it goes down at the end of the loop's turn */
+    bool is_broken;         /* it disconnects at the end of the loop's iteration */
     char problem[128];      /* the last error; empty if there has been none */
-    uint64_t round_trip_us; /* of late */
+    uint64_t round_trip_us; /* a moving average */
 
     struct session_connection commands;
     struct session_connection blocking;
-    struct arena attempt_arena; /* the connecting thread's */
+    struct arena attempt_arena; /* owned by the connecting thread while it runs */
     const char *attempt_problem;
     struct backoff backoff;
     uint64_t beats_until_retry;
@@ -63,37 +71,45 @@ struct session {
     uv_prepare_t flusher;
 };
 
-/* Borrows `login`. It does not connect yet. */
+/* Borrows `login`, and does not connect yet. */
 void session_init(struct session *session, uv_loop_t *loop, const struct redis_login *login,
                   const struct session_handlers *handlers);
 
-/* Gives the last commands 100 ms. No callback follows. Free the struct once the loop has ended. */
+/*
+ * Closes the session, after giving its last commands 100 ms to finish. No callback follows. Free
+ * the struct only after the loop has ended.
+ */
 void session_close(struct session *session);
 
-/* A session that is not wanted goes down, and costs nothing. */
+/* A wanted session connects. A session that is not wanted disconnects, and stops its timer. */
 void session_set_wanted(struct session *session, bool is_wanted);
 
-/* Sends a command in hiredis's format, while the session is up. `on_reply` may be null. */
+/* Sends a command, given in hiredis's format. The session must be up. `on_reply` may be null. */
 void session_send(struct session_connection *connection, session_reply_fn *on_reply, uint64_t tag,
                   const char *format, ...);
 
-/* The same, for a command of any number of words. */
+/* Like session_send(), for a command with any number of words. */
 void session_send_words(struct session_connection *connection, session_reply_fn *on_reply,
                         uint64_t tag, const struct strings *words);
 
-/* Asks for the server's time. `on_reply` passes its arguments to session_take_time(). */
+/* Asks for the server's time. `on_reply` must pass its arguments to session_take_time(). */
 void session_ask_time(struct session *session, session_reply_fn *on_reply);
 
-/* Notes the round trip. Returns the server's milliseconds since 1970, or 0 if it gave none. */
+/*
+ * Updates the round-trip time. Returns the server's time in milliseconds since 1970, or 0 if the
+ * reply has none.
+ */
 uint64_t session_take_time(struct session *session, const redisReply *reply, uint64_t tag);
 
-/* How many compiles of `compile_us` each `slots` get through in one round trip. A quarter rounds
- * up. */
+/*
+ * Returns how many compiles of `compile_us` each the `slots` finish during one round trip. Rounds
+ * up from 0.25.
+ */
 size_t session_jobs_per_round_trip(const struct session *session, size_t slots,
                                    uint64_t compile_us);
 
-/* Reports an error that only the caller can see. */
+/* Reports an error that the caller has found, such as a damaged answer, and stays connected. */
 void session_note_error(struct session *session, const char *cause);
 
-/* Reports an error, and starts over with new connections. */
+/* Reports `cause` unless it is null, and starts over with new connections. */
 void session_break(struct session *session, const char *cause);
