@@ -30,7 +30,10 @@ static const char *shown_value(struct arena *arena, const struct settings *setti
     return is_url && text != NULL ? settings_redact_url(arena, text) : text;
 }
 
-/* A daemon keeps these from the last client that set them. Null if it agrees with this one. */
+/*
+ * A running daemon keeps some settings from the last client that set them. Returns the daemon's
+ * value of such a setting, or null if it equals this client's.
+ */
 static const char *daemon_value(struct arena *arena, const struct settings *settings,
                                 enum setting setting, const json_t *status)
 {

@@ -1,4 +1,4 @@
-/* `shaderd-client push`: has the daemon upload its cache page by page, and shows the progress. */
+/* `shaderd-client push` has the daemon upload its cache page by page, and shows the progress. */
 #include "client/build/progress.h"
 #include "client/commands.h"
 #include "client/reports/query.h"
@@ -21,7 +21,9 @@ struct push_totals {
     const char *problem; /* why the push ended early, or null */
 };
 
-/* Adds a page's report to the totals, and returns where the next page begins; 0 if there is none.
+/*
+ * Adds one page's report to the totals. Returns where the next page begins, or 0 after the last
+ * page.
  */
 static uint32_t add_page(struct push_totals *totals, struct progress *progress, const json_t *page)
 {
@@ -33,7 +35,7 @@ static uint32_t add_page(struct push_totals *totals, struct progress *progress, 
     totals->present += present;
     totals->evicted += evicted;
     totals->without_remote_key += json_get_count(page, "without_remote_key");
-    /* A build that runs meanwhile may add entries. */
+    /* A build that runs at the same time may add entries, so the total can grow. */
     totals->total = MAX_OF(totals->total + json_get_count(page, "total"),
                            totals->uploaded + totals->present + totals->evicted +
                                json_get_count(page, "failed"));

@@ -6,10 +6,11 @@
 #include "proto/program/json.h"
 
 /*
- * Starts the daemon if need be, except to ask for its status or to stop it. A stop returns once
- * the daemon has exited. Null, with an errno value in `error`, if no report came.
+ * Returns the daemon's report. Starts the daemon if none runs, unless the query is for its status
+ * or is a stop. A stop returns once the daemon has exited. If no report arrives, returns null and
+ * sets `error` to an errno value.
  */
 json_t *query_daemon(const struct setup *setup, enum query_kind kind, uint32_t limit, int *error);
 
-/* Whether that error only means that no daemon runs. */
+/* Returns whether an error from query_daemon() only means that no daemon is running. */
 bool query_found_none(int error);

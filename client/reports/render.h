@@ -1,4 +1,4 @@
-/* The daemon's reports, for people. */
+/* Prints the daemon's JSON reports as text for people. */
 #pragma once
 
 #include "proto/program/json.h"
@@ -12,7 +12,7 @@ render_fn render_toolchain;
 render_fn render_cleanup;
 render_fn render_verify;
 
-/* Prints the report as JSON, or else through `render`. */
+/* Prints the report as JSON if `as_json` is set, and otherwise through `render`. */
 void render_report(const json_t *report, render_fn *render, bool as_json);
 
 /* Prints each line of `text` after `indent` spaces. */

@@ -10,7 +10,7 @@ static const char *const kind_names[] = {
     [MISS_INPUT_PATH] = "path",
 };
 
-/* One of the two is null if the input came or went. */
+/* `before` is null if the input was added, and `after` is null if it was removed. */
 struct change {
     const struct miss_input *before;
     const struct miss_input *after;
@@ -25,7 +25,7 @@ static struct slice key_of(struct arena *arena, const struct miss_input *miss_in
     return slice_of(arena_printf(arena, "%s %s", kind_names[miss_input->kind], miss_input->name));
 }
 
-/* The first input of each kind and name. */
+/* Returns a table of the inputs by kind and name. If a key repeats, the first input is kept. */
 static struct table index_of(struct arena *arena, const struct miss_inputs *inputs)
 {
     struct table index = {0};
@@ -97,7 +97,10 @@ static const char *find_reason(struct last_build_finder *finder, struct arena *a
     const struct miss_inputs *before = last.anywhere;
     if (before == NULL)
         return "no earlier build of this variant is on record";
-    /* This checkout's last build may have been a hit on the result of the other's. */
+    /*
+     * Prefer this checkout's last build if it differs no more than the other checkout's does,
+     * because this checkout's may have been a later hit on the other's result.
+     */
     if (last.here != NULL && compare(arena, last.here, inputs, false).count <=
                                  compare(arena, before, inputs, false).count)
         before = last.here;

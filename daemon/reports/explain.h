@@ -1,4 +1,4 @@
-/* Says why requests missed, by comparing the inputs of each with those of its last build. */
+/* Says why requests missed, by comparing each request's inputs with those of its last build. */
 #pragma once
 
 #include "cache/entries.h"

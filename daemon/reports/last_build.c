@@ -6,20 +6,24 @@
 
 enum { MAX_CANDIDATES = 5000 };
 
-/* What tells one variant from another. */
+/* The properties that tell one variant from another. */
 struct variant {
     uint64_t options;      /* a digest of the flags and defines, in any order */
-    uint64_t include_dirs; /* a digest of their absolute paths */
-    const char *source;    /* absolute */
+    uint64_t include_dirs; /* a digest of the include folders' absolute paths */
+    const char *source;    /* the source's absolute path */
     const char *text;      /* a digest of the source's bytes */
-    const char *name;      /* the source, from the working folder */
-    const char *place;     /* the source and the output, from the folder they share; or null */
+    const char *name;      /* the source's path, relative to the working folder */
+    /*
+     * The source's and the output's paths, relative to the folder that they share. Null if the
+     * output is not a file.
+     */
+    const char *place;
 };
 
-/* A higher one is better evidence that two requests are for one variant. */
+/* A higher value is better evidence that two requests are for the same variant. */
 enum likeness { UNLIKE, SAME_OUTPUT, SAME_OPTIONS, SAME_OPTIONS_AND_OUTPUT };
 
-/* As much of a recorded miss as is needed to choose among them. */
+/* The parts of a recorded miss that are needed to decide whether it is the last build. */
 struct candidate {
     int64_t id;
     uint64_t time_ms;
@@ -88,7 +92,10 @@ static enum likeness likeness_of(const struct variant *a, const struct variant *
         return has_same_output ? SAME_OUTPUT : UNLIKE;
     if (has_same_output)
         return SAME_OPTIONS_AND_OUTPUT;
-    /* Within one checkout, variants may differ by -I alone. Between checkouts, any path may. */
+    /*
+     * Within one checkout, two variants may differ only in -I. Between checkouts, any path may
+     * differ.
+     */
     if (text_equal(a->source, b->source))
         return a->include_dirs == b->include_dirs ? SAME_OPTIONS : UNLIKE;
     return text_equal(a->name, b->name) || text_equal(a->text, b->text) ? SAME_OPTIONS : UNLIKE;

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* Enough of a digest to tell two versions of one file apart. */
+/* This many digits of a digest are enough to tell two versions of one file apart. */
 enum { DIGEST_DIGITS = 12 };
 
 enum { MAX_CHAIN_SIZE = 256 };
@@ -52,7 +52,10 @@ static void put_options(struct buf *out, struct arena *arena, const struct reque
     }
 }
 
-/* Each name holds its includer's, so a long one is hashed, or their sum would be quadratic. */
+/*
+ * A header's name contains its includer's name. A long name is replaced by its hash, because the
+ * names' total size would otherwise be quadratic in the depth of the includes.
+ */
 static const char *chain_name(struct arena *arena, const char *includer, const char *include)
 {
     const char *name = arena_printf(arena, "%s>%s", includer, include);
@@ -62,7 +65,9 @@ static const char *chain_name(struct arena *arena, const char *includer, const c
     return hash_hex(arena, SLICE_OVER(hash));
 }
 
-/* A header is known by the includes that lead to it, which are the same in every checkout. */
+/*
+ * A header is named by the chain of includes that leads to it, which is the same in every checkout.
+ */
 static void put_files(struct buf *out, struct arena *arena, const struct request *request)
 {
     struct walk walk;

@@ -1,6 +1,6 @@
 /*
- * What went into a request that missed in the local store, in brief, so that `explain` can compare
- * it with that request's last build.
+ * A summary of the inputs of a request that missed in the local store, which `explain` compares
+ * with the summary of that request's last build.
  *
  *   inputs ::= source_name output_name working_folder recaches input*
  *   input  ::= kind name value label
@@ -9,26 +9,28 @@
 
 #include "daemon/request/keyed_request.h"
 
-/* These numbers are stored: add to the end. */
+/* These numbers are stored, so add new kinds at the end. */
 enum miss_input_kind {
     MISS_INPUT_TOOLCHAIN,
     MISS_INPUT_FLAG,
     MISS_INPUT_DEFINE,
     MISS_INPUT_FILE,
     MISS_INPUT_PATH,
-    /* These are no inputs, and are left out of the decoded list. */
-    MISS_INPUT_KEY, /* bytes, in place of the three texts: a key that its result may have */
-    MISS_INPUT_NOT_COMPILED, /* with no texts: a team cache or another's compile answered it */
+    /* The kinds below are not inputs, and are left out of the decoded list. */
+    /* A key under which the result may be stored. It has bytes in place of the three texts. */
+    MISS_INPUT_KEY,
+    /* A team cache, or another request's compile, gave the answer. It has no texts. */
+    MISS_INPUT_NOT_COMPILED,
 };
 
-/* The name of the MISS_INPUT_PATH that is the source's. The others are of include folders. */
+/* The name of the MISS_INPUT_PATH for the source. All other paths are include folders. */
 #define MISS_INPUT_SOURCE_PATH "of the source"
 
 struct miss_input {
     enum miss_input_kind kind;
-    const char *name; /* with `kind`, it identifies the same input of another request */
+    const char *name; /* with `kind`, identifies the same input in another request */
     const char *value;
-    const char *label; /* what to call it; may be "" */
+    const char *label; /* the name to show to people; may be "" */
 };
 
 struct miss_inputs {
@@ -41,11 +43,11 @@ struct miss_inputs {
     VEC(struct slice) keys;
 };
 
-/* Equal for requests that are worth comparing. */
+/* Returns a hash that is equal for requests that are worth comparing with each other. */
 int64_t miss_inputs_family(const struct request *request);
 
 struct slice miss_inputs_encode(struct arena *arena, const struct keyed_request *keyed,
                                 bool was_compiled);
 
-/* `inputs` points into `bytes`. */
+/* Returns false if the bytes are damaged. The decoded `inputs` point into `bytes`. */
 bool miss_inputs_decode(struct arena *arena, struct slice bytes, struct miss_inputs *inputs);

@@ -11,9 +11,12 @@
 
 #include <stdlib.h>
 
-/* From store_query() to its `done`, the report is the writing thread's. */
+/*
+ * Between store_query() and the operation's `done`, only the store's writing thread may use the
+ * report.
+ */
 struct pending_query {
-    struct pending_query **handle; /* the connection's pointer to it; null once abandoned */
+    struct pending_query **handle; /* the connection's pointer to this query; null once abandoned */
     struct services *daemon;
     struct channel *channel;
     enum query_kind kind;

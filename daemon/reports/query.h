@@ -8,17 +8,20 @@
 
 struct pending_query;
 
-/* What a query needs to know of the client that asks. */
+/* What a query needs to know about the client that sent it. */
 struct query_client {
     struct channel *channel;
     const char *preload;
-    struct remote *remote; /* or null */
-    struct queue *queue;   /* or null */
+    struct remote *remote; /* may be null */
+    struct queue *queue;   /* may be null */
 };
 
-/* Sets `*handle` until the report is sent, which may be within this call, and then clears it. */
+/*
+ * Starts to answer a query. `*handle` points to the pending query until the report has been sent,
+ * and is then set to null. That may happen within this call.
+ */
 void query_start(struct pending_query **handle, struct services *daemon,
                  const struct query_client *client, const struct query *query);
 
-/* The client has gone. Work that it asked for is still done. */
+/* Call this when the client has gone. The work that the query asked for is still done. */
 void query_abandon(struct pending_query *pending);

@@ -53,7 +53,7 @@ static struct slice message_of(struct arena *arena, const struct result *result)
     return slice_trim(arena_take(arena, &message));
 }
 
-/* Failures with one `key` are counted as one. `message` is in the row's arena. */
+/* Failures with the same `key` are counted in one row. `message` must be in the row's arena. */
 static void add_failure(struct store *store, struct history_row *row, const struct request *request,
                         struct hash key, const char *kind, struct slice message)
 {
@@ -109,7 +109,7 @@ void record_reply(const struct keyed_request *keyed, const struct reply *reply,
     const struct result *result = &reply->result;
     if (keyed->request.is_probe)
         return;
-    /* The client asks again, and that request is the one that counts. */
+    /* After these outcomes the client sends the request again, and only that request is counted. */
     if (result->outcome == OUTCOME_UNSUPPORTED || result->outcome == OUTCOME_NEEDS_INCLUDE)
         return;
 
@@ -134,10 +134,10 @@ void record_reply(const struct keyed_request *keyed, const struct reply *reply,
         stats_add(stats, STAT_COMPILE_US, result->compile_us);
         break;
     }
-    /* A local hit needs no row: it has an earlier one, and the store notes when it is used. */
+    /* A local hit needs no row, because its result already has one and the store notes each use. */
     if (reply->origin != REPLY_HIT && reply->origin != REPLY_UNCACHED)
         record_miss(keyed, reply->origin == REPLY_COMPILED);
-    /* A compile that several requests shared is charged to its owner alone. */
+    /* The cost of a shared compile is charged only to the request that started it. */
     const uint64_t spent_us = reply->origin == REPLY_JOINED ? 0 : result->cpu_us;
     stats_add(stats, STAT_SAVED_US, result->plain_us - MIN_OF(spent_us, result->plain_us));
     stats_add(stats, STAT_NOT_VALIDATED, !has_failed && result->cause != NULL);

@@ -9,8 +9,8 @@
 void record_reply(const struct keyed_request *keyed, const struct reply *reply,
                   bool has_skipped_optimizer);
 
-/* Records a failure that is in no reply, such as a crash whose retry succeeded. */
+/* Records a failure that no reply reports, such as a crash whose retry succeeded. */
 void record_failure(const struct keyed_request *keyed, const struct result *result);
 
-/* Records that a helper's module for `request` was not this machine's. */
+/* Records that a helper's module for `request` differed from this machine's. */
 void record_helper_mismatch(struct store *store, const struct request *request, const char *cause);

@@ -6,7 +6,7 @@
 #include "cache/store.h"
 #include "proto/program/json.h"
 
-/* These names are stored, and are fields of `stats --json`. */
+/* These names are stored in the database, and are the fields of `stats --json`. */
 #define STAT_NAMES(X)                            \
     X(STAT_HITS, "hits")                         \
     X(STAT_FAILURE_HITS, "failure_hits")         \
@@ -51,7 +51,7 @@ void stats_add_passthrough(struct stats *stats, const char *reason);
 void stats_add_queue_error(struct stats *stats, const char *cause);
 void stats_zero(struct stats *stats);
 
-/* Hands the counters to the store, if they have changed. */
+/* Queues a write of the counters to the store, if they have changed. */
 void stats_save(struct stats *stats, struct store *store);
 
 void stats_report(const struct stats *stats, json_t *report);
