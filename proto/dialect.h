@@ -1,19 +1,50 @@
 /*
- * A dialect is one kind of compiler, with its own command line and its own rules for includes.
- * This is what keys and the daemon need to know of each. The rest is in client/compilers/.
+ * A dialect is one kind of compiler or tool, with its own command line and its own rules for
+ * includes. This is what keys and the daemon need to know of each. The rest is in
+ * client/compilers/.
  */
 #pragma once
 
-#include <stdbool.h>
+#include "proto/program/programs.h"
 
-/* These numbers are stored in keys: add to the end. */
-enum dialect { DIALECT_GLSLC, DIALECT_GLSLANG, DIALECT_COUNT };
+/* These numbers are stored in keys, so add new dialects at the end. */
+enum dialect {
+    DIALECT_GLSLC,
+    DIALECT_GLSLANG,
+    DIALECT_SPIRV_OPT,
+    DIALECT_SPIRV_CROSS,
+    DIALECT_COUNT,
+};
+
+/* A worker program that keeps a compiler resident by loading the library that holds its code. */
+struct dialect_worker {
+    enum program program;
+    uint64_t usual_bytes; /* how much memory one such worker keeps between compiles */
+};
 
 struct dialect_rules {
-    const char *name;            /* part of the file name of every such compiler */
+    const char *name;          /* part of the file name of every such program */
+    const char *manifest_name; /* the value of a manifest's `compiler`; null if it is no compiler */
+
+    /* How the daemon works out a toolchain's identity. */
     const char *executable_mark; /* text that every release has in its executable */
-    bool can_be_libshaderc;      /* its flags are those that a libshaderc worker takes */
-    bool ignores_define_order;   /* of defines with different names */
+    const char *code_mark; /* text that only the file with the compiler's own code has in it */
+    /*
+     * The libraries that the program may load at run time, without prefix, version or suffix. The
+     * list ends with null, and may itself be null.
+     */
+    const char *const *loaded_libraries;
+    const struct dialect_worker *worker; /* null if there is no such worker */
+    bool can_be_libshaderc;              /* its flags are those that a libshaderc worker takes */
+
+    /*
+     * A request lists its outputs, and every path at which the program could look for an input (see
+     * proto/candidates.h). Its flags are the whole command line, with placeholders for the paths
+     * (see proto/placeholders.h). Otherwise a request has one output and a graph of includes, to
+     * which the remaining rules apply.
+     */
+    bool lists_candidates;
+    bool ignores_define_order; /* of defines with different names */
     /* It looks for an include beside every file that led to it, and not only beside the last. */
     bool searches_all_includers;
     /* It spells an include as folder, slash and name, even after a slash, and makes \ into /. */
@@ -23,8 +54,11 @@ struct dialect_rules {
 
 const struct dialect_rules *dialect_rules(enum dialect dialect);
 
-/* Whether the file name of `path` holds a dialect's name. */
+/* Returns whether the file name of `path` holds a dialect's name. */
 bool dialect_is_named_in(const char *path);
 
-/* That dialect. Any other program, and a libshaderc, is taken for the first dialect. */
+/* Returns whether the file name of `path` starts as the name of a dialect's program does. */
+bool dialect_starts_name(const char *path);
+
+/* Returns the dialect that the file name of `path` names, or glslc if it names none. */
 enum dialect dialect_of_program(const char *path);

@@ -1,6 +1,7 @@
 #include "proto/include_trace.h"
 
 #include "proto/base/mem.h"
+#include "proto/candidates.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -46,7 +47,7 @@ const struct request_file *walk_file(const struct walk *walk, uint32_t visit)
 static const char *base_folder(const struct walk *walk, uint32_t visit,
                                const struct include *include)
 {
-    if (include->origin == INCLUDE_MISSING)
+    if (include->origin == INCLUDE_MISSING || include->origin == INCLUDE_AS_NAMED)
         return NULL;
     if (include->origin == INCLUDE_FROM_SEARCH_PATH)
         return walk->request->include_dirs.items[include->base];
@@ -66,6 +67,11 @@ bool walk_follow(struct walk *walk, struct include_step step)
         step.include >= walk_file(walk, step.parent)->includes.count)
         return false;
     const struct include *include = &walk_file(walk, step.parent)->includes.items[step.include];
+    if (dialect_rules(walk->request->dialect)->lists_candidates) {
+        const char *path = candidate_path(walk->arena, walk->request, include);
+        VEC_PUSH(walk->arena, &walk->visits, (struct visit){path, include->file, step, 0});
+        return true;
+    }
     const char *folder = base_folder(walk, step.parent, include);
     if (folder == NULL)
         return false;

@@ -1,5 +1,7 @@
 #include "proto/key.h"
 
+#include "proto/candidates.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -74,6 +76,21 @@ static void put_options(struct buf *out, const struct request *request, const ch
     wire_put_text(out, request->suffix);
 }
 
+static void put_candidates(struct buf *out, const struct includes *candidates)
+{
+    wire_put_number(out, candidates->count);
+    for (size_t i = 0; i < candidates->count; i++) {
+        wire_put_number(out, candidates->items[i].origin);
+        wire_put_number(out, candidates->items[i].base);
+        wire_put_text(out, candidates->items[i].name);
+    }
+}
+
+static bool has_candidates(const struct request *request)
+{
+    return dialect_rules(request->dialect)->lists_candidates && request->files.count > 0;
+}
+
 void key_put_plain(struct buf *out, const struct request *request, const char *toolchain,
                    key_digest_fn *digest)
 {
@@ -98,6 +115,23 @@ void key_put_plain(struct buf *out, const struct request *request, const char *t
             wire_put_number(out, include->origin == INCLUDE_MISSING ? 0 : 1ULL + include->file);
         }
     }
+    if (has_candidates(request)) {
+        buf_putc(out, 'P');
+        request_encode_outputs(out, &request->outputs);
+        put_candidates(out, &request->files.items[0].includes);
+        put_candidates(out, &request->absent);
+    }
+}
+
+static void put_location(struct buf *out, const struct request *request)
+{
+    struct arena arena = {0};
+    const char **unkeyed = candidates_unkeyed_paths(&arena, request);
+    buf_putc(out, 'L');
+    wire_put_text(out, request->shows_location ? request->working_folder : NULL);
+    for (size_t i = 0; i < request->files.count; i++)
+        wire_put_text(out, unkeyed[i] == NULL ? request->files.items[i].real_path : NULL);
+    arena_close(&arena);
 }
 
 void key_put_spellings(struct buf *out, const struct request *request)
@@ -115,6 +149,8 @@ void key_put_spellings(struct buf *out, const struct request *request)
             wire_put_number(out, file->includes.items[j].base);
         }
     }
+    if (has_candidates(request))
+        put_location(out, request);
 }
 
 static struct slice local_digest(struct content *content)

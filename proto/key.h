@@ -2,14 +2,20 @@
  * The fields that a key is the hash of. Each is tagged and carries its length, so no two
  * requests give the same bytes.
  *
- *   plain     ::= 'E' epoch options 'D' strings(defines) ('C' digest ('I' include)*)*
+ *   plain     ::= 'E' epoch options 'D' strings(defines) ('C' digest ('I' include)*)* listed?
+ *   listed    ::= 'P' outputs candidates(found) candidates(absent)
+ *   candidates::= number(count) (origin base name)*
  *   options   ::= 'T' toolchain 'O' dialect product strings(flags) suffix
  *   include   ::= name is_angled number(0 if missing, or 1 + file)
  *   spelled   ::= plain 'S' source_name command_line strings(include_dirs)
- *                 strings(defines as given) (folder (origin base)*)*
+ *                 strings(defines as given) (folder (origin base)*)* location?
+ *   location  ::= 'L' working_folder real_path*
  *   located   ::= 'W' bytes(spelled key) working_folder
  *   optimizer ::= 'E' epoch options 'F' bytes(hash of the front end's output)
  *   verdict   ::= 'E' epoch 'V' validator strings(target flags) bytes(hash of the module)
+ *
+ * Only a dialect that lists candidates has `listed` and `location`. The parts of `location` are
+ * empty unless the result may show them.
  *
  * The plain fields hold no path, so checkouts share results. A result that shows a path is kept
  * under the spelled fields, and one that shows the working folder under the located ones.

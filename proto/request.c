@@ -30,6 +30,19 @@ struct toolchain_ref toolchain_ref_decode(struct wire_reader *reader)
     return toolchain;
 }
 
+static void encode_includes(struct buf *out, const struct includes *includes)
+{
+    wire_put_number(out, includes->count);
+    for (size_t i = 0; i < includes->count; i++) {
+        const struct include *include = &includes->items[i];
+        wire_put_text(out, include->name);
+        wire_put_number(out, include->is_angled);
+        wire_put_number(out, include->origin);
+        wire_put_number(out, include->base);
+        wire_put_number(out, include->file);
+    }
+}
+
 static void encode_file(struct buf *out, const struct request_file *file, enum content_form form)
 {
     if (form == CONTENT_INLINE)
@@ -37,14 +50,17 @@ static void encode_file(struct buf *out, const struct request_file *file, enum c
     else
         wire_put_number(out, file->content->id);
     wire_put_number(out, file->folder);
-    wire_put_number(out, file->includes.count);
-    for (size_t i = 0; i < file->includes.count; i++) {
-        const struct include *include = &file->includes.items[i];
-        wire_put_text(out, include->name);
-        wire_put_number(out, include->is_angled);
-        wire_put_number(out, include->origin);
-        wire_put_number(out, include->base);
-        wire_put_number(out, include->file);
+    wire_put_text(out, file->real_path);
+    encode_includes(out, &file->includes);
+}
+
+void request_encode_outputs(struct buf *out, const struct request_outputs *outputs)
+{
+    wire_put_number(out, outputs->count);
+    for (size_t i = 0; i < outputs->count; i++) {
+        wire_put_number(out, outputs->items[i].product);
+        wire_put_number(out, outputs->items[i].place);
+        wire_put_text(out, outputs->items[i].name);
     }
 }
 
@@ -73,6 +89,10 @@ void request_encode(struct buf *out, const struct request *request, enum content
     wire_put_number(out, request->files.count);
     for (size_t i = 0; i < request->files.count; i++)
         encode_file(out, &request->files.items[i], form);
+    wire_put_number(out, request->shows_location);
+    wire_put_number(out, request->is_scan_partial);
+    encode_includes(out, &request->absent);
+    request_encode_outputs(out, &request->outputs);
 }
 
 static struct content *decode_content(struct wire_reader *reader, struct arena *arena,
@@ -94,13 +114,35 @@ static struct include decode_include(struct wire_reader *reader, size_t file_cou
     struct include include;
     include.name = wire_get_text(reader);
     include.is_angled = wire_get_flag(reader);
-    include.origin = (enum include_origin)wire_get_number(reader, INCLUDE_FROM_SEARCH_PATH);
+    include.origin = (enum include_origin)wire_get_number(reader, INCLUDE_AS_NAMED);
     include.base = wire_get_u32(reader);
     include.file = wire_get_u32(reader);
     wire_require(reader, include.file < file_count);
     wire_require(reader,
                  include.origin != INCLUDE_FROM_SEARCH_PATH || include.base < include_dir_count);
     return include;
+}
+
+static struct includes decode_includes(struct wire_reader *reader, struct arena *arena,
+                                       size_t file_count, size_t include_dir_count)
+{
+    struct includes includes = {0};
+    for (size_t left = wire_get_count(reader); left > 0 && !reader->failed; left--)
+        VEC_PUSH(arena, &includes, decode_include(reader, file_count, include_dir_count));
+    return includes;
+}
+
+static struct request_outputs decode_outputs(struct wire_reader *reader, struct arena *arena)
+{
+    struct request_outputs outputs = {0};
+    for (size_t left = wire_get_count(reader); left > 0 && !reader->failed; left--) {
+        struct request_output output;
+        output.product = (enum product)wire_get_number(reader, PRODUCT_COUNT - 1);
+        output.place = (enum output_place)wire_get_number(reader, OUTPUT_ON_STDOUT);
+        output.name = wire_get_text(reader);
+        VEC_PUSH(arena, &outputs, output);
+    }
+    return outputs;
 }
 
 static void decode_files(struct wire_reader *reader, struct arena *arena,
@@ -110,9 +152,8 @@ static void decode_files(struct wire_reader *reader, struct arena *arena,
     for (size_t i = 0; i < count && !reader->failed; i++) {
         struct request_file file = {.content = decode_content(reader, arena, contents)};
         file.folder = wire_get_u32(reader);
-        for (size_t left = wire_get_count(reader); left > 0 && !reader->failed; left--)
-            VEC_PUSH(arena, &file.includes,
-                     decode_include(reader, count, request->include_dirs.count));
+        file.real_path = wire_get_optional_text(reader);
+        file.includes = decode_includes(reader, arena, count, request->include_dirs.count);
         VEC_PUSH(arena, &request->files, file);
     }
     wire_require(reader, (count == 0) == (request->product == PRODUCT_NONE));
@@ -124,7 +165,7 @@ void request_decode(struct wire_reader *reader, struct arena *arena,
 {
     *request = (struct request){.toolchain = toolchain_ref_decode(reader)};
     request->dialect = (enum dialect)wire_get_number(reader, DIALECT_COUNT - 1);
-    request->product = (enum product)wire_get_number(reader, PRODUCT_UNLINKED);
+    request->product = (enum product)wire_get_number(reader, PRODUCT_COUNT - 1);
     request->flags = wire_get_strings(reader, arena);
     request->defines = wire_get_strings(reader, arena);
     request->include_dirs = wire_get_strings(reader, arena);
@@ -143,10 +184,18 @@ void request_decode(struct wire_reader *reader, struct arena *arena,
     request->output_name = wire_get_text(reader);
     request->command = wire_get_text(reader);
     decode_files(reader, arena, contents, request);
+    request->shows_location = wire_get_flag(reader);
+    request->is_scan_partial = wire_get_flag(reader);
+    request->absent =
+        decode_includes(reader, arena, request->files.count, request->include_dirs.count);
+    request->outputs = decode_outputs(reader, arena);
 }
 
 bool request_has_cycle(const struct request *request)
 {
+    /* A list of candidates does not say which file includes which. */
+    if (dialect_rules(request->dialect)->lists_candidates)
+        return false;
     /* A topological sort. Files that it never reaches are in a cycle, or included from one. */
     struct arena arena = {0};
     size_t *includers = ARENA_NEW(&arena, size_t, request->files.count);

@@ -4,32 +4,17 @@
  *   request   ::= toolchain dialect product flags defines include_dirs source_name suffix
  *                 command_line uncached is_debug validates recaches is_typed is_probe
  *                 timeout_ms max_memory working_folder output_name command number(count) file*
+ *                 shows_location is_scan_partial number(count) include* number(count) output*
  *   toolchain ::= choice path library_path bytes(stamp) allows_fork_server
- *   file      ::= (number(content id) | bytes) folder number(count) include*
+ *   file      ::= (number(content id) | bytes) folder real_path number(count) include*
  *   include   ::= name is_angled origin base file
+ *   output    ::= product place name
  */
 #pragma once
 
 #include "proto/dialect.h"
 #include "proto/limits.h"
-#include "proto/wire.h"
-
-/* What a success yields. These numbers are stored: add to the end. */
-enum product {
-    PRODUCT_NONE,         /* a verdict, or a command that the real compiler runs as typed */
-    PRODUCT_MODULE,       /* compiled SPIR-V */
-    PRODUCT_ASSEMBLED,    /* SPIR-V from assembly, which may be a bare header */
-    PRODUCT_DISASSEMBLY,  /* glslc -S */
-    PRODUCT_PREPROCESSED, /* glslc -E */
-    PRODUCT_HEX,          /* a module as a list of numbers */
-    PRODUCT_UNLINKED,     /* compiled SPIR-V that may have no entry point: glslang --no-link */
-};
-
-static inline bool product_holds_module(enum product product)
-{
-    return product == PRODUCT_MODULE || product == PRODUCT_ASSEMBLED || product == PRODUCT_HEX ||
-           product == PRODUCT_UNLINKED;
-}
+#include "proto/product.h"
 
 enum toolchain_choice { TOOLCHAIN_AUTO, TOOLCHAIN_BUILTIN, TOOLCHAIN_NAMED };
 
@@ -53,6 +38,7 @@ enum include_origin {
     INCLUDE_MISSING,
     INCLUDE_FROM_FOLDER,      /* base: the `folder` of the including file, or of one above it */
     INCLUDE_FROM_SEARCH_PATH, /* base: an index of `include_dirs` */
+    INCLUDE_AS_NAMED,         /* the name is the whole path; only a candidate has this origin */
 };
 
 struct include {
@@ -63,11 +49,33 @@ struct include {
     uint32_t file; /* an index of the request's files */
 };
 
+struct includes {
+    VEC_FIELDS(struct include);
+};
+
 /* A file together with the folder it was named in, which decides what its includes find. */
 struct request_file {
     struct content *content;
-    uint32_t folder; /* equal for files that were named in one folder */
-    VEC(struct include) includes;
+    uint32_t folder;       /* equal for files that were named in one folder */
+    const char *real_path; /* absolute and without links, if the compiler asks for that; or null */
+    struct includes includes;
+};
+
+enum output_place {
+    OUTPUT_TEMPORARY, /* `name` is made up, and the compiler writes it in a temporary folder */
+    OUTPUT_IN_PLACE, /* `name` is the caller's path, which the flags hold and the result may show */
+    OUTPUT_ON_STDOUT,
+};
+
+/* One of the outputs of a request whose dialect lists candidates. */
+struct request_output {
+    enum product product;
+    enum output_place place;
+    const char *name;
+};
+
+struct request_outputs {
+    VEC_FIELDS(struct request_output);
 };
 
 struct request {
@@ -80,6 +88,12 @@ struct request {
     const char *source_name;        /* as diagnostics spell it */
     const char *suffix;             /* as much of that name as implies a stage or a language */
     VEC(struct request_file) files; /* the source first; none with PRODUCT_NONE */
+
+    /* Only for a dialect that lists candidates. */
+    struct request_outputs outputs;
+    struct includes absent; /* the candidates at which there is no file */
+    bool is_scan_partial;   /* the compiler may look at a path that is no candidate */
+    bool shows_location;    /* the result may show real paths or the working folder */
 
     const char *command_line; /* as typed, if the compiler may embed it; otherwise null */
     const char *uncached;     /* why it is neither looked up nor stored, or null */
@@ -105,6 +119,8 @@ struct contents {
 enum content_form { CONTENT_BY_ID, CONTENT_INLINE };
 
 void request_encode(struct buf *out, const struct request *request, enum content_form form);
+
+void request_encode_outputs(struct buf *out, const struct request_outputs *outputs);
 
 /* The request points into the reader's input. With null `contents`, they are read inline. */
 void request_decode(struct wire_reader *reader, struct arena *arena,

@@ -1,38 +1,15 @@
 #include "proto/result.h"
 
+#include "proto/candidates.h"
 #include "proto/spirv.h"
 
 #include <assert.h>
-
-static bool is_whole(enum product product, struct slice artifact)
-{
-    switch (product) {
-    case PRODUCT_NONE:
-        return artifact.size == 0;
-    case PRODUCT_MODULE:
-        return spirv_is_complete(artifact);
-    case PRODUCT_UNLINKED:
-        return spirv_is_library(artifact) || spirv_is_complete(artifact);
-    case PRODUCT_ASSEMBLED:
-        return spirv_is_well_formed(artifact);
-    case PRODUCT_DISASSEMBLY:
-        return slice_contains(artifact, SLICE("OpFunctionEnd\n"));
-    case PRODUCT_PREPROCESSED:
-        return true;
-    case PRODUCT_HEX:
-        break;
-    }
-    struct arena arena = {0};
-    const bool whole = spirv_is_complete(spirv_from_hex(&arena, artifact));
-    arena_close(&arena);
-    return whole;
-}
 
 bool result_succeed(struct result *result, enum product product, struct slice artifact)
 {
     if (artifact.size > LIMIT_OUTPUT_SIZE) {
         result_fail(result, OUTCOME_LIMIT, "the output is larger than the limit of 128 MiB");
-    } else if (!is_whole(product, artifact)) {
+    } else if (!product_is_whole(product, artifact)) {
         result_fail(result, OUTCOME_CRASH,
                     artifact.size == 0
                         ? "the compiler reported success, but made no module"
@@ -75,9 +52,19 @@ bool result_is_lasting(const struct result *result)
            result->outcome == OUTCOME_NO_STAGE || result->outcome == OUTCOME_INVALID;
 }
 
+static bool has_wanted_products(const struct result *result, const struct request *request)
+{
+    if (result->product != PRODUCT_SEVERAL || request->product != PRODUCT_SEVERAL)
+        return result->product == request->product;
+    struct wire_reader reader = {.rest = result->artifact};
+    for (size_t i = 0; i < request->outputs.count; i++)
+        wire_require(&reader, product_unpack(&reader).product == request->outputs.items[i].product);
+    return wire_finished(&reader);
+}
+
 bool result_fits(const struct result *result, const struct request *request)
 {
-    if (result->outcome == OUTCOME_SUCCESS && result->product != request->product)
+    if (result->outcome == OUTCOME_SUCCESS && !has_wanted_products(result, request))
         return false;
     if (result->outcome == OUTCOME_NEEDS_INCLUDE &&
         (result->wanted_file >= request->files.count || result->cause == NULL))
@@ -94,24 +81,43 @@ bool result_fits(const struct result *result, const struct request *request)
 
 struct slice result_module(const struct result *result, struct arena *arena)
 {
-    if (result->product == PRODUCT_HEX)
-        return spirv_from_hex(arena, result->artifact);
-    if (result->product == PRODUCT_MODULE || result->product == PRODUCT_ASSEMBLED ||
-        result->product == PRODUCT_UNLINKED)
-        return result->artifact;
-    return SLICE("");
+    struct packed_output main_output = {result->product, result->artifact};
+    if (result->product == PRODUCT_SEVERAL)
+        main_output = product_unpack(&(struct wire_reader){.rest = result->artifact});
+    if (main_output.product == PRODUCT_HEX)
+        return spirv_from_hex(arena, main_output.bytes);
+    return product_holds_module(main_output.product) ? main_output.bytes : SLICE("");
+}
+
+bool result_contains(const struct result *result, struct slice text)
+{
+    return slice_contains(result->artifact, text) || slice_contains(result->diagnostics, text) ||
+           slice_contains(result->printed, text);
 }
 
 bool result_shows_path(const struct result *result, const struct request *request)
 {
     if (request->is_debug || result->diagnostics.size > 0 || result->printed.size > 0)
         return true;
+    if (dialect_rules(request->dialect)->lists_candidates)
+        return candidates_show_in(request, result->artifact);
     struct arena arena = {0};
     struct walk walk;
     walk_init(&walk, &arena, request);
     walk_replay(&walk, &result->trace);
     const bool shows = walk_shows_in(
         &walk, result->product == PRODUCT_HEX ? result_module(result, &arena) : result->artifact);
+    arena_close(&arena);
+    return shows;
+}
+
+bool result_shows_unkeyed_path(const struct result *result, const struct request *request)
+{
+    struct arena arena = {0};
+    const char **unkeyed = candidates_unkeyed_paths(&arena, request);
+    bool shows = false;
+    for (size_t i = 0; i < request->files.count && !shows; i++)
+        shows = unkeyed[i] != NULL && result_contains(result, slice_of(unkeyed[i]));
     arena_close(&arena);
     return shows;
 }
@@ -155,7 +161,7 @@ static void read_record(struct wire_reader *reader, struct arena *arena, struct 
 {
     *result =
         (struct result){.outcome = (enum outcome)wire_get_number(reader, OUTCOME_NEEDS_INCLUDE)};
-    result->product = (enum product)wire_get_number(reader, PRODUCT_UNLINKED);
+    result->product = (enum product)wire_get_number(reader, PRODUCT_COUNT - 1);
     result->diagnostics = wire_get_bytes(reader);
     result->printed = wire_get_bytes(reader);
     result->cause = wire_get_optional_text(reader);

@@ -68,8 +68,14 @@ bool result_fits(const struct result *result, const struct request *request);
 /* Whether the result depends on how the request spells its paths. */
 bool result_shows_path(const struct result *result, const struct request *request);
 
-/* The SPIR-V in a success; empty if it holds other text. */
+/* Returns whether the result shows a real path that even its spelled key leaves out. */
+bool result_shows_unkeyed_path(const struct result *result, const struct request *request);
+
+/* Returns the main output of a success as binary SPIR-V, or nothing if it is not SPIR-V. */
 struct slice result_module(const struct result *result, struct arena *arena);
+
+/* Returns whether `text` occurs in an output or a message. */
+bool result_contains(const struct result *result, struct slice text);
 
 const char *outcome_name(enum outcome outcome);
 

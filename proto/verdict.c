@@ -2,7 +2,9 @@
 
 bool verdict_is_needed(const struct request *request, const struct result *result)
 {
-    return request->validates && product_holds_module(result->product);
+    const bool is_packed = result->product == PRODUCT_SEVERAL && request->outputs.count > 0;
+    return request->validates &&
+           product_holds_module(is_packed ? request->outputs.items[0].product : result->product);
 }
 
 struct strings verdict_target_flags(struct arena *arena, const struct request *request)

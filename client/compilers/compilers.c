@@ -2,6 +2,7 @@
 
 #include "client/compilers/glslang/glslang.h"
 #include "client/compilers/glslc/glslc.h"
+#include "client/compilers/spirv_tools/spirv_tools.h"
 
 enum { MAX_PROGRAM_SIZE = 256 << 20 };
 
@@ -9,6 +10,8 @@ enum { MAX_PROGRAM_SIZE = 256 << 20 };
 static const struct compiler *const compilers[DIALECT_COUNT] = {
     &glslc_compiler,
     &glslang_compiler,
+    &spirv_opt_tool,
+    &spirv_cross_tool,
 };
 
 const struct compiler *compilers_for_dialect(enum dialect dialect)

@@ -31,6 +31,12 @@ void invocation_lift_limits(struct invocation *invocation)
     invocation->tasks[0].request.limits = (struct limits){INT64_MAX, INT64_MAX};
 }
 
+static void expect_output(struct invocation *invocation, struct expected_output output)
+{
+    if (output.path != NULL && output.product != PRODUCT_NONE)
+        VEC_PUSH(&invocation->arena, &invocation->typed.outputs, output);
+}
+
 void invocation_init(struct invocation *invocation, const struct setup *setup,
                      struct sources *sources, const struct strings *arguments)
 {
@@ -45,9 +51,10 @@ void invocation_init(struct invocation *invocation, const struct setup *setup,
                                        shell_join(&invocation->arena, arguments));
     invocation->parsed = setup->compiler->parse(&invocation->arena, sources, "", arguments);
     for (size_t i = 0; i < invocation->parsed->inputs.count; i++) {
-        const struct expected_output output = invocation->parsed->inputs.items[i].output;
-        if (output.path != NULL && output.product != PRODUCT_NONE)
-            VEC_PUSH(&invocation->arena, &invocation->typed.outputs, output);
+        const struct parsed_input *input = &invocation->parsed->inputs.items[i];
+        expect_output(invocation, input->output);
+        for (size_t j = 0; j < input->more_outputs.count; j++)
+            expect_output(invocation, input->more_outputs.items[j]);
     }
     setup->compiler->prepare(invocation, sources);
 

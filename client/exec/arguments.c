@@ -1,8 +1,16 @@
 #include "client/exec/arguments.h"
 
+#include "proto/placeholders.h"
+
 struct strings arguments_for_request(struct arena *arena, const struct request *request,
                                      const char *output)
 {
+    if (dialect_rules(request->dialect)->lists_candidates) {
+        const char **paths = ARENA_NEW(arena, const char *, request->outputs.count);
+        for (size_t i = 0; i < request->outputs.count; i++)
+            paths[i] = i == 0 ? output : request->outputs.items[i].name;
+        return placeholders_expand(arena, request, paths);
+    }
     struct strings arguments = {0};
     strings_extend(arena, &arguments, &request->flags);
     /* An option comes next, since the last flag may take any plain words that follow. */

@@ -120,7 +120,8 @@ static bool can_pass_through(const struct task *task)
     return task->typed != NULL && task->typed->program != NULL && !task_is_passthrough(task);
 }
 
-static void add_missed_include(struct task *task)
+/* Returns false if the include is one that only the real compiler should read. */
+static bool add_missed_directive(struct task *task)
 {
     const struct result *result = &task->reply.result;
     struct arena *arena = &task->sources->arena;
@@ -132,15 +133,24 @@ static void add_missed_include(struct task *task)
         i++;
     /* The scan saw it, and left it unread. What a compiler makes of a pipe is its own affair. */
     if (i < scan->directives.count && !scan->directives.items[i].was_missed &&
-        can_pass_through(task)) {
+        can_pass_through(task))
+        return false;
+    if (i == scan->directives.count)
+        VEC_PUSH(arena, &scan->directives,
+                 (struct directive){.name = arena_text(arena, result->cause),
+                                    .is_angled = result->wanted_is_angled});
+    scan->directives.items[i].was_missed = true;
+    return true;
+}
+
+static void add_missed_include(struct task *task)
+{
+    if (dialect_rules(task->request.dialect)->lists_candidates) {
+        VEC_PUSH(&task->arena, &task->missed_paths, task->reply.result.cause);
+    } else if (!add_missed_directive(task)) {
         task_pass_through(task, "an include is not a regular file");
         return;
     }
-    if (i == scan->directives.count)
-        VEC_PUSH(
-            arena, &scan->directives,
-            (struct directive){arena_text(arena, result->cause), result->wanted_is_angled, true});
-    scan->directives.items[i].was_missed = true;
     if (++task->retries > MAX_MISSED_INCLUDES)
         task_fail(task, OUTCOME_LIMIT, "more than the limit of 1000 includes could not be scanned");
     else

@@ -7,8 +7,17 @@
 #include "client/includes/graph.h"
 #include "client/includes/listed_includes.h"
 #include "proto/base/path.h"
+#include "proto/outputs.h"
+#include "proto/placeholders.h"
 
 #define INPUT_CHANGED "an input changed during the compile"
+#define NOT_SCANNED "an include could not be scanned"
+#define WROTE_AND_FAILED "the compiler failed, and still wrote an output"
+
+static bool lists_candidates(const struct task *task)
+{
+    return dialect_rules(task->request.dialect)->lists_candidates;
+}
 
 static struct strings arguments_for(const struct captured_run *captured, struct task *task)
 {
@@ -24,10 +33,32 @@ static struct strings arguments_for(const struct captured_run *captured, struct 
             arena, &request.include_dirs,
             source_copy_path(&captured->source_copy, arena, task->request.include_dirs.items[i]));
 
-    struct strings arguments = task->compiler->run_arguments(arena, &request, captured->depfile);
-    const struct strings rest = arguments_for_request(arena, &request, captured->output);
+    struct strings arguments = {0};
+    if (task->compiler->run_arguments != NULL)
+        arguments = task->compiler->run_arguments(arena, &request, captured->depfile);
+    const struct strings rest =
+        lists_candidates(task) ? placeholders_expand(arena, &request, captured->outputs.items)
+                               : arguments_for_request(arena, &request, captured->outputs.items[0]);
     strings_extend(arena, &arguments, &rest);
     return arguments;
+}
+
+static void place_outputs(struct captured_run *captured, struct task *task)
+{
+    struct arena *arena = &task->arena;
+    const struct request_outputs *outputs = &task->request.outputs;
+    if (!lists_candidates(task))
+        VEC_PUSH(arena, &captured->outputs, path_resolve(arena, captured->folder, "output"));
+    captured->before = ARENA_NEW(arena, struct stamp, outputs->count);
+    for (size_t i = 0; i < outputs->count; i++) {
+        const struct request_output *output = &outputs->items[i];
+        const char *folder = output->place == OUTPUT_TEMPORARY ? captured->folder : "";
+        VEC_PUSH(arena, &captured->outputs,
+                 output->place == OUTPUT_ON_STDOUT ? NULL
+                                                   : path_resolve(arena, folder, output->name));
+        if (output->place == OUTPUT_IN_PLACE)
+            captured->before[i] = stamp_of_path(output->name);
+    }
 }
 
 int captured_run_prepare(struct captured_run *captured, struct task *task,
@@ -37,7 +68,7 @@ int captured_run_prepare(struct captured_run *captured, struct task *task,
     const int error = temporary_folder_make(arena, setup, &captured->folder);
     if (error != 0)
         return error;
-    captured->output = path_resolve(arena, captured->folder, "output");
+    place_outputs(captured, task);
     captured->depfile = path_resolve(arena, captured->folder, "depfile");
     /* A manifest's variants must all see the files as first read. A typed command need not. */
     if (uses_copy || disk_inputs_are_altered(task) ||
@@ -86,21 +117,60 @@ static bool scan_is_doubtful(const struct request *request)
     return false;
 }
 
+static bool was_written(const struct captured_run *captured, size_t output)
+{
+    const char *path = captured->outputs.items[output];
+    return path != NULL && !stamp_equal(captured->before[output], stamp_of_path(path));
+}
+
+static bool wrote_any_output(const struct captured_run *captured, const struct request *request)
+{
+    bool wrote = false;
+    for (size_t i = 0; i < request->outputs.count; i++)
+        wrote |= was_written(captured, i);
+    return wrote;
+}
+
+/* Sets the trace from the compiler's depfile. Returns why that could not be done, or null. */
+static const char *read_trace(const struct captured_run *captured, struct task *task,
+                              struct result *result)
+{
+    struct arena *arena = &task->arena;
+    const struct request *request = &task->request;
+    const struct compiler *compiler = task->compiler;
+    const struct slice depfile = source_copy_unmap(
+        &captured->source_copy, arena, process_text(arena, read_capture(arena, captured->depfile)));
+    struct slice listing;
+    if (lists_candidates(task)) {
+        if (compiler->read_depfile == NULL ||
+            compiler->read_depfile(arena, request, depfile, result))
+            return NULL;
+        if (task->typed != NULL)
+            result_fail(result, OUTCOME_UNSUPPORTED, NOT_SCANNED);
+        return NOT_SCANNED;
+    }
+    if (!listed_includes_read(arena, request, depfile, compiler->escapes_depfile, &listing))
+        return result->outcome == OUTCOME_SUCCESS || scan_is_doubtful(request)
+                   ? "the compiler did not list its includes"
+                   : NULL;
+    if (listed_includes_to_trace(arena, request, listing, &result->trace))
+        return NULL;
+    task->unscanned = listed_includes_split(arena, listing);
+    return NOT_SCANNED;
+}
+
 /* Sets the trace, and returns why the result must not be stored, or null. */
 static const char *check_inputs(const struct captured_run *captured, struct task *task,
                                 struct result *result)
 {
-    struct arena *arena = &task->arena;
-    const struct request *request = &task->request;
-    const struct slice depfile = source_copy_unmap(
-        &captured->source_copy, arena, process_text(arena, read_capture(arena, captured->depfile)));
-    struct slice listing;
-    if (!listed_includes_read(arena, request, depfile, task->compiler->escapes_depfile, &listing)) {
-        if (result->outcome == OUTCOME_SUCCESS || scan_is_doubtful(request))
-            return "the compiler did not list its includes";
-    } else if (!listed_includes_to_trace(arena, request, listing, &result->trace)) {
-        task->unscanned = listed_includes_split(arena, listing);
-        return "an include could not be scanned";
+    const char *problem = read_trace(captured, task, result);
+    if (problem != NULL)
+        return problem;
+    /* A stored failure has no files, so a hit could not write them. */
+    if (result->outcome != OUTCOME_SUCCESS && wrote_any_output(captured, &task->request)) {
+        if (task->typed != NULL)
+            result_fail(result, OUTCOME_UNSUPPORTED, WROTE_AND_FAILED);
+        return WROTE_AND_FAILED;
     }
     if (captured->source_copy.root != NULL &&
         slice_contains(result->artifact, slice_of(captured->source_copy.root)))
@@ -112,17 +182,45 @@ static const char *check_inputs(const struct captured_run *captured, struct task
     return captured->has_read_changed_input ? INPUT_CHANGED : NULL;
 }
 
-/* The output as the caller's own command would have made it. */
-static struct slice read_output(const struct captured_run *captured, struct task *task)
+/* Returns an output as the caller's own command would have made it. */
+static struct slice read_output(const struct captured_run *captured, struct task *task,
+                                size_t index, enum product product)
 {
     struct arena *arena = &task->arena;
-    struct slice output = read_capture(arena, captured->output);
+    struct slice output = read_capture(arena, captured->outputs.items[index]);
     if (task->request.command_line != NULL) {
         const struct strings used = arguments_for(captured, task);
-        output = task->compiler->restore_arguments(arena, task->request.product, output, &used,
+        output = task->compiler->restore_arguments(arena, product, output, &used,
                                                    &task->embedded_arguments);
     }
-    return source_copy_unmap_module(&captured->source_copy, arena, output);
+    return product == PRODUCT_TEXT
+               ? source_copy_unmap(&captured->source_copy, arena, output)
+               : source_copy_unmap_module(&captured->source_copy, arena, output);
+}
+
+/* Makes the result of a run that exited with 0 a success, if the run made all its outputs. */
+static void take_outputs(const struct captured_run *captured, struct task *task,
+                         struct result *result)
+{
+    const struct request *request = &task->request;
+    if (!lists_candidates(task)) {
+        result_succeed(result, request->product, read_output(captured, task, 0, request->product));
+        return;
+    }
+    struct slice *files = ARENA_NEW(&task->arena, struct slice, request->outputs.count);
+    for (size_t i = 0; i < request->outputs.count; i++)
+        files[i] = was_written(captured, i)
+                       ? read_output(captured, task, i, request->outputs.items[i].product)
+                       : SLICE("");
+    outputs_succeed(result, &task->arena, request, files);
+}
+
+static bool prints_output(const struct request *request)
+{
+    bool prints = false;
+    for (size_t i = 0; i < request->outputs.count; i++)
+        prints |= request->outputs.items[i].place == OUTPUT_ON_STDOUT;
+    return prints;
 }
 
 struct result captured_run_finish(struct captured_run *captured, struct task *task,
@@ -132,18 +230,23 @@ struct result captured_run_finish(struct captured_run *captured, struct task *ta
     struct result result = compiler_exit_judge(arena, end);
     result.diagnostics =
         source_copy_unmap(&captured->source_copy, arena, process_text(arena, result.diagnostics));
-    result.printed =
-        source_copy_unmap(&captured->source_copy, arena, process_text(arena, result.printed));
-    task->compiler->read_messages(arena, &task->request, &result);
+    if (!prints_output(&task->request))
+        result.printed =
+            source_copy_unmap(&captured->source_copy, arena, process_text(arena, result.printed));
+    if (task->compiler->read_messages != NULL)
+        task->compiler->read_messages(arena, &task->request, &result);
     if (compiler_exit_is_clean(end))
-        result_succeed(&result, task->request.product, read_output(captured, task));
+        take_outputs(captured, task, &result);
+    else if (task->typed != NULL && lists_candidates(task) && result_is_lasting(&result))
+        outputs_refuse_made_up_name(&result);
     /* The typed command needs no temporary folder, so it may still work. */
     if (!temporary_folder_has_room(arena, captured->folder))
         result_fail(&result, task->typed != NULL ? OUTCOME_UNSUPPORTED : OUTCOME_FAULT,
                     "the temporary folder is full");
     else if (compiler_exit_is_clean(end) && result.outcome == OUTCOME_CRASH && task->typed != NULL)
         result_fail(&result, OUTCOME_UNSUPPORTED, "the compiler made no complete module");
-    else if (slice_contains(result_module(&result, arena), slice_of(captured->output)))
+    else if (!lists_candidates(task) &&
+             slice_contains(result_module(&result, arena), slice_of(captured->outputs.items[0])))
         result_fail(&result, OUTCOME_UNSUPPORTED, "the module holds the command line");
     captured->has_read_changed_input =
         captured->source_copy.root == NULL && !disk_inputs_are_unchanged(task);

@@ -1,6 +1,7 @@
 /*
  * Serves a request with a real compiler. Its output and depfile go to a temporary folder, so an old
- * output cannot pass for a new one, and the caller's are written as on a hit.
+ * output cannot pass for a new one, and the caller's are written as on a hit. Only an output
+ * whose path may show in the result is written in place.
  */
 #pragma once
 
@@ -10,8 +11,9 @@
 
 /* A zero-filled struct has not started. */
 struct captured_run {
-    const char *folder; /* temporary; null if there is none */
-    const char *output;
+    const char *folder;     /* temporary; null if there is none */
+    struct strings outputs; /* the path of each; null for standard output */
+    struct stamp *before;   /* of each of those paths, before the run */
     const char *depfile;
     struct source_copy source_copy;
     bool has_read_changed_input; /* set by captured_run_finish() */

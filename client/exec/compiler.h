@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "client/includes/sources.h"
+#include "client/includes/candidate_search.h"
 #include "proto/result.h"
 
 struct compile_flags;
@@ -30,11 +30,17 @@ struct parsed_input {
     struct strings include_dirs;
     const char *source_name;
     const char *suffix;
+    const char *extension; /* of a file for the main output, such as "dxil"; null for "spv" */
     bool is_debug;
     bool is_stdin;
     bool orders_defines;           /* those two may give another module than the command does */
     bool may_embed_command;        /* the module may hold the arguments and the working folder */
     struct expected_output output; /* its product may be another form of the request's */
+
+    /* Only for a dialect that lists candidates; see client/compilers/listed_outputs.h. */
+    struct request_outputs outputs;
+    VEC(struct expected_output) more_outputs; /* the typed paths of all outputs but the first */
+    bool shows_location;
 };
 
 /* A compiler embeds this in a struct of its own, with whatever else its operations need. */
@@ -53,6 +59,11 @@ struct compiler {
     bool escapes_depfile; /* as make needs */
     bool writes_depfile_on_error;
     bool ignores_closed_stdout; /* it succeeds even if its messages cannot be written */
+    bool reads_unwritten_heap;  /* so its results are repeatable only on a zero-filled heap */
+    bool accepts_bom;           /* so a manifest's sources must keep their byte order marks */
+    /* Environment variables that change its results. The list ends with null, or is null. */
+    const char *const *variables;
+    struct candidate_rules candidates; /* only for a dialect that lists candidates */
 
     /*
      * Whether a program of another name, whose file holds `program`, is this compiler or stands
@@ -79,16 +90,27 @@ struct compiler {
     /* Makes a parsed invocation's tasks, and loads their sources. */
     void (*prepare)(struct invocation *invocation, struct sources *sources);
 
-    /* The arguments that make the real compiler yield the request's product, and a depfile. */
+    /*
+     * The arguments that make the real compiler yield the request's product, and a depfile. They go
+     * before the request's own arguments. A dialect that lists candidates may leave this null.
+     */
     struct strings (*run_arguments)(struct arena *arena, const struct request *request,
                                     const char *depfile);
 
     /*
      * After that run: takes out of the result's messages what `emit` adds for each caller, and
-     * tells a compile error from a command that the compiler refused.
+     * tells a compile error from a command that the compiler refused. May be null.
      */
     void (*read_messages)(struct arena *arena, const struct request *request,
                           struct result *result);
+
+    /*
+     * For a dialect that lists candidates, and makes its callers' depfiles from the trace: sets the
+     * trace from the depfile of a run. Returns false if the depfile lists a file that is no
+     * candidate. May be null.
+     */
+    bool (*read_depfile)(struct arena *arena, const struct request *request, struct slice depfile,
+                         struct result *result);
 
     /*
      * Returns `output`, which a run with the arguments `used` made, as a run with `wanted` would

@@ -34,7 +34,7 @@ bool disk_inputs_are_unchanged(const struct task *task)
     request.files.count = request.files.capacity = 0;
     if (!disk_inputs_start_at_stdin(task))
         sources_look(&now, request.source_name, false);
-    bool is_unchanged = graph_build(&request, &now.arena, &now, task->source) == NULL;
+    bool is_unchanged = task_find_files(task, &request, &now.arena, &now) == NULL;
     for (size_t i = 0; is_unchanged && i < now.seen_paths.count; i++) {
         const struct seen_path *seen_path = now.seen_paths.items[i];
         is_unchanged = are_alike(sources_look(task->sources, seen_path->path, false), seen_path);

@@ -120,6 +120,9 @@ struct result passthrough_finish(const struct passthrough *passthrough, struct t
     struct result result = compiler_exit_judge(&task->arena, end);
     if (compiler_exit_is_clean(end))
         result_succeed(&result, PRODUCT_NONE, SLICE(""));
+    /* spirv-opt writes its input to the output when it rejects it, and the two may be one file. */
+    if (result.outcome == OUTCOME_ERROR && dialect_rules(task->request.dialect)->lists_candidates)
+        return result;
     /* After a failure too: a compiler that died may have left half a file. */
     for (size_t i = 0; i < task->typed->outputs.count; i++) {
         const struct result checked =

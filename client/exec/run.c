@@ -43,7 +43,10 @@ static struct compiler_command command_for(struct task *task)
         return command;
     }
     command.spec = captured_run_command(&run->captured, task, run->setup->program);
-    VEC_PUSH(&task->arena, &command.files, run->captured.output);
+    for (size_t i = 0; i < run->captured.outputs.count; i++) {
+        if (run->captured.outputs.items[i] != NULL)
+            VEC_PUSH(&task->arena, &command.files, run->captured.outputs.items[i]);
+    }
     VEC_PUSH(&task->arena, &command.files, run->captured.depfile);
     /* A second attempt runs plainly, so that it has no cause in common with the first. */
     if (!names_own_process(&task->request))
@@ -81,7 +84,7 @@ void run_start(struct task *task, const struct setup *setup, struct fork_offer o
     task->run->is_as_typed = task_is_passthrough(task);
     /* A command that reads a stream uses it up, and so cannot be run twice. */
     task->run->can_repeat = !task->run->is_as_typed || !passthrough_reads_stream(task->typed);
-    task->run->zeroes_heap = task->run->can_repeat;
+    task->run->zeroes_heap = task->run->can_repeat && task->compiler->reads_unwritten_heap;
     task->unscanned = (struct strings){0};
     launch(task);
 }
@@ -112,7 +115,8 @@ static bool collect(struct task *task, struct result *result)
     result->compile_us = clock_now_us() - run->process.started_us;
     result->cpu_us = end.cpu_us;
     result->plain_us = end.cpu_us + end.spared_us;
-    if (!run->zeroes_heap && !run->is_as_typed && end.crash == 0)
+    if (task->compiler->reads_unwritten_heap && !run->zeroes_heap && !run->is_as_typed &&
+        end.crash == 0)
         result->uncached = "the compiler crashes on a zeroed heap";
     if (limit != NULL) {
         result_fail(result, OUTCOME_LIMIT, limit);

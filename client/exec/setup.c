@@ -107,7 +107,7 @@ static void use(struct setup *setup, enum toolchain_choice choice, const char *p
 static const char *find_in_sdk(struct setup *setup, const char *name)
 {
     const char *sdk = variable_or("VULKAN_SDK", "");
-    if (sdk[0] == '\0' || text_after(self_name(), "glsl") != NULL)
+    if (sdk[0] == '\0' || dialect_starts_name(self_name()))
         return NULL;
     struct arena *arena = &setup->settings.arena;
     const char *path =

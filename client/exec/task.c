@@ -4,6 +4,7 @@
 #include "client/includes/graph.h"
 #include "proto/base/path.h"
 #include "proto/base/shell.h"
+#include "proto/platform/self.h"
 
 #include <errno.h>
 #include <string.h>
@@ -40,6 +41,8 @@ void task_set_input(struct task *task, const struct parsed_input *input)
     request->source_name = input->source_name;
     request->suffix = input->suffix;
     request->is_debug = input->is_debug;
+    request->shows_location = input->shows_location;
+    request->outputs = input->outputs;
     request->output_name = input->output.path;
 }
 
@@ -67,11 +70,30 @@ void task_fail(struct task *task, enum outcome outcome, const char *cause)
     task->state = TASK_DONE;
 }
 
+const char *task_find_files(const struct task *task, struct request *request, struct arena *arena,
+                            struct sources *sources)
+{
+    if (!dialect_rules(request->dialect)->lists_candidates)
+        return graph_build(request, arena, sources, task->source);
+    return candidate_search_run(&task->compiler->candidates, request, arena, sources, task->source,
+                                &task->missed_paths);
+}
+
+static void check_variables(struct task *task)
+{
+    for (const char *const *name = task->compiler->variables; name != NULL && *name != NULL;
+         name++) {
+        if (self_variable(*name) != NULL)
+            task->request.uncached = arena_printf(&task->arena, "%s is set", *name);
+    }
+}
+
 void task_load(struct task *task, struct sources *sources, struct source *source)
 {
     task->sources = sources;
     task->source = source;
-    const char *refusal = graph_build(&task->request, &task->arena, sources, source);
+    check_variables(task);
+    const char *refusal = task_find_files(task, &task->request, &task->arena, sources);
     if (refusal != NULL)
         task_fail(task, OUTCOME_LIMIT, refusal);
 }
@@ -104,6 +126,7 @@ void task_pass_through(struct task *task, const char *reason)
 {
     task->request.product = PRODUCT_NONE;
     task->request.files.count = 0;
+    task->request.absent.count = 0;
     task->request.uncached = reason;
     task->state = TASK_UNSENT;
 }
@@ -119,7 +142,10 @@ struct strings task_headers(struct task *task)
         return task->unscanned;
     struct walk walk;
     walk_init(&walk, &task->arena, &task->request);
-    walk_replay(&walk, &task->reply.result.trace);
+    if (dialect_rules(task->request.dialect)->lists_candidates)
+        walk_everything(&walk);
+    else
+        walk_replay(&walk, &task->reply.result.trace);
     return walk_headers(&walk);
 }
 
@@ -152,7 +178,8 @@ void task_put_cause(const struct task *task, struct buf *out)
     const char *name = task->request.source_name;
     if (result->outcome != OUTCOME_SUCCESS && result->cause != NULL)
         buf_printf(out, "shaderd: %s%s%s\n", name, name[0] != '\0' ? ": " : "", result->cause);
-    else if (result->outcome == OUTCOME_ERROR && task->request.files.count > 0)
+    else if (result->outcome == OUTCOME_ERROR && task->request.files.count > 0 &&
+             !task->compiler->accepts_bom)
         put_bom_note(task, out);
 }
 

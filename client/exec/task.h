@@ -27,6 +27,8 @@ struct task {
     struct source *source;
     const struct typed_command *typed; /* or null */
     struct strings embedded_arguments; /* the words of the request's `command_line` */
+    struct strings
+        missed_paths; /* that a worker asked for, and that were not among the candidates */
 
     enum task_state state;
     struct reply reply;
@@ -59,6 +61,13 @@ void task_embed_arguments(struct task *task, const struct strings *arguments);
 /* Completes the request with `source` and its includes. If they exceed a limit, the task fails. */
 void task_load(struct task *task, struct sources *sources, struct source *source);
 
+/*
+ * Sets the files of `request`, which is the task's or a copy of it, by the rules of the task's
+ * compiler. Returns a message if they exceed a limit, and otherwise null.
+ */
+const char *task_find_files(const struct task *task, struct request *request, struct arena *arena,
+                            struct sources *sources);
+
 /* As task_load(), from the request's source name. Returns the errno value of reading it. */
 int task_load_file(struct task *task, struct sources *sources);
 
@@ -75,7 +84,10 @@ bool task_is_passthrough(const struct task *task);
 /* Whether its reply came without a compile of its own. */
 bool task_was_cached(const struct task *task);
 
-/* The headers that the compile read, as the compiler spells them. */
+/*
+ * Returns the headers that the compile read, as the compiler spells them. For a dialect that lists
+ * candidates, these are all the files that it could have read.
+ */
 struct strings task_headers(struct task *task);
 
 /* Appends the compiler's messages, and then what task_put_cause() does. */

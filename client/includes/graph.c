@@ -14,8 +14,6 @@ enum {
     MAX_SKIPPED_LOOKUPS = 100000,
 };
 
-#define TOO_LARGE "the source and its includes are larger than the request size limit of 64 MiB"
-
 struct folder {
     uint32_t number;
     const char *spelling;
@@ -111,7 +109,7 @@ static uint32_t add_file(struct builder *builder, struct source *source, const c
     if (table_add(&builder->counted, SLICE_OVER(key[folders.count])))
         builder->size += source->content.bytes.size;
     if (builder->size > LIMIT_REQUEST_SIZE)
-        builder->refusal = TOO_LARGE;
+        builder->refusal = SOURCES_TOO_LARGE;
     else if (request->files.count > MAX_FILES)
         builder->refusal = "the source could include more than the limit of 50000 files";
     return file;
@@ -126,7 +124,7 @@ static enum attempt try_folder(struct builder *builder, struct folders above, co
         spelling_join(builder->arena, builder->request->dialect, folder, directive->name);
     const struct seen_path *seen_path = sources_look(builder->sources, path, directive->was_missed);
     if (seen_path->error == EFBIG)
-        builder->refusal = arena_printf(builder->arena, TOO_LARGE ": %s", path);
+        builder->refusal = arena_printf(builder->arena, SOURCES_TOO_LARGE ": %s", path);
     /* A real compiler's search ends at a folder of that name too. */
     const bool ends_search =
         seen_path->error == 0 || (seen_path->error == EISDIR && !directive->was_missed);

@@ -95,9 +95,10 @@ struct scan scan_includes(struct arena *arena, struct slice text)
         if (!read_name(&cursor, &name))
             scan.is_doubtful = true;
         else if (name.size > 1 && table_add(&seen, buf_slice(&name)))
-            VEC_PUSH(arena, &scan.directives,
-                     (struct directive){arena_copy(arena, slice_after(buf_slice(&name), 1)).data,
-                                        name.data[0] == '<', false});
+            VEC_PUSH(
+                arena, &scan.directives,
+                (struct directive){.name = arena_copy(arena, slice_after(buf_slice(&name), 1)).data,
+                                   .is_angled = name.data[0] == '<'});
     }
     scan.is_doubtful |= cursor.steps_left == 0;
     buf_close(&name);

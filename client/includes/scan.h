@@ -9,12 +9,15 @@
 struct directive {
     const char *name;
     bool is_angled;
+    bool is_import;  /* it names a module, and not a file */
     bool was_missed; /* the compiler asked for it, and the scan had not found it */
 };
 
 struct scan {
     VEC(struct directive) directives; /* without repeats */
     bool is_doubtful;                 /* there is an #include that it could not read */
+    bool reads_clock;                 /* the text may use a macro such as __DATE__ */
+    bool reads_own_name;              /* the text may use __FILE__ */
 };
 
 struct scan scan_includes(struct arena *arena, struct slice text);

@@ -1,5 +1,7 @@
 #include "client/includes/sources.h"
 
+#include "proto/base/path.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -87,6 +89,29 @@ void sources_overlay(struct sources *sources, const char *path, struct source *s
     struct seen_path *seen_path = see_path(sources, path);
     seen_path->source = source;
     seen_path->error = 0;
+}
+
+const char *sources_real_path(struct sources *sources, const char *path)
+{
+    struct arena *arena = &sources->arena;
+    struct seen_path *seen_path = see_path(sources, path);
+    if (seen_path->real_path == NULL)
+        seen_path->real_path = file_real_path(arena, path);
+    if (seen_path->real_path == NULL)
+        seen_path->real_path =
+            path_normalize(arena, path_resolve(arena, file_working_folder(arena), seen_path->path));
+    return seen_path->real_path;
+}
+
+const struct scan *source_scan(struct sources *sources, struct source *source, enum dialect dialect,
+                               scan_fn *scan)
+{
+    if (source->other_scans[dialect] == NULL) {
+        struct scan *found = ARENA_NEW(&sources->arena, struct scan, 1);
+        *found = scan(&sources->arena, source->content.bytes);
+        source->other_scans[dialect] = found;
+    }
+    return source->other_scans[dialect];
 }
 
 struct file_id sources_folder_id(struct sources *sources, const char *folder)

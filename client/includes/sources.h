@@ -6,9 +6,13 @@
 #include "proto/platform/file.h"
 #include "proto/request.h"
 
+#define SOURCES_TOO_LARGE \
+    "the source and its includes are larger than the request size limit of 64 MiB"
+
 struct source {
     struct content content;
-    struct scan scan;
+    struct scan scan;                              /* for GLSL */
+    const struct scan *other_scans[DIALECT_COUNT]; /* see source_scan() */
     const char *path; /* the first path that led to it; null if it is not on disk */
     bool is_altered;  /* its bytes are not those that a compiler would read from disk */
 };
@@ -18,6 +22,7 @@ struct seen_path {
     const char *path;
     struct stamp stamp;
     struct source *source; /* null if it was not read */
+    const char *real_path; /* null until sources_real_path() is asked for it */
     int error;
 };
 
@@ -47,6 +52,15 @@ struct source *sources_add(struct sources *sources, struct slice bytes);
 
 /* Makes `path` lead to such a source, whatever is on disk. */
 void sources_overlay(struct sources *sources, const char *path, struct source *source);
+
+/* Returns the absolute path without links. For a file that is not on disk, links stay. */
+const char *sources_real_path(struct sources *sources, const char *path);
+
+typedef struct scan scan_fn(struct arena *arena, struct slice text);
+
+/* Returns what `scan` finds in the source. Each dialect scans each source only once. */
+const struct scan *source_scan(struct sources *sources, struct source *source, enum dialect dialect,
+                               scan_fn *scan);
 
 /* Zero for a folder that does not exist. "" is the working folder. */
 struct file_id sources_folder_id(struct sources *sources, const char *folder);

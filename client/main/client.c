@@ -26,7 +26,8 @@ static void print_overview(FILE *stream)
 {
     fputs("Usage: shaderd-client [SETTINGS] COMMAND [ARGUMENTS]\n"
           "       shaderd-client [SETTINGS] COMPILER [ARGUMENTS]\n\n"
-          "With glslc or glslang as COMPILER, gives exactly that compiler's results, cached.\n"
+          "With glslc, glslang, slangc, dxc, spirv-opt or spirv-cross as COMPILER, gives exactly\n"
+          "that program's results, cached.\n"
           "Any other program is run untouched.\n\n"
           "Commands:\n",
           stream);
@@ -136,7 +137,7 @@ static int run(struct setup *setup, const struct strings *arguments)
 
 int main(int argc, char **argv)
 {
-    if (argc > 0 && text_after(path_name(argv[0]), "glsl") != NULL)
+    if (argc > 0 && dialect_starts_name(argv[0]))
         return wrapper_main(compilers_for_name(argv[0]), argc, argv);
     self_init_client();
     struct setup setup;

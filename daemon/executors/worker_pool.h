@@ -13,6 +13,7 @@ struct worker_kind {
     struct hash serial;
     struct strings arguments;
     const char *variable; /* NAME=VALUE, set on top of the daemon's environment; or null */
+    uint64_t usual_bytes; /* the memory that it keeps between jobs, if that is much; or 0 */
 };
 
 struct worker {

@@ -4,6 +4,7 @@
 #include "cache/sha256.h"
 #include "daemon/fork_server/server_process.h"
 #include "daemon/toolchain/linkage.h"
+#include "daemon/toolchain/loaded_libraries.h"
 #include "daemon/toolchain/symbols.h"
 #include "proto/base/path.h"
 #include "proto/message.h"
@@ -17,9 +18,8 @@ enum { MAX_CODE_SIZE = 1 << 30, TRIAL_TIMEOUT_MS = 30000 };
 /* What reading one file showed. */
 struct findings {
     bool is_code;
-    bool holds_glslang;
+    bool holds_compiler; /* the compiler's own code is in this file */
     bool is_compiler;
-    enum dialect dialect; /* if it is a compiler's executable */
     const char *interpreter;
 };
 
@@ -32,11 +32,24 @@ static void watch(struct identity *identity, const char *path)
     VEC_PUSH(&identity->arena, &identity->watches, (struct watch){path, stamp_of_path(path)});
 }
 
-static bool find_dialect(struct slice executable, enum dialect *dialect)
+static bool has_mark_of(struct slice executable, enum dialect dialect)
 {
-    for (*dialect = 0; *dialect < DIALECT_COUNT; ++*dialect) {
-        if (slice_contains(executable, slice_of(dialect_rules(*dialect)->executable_mark)))
+    return slice_contains(executable, slice_of(dialect_rules(dialect)->executable_mark));
+}
+
+/* A program that is linked statically may hold another tool's mark too, so its name comes first. */
+static bool find_dialect(const char *path, struct slice executable, enum dialect *found)
+{
+    const enum dialect named = dialect_of_program(path);
+    if (dialect_rules(named)->lists_candidates) {
+        *found = named;
+        return has_mark_of(executable, named);
+    }
+    for (enum dialect dialect = 0; dialect < DIALECT_COUNT; dialect++) {
+        if (has_mark_of(executable, dialect)) {
+            *found = dialect;
             return true;
+        }
     }
     return false;
 }
@@ -69,11 +82,12 @@ static struct findings add_file(struct identity *identity, const char *path)
         add_digest(identity, path, sha256_of(bytes));
         findings = (struct findings){
             .is_code = linkage_is_code(bytes),
-            .holds_glslang = slice_contains(bytes, SLICE("extension not supported:")),
             .interpreter = linkage_interpreter(&identity->arena, bytes),
         };
         if (identity->files.count == 1)
-            findings.is_compiler = find_dialect(bytes, &findings.dialect);
+            findings.is_compiler = find_dialect(path, bytes, &identity->dialect);
+        findings.holds_compiler =
+            slice_contains(bytes, slice_of(dialect_rules(identity->dialect)->code_mark));
     } else {
         identity->is_provisional = true;
     }
@@ -90,10 +104,8 @@ static void watch_for_shadows(struct identity *identity, const struct strings *l
     struct slice rest = slice_of(library_path != NULL ? library_path : "");
     for (struct slice folder; slice_split(&rest, path_rules.list_separator, &folder);)
         VEC_PUSH(arena, &folders, arena_copy(arena, folder).data);
-    static const char *const usual_run_paths[] = {".", "../lib", "../lib64"};
-    for (size_t i = 0; i < COUNT_OF(usual_run_paths); i++)
-        VEC_PUSH(arena, &folders,
-                 path_resolve(arena, path_folder(arena, real_path), usual_run_paths[i]));
+    for (const char *const *folder = loaded_libraries_usual_folders; *folder != NULL; folder++)
+        VEC_PUSH(arena, &folders, path_resolve(arena, path_folder(arena, real_path), *folder));
     for (size_t i = 0; i < folders.count; i++) {
         for (size_t j = 0; j < libraries->count; j++)
             watch(identity, path_resolve(arena, folders.items[i], path_name(libraries->items[j])));
@@ -102,23 +114,32 @@ static void watch_for_shadows(struct identity *identity, const struct strings *l
         watch(identity, *file);
 }
 
-/* Adds the libraries that the first file loads, and notes whether glslang is among them. */
+/*
+ * Adds the libraries that the first file loads. Unless `*code` is set already, it is set to the
+ * path of the library that holds the compiler's own code, if one does.
+ */
 static bool add_libraries(struct identity *identity, const char *interpreter,
-                          const char *library_path, bool *holds_glslang)
+                          const char *library_path, const char **code)
 {
+    struct arena *arena = &identity->arena;
     struct strings libraries = {0};
-    const char *real_path = file_real_path(&identity->arena, identity->files.items[0].path);
+    struct strings loaded = {0};
+    const char *real_path = file_real_path(arena, identity->files.items[0].path);
+    if (real_path != NULL)
+        loaded = loaded_libraries_names(arena, identity->dialect, real_path);
     if (real_path == NULL ||
-        !linkage_list(&identity->arena, interpreter, real_path, library_path, &libraries)) {
+        !linkage_list(arena, interpreter, real_path, library_path, &loaded, &libraries)) {
         identity->is_provisional = true;
         return false;
     }
     for (size_t i = 0; i < libraries.count; i++) {
-        if (*holds_glslang)
+        if (*code != NULL)
             add_file_unexamined(identity, libraries.items[i]);
-        else
-            *holds_glslang = add_file(identity, libraries.items[i]).holds_glslang;
+        else if (add_file(identity, libraries.items[i]).holds_compiler)
+            *code = libraries.items[i];
     }
+    /* A library that is missing now may be installed later. */
+    strings_extend(arena, &libraries, &loaded);
     watch_for_shadows(identity, &libraries, real_path, library_path);
     return !identity->is_provisional;
 }
@@ -155,11 +176,11 @@ struct worker_kind identity_validator_worker(struct arena *arena)
     return worker_for(arena, PROGRAM_VALIDATOR, NULL);
 }
 
-/* Makes the toolchain resident, if the loader can load its files from `first` on. */
-static void try_loader(struct identity *identity, size_t first, const char *library_path)
+/* Returns a worker whose last arguments are the toolchain's files from `first` on. */
+static struct worker_kind loading_worker(struct identity *identity, struct worker_kind worker,
+                                         size_t first, const char *library_path)
 {
     struct arena *arena = &identity->arena;
-    struct worker_kind worker = worker_for(arena, PROGRAM_LOADER, NULL);
     struct buf stamps = {0};
     if (library_path != NULL) {
         worker.variable = arena_printf(arena, "%s=%s", path_rules.library_variable, library_path);
@@ -172,7 +193,36 @@ static void try_loader(struct identity *identity, size_t first, const char *libr
     }
     worker.serial = hash_of(buf_slice(&stamps));
     buf_close(&stamps);
+    return worker;
+}
 
+/*
+ * Gives the toolchain a worker that loads the library `code`. The worker is not tried here, since
+ * starting it costs as much as a compile. It is checked against the executable when it is used.
+ */
+static void add_checked_worker(struct identity *identity, const char *code,
+                               const struct toolchain_ref *toolchain)
+{
+    const struct dialect_worker *rules = dialect_rules(identity->dialect)->worker;
+    if (!toolchain->allows_fork_server) {
+        identity->limitation = "SHADERD_RESIDENT is off";
+    } else if (code == identity->files.items[0].path) {
+        identity->limitation = "its code is in its executable, so a worker has no library to load";
+    } else {
+        identity->has_checked_worker = true;
+        identity->worker =
+            loading_worker(identity, worker_for(&identity->arena, rules->program, code), 0,
+                           toolchain->library_path);
+        identity->worker.usual_bytes = rules->usual_bytes;
+    }
+}
+
+/* Makes the toolchain resident, if the loader can load its files from `first` on. */
+static void try_loader(struct identity *identity, size_t first, const char *library_path)
+{
+    struct arena *arena = &identity->arena;
+    const struct worker_kind worker =
+        loading_worker(identity, worker_for(arena, PROGRAM_LOADER, NULL), first, library_path);
     struct process_end end = {0};
     const struct process_spec spec = {.arguments = worker.arguments,
                                       .environment =
@@ -203,12 +253,13 @@ static const char *own_interpreter(struct arena *arena)
 static void identify_library(struct identity *identity, const char *path, const char *library_path)
 {
     const char *interpreter = own_interpreter(&identity->arena);
-    bool holds_glslang = false;
+    const char *code = path;
     identity->mode = MODE_UNUSABLE;
-    if (!add_file(identity, path).is_code) {
+    const bool is_code = add_file(identity, path).is_code;
+    identity->dialect = DIALECT_GLSLC;
+    if (!is_code) {
         identity->limitation = "it is missing, or is not a shared library";
-    } else if (interpreter == NULL ||
-               !add_libraries(identity, interpreter, library_path, &holds_glslang)) {
+    } else if (interpreter == NULL || !add_libraries(identity, interpreter, library_path, &code)) {
         identity->limitation = "a library that it needs cannot be found";
     } else {
         derive_id(identity);
@@ -222,12 +273,12 @@ static bool is_libshaderc(const struct code_file *file)
            text_starts_any_case(path_name(file->path), "shaderc_shared");
 }
 
-static const char *why_no_fork_server(const struct toolchain_ref *toolchain,
+static const char *why_no_fork_server(const struct toolchain_ref *toolchain, enum dialect dialect,
                                       const struct findings *program)
 {
     if (!toolchain->allows_fork_server)
         return "SHADERD_RESIDENT is off";
-    if (!table_command_exists(program->dialect))
+    if (!table_command_exists(dialect))
         return "only a compiler that is built on glslang can have a fork server";
     if (program->interpreter == NULL)
         return "it is linked statically, so no library can be loaded into it";
@@ -239,26 +290,30 @@ static void identify_program(struct identity *identity, const char *path,
 {
     const char *library_path = toolchain->library_path;
     const struct findings program = add_file(identity, path);
-    bool holds_glslang = program.holds_glslang;
+    const char *code = program.holds_compiler ? path : NULL;
     identity->mode = MODE_OPAQUE;
     identity->limitation = "it is a script or a shim, so the compiler behind it cannot be known";
     if (!program.is_code || !program.is_compiler)
         return;
     if (program.interpreter != NULL &&
-        !add_libraries(identity, program.interpreter, library_path, &holds_glslang))
+        !add_libraries(identity, program.interpreter, library_path, &code))
         identity->limitation = "its libraries cannot be listed";
-    if (identity->is_provisional || !holds_glslang)
+    if (identity->is_provisional || code == NULL)
         return;
 
     derive_id(identity);
     identity->mode = MODE_EXTERNAL;
-    identity->dialect = program.dialect;
     identity->limitation = NULL;
-    if (dialect_rules(program.dialect)->can_be_libshaderc && !program.holds_glslang &&
-        identity->files.count > 1 && is_libshaderc(&identity->files.items[1]))
+    const struct dialect_rules *rules = dialect_rules(identity->dialect);
+    if (rules->worker != NULL) {
+        add_checked_worker(identity, code, toolchain);
+        return;
+    }
+    if (rules->can_be_libshaderc && !program.holds_compiler && identity->files.count > 1 &&
+        is_libshaderc(&identity->files.items[1]))
         try_loader(identity, 1, library_path);
     if (identity->mode == MODE_EXTERNAL) {
-        identity->limitation = why_no_fork_server(toolchain, &program);
+        identity->limitation = why_no_fork_server(toolchain, identity->dialect, &program);
         identity->can_fork = identity->limitation == NULL;
     }
 }
@@ -322,6 +377,7 @@ static void consider_preloads(struct identity *identity, const char *preloads)
         if (preload_overrides(identity, path.data)) {
             identity->is_overridden = true;
             identity->can_fork = false;
+            identity->has_checked_worker = false;
             identity->mode = MODE_OPAQUE;
             identity->limitation = "LD_PRELOAD may change what it does";
             return;

@@ -38,7 +38,9 @@ struct identity {
     VEC(struct code_file) files;
     VEC(struct watch) watches; /* those files, and the places where one could be shadowed */
     struct worker_kind worker;
-    bool can_fork;       /* it is MODE_EXTERNAL, and may stay resident as a fork server */
+    bool can_fork; /* it is MODE_EXTERNAL, and may stay resident as a fork server */
+    /* It is MODE_EXTERNAL, and `worker` may stand in for it as long as their results agree. */
+    bool has_checked_worker;
     bool is_overridden;  /* a preloaded library may change what it does */
     bool is_provisional; /* a temporary fault may have affected it, so it is soon redone */
 };

@@ -8,6 +8,7 @@ const char *programs_find(struct arena *arena, const char *bin_folder, enum prog
 {
     static const char *const from_bin[] = {
         [PROGRAM_DAEMON] = "shaderd",
+        [PROGRAM_CLIENT] = "shaderd-client",
         [PROGRAM_BUILTIN] = BIN_TO_LIBEXEC "/shaderd-builtin",
         [PROGRAM_LOADER] = BIN_TO_LIBEXEC "/shaderd-loader",
         [PROGRAM_VALIDATOR] = BIN_TO_LIBEXEC "/shaderd-validator",

@@ -155,6 +155,7 @@ const struct compiler glslang_compiler = {
     .no_optimizer_flag = "-Od",
     .escapes_depfile = true,
     .ignores_closed_stdout = true,
+    .reads_unwritten_heap = true,
     .parse = glslang_command_parse,
     .take_flag = glslang_take_flag,
     .apply_flags = glslang_apply_flags,

@@ -29,6 +29,7 @@ const struct compiler glslc_compiler = {
     .names_in_sdk = names,
     .names_on_path = names,
     .writes_depfile_on_error = true,
+    .reads_unwritten_heap = true,
     .probe_flags = {(const char *[]){"--target-env=vulkan1.3", "-O"}, 2, 2},
     .no_optimizer_flag = "-O0",
     .recognize = recognize,

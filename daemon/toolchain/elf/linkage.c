@@ -64,15 +64,42 @@ static const char *path_in_line(struct arena *arena, struct slice line)
     return arena_copy(arena, slice_trim((struct slice){path, (size_t)(address - path)})).data;
 }
 
-bool linkage_list(struct arena *arena, const char *interpreter, const char *path,
-                  const char *library_path, struct strings *libraries)
+const char *linkage_library_name(struct arena *arena, const char *stem)
 {
-    const char *const arguments[] = {interpreter, "--list", path};
+    return arena_printf(arena, "lib%s.so", stem);
+}
+
+/*
+ * The dynamic linker searches for a preloaded library as it would for one that the program opens,
+ * and goes on if there is none. Its list of them is separated by spaces or colons, so a path that
+ * holds either is reached through its folder, which the program's own search then has to cover.
+ */
+static const char *preload_list(struct arena *arena, const struct strings *loaded)
+{
+    struct buf list = {0};
+    for (size_t i = 0; i < loaded->count; i++) {
+        const char *name = loaded->items[i];
+        buf_printf(&list, "%s ", strpbrk(name, " :") != NULL ? path_name(name) : name);
+    }
+    return arena_take(arena, &list).data;
+}
+
+bool linkage_list(struct arena *arena, const char *interpreter, const char *path,
+                  const char *library_path, const struct strings *loaded, struct strings *libraries)
+{
+    struct strings arguments = {0};
+    VEC_PUSH(arena, &arguments, interpreter);
+    VEC_PUSH(arena, &arguments, "--list");
+    if (loaded->count > 0) {
+        VEC_PUSH(arena, &arguments, "--preload");
+        VEC_PUSH(arena, &arguments, preload_list(arena, loaded));
+    }
+    VEC_PUSH(arena, &arguments, path);
     const char *const environment[] = {
         arena_printf(arena, "LD_LIBRARY_PATH=%s", library_path != NULL ? library_path : ""),
     };
     const struct process_spec spec = {
-        .arguments = strings_over(arguments, COUNT_OF(arguments)),
+        .arguments = arguments,
         .environment = strings_over(environment, COUNT_OF(environment)),
     };
     struct process_end end;

@@ -62,10 +62,20 @@ static struct strings imports_of(struct arena *arena, const char *path)
     return names;
 }
 
+const char *linkage_library_name(struct arena *arena, const char *stem)
+{
+    return arena_printf(arena, "%s.dll", stem);
+}
+
 bool linkage_list(struct arena *arena, const char *interpreter, const char *path,
-                  const char *library_path, struct strings *libraries)
+                  const char *library_path, const struct strings *loaded, struct strings *libraries)
 {
     (void)interpreter;
+    for (size_t i = 0; i < loaded->count; i++) {
+        const char *found = find(arena, loaded->items[i], path_folder(arena, path), library_path);
+        if (found != NULL && found[0] != '\0' && !strings_contain(libraries, found))
+            VEC_PUSH(arena, libraries, found);
+    }
     for (size_t done = 0; done <= libraries->count; done++) {
         const struct strings names =
             imports_of(arena, done == 0 ? path : libraries->items[done - 1]);
