@@ -6,6 +6,7 @@ import pytest
 
 pytest.register_assert_rewrite("world", "wine")
 
+import toolchains  # noqa: E402
 import wine_selection  # noqa: E402
 from wine import Wine, WineWorld  # noqa: E402
 from world import CASES, ROOT, World, is_portable, is_sanitized, need  # noqa: E402
@@ -69,9 +70,19 @@ def new_glslc():
     return need("glslc", newer=True)
 
 
+@pytest.fixture
+def whole_glslc(w, request):
+    """Makes the `glslc` on PATH one that no worker can load, so that the client runs it."""
+    if not request.config.wine and toolchains.is_thin(need("glslc")):
+        copy = toolchains.copy_whole_glslc(w, w.base / "whole")
+        w.env["PATH"] = f"{copy.parent}:{w.env['PATH']}"
+
+
 @pytest.fixture(params=["resident", "external"])
 def wrapper(request):
-    """Debian's glslc, stood in for by the builtin toolchain, or run by the client."""
+    """The system's glslc, in a resident worker or run by the client."""
+    if request.param == "external":
+        request.getfixturevalue("whole_glslc")
     return ["shaderd-glslc"] if request.param == "resident" else ["shaderd-client", "glslc"]
 
 

@@ -1,6 +1,7 @@
 """The shaders in tests/cases, each of which shows a kind of fault."""
 
 import pytest
+from toolchains import copy_thin_glslc, library_with_glslang
 from world import shader
 
 pytestmark = pytest.mark.usefixtures("cases")
@@ -20,19 +21,23 @@ def compilers(request):
 
 
 def test_a_missing_extension_is_recorded_and_replayed(w):
-    _, _, errors, _ = w.assert_same(
-        ["shaderd-glslc"], "glslc", "missing-extension.comp", VULKAN_1_3
-    )
-    assert b"extension not supported: GL_KHR_cooperative_matrix" in errors
+    _, _, errors, _ = w.assert_same(["shaderd-glslc"], "glslc", "unknown-extension.comp")
+    assert b"extension not supported: GL_EXT_no_such_thing" in errors
     assert w.counts("misses", "failure_hits") == (1, 1)
     (failure,) = w.report("failures")["failures"]
     assert (failure["kind"], failure["count"]) == ("compile error", 2)
     assert w.run("sh", "-c", failure["command"]).stderr == errors
 
 
-def test_one_toolchain_never_answers_for_another(w, new_glslc):
-    w.fails("shaderd-glslc", "missing-extension.comp", VULKAN_1_3)
-    w.ok("shaderd-client", new_glslc, "missing-extension.comp", VULKAN_1_3)
+def test_one_toolchain_never_answers_for_another(w):
+    other = copy_thin_glslc(w, w.base / "sdk")
+    library = library_with_glslang(w.base / "sdk/lib")
+    library.write_bytes(
+        library.read_bytes().replace(b"GL_EXT_debug_printf", b"GL_EXT_debug_printg")
+    )
+    w.write("a.comp", shader(before="#extension GL_EXT_debug_printf : require"))
+    w.compile("a.comp", env={"LD_LIBRARY_PATH": None})
+    assert "extension not supported" in w.fails("shaderd-client", other, "a.comp")
 
 
 def test_the_optimizers_rejection_keeps_its_words(w):
@@ -63,8 +68,8 @@ def test_scalar_layout_is_valid(w):
     assert w.counts("not_validated") == (0,)
 
 
-def test_a_module_newer_than_the_validator_is_not_invalid(w, new_glslc):
-    w.ok("shaderd-client", new_glslc, "newer-than-validator.comp", VULKAN_1_3, env=STRICT)
+def test_a_module_newer_than_the_validator_is_not_invalid(w):
+    w.ok("shaderd-glslc", "newer-than-validator.comp", VULKAN_1_3, env=STRICT)
     assert w.counts("not_validated") == (1,)
     assert w.report("inspect", "a.spv")["validity"] == "not validated"
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 from namespaces import mounted, unshare
-from world import holds, is_alive, need, shader, wait_until
+from toolchains import copy_thin_glslc, library_with_glslang
+from world import compiler_of, holds, is_alive, need, shader, wait_until
 
 PLAIN, PATCHED = b"undeclared identifier", b"UNDECLARED IDENTIFIER"
 
@@ -26,15 +27,11 @@ def sources(w):
 
 
 @pytest.fixture
-def sdk(w, new_glslc):
+def sdk(w):
     """A copy of the newer toolchain, and in `other`, its libraries with one message changed."""
-    for file in w.report("toolchain", new_glslc)["files"]:
-        path = Path(file["path"])
-        (w.base / "sdk" / path.parent.name).mkdir(parents=True, exist_ok=True)
-        shutil.copy(path, w.base / "sdk" / path.parent.name)
-    w.stop()
+    copy_thin_glslc(w, w.base / "sdk")
     shutil.copytree(w.base / "sdk/lib", w.base / "other")
-    library = next(w.base.glob("other/libglslang*"))
+    library = library_with_glslang(w.base / "other")
     library.write_bytes(library.read_bytes().replace(PLAIN, PATCHED))
     w.env["PATH"] = f"{w.base}/sdk/bin:{w.env['PATH']}"
     return w.base / "sdk"
@@ -64,7 +61,7 @@ def test_a_library_mounted_over_another_answers_only_its_sandbox(w, sdk, toolcha
 @pytest.mark.parametrize("toolchain", ["auto", "library"])
 def test_a_preloaded_library_answers_only_its_client(w, sdk, toolchain):
     choose(w, sdk, toolchain)
-    library = next(w.base.glob("other/libglslang*"))
+    library = w.base / "other" / library_with_glslang(sdk / "lib").name
     preload = {"LD_PRELOAD": library, "ASAN_OPTIONS": "verify_asan_link_order=0"}
     preload["LD_LIBRARY_PATH"] = sdk / "lib"
     for _ in range(2):
@@ -149,16 +146,8 @@ def test_the_first_clients_environment_does_not_last(w, at_load):
         assert "ASAN_OPTIONS" in environment
 
 
-def compiler_of(pid):
-    """The glslc among a process's children, or None."""
-    for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
-        if Path(f"/proc/{child}/comm").read_text() == "glslc\n":
-            return int(child)
-    return None
-
-
 @pytest.fixture
-def stopped_client(w):
+def stopped_client(w, whole_glslc):
     """A client that is stopped while its compiler holds the only job slot."""
     w.env["SHADERD_JOBS"] = 1
     w.write("slow.comp", shader("70001 + " + " + ".join(["b * b"] * 1000)))

@@ -1,30 +1,30 @@
 """probe, inspect, explain, config, and the command line itself."""
 
 import re
+from pathlib import Path
 
 import pytest
 from world import ROOT, need, shader
 
-PROBES = sorted(path.stem for path in (ROOT / "shaders/probes").iterdir())
-TOO_NEW = {
-    "GL_KHR_cooperative_matrix",
-    "GL_NV_cooperative_matrix2",
-    "GL_EXT_bfloat16",
-    "GL_EXT_integer_dot_product",
-}
+PROBES = sorted((ROOT / "shaders/probes").iterdir())
 
 
-def test_probes_follow_debians_toolchain(w):
-    statuses = {name: w.run("shaderd-client", "probe", name).returncode for name in PROBES}
-    assert statuses == {name: int(name in TOO_NEW) for name in PROBES}
-    report = w.report("probe", "GL_KHR_cooperative_matrix")
-    assert (report["failed_step"], report["headers_know"]) == ("front end", False)
+@pytest.mark.parametrize("is_newer", [False, True])
+def test_a_probe_passes_if_the_compiler_knows_its_extension(w, is_newer):
+    glslc = w.env["SHADERD_TOOLCHAIN"] = need("glslc", newer=is_newer)
+    for path in PROBES:
+        real = w.run(glslc, "--target-env=vulkan1.3", path, "-o", "/dev/null")
+        assert real.returncode == 0 or b"extension not supported" in real.stderr
+        done = w.run("shaderd-client", "probe", path.stem)
+        assert (done.returncode, b": yes" in done.stdout) == (real.returncode, not real.returncode)
+
+
+def test_a_probe_says_whether_the_headers_know_the_extension(w):
+    report = w.report("probe", "GL_EXT_no_such_thing")
+    assert report["failed_step"] == "front end" and not report["headers_know"]
     assert w.report("probe", "GL_EXT_mesh_shader")["headers_know"]
-
-
-def test_the_newer_toolchain_passes_every_probe(w, new_glslc):
-    for name in PROBES:
-        assert b": yes" in w.ok("shaderd-client", "probe", name, "--toolchain", new_glslc)
+    known = b"VK_KHR_cooperative_matrix" in Path("/usr/include/vulkan/vulkan_core.h").read_bytes()
+    assert w.report("probe", "GL_KHR_cooperative_matrix")["headers_know"] == known
 
 
 def test_a_probe_uses_the_callers_flags(w):

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from world import ROOT, need, shader, write_libc
+from world import ROOT, need, shader
 
 SOURCES = ["cache", "client", "cmake", "contrib", "daemon", "include", "proto", "shaders"]
 # An unoptimized build takes half as long.
@@ -38,10 +38,8 @@ def assert_cross_build_embeds(w, *options, env=None):
         f'add_subdirectory("{ROOT}" shaderd)',
         "add_library(set STATIC)",
         "shaderd_add_shaders(set MANIFEST kernels.yaml)",
-        "target_include_directories(set SYSTEM PRIVATE libc)",
         "target_compile_options(set PRIVATE -ffreestanding)",
     )
-    write_libc(w, "app/libc")
     w.ok("cmake", "-S", "app", "-B", "b", *cross_options(), *options, env=env)
     w.ok("cmake", "--build", "b", env=env, timeout=900)
     assert "AArch64" in w.ok("readelf", "--file-header", "b/libset.a").decode()

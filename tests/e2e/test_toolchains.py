@@ -7,7 +7,15 @@ import signal
 from pathlib import Path
 
 import pytest
-from world import holds, is_alive, need, shader, wait_until
+from toolchains import (
+    LIBRARY,
+    copy_thin_glslc,
+    copy_whole_glslc,
+    is_thin,
+    libraries_of,
+    library_with_glslang,
+)
+from world import compiler_of, holds, is_alive, is_portable, need, shader, wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -25,49 +33,51 @@ def replace(path, old, new):
     fresh.rename(path)
 
 
-def assert_upgrade_is_noticed(w, compiler, file):
+def assert_upgrade_is_noticed(w, compiler, file, *flags):
+    def messages():
+        done = w.run("shaderd-client", compiler, *flags, "bad.comp")
+        assert done.returncode > 0
+        return done.stdout + done.stderr
+
     w.write("bad.comp", shader("nothing"))
-    before = w.fails("shaderd-client", compiler, "bad.comp")
+    before = messages()
     replace(file, b"undeclared identifier", b"UNDECLARED IDENTIFIER")
-    assert "UNDECLARED" in w.fails("shaderd-client", compiler, "bad.comp")
+    assert b"UNDECLARED" in messages()
     (change,) = w.report("explain")["misses"][0]["changes"]
     assert (change["kind"], Path(change["name"]).name) == ("toolchain", file.name)
     replace(file, b"UNDECLARED IDENTIFIER", b"undeclared identifier")
-    assert w.fails("shaderd-client", compiler, "bad.comp") == before
+    assert messages() == before
     assert w.counts("hits", "misses") == (1, 2)
 
 
-def test_auto_takes_builtin_for_debians_glslc_only(w):
-    report = w.report("toolchain")
-    assert (report["toolchain"], report["resident"]) == ("builtin", True)
-    assert "/usr/bin/glslc" in report["why"]
-    w.write("bin/glslc", Path("/usr/bin/glslc").read_bytes() + b"\0", 0o755)
-    report = w.report("toolchain", env={"PATH": f"{w.dir}/bin:{w.env['PATH']}"})
-    assert (report["toolchain"], report["fork_server"], report["cached"]) == (
-        f"{w.dir}/bin/glslc",
-        True,
+def test_auto_keeps_the_systems_glslc_resident(w):
+    report, glslc = w.report("toolchain"), need("glslc")
+    assert (report["toolchain"], report["resident"]) == (
+        glslc if is_thin(glslc) else "builtin",
         True,
     )
+    assert glslc in report["toolchain"] + report["why"]
+
+
+def test_auto_takes_builtin_for_no_other_glslc(w):
+    other = copy_whole_glslc(w, w.dir / "bin")
+    other.write_bytes(other.read_bytes() + b"\0")
+    report = w.report("toolchain", env={"PATH": f"{other.parent}:{w.env['PATH']}"})
+    assert (report["toolchain"], report["cached"]) == (str(other), True)
+    assert report["fork_server"] != is_portable(w.build)
 
 
 def test_a_replaced_program_is_noticed(w):
-    copy = Path(shutil.copy("/usr/bin/glslc", w.base))
-    assert_upgrade_is_noticed(w, copy, copy)
+    copy = Path(shutil.copy(need("glslangValidator"), w.base))
+    if b"undeclared identifier" not in copy.read_bytes():
+        need("glslang that holds all of its code")
+    assert_upgrade_is_noticed(w, copy, copy, "-V")
 
 
-@pytest.fixture
-def new_copy(w, new_glslc):
-    """A copy of the newer toolchain, which a test may change."""
-    for file in w.report("toolchain", new_glslc)["files"]:
-        path = Path(file["path"])
-        (w.base / "sdk" / path.parent.name).mkdir(parents=True, exist_ok=True)
-        shutil.copy(path, w.base / "sdk" / path.parent.name)
-    return w.base / "sdk"
-
-
-def test_a_replaced_library_is_noticed(w, new_copy):
-    assert w.report("toolchain", new_copy / "bin/glslc")["resident"]
-    assert_upgrade_is_noticed(w, new_copy / "bin/glslc", next(new_copy.glob("lib/libglslang*")))
+def test_a_replaced_library_is_noticed(w):
+    glslc = copy_thin_glslc(w, w.base / "sdk")
+    assert w.report("toolchain", glslc)["resident"]
+    assert_upgrade_is_noticed(w, glslc, library_with_glslang(w.base / "sdk/lib"))
 
 
 def test_a_library_that_comes_to_shadow_another_is_noticed(w):
@@ -79,7 +89,7 @@ def test_a_library_that_comes_to_shadow_another_is_noticed(w):
 
 
 def test_a_library_can_be_the_toolchain(w, new_glslc):
-    library = Path(new_glslc).parents[1] / "lib/libshaderc.so.1"
+    library = libraries_of(w, new_glslc)[LIBRARY]
     flags = ["a.comp", "-O", "--target-env=vulkan1.4", "-fpreserve-bindings"]
     assert w.compile(*flags, env={"SHADERD_TOOLCHAIN": library}) == w.reference(
         *flags, compiler=new_glslc
@@ -88,7 +98,9 @@ def test_a_library_can_be_the_toolchain(w, new_glslc):
 
 
 def test_a_library_that_cannot_be_loaded_says_why(w):
-    library = next(Path("/usr/lib").glob("*/libshaderc.so.1"))
+    library = w.dir / "libshaderc.so"
+    source = b"void absent(void); void shaderc_compiler_initialize(void) { absent(); }"
+    w.ok("cc", "-shared", "-fPIC", "-xc", "-", "-o", library, input=source)
     assert "undefined symbol" in w.fails(
         "shaderd-glslc", "a.comp", env={"SHADERD_TOOLCHAIN": library}
     )
@@ -156,13 +168,12 @@ def test_a_compiler_that_cannot_be_launched_says_why(w, mode, text, cause):
     assert cause in w.fails("shaderd-client", w.write("stand-in", text, mode), "a.comp")
 
 
-def test_a_result_is_not_stored_if_an_input_changed_meanwhile(w):
+def test_a_result_is_not_stored_if_an_input_changed_meanwhile(w, whole_glslc):
     w.write("slow.comp", shader("V + " + " + ".join(["b * b"] * 3000), '#include "v.h"'))
     w.write("v.h", "#define V 70001\n")
     w.report("stats")
     client = w.start("shaderd-client", "glslc", "slow.comp", "-O")
-    children = Path(f"/proc/{client.pid}/task/{client.pid}/children")
-    compiler = int(wait_until(children.read_text))
+    compiler = wait_until(lambda: compiler_of(client.pid))
     os.kill(compiler, signal.SIGSTOP)
     w.write("v.h", "#define V 70002\n")
     os.kill(compiler, signal.SIGCONT)

@@ -1,5 +1,7 @@
 """A folder, a cache and an environment of one test's own."""
 
+import contextlib
+import functools
 import json
 import os
 import shutil
@@ -30,12 +32,6 @@ def holds(module, value):
     return value in struct.unpack(f"<{len(module) // 4}I", module)
 
 
-def write_libc(w, folder="libc"):
-    """Writes what an embedded set needs of a C library, for a cross compiler that has none."""
-    w.write(f"{folder}/string.h", "int strcmp(const char *, const char *);\n")
-    w.write(f"{folder}/stdlib.h", "void *bsearch();\n")
-
-
 def wait_until(condition, seconds=60, pause=0.02):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
@@ -51,6 +47,15 @@ def is_alive(pid):
         return False
 
 
+def compiler_of(pid):
+    """Returns the glslc among a process's children, or None."""
+    for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+        with contextlib.suppress(OSError):
+            if Path(f"/proc/{child}/comm").read_text() == "glslc\n":
+                return int(child)
+    return None
+
+
 def is_sanitized(build):
     return "SHADERD_SANITIZE:BOOL=ON" in Path(build, "CMakeCache.txt").read_text()
 
@@ -59,14 +64,26 @@ def is_portable(build):
     return "SHADERD_PORTABLE:BOOL=ON" in Path(build, "CMakeCache.txt").read_text()
 
 
+@functools.cache
+def is_recent(compiler):
+    """Whether a glslc or a glslang is from 2025 or later, as its target of Vulkan 1.4 shows."""
+    return b"vulkan1.4" in subprocess.run([compiler, "--help"], capture_output=True).stdout
+
+
 def need(name, newer=False):
-    """A program that not every machine has. $TEST_TOOLS is a prefix with the newer ones."""
+    """A program that not every machine has. $TEST_TOOLS is a prefix with the newer ones.
+
+    Without that prefix, the system's own compiler serves as the newer one if it is recent enough.
+    """
     if "TEST_UNDER_WINE" in os.environ and name.startswith("glsl"):
         if newer:
             pytest.skip("not under Wine: there is no newer toolchain for Windows here")
         return name
     extra = os.environ.get("TEST_TOOLS", "/nonexistent") + "/bin"
     found = shutil.which(name, path=extra if newer else f"{SYSTEM_PATH}:{extra}")
+    if found is None and newer:
+        usual = shutil.which(name, path=SYSTEM_PATH)
+        found = usual if usual and name.startswith("glsl") and is_recent(usual) else None
     if found is None:
         what = f"needs {'a newer ' if newer else ''}{name}"
         (pytest.fail if os.environ.get("TEST_SKIP_NOTHING") else pytest.skip)(what)
