@@ -19,9 +19,10 @@ struct inspection {
     json_t *report;
     const char *vulkan_version;
     struct strings capabilities;
-    struct strings spirv_extensions;
     struct strings extensions;
     struct strings features;
+    size_t entry_point_count;
+    bool has_unknown_capability;
 };
 
 static const char *vulkan_version_for(uint32_t spirv_version)
@@ -44,7 +45,10 @@ static const char *describe(struct arena *arena, const struct enabler *enabler)
                         enabler->requires != NULL ? enabler->requires : "core");
 }
 
-/* Lists every way to enable the subject. The summary takes the first feature, or extension. */
+/*
+ * Lists every way to enable a capability or extension. The summary takes the first feature that
+ * enables it, or else the first Vulkan extension.
+ */
 static void add_requirement(struct inspection *inspection, const struct strings *names)
 {
     struct arena *arena = inspection->arena;
@@ -81,6 +85,18 @@ static struct strings names_or_number(struct inspection *inspection, const char 
     return names;
 }
 
+/* The entry point has a row already, unless the module could not be reflected. */
+static void add_entry_point(struct inspection *inspection, struct slice operands)
+{
+    json_t *list = json_object_get(inspection->report, "entry_points");
+    json_t *entry = json_array_get(list, inspection->entry_point_count++);
+    if (entry == NULL)
+        entry = json_push_object(list);
+    json_put_bytes(entry, "name", spirv_string(operands, 2));
+    json_put_text(entry, "stage",
+                  names_or_number(inspection, "ExecutionModel", spirv_word(operands, 0)).items[0]);
+}
+
 static void inspect_instruction(struct inspection *inspection, struct spirv_instruction instruction)
 {
     struct arena *arena = inspection->arena;
@@ -88,17 +104,15 @@ static void inspect_instruction(struct inspection *inspection, struct spirv_inst
     if (instruction.opcode == SpvOpCapability) {
         const struct strings names = names_or_number(inspection, "Capability", first_word);
         VEC_PUSH(arena, &inspection->capabilities, names.items[0]);
+        inspection->has_unknown_capability |=
+            registry_names(&inspection->registry, "Capability", first_word).count == 0;
         add_requirement(inspection, &names);
     } else if (instruction.opcode == SpvOpExtension) {
         const char *name = arena_copy(arena, spirv_string(instruction.operands, 0)).data;
         const struct strings names = strings_over(&name, 1);
-        VEC_PUSH(arena, &inspection->spirv_extensions, name);
         add_requirement(inspection, &names);
     } else if (instruction.opcode == SpvOpEntryPoint) {
-        json_t *entry = json_push_object(json_object_get(inspection->report, "entry_points"));
-        json_put_bytes(entry, "name", spirv_string(instruction.operands, 2));
-        json_put_text(entry, "stage",
-                      names_or_number(inspection, "ExecutionModel", first_word).items[0]);
+        add_entry_point(inspection, instruction.operands);
     }
 }
 
@@ -106,6 +120,21 @@ static void put_names(json_t *report, const char *key, struct strings *names)
 {
     strings_sort_unique(names);
     json_object_set_new(report, key, json_from_strings(names));
+}
+
+/* Returns why the lists of extensions and features may be incomplete, or null. */
+static const char *find_warning(const struct inspection *inspection)
+{
+    if (inspection->registry.path == NULL)
+        return "vk.xml cannot be read. Install Vulkan-Headers and SPIRV-Headers, or set "
+               "VULKAN_SDK, to see what the module needs.";
+    if (inspection->registry.grammar_path == NULL)
+        return "spirv.core.grammar.json cannot be read. Install SPIRV-Headers, or set VULKAN_SDK, "
+               "to see what the module needs.";
+    if (inspection->has_unknown_capability)
+        return "The module has a capability that is newer than the installed SPIRV-Headers, so it "
+               "may need more than is listed.";
+    return NULL;
 }
 
 static void report_needs(json_t *report, struct arena *arena, struct slice module)
@@ -118,15 +147,17 @@ static void report_needs(json_t *report, struct arena *arena, struct slice modul
                   arena_printf(arena, "%u.%u", version >> 16, version >> 8 & 0xff));
     json_put_text(report, "vulkan_version", inspection.vulkan_version);
     json_put_text(report, "registry", inspection.registry.path);
-    json_put_array(report, "entry_points");
+    json_put_text(report, "grammar", inspection.registry.grammar_path);
+    if (json_object_get(report, "entry_points") == NULL)
+        json_put_array(report, "entry_points");
     json_put_array(report, "requirements");
     struct spirv_instruction instruction;
     for (struct slice rest = spirv_body(module); spirv_next(&rest, &instruction);)
         inspect_instruction(&inspection, instruction);
     put_names(report, "capabilities", &inspection.capabilities);
-    put_names(report, "spirv_extensions", &inspection.spirv_extensions);
     put_names(report, "extensions", &inspection.extensions);
     put_names(report, "features", &inspection.features);
+    json_put_text(report, "warning", find_warning(&inspection));
     registry_close(&inspection.registry);
 }
 
@@ -155,10 +186,10 @@ static void render(struct arena *arena, const json_t *report)
     }
     reflection_print(report);
     print_names("Capabilities:", json_object_get(report, "capabilities"), ", ", "none");
-    if (json_get_text(report, "registry") == NULL) {
-        puts("Install Vulkan-Headers and SPIRV-Headers, or set VULKAN_SDK, to see what it needs.");
+    if (json_get_text(report, "warning") != NULL)
+        printf("%-14s%s\n", "Warning:", json_get_text(report, "warning"));
+    if (json_get_text(report, "registry") == NULL || json_get_text(report, "grammar") == NULL)
         return;
-    }
     print_names("Extensions:", json_object_get(report, "extensions"), ", ", "none");
     print_names("Features:", json_object_get(report, "features"), ", ", "none");
     for (size_t i = 0; i < json_array_size(requirements); i++) {
@@ -197,10 +228,10 @@ static int run(const struct cli *cli, struct setup *setup)
                   : verdict.cause != NULL ? "not validated"
                                           : "valid");
     json_put_text(report, "message", verdict.cause);
-    report_needs(report, arena, module);
     struct reflection reflection = {.setup = setup};
     reflection_add(&reflection, module, report);
     reflection_finish(&reflection);
+    report_needs(report, arena, module);
     render_report(report, render, cli_has(cli, "--json"));
     json_decref(report);
     return is_invalid ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -1,13 +1,14 @@
 /*
  * Adds the interfaces of modules to their reports: descriptors, push constants, specialization
- * constants and the workgroup size. Modules are gathered, so that one process serves many.
+ * constants, entry points, workgroup sizes, capabilities and extensions. Modules are collected, so
+ * that one run of shaderd-reflector serves many of them.
  */
 #pragma once
 
 #include "client/exec/setup.h"
 #include "proto/program/json.h"
 
-/* Set `setup`, and leave the rest zero. */
+/* Set `setup`, and leave the other members zero. */
 struct reflection {
     const struct setup *setup;
     struct arena arena;
@@ -18,9 +19,15 @@ struct reflection {
 /* Copies the module, and borrows `report` until the reflection is finished. */
 void reflection_add(struct reflection *reflection, struct slice module, json_t *report);
 
-/* Afterwards each report has its interface, or else a `reflection_error`. Nothing is left to free.
+/*
+ * As reflection_add(), for a module that is shipped as `stripped`. The names come from `module`,
+ * and the extensions from `stripped`, which may need fewer.
  */
+void reflection_add_stripped(struct reflection *reflection, struct slice module,
+                             struct slice stripped, json_t *report);
+
+/* Gives each report its interface, or else a `reflection_error`. Nothing is left to free. */
 void reflection_finish(struct reflection *reflection);
 
-/* Prints those fields of a report, for people. */
+/* Prints the interface that a report holds, for people. */
 void reflection_print(const json_t *report);

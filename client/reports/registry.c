@@ -63,13 +63,23 @@ static void on_element(void *context, const XML_Char *name, const XML_Char **att
                  read_enabler(arena, reader->subject, attributes));
 }
 
+/* The Vulkan SDK for Windows has a folder of its own for SPIRV-Headers. */
+static void load_grammar(struct registry *registry)
+{
+    static const char *const names[] = {"include/spirv/unified1/spirv.core.grammar.json",
+                                        "Include/spirv-headers/spirv.core.grammar.json"};
+    const struct strings choices = strings_over(names, COUNT_OF(names));
+    const char *path = sdk_find_any(&registry->arena, &choices);
+    struct slice text;
+    if (path != NULL && file_read(&registry->arena, path, MAX_FILE_SIZE, &text) == 0)
+        registry->grammar = json_loadb(text.data, text.size, 0, NULL);
+    registry->grammar_path = registry->grammar != NULL ? path : NULL;
+}
+
 void registry_init(struct registry *registry)
 {
     *registry = (struct registry){0};
-    const char *grammar =
-        sdk_find(&registry->arena, "include/spirv/unified1/spirv.core.grammar.json");
-    registry->grammar = grammar != NULL ? json_load_file(grammar, 0, NULL) : NULL;
-
+    load_grammar(registry);
     const char *path = sdk_find(&registry->arena, "share/vulkan/registry/vk.xml");
     struct slice text;
     if (path == NULL || file_read(&registry->arena, path, MAX_FILE_SIZE, &text) != 0)

@@ -26,8 +26,9 @@ add_executable(shaderd-validator validator.c)
 target_include_directories(shaderd-validator SYSTEM PRIVATE "${SPIRV_TOOLS_INCLUDE_DIR}")
 target_link_libraries(shaderd-validator PRIVATE worker "${VALIDATOR_LIBRARY}" stdc++ m)
 
-add_executable(shaderd-reflector reflector.c)
-target_link_libraries(shaderd-reflector PRIVATE worker proto_json PkgConfig::spirv-cross-c-shared)
+add_executable(shaderd-reflector)
+add_source_folders(shaderd-reflector reflector)
+target_link_libraries(shaderd-reflector PRIVATE worker proto_json PkgConfig::spirv-cross-c-shared m)
 
 set(WORKERS shaderd-loader shaderd-validator shaderd-reflector)
 if(BUILTIN_ARCHIVES)

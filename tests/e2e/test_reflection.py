@@ -2,9 +2,11 @@
 
 import json
 import math
+import os
 import struct
+from pathlib import Path
 
-from world import ROOT, need
+from world import ROOT, need, shader
 
 EVERYTHING = """#version 450
 #extension GL_EXT_nonuniform_qualifier : require
@@ -119,3 +121,208 @@ void main() { node.value = 1; }
     w.write("a.comp", linked)
     w.ok(need("glslang", newer=True), "-V", "-gVS", "a.comp", "-o", "a.spv")
     assert [row["size"] for row in w.report("inspect", "a.spv")["push_constants"]] == [8]
+
+
+def inspect(w, source, *flags, compiler="glslc", name="a.comp"):
+    w.write(name, source)
+    w.ok(compiler, *flags, name, "-o", "a.spv")
+    return w.report("inspect", "a.spv")
+
+
+def constants_of(report):
+    rows = report["specialization_constants"]
+    return [(c["id"], c["type"], c["default"], c["size"], c["default_bits"]) for c in rows]
+
+
+def test_the_resources_of_every_entry_point_are_listed(w):
+    sources = {
+        "a.vert": "layout(binding = 3) uniform U { mat4 m; }; void main() { gl_Position = m[0]; }",
+        "b.frag": """layout(binding = 4) uniform sampler2D picture;
+            layout(push_constant) uniform P { vec4 tint; };
+            layout(location = 0) out vec4 colour;
+            void main() { colour = tint * texture(picture, vec2(0)); }""",
+        "c.comp": "layout(local_size_x = 8) in; void main() {}",
+    }
+    for name, source in sources.items():
+        w.write(name, "#version 450\n" + source)
+        w.ok("glslc", "--target-env=vulkan1.3", name, "-o", f"{name}.spv")
+    w.ok(need("spirv-link"), *(f"{name}.spv" for name in sources), "-o", "all.spv")
+    report = w.report("inspect", "all.spv")
+    assert [row["binding"] for row in report["descriptors"]] == [3, 4]
+    assert [row["size"] for row in report["push_constants"]] == [16]
+    assert [
+        (e["stage"], e["execution_model"], e["workgroup_size"]) for e in report["entry_points"]
+    ] == [
+        ("Vertex", 0, None),
+        ("Fragment", 4, None),
+        ("GLCompute", 5, [8, 1, 1]),
+    ]
+    assert report["workgroup_size"] == [8, 1, 1]
+
+
+def test_entry_points_with_different_workgroups_give_none_for_the_module(w):
+    for size in 8, 16:
+        w.write("a.comp", f"#version 450\nlayout(local_size_x = {size}) in; void main() {{}}")
+        rename = ["-e", f"by{size}", "--source-entrypoint", "main"]
+        target = ["--target-env", "vulkan1.3"]
+        w.ok("glslangValidator", *target, *rename, "a.comp", "-o", f"{size}.spv")
+    w.ok(need("spirv-link"), "8.spv", "16.spv", "-o", "both.spv")
+    report = w.report("inspect", "both.spv")
+    assert [entry["workgroup_size"][0] for entry in report["entry_points"]] == [8, 16]
+    assert report["workgroup_size"] is None
+    assert b"16 x 1 x 1 in by16" in w.ok("shaderd-client", "inspect", "both.spv")
+
+
+def test_each_specialization_id_has_one_row(w):
+    source = """#version 450
+        layout(local_size_x = 64, local_size_x_id = 5, local_size_y_id = 6) in;
+        layout(constant_id = 6) const uint ROWS = 4;
+        layout(binding = 0) buffer O { uint o; };
+        void main() { o = gl_WorkGroupSize.x + ROWS; }"""
+    report = inspect(w, source, "--target-env=vulkan1.3")
+    # The two constants with id 6 have different defaults, so neither is the default.
+    assert sorted(constants_of(report)) == [(5, "uint", 64, 4, "0x40"), (6, "uint", None, 4, None)]
+    assert "ROWS" in [row["name"] for row in report["specialization_constants"]]
+    assert report["workgroup_size"] == [64, 1, 1]
+
+
+def test_defaults_are_exact_at_every_width(w):
+    source = """#version 450
+        #extension GL_EXT_shader_explicit_arithmetic_types : require
+        layout(constant_id = 0) const int8_t A = int8_t(-128);
+        layout(constant_id = 1) const uint16_t B = 65535us;
+        layout(constant_id = 2) const int64_t C = -5000000000l;
+        layout(constant_id = 3) const uint64_t D = 0xfffffffffffffffful;
+        layout(constant_id = 4) const float16_t E = -0.375hf;
+        layout(constant_id = 5) const double F = 2.5e300lf;
+        layout(constant_id = 6) const float G = 1.0 / 0.0;
+        layout(constant_id = 7) const bool H = false;
+        void main() {}"""
+    assert constants_of(inspect(w, source)) == [
+        (0, "int8_t", -128, 1, "0x80"),
+        (1, "uint16_t", 65535, 2, "0xffff"),
+        (2, "int64_t", -5000000000, 8, hex(2**64 - 5000000000)),
+        (3, "uint64_t", None, 8, "0xffffffffffffffff"),
+        (4, "float16_t", -0.375, 2, "0xb600"),
+        (5, "double", 2.5e300, 8, "0x" + struct.pack(">d", 2.5e300).hex()),
+        (6, "float", None, 4, "0x7f800000"),
+        (7, "bool", False, 4, "0x0"),
+    ]
+
+
+def test_types_that_are_newer_than_spirv_cross_are_told_or_null(w):
+    source = """#version 460
+        #extension GL_EXT_bfloat16 : require
+        #extension GL_EXT_float_e4m3 : require
+        #extension GL_EXT_float_e5m2 : require
+        #extension GL_KHR_cooperative_matrix : require
+        #extension GL_KHR_memory_scope_semantics : require
+        #extension GL_ARM_tensors : require
+        layout(constant_id = 0) const bfloat16_t A = bfloat16_t(1.5);
+        layout(constant_id = 1) const floate4m3_t B = floate4m3_t(448.0);
+        layout(constant_id = 2) const floate5m2_t C = floate5m2_t(-0.25);
+        layout(push_constant) uniform Push { floate4m3_t small; bfloat16_t wide[3]; };
+        layout(binding = 0) buffer Data { floate5m2_t data[]; };
+        layout(binding = 1) uniform tensorARM<float, 2> tensors[2];
+        coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseAccumulator> sum;
+        void main() {
+            sum += sum;
+            data[tensorSizeARM(tensors[0], 0)] = floate5m2_t(float(small));
+        }"""
+    newer = need("glslang", newer=True)
+    report = inspect(w, source, "--target-env", "vulkan1.3", compiler=newer)
+    assert constants_of(report) == [
+        (0, "bfloat16_t", 1.5, 2, "0x3fc0"),
+        (1, "floate4m3_t", 448, 1, "0x7e"),
+        (2, "floate5m2_t", -0.25, 1, "0xb4"),
+    ]
+    assert [tuple(row.values()) for row in report["descriptors"]] == [
+        (0, 0, "storage_buffer", "Data", 1),
+        (0, 1, None, "tensors", 2),
+    ]
+    assert [(m["offset"], m["size"]) for m in report["push_constants"][0]["members"]] == [
+        (0, 1),
+        (2, 6),
+    ]
+    assert b"(unknown type) tensors[2]" in w.ok("shaderd-client", "inspect", "a.spv")
+
+
+def test_an_array_may_be_as_long_as_a_cooperative_matrix(w):
+    source = """#version 450
+        #extension GL_NV_cooperative_matrix : require
+        #extension GL_KHR_memory_scope_semantics : require
+        layout(binding = 2) buffer O { float o; };
+        fcoopmatNV<32, gl_ScopeSubgroup, 16, 8> matrix;
+        float parts[matrix.length()];
+        void main() { o = parts[0]; }"""
+    assert [row["binding"] for row in inspect(w, source)["descriptors"]] == [2]
+
+
+def test_untyped_variables_and_what_cannot_be_told(w):
+    w.write(
+        "a.spvasm",
+        """OpCapability Shader
+        OpCapability UntypedPointersKHR
+        OpExtension "SPV_KHR_untyped_pointers"
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main" %buffer %push
+        OpExecutionModeId %main LocalSizeId %sum %one %one
+        OpDecorate %block Block
+        OpMemberDecorate %block 0 Offset 0
+        OpDecorate %buffer Binding 7
+        %void = OpTypeVoid
+        %function = OpTypeFunction %void
+        %uint = OpTypeInt 32 0
+        %one = OpConstant %uint 1
+        %sum = OpSpecConstantOp %uint IAdd %one %one
+        %block = OpTypeStruct %uint
+        %to_buffer = OpTypeUntypedPointerKHR StorageBuffer
+        %to_push = OpTypeUntypedPointerKHR PushConstant
+        %buffer = OpUntypedVariableKHR %to_buffer StorageBuffer %block
+        %push = OpUntypedVariableKHR %to_push PushConstant %block
+        %main = OpFunction %void None %function
+        %start = OpLabel
+        OpReturn
+        OpFunctionEnd""",
+    )
+    w.ok(need("spirv-as", newer=True), "a.spvasm", "-o", "a.spv")
+    report = w.report("inspect", "a.spv")
+    (row,) = report["descriptors"]
+    assert (row["set"], row["binding"], row["type"]) == (None, 7, "storage_buffer")
+    assert [block["size"] for block in report["push_constants"]] == [4]
+    assert report["workgroup_size"] == [None, 1, 1]
+
+
+def test_a_build_gives_capabilities_and_extensions(w):
+    w.write("a.comp", EVERYTHING)
+    w.write("m.yaml", "shaders: [{source: a.comp}]")
+    (variant,) = w.report("build", "m.yaml", "-o", "out")["variants"]
+    runtime_descriptor_array = 5302
+    assert runtime_descriptor_array in variant["capability_ids"]
+    assert variant["spirv_extensions"] == ["SPV_EXT_descriptor_indexing"]
+
+
+def test_one_damaged_word_is_stopped_at_the_memory_limit(w):
+    w.write("a.comp", shader())
+    module = w.reference("a.comp")
+    member_number = module.index(struct.pack("<I", 5 << 16 | 72)) + 8  # of an OpMemberDecorate
+    w.write(
+        "a.spv", module[:member_number] + struct.pack("<I", 1 << 23) + module[member_number + 4 :]
+    )
+    report = w.report("inspect", "a.spv")
+    assert "shaderd-reflector" in report["reflection_error"] and "descriptors" not in report
+    assert "memory limit" in report["reflection_error"] or "TEST_UNDER_WINE" in os.environ
+
+
+def test_the_grammar_is_found_in_the_windows_sdk_and_its_absence_is_told(w):
+    known = inspect(w, EVERYTHING)
+    assert known["features"] and known["warning"] is None
+    grammar = w.write(
+        "sdk/Include/spirv-headers/spirv.core.grammar.json", Path(known["grammar"]).read_bytes()
+    )
+    sdk = {"VULKAN_SDK": w.dir / "sdk"}
+    assert w.report("inspect", "a.spv", env=sdk) == {**known, "grammar": str(grammar)}
+
+    grammar.write_text("damaged")
+    text = w.ok("shaderd-client", "inspect", "a.spv", env=sdk)
+    assert b"spirv.core.grammar.json cannot be read" in text and b"Features:" not in text

@@ -1,0 +1,18 @@
+/*
+ * SPIRV-Cross refuses a module that declares any type, constant or debug information that is newer
+ * than the library. It is therefore given a reduced module, with only what describes the resources:
+ *
+ * - Functions and unknown instructions are left out.
+ * - A float or a buffer address becomes an integer of the same size.
+ * - Any other unknown type becomes a sampler, which has no size, so that no size is guessed.
+ * - An untyped variable becomes an ordinary variable.
+ * - The version is 1.0, for which SPIRV-Cross lists the variables of all entry points together.
+ *
+ * Ids keep their numbers, so what SPIRV-Cross reports can be looked up in the declarations.
+ */
+#pragma once
+
+#include "daemon/worker/reflector/declarations.h"
+
+/* The result is aligned for words. It is not a valid module, and is only for reflection. */
+struct slice reduce_module(struct arena *arena, const struct declarations *declarations);
