@@ -149,8 +149,23 @@ struct strings task_headers(struct task *task)
     return walk_headers(&walk);
 }
 
-/* A compiler's error for a byte order mark names no cause that a person could see. */
-static void put_bom_note(const struct task *task, struct buf *out)
+/* Returns what is wrong with a file's encoding and how to mend it, or null. */
+static const char *find_encoding_problem(struct slice bytes)
+{
+    if (slice_without_bom(bytes).size < bytes.size)
+        return "starts with a byte order mark, which the compiler does not accept; save it as "
+               "UTF-8 without one";
+    /* Without a byte order mark, UTF-16 shows in the zero byte of its first ASCII character. */
+    const bool is_utf16 = slice_starts_with(bytes, SLICE("\xff\xfe")) ||
+                          slice_starts_with(bytes, SLICE("\xfe\xff")) ||
+                          (bytes.size >= 2 && (bytes.data[0] == '\0') != (bytes.data[1] == '\0'));
+    return is_utf16 ? "is UTF-16 or UTF-32, which the compiler does not accept; save it as UTF-8 "
+                      "without a byte order mark"
+                    : NULL;
+}
+
+/* The compiler's own error for a file in the wrong encoding does not name that cause. */
+static void put_encoding_note(const struct task *task, struct buf *out)
 {
     struct arena arena = {0};
     struct walk walk;
@@ -160,12 +175,9 @@ static void put_bom_note(const struct task *task, struct buf *out)
     else if (!task->compiler->writes_depfile_on_error)
         walk_everything(&walk);
     for (uint32_t i = 0; i < walk.visits.count; i++) {
-        const struct slice bytes = walk_file(&walk, i)->content->bytes;
-        if (slice_without_bom(bytes).size < bytes.size) {
-            buf_printf(out,
-                       "shaderd: %s starts with a byte order mark, which the compiler does not "
-                       "accept; save it as UTF-8 without one\n",
-                       walk.visits.items[i].spelling);
+        const char *problem = find_encoding_problem(walk_file(&walk, i)->content->bytes);
+        if (problem != NULL) {
+            buf_printf(out, "shaderd: %s %s\n", walk.visits.items[i].spelling, problem);
             break;
         }
     }
@@ -180,7 +192,7 @@ void task_put_cause(const struct task *task, struct buf *out)
         buf_printf(out, "shaderd: %s%s%s\n", name, name[0] != '\0' ? ": " : "", result->cause);
     else if (result->outcome == OUTCOME_ERROR && task->request.files.count > 0 &&
              !task->compiler->accepts_bom)
-        put_bom_note(task, out);
+        put_encoding_note(task, out);
 }
 
 void task_put_messages(const struct task *task, struct buf *out)

@@ -174,6 +174,19 @@ def test_a_byte_order_mark_is_named_as_the_cause(w, wrapper):
     assert "a.comp starts with a byte order mark" in w.fails(*wrapper, "a.comp")
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_utf16_is_named_as_the_cause(w, wrapper, encoding):
+    w.write("a.comp", shader().encode(encoding))
+    assert "a.comp is UTF-16" in w.fails(*wrapper, "a.comp")
+    w.write("m.yaml", "shaders: [{source: a.comp}]")
+    assert "a.comp is UTF-16" in w.fails("shaderd-client", "build", "m.yaml", "-o", "out")
+    assert "a.comp is UTF-16" in w.fails("shaderd-glslang", "-V", "a.comp")
+
+    w.write("wide.glsl", "const uint ONE = 1;\n".encode(encoding))
+    w.write("b.comp", shader("ONE", '#include "wide.glsl"'))
+    assert "wide.glsl is UTF-16" in w.fails(*wrapper, "b.comp")
+
+
 def test_without_any_glslc_it_speaks_for_itself(w, project):
     alone = {"PATH": w.build / "bin"}
     assert w.compile("a.comp", env=alone) == w.reference("a.comp")
