@@ -31,6 +31,28 @@ void result_fail(struct result *result, enum outcome outcome, const char *cause)
     result->cause = cause;
 }
 
+/* Each step of start-up takes this share of the time that the earlier steps have left. */
+static const double START_UP_STEP = 0.03;
+
+void result_set_plain_time(struct result *result, uint64_t plain_us, uint64_t start_up_us)
+{
+    result->plain_us = plain_us;
+    result->start_up_steps = 0;
+    double left_us = (double)plain_us;
+    while (left_us > (double)plain_us - (double)start_up_us && result->start_up_steps < UINT8_MAX) {
+        left_us -= left_us * START_UP_STEP;
+        result->start_up_steps++;
+    }
+}
+
+uint64_t result_start_up_us(const struct result *result)
+{
+    double left_us = (double)result->plain_us;
+    for (unsigned i = 0; i < result->start_up_steps; i++)
+        left_us -= left_us * START_UP_STEP;
+    return (uint64_t)((double)result->plain_us - left_us);
+}
+
 struct result result_copy(struct arena *arena, const struct result *result)
 {
     struct result copy = *result;
@@ -147,7 +169,8 @@ void result_encode_record(struct buf *out, const struct result *result)
     wire_put_text(out, result->cause);
     wire_put_number(out, result->warnings);
     wire_put_number(out, result->errors);
-    wire_put_number(out, result->exit_status);
+    wire_put_number(out, result->outcome == OUTCOME_SUCCESS ? result->start_up_steps
+                                                            : result->exit_status);
     wire_put_number(out, result->echo);
     wire_put_number(out, result->plain_us);
     wire_put_number(out, result->trace.count);
@@ -167,7 +190,11 @@ static void read_record(struct wire_reader *reader, struct arena *arena, struct 
     result->cause = wire_get_optional_text(reader);
     result->warnings = wire_get_u32(reader);
     result->errors = wire_get_u32(reader);
-    result->exit_status = (uint32_t)wire_get_number(reader, UINT8_MAX);
+    const uint8_t status = (uint8_t)wire_get_number(reader, UINT8_MAX);
+    if (result->outcome == OUTCOME_SUCCESS)
+        result->start_up_steps = status;
+    else
+        result->exit_status = status;
     result->echo = (enum echo)wire_get_number(reader, ECHO_ON_STDERR);
     result->plain_us = wire_get_number(reader, INT64_MAX);
     for (size_t left = wire_get_count(reader); left > 0 && !reader->failed; left--) {

@@ -1,11 +1,13 @@
 /*
  * A result: what a compile made, or why it made nothing.
  *
- *   record ::= outcome product diagnostics printed cause warnings errors exit_status echo
+ *   record ::= outcome product diagnostics printed cause warnings errors status echo
  *              plain_us number(count) (parent include)*
  *   result ::= record bytes(artifact) uncached wanted_file wanted_is_angled compile_us cpu_us
  *
  * Caches keep the record, beside the artifact's bytes. Its grammar is part of their formats.
+ * `status` is the `exit_status` of a failure. In a success it is the `start_up_steps`, which lets
+ * releases that do not know of that number still read the record.
  */
 #pragma once
 
@@ -38,7 +40,8 @@ struct result {
     uint32_t errors;
     uint32_t exit_status; /* of a compiler that failed; 0 if none ran to its end */
     enum echo echo;
-    uint64_t plain_us; /* the CPU time that the plain compiler would need, with its start-up */
+    uint64_t plain_us;      /* the CPU time that the plain compiler would need, with its start-up */
+    uint8_t start_up_steps; /* how much of that is start-up; see result_set_plain_time() */
     struct include_trace trace;
 
     const char *uncached; /* why this result is good for its own request only, or null */
@@ -55,6 +58,15 @@ bool result_succeed(struct result *result, enum product product, struct slice ar
 
 /* Makes `result` a failure, and keeps its diagnostics. */
 void result_fail(struct result *result, enum outcome outcome, const char *cause);
+
+/*
+ * Sets the CPU time that the plain compiler would need, and the part of it that is the compiler's
+ * start-up, which is 0 if it is not known. The remaining part is kept to within about 3%.
+ */
+void result_set_plain_time(struct result *result, uint64_t plain_us, uint64_t start_up_us);
+
+/* Returns the part of `plain_us` that is the compiler's start-up, or 0 if it is not known. */
+uint64_t result_start_up_us(const struct result *result);
 
 /* A copy that borrows nothing from the original. */
 struct result result_copy(struct arena *arena, const struct result *result);

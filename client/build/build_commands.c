@@ -75,6 +75,8 @@ static void emit_call(struct command_file *file, struct call *call)
     for (size_t i = 0; i < invocation->task_count; i++) {
         const struct task *task = &invocation->tasks[i];
         is_cached &= task_was_cached(task);
+        if (task->reply.result.artifact.size > 0)
+            progress_add_module(progress, hash_of(task->reply.result.artifact));
         file->build->has_used_stdout |=
             task->request.output_name == NULL || text_equal(task->request.output_name, "-");
         progress_trace(progress, task,

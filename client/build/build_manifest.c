@@ -82,7 +82,8 @@ static void record_result(struct manifest_build *run, struct planned_task *plann
 
     struct variant_result *result = &run->results[planned->index];
     result->elapsed_us = reply->finished_us - reply->started_us;
-    result->compile_us = reply->result.compile_us;
+    result->plain_us = reply->result.plain_us;
+    result->start_up_us = result_start_up_us(&reply->result);
     if (has_failed) {
         result->outcome = VARIANT_FAILED;
         if (run->failed_shader == NULL)
@@ -94,8 +95,8 @@ static void record_result(struct manifest_build *run, struct planned_task *plann
                                     : reply->result.artifact;
     result->outcome = task_was_cached(task) ? VARIANT_CACHED : VARIANT_COMPILED;
     result->size = module.size;
-    if (run->build->options->reports_variants)
-        result->hash = hash_of(module);
+    result->hash = hash_of(module);
+    progress_add_module(progress, result->hash);
     if (run->build->options->reflects) {
         result->interface = json_object();
         reflection_add(&run->reflection, module, result->interface);

@@ -1,6 +1,7 @@
 /* shaderd-client build */
 #include "client/build/build.h"
 #include "client/build/plan_listing.h"
+#include "client/build/unused_axes.h"
 #include "client/build/variant_report.h"
 #include "client/commands.h"
 #include "client/reports/render.h"
@@ -56,6 +57,9 @@ static const char *summary_of(struct arena *arena, const json_t *report, const c
             buf_printf(&line, ", %" PRIu64 " %s", json_get_count(report, extras[i][0]),
                        extras[i][1]);
     }
+    const uint64_t distinct = json_get_count(report, "distinct_modules");
+    if (distinct > 0 && json_get_count(report, "failed") == 0)
+        buf_printf(&line, "; %" PRIu64 " distinct module%s", distinct, text_plural(distinct));
     return arena_take(arena, &line).data;
 }
 
@@ -64,7 +68,7 @@ static void print_summary(struct build *build, const struct cli *cli, const char
     puts(summary_of(&build->arena, build->report, noun));
     variant_report_print_slowest(build->report, &build->arena, build->options->slowest);
     if (cli_has(cli, "--unused-axes"))
-        variant_report_print_unused_axes(build->report);
+        unused_axes_print(build->report);
 }
 
 static void print_outcome(struct build *build, const struct cli *cli, const char *error)

@@ -23,6 +23,7 @@ void progress_close(struct progress *progress)
 {
     json_decref(progress->events);
     table_close(&progress->by_text);
+    table_close(&progress->modules);
     arena_close(&progress->arena);
 }
 
@@ -48,6 +49,11 @@ void progress_count(struct progress *progress, bool is_cached, bool has_failed)
     const uint64_t now_us = clock_now_us();
     if (progress->shows_progress && now_us - progress->drawn_us >= REDRAW_US)
         draw_progress(progress, now_us);
+}
+
+void progress_add_module(struct progress *progress, struct hash module)
+{
+    table_add(&progress->modules, SLICE_OVER(module));
 }
 
 void progress_trace(struct progress *progress, const struct task *task, const char *name)
@@ -135,6 +141,7 @@ void progress_report(const struct progress *progress, json_t *report)
     json_put_count(report, "failed", progress->failed);
     json_put_count(report, "not_tried", progress->total - progress->done);
     json_put_count(report, "not_validated", progress->not_validated);
+    json_put_count(report, "distinct_modules", progress->modules.count);
     json_put_count(report, "milliseconds", (clock_now_us() - progress->started_us) / 1000);
 }
 

@@ -21,6 +21,7 @@ struct progress {
     size_t cached;
     size_t failed;
     size_t not_validated;
+    struct table modules; /* the set of the modules' hashes */
     uint64_t started_us;
     uint64_t drawn_us; /* when the progress bar was last drawn; 0 while there is none */
     bool shows_progress;
@@ -34,6 +35,9 @@ void progress_close(struct progress *progress);
 
 /* Counts one variant or command. */
 void progress_count(struct progress *progress, bool is_cached, bool has_failed);
+
+/* Notes the hash of a module that the build has made, to count the distinct ones. */
+void progress_add_module(struct progress *progress, struct hash module);
 
 /* Puts a task on the timeline. */
 void progress_trace(struct progress *progress, const struct task *task, const char *name);

@@ -1,57 +1,11 @@
 #include "client/build/variant_report.h"
 
 #include "client/build/manifest/template.h"
+#include "client/build/unused_axes.h"
 #include "proto/base/units.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-/* The variants of one shader, which lie side by side in the plan. */
-struct span {
-    const struct variant *variants;
-    const struct variant_result *results;
-    size_t count;
-};
-
-/* True if some variants differ only on this axis, and all that do have the same module. */
-static bool makes_no_difference(const struct span *span, const struct axis *axis)
-{
-    struct table firsts = {0}; /* of struct variant_result, by file and the other choices */
-    bool has_pair = false;
-    bool has_difference = false;
-    for (size_t i = 0; i < span->count && !has_difference; i++) {
-        const struct variant *variant = &span->variants[i];
-        const struct variant_result *result = &span->results[i];
-        const size_t choice = (size_t)(axis_choice(axis, variant->number) - axis->choices.items);
-        const size_t key[] = {(size_t)(variant->file - variant->shader->files.items),
-                              variant->number - choice * axis->stride};
-        const struct variant_result *first = table_get(&firsts, SLICE_OVER(key));
-        if (result->outcome == VARIANT_NOT_TRIED)
-            continue;
-        if (first == NULL)
-            table_put(&firsts, SLICE_OVER(key), mem_unconst(result));
-        has_pair |= first != NULL;
-        has_difference = first != NULL && !hash_equal(first->hash, result->hash);
-    }
-    table_close(&firsts);
-    return has_pair && !has_difference;
-}
-
-static void add_unused_axes(json_t *list, const struct span *span)
-{
-    const struct shader *shader = span->variants[0].shader;
-    for (size_t i = 0; i < shader->axes.count; i++) {
-        const struct axis *axis = &shader->axes.items[i];
-        if (axis->choices.count == 1 || !makes_no_difference(span, axis))
-            continue;
-        json_t *entry = json_push_object(list);
-        json_put_text(entry, "axis", axis->name);
-        json_put_text(entry, "source", shader->files.items[0].node->text.data);
-        json_put_text(entry, "manifest", shader->place.path);
-        json_put_count(entry, "line", shader->place.line);
-    }
-}
 
 static void add_choices(json_t *entry, const struct variant *variant)
 {
@@ -63,16 +17,37 @@ static void add_choices(json_t *entry, const struct variant *variant)
     }
 }
 
-static size_t count_distinct_modules(const struct variant_result *results, size_t count)
+/*
+ * Sets each variant's compile time without the compiler's start-up. If a variant's start-up is not
+ * known, the longest among its shader's variants is deducted, but the time is kept at least as long
+ * as the shortest that is known.
+ */
+static void find_compile_times(const struct shader_results *built, uint64_t *times_us)
 {
-    struct table hashes = {0};
-    for (size_t i = 0; i < count; i++) {
-        if (results[i].outcome == VARIANT_CACHED || results[i].outcome == VARIANT_COMPILED)
-            table_add(&hashes, SLICE_OVER(results[i].hash));
+    uint64_t start_up_us = 0;
+    uint64_t shortest_us = UINT64_MAX;
+    for (size_t i = 0; i < built->count; i++) {
+        const struct variant_result *result = &built->results[i];
+        times_us[i] = result->plain_us - result->start_up_us;
+        start_up_us = MAX_OF(start_up_us, result->start_up_us);
+        if (result->start_up_us > 0)
+            shortest_us = MIN_OF(shortest_us, times_us[i]);
     }
-    const size_t distinct = hashes.count;
-    table_close(&hashes);
-    return distinct;
+    for (size_t i = 0; i < built->count; i++) {
+        if (built->results[i].start_up_us == 0 && times_us[i] > shortest_us)
+            times_us[i] -= MIN_OF(start_up_us, times_us[i] - shortest_us);
+    }
+}
+
+/* Returns the results of the shader whose first variant is at `start` in the plan. */
+static struct shader_results results_from(const struct plan *plan,
+                                          const struct variant_result *results, size_t start)
+{
+    struct shader_results built = {plan->variants.items + start, results + start, 1};
+    while (start + built.count < plan->variants.count &&
+           built.variants[built.count].shader == built.variants[0].shader)
+        built.count++;
+    return built;
 }
 
 void variant_report_add(json_t *report, const struct plan *plan,
@@ -84,6 +59,17 @@ void variant_report_add(json_t *report, const struct plan *plan,
         [VARIANT_CACHED] = "cached",
         [VARIANT_COMPILED] = "compiled",
     };
+    struct arena arena = {0};
+    uint64_t *times_us = ARENA_NEW(&arena, uint64_t, plan->variants.count);
+    unused_axes_init(report);
+    for (size_t start = 0; start < plan->variants.count;) {
+        const struct shader_results built = results_from(plan, results, start);
+        find_compile_times(&built, times_us + start);
+        if (was_committed)
+            unused_axes_add(report, &built);
+        start += built.count;
+    }
+
     const struct variant *variants = plan->variants.items;
     json_t *list = json_put_array(report, "variants");
     for (size_t i = 0; i < plan->selected.count; i++) {
@@ -94,20 +80,13 @@ void variant_report_add(json_t *report, const struct plan *plan,
         add_choices(entry, &variants[index]);
         json_put_text(entry, "outcome", outcomes[results[index].outcome]);
         json_put_real(entry, "milliseconds", (double)results[index].elapsed_us / 1000);
-        json_put_real(entry, "compile_milliseconds", (double)results[index].compile_us / 1000);
+        json_put_real(entry, "compile_milliseconds", (double)times_us[index] / 1000);
         json_put_count(entry, "size", results[index].size);
         json_put_flag(entry, "changed", was_committed && results[index].has_changed);
         if (results[index].interface != NULL)
             json_object_update_new(entry, results[index].interface);
     }
-    json_put_count(report, "distinct_modules",
-                   count_distinct_modules(results, plan->variants.count));
-    json_t *axes = json_put_array(report, "unused_axes");
-    for (size_t start = 0, end = 0; was_committed && start < plan->variants.count; start = end) {
-        while (end < plan->variants.count && variants[end].shader == variants[start].shader)
-            end++;
-        add_unused_axes(axes, &(struct span){variants + start, results + start, end - start});
-    }
+    arena_close(&arena);
 }
 
 struct timing {
@@ -142,17 +121,4 @@ void variant_report_print_slowest(const json_t *report, struct arena *arena, siz
     for (size_t i = 0; i < MIN_OF(count, total); i++)
         printf("  %8s  %s\n", units_duration(arena, (uint64_t)timings[i].milliseconds),
                timings[i].name);
-}
-
-void variant_report_print_unused_axes(const json_t *report)
-{
-    const json_t *axes = json_object_get(report, "unused_axes");
-    if (json_array_size(axes) == 0)
-        puts("No axis is unused.");
-    for (size_t i = 0; i < json_array_size(axes); i++) {
-        const json_t *entry = json_array_get(axes, i);
-        printf("%s:%" PRIu64 ": the axis '%s' makes no difference to the modules of %s\n",
-               json_get_text(entry, "manifest"), json_get_count(entry, "line"),
-               json_get_text(entry, "axis"), json_get_text(entry, "source"));
-    }
 }

@@ -11,17 +11,24 @@ struct variant_result {
         VARIANT_CACHED,
         VARIANT_COMPILED
     } outcome;
-    uint64_t elapsed_us; /* in this build */
-    uint64_t compile_us; /* whenever it was compiled */
+    uint64_t elapsed_us;  /* in this build */
+    uint64_t plain_us;    /* the CPU time of its compile, whenever that ran */
+    uint64_t start_up_us; /* the part of that time that is the compiler's start-up, or 0 */
     size_t size;
     struct hash hash;
     bool has_changed;
     json_t *interface; /* null unless the module was reflected; variant_report_add() takes it */
 };
 
-/* Adds "variants", "distinct_modules" and "unused_axes". `results` go by the plan's variants. */
+/* The variants of one shader, which lie side by side in the plan, and their results. */
+struct shader_results {
+    const struct variant *variants;
+    const struct variant_result *results;
+    size_t count;
+};
+
+/* Adds "variants", and the lists of unused_axes.h. `results` are in the order of the plan's. */
 void variant_report_add(json_t *report, const struct plan *plan,
                         const struct variant_result *results, bool was_committed);
 
 void variant_report_print_slowest(const json_t *report, struct arena *arena, size_t count);
-void variant_report_print_unused_axes(const json_t *report);

@@ -114,7 +114,7 @@ static bool collect(struct task *task, struct result *result)
                                : captured_run_finish(&run->captured, task, &end);
     result->compile_us = clock_now_us() - run->process.started_us;
     result->cpu_us = end.cpu_us;
-    result->plain_us = end.cpu_us + end.spared_us;
+    result_set_plain_time(result, end.cpu_us + end.spared_us, end.spared_us);
     if (task->compiler->reads_unwritten_heap && !run->zeroes_heap && !run->is_as_typed &&
         end.crash == 0)
         result->uncached = "the compiler crashes on a zeroed heap";

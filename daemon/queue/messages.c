@@ -178,8 +178,11 @@ struct slice queue_result_seal(struct arena *arena, const struct sha256 *key,
 {
     if (!is_silent_success(result))
         return SLICE("");
+    /* Clients of earlier releases would read the steps as an exit status, and refuse the result. */
+    struct result sent = *result;
+    sent.start_up_steps = 0;
     struct buf record = {0};
-    result_encode_record(&record, result);
+    result_encode_record(&record, &sent);
     const struct slice envelope = envelope_encode(
         arena, key, &(struct entry){.record = buf_slice(&record), .module = result->artifact});
     buf_close(&record);

@@ -146,7 +146,8 @@ static void on_compiled(struct shared_compile *shared, struct result result)
         result = (struct result){0};
         result_fail(&result, OUTCOME_FAULT, "the compiler's answer does not fit the request");
     }
-    result.plain_us = MAX_OF(result.plain_us, shared->optimized_plain_us);
+    if (shared->optimized_plain_us > result.plain_us)
+        result_set_plain_time(&result, shared->optimized_plain_us, result_start_up_us(&result));
     if (keyed->request.uncached != NULL) {
         result.uncached = keyed->request.uncached;
     } else if (!identity_is_current(identity)) {

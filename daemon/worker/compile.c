@@ -116,7 +116,7 @@ static struct result compile_configured(struct arena *arena, const struct reques
 
     result.trace = walk_to_trace(&includer.walk);
     includer_close(&includer);
-    result.plain_us = start_up_us + clock_cpu_us() - before_us;
+    result_set_plain_time(&result, start_up_us + clock_cpu_us() - before_us, start_up_us);
     return includer.has_stopped ? includer.stop : result;
 }
 

@@ -46,6 +46,25 @@ TEST(a_reply_survives_the_wire_and_no_part_of_it_is_taken)
     arena_close(&arena);
 }
 
+TEST(a_record_keeps_the_time_beyond_the_start_up_to_within_a_step)
+{
+    enum { START_UP_US = 300000 };
+    struct arena arena = {0};
+    for (uint64_t own_us = 500; own_us < 100000000; own_us *= 3) {
+        struct result result = {0};
+        result_succeed(&result, PRODUCT_MODULE, SLICE_OVER(tiny_module));
+        result_set_plain_time(&result, START_UP_US + own_us, START_UP_US);
+        struct buf record = {0};
+        result_encode_record(&record, &result);
+        assert_true(result_decode_record(&arena, buf_slice(&record), result.artifact, &result));
+        assert_int_equal(result.exit_status, 0);
+        assert_in_range(result.plain_us - result_start_up_us(&result), own_us * 96 / 100,
+                        own_us + 1);
+        buf_close(&record);
+    }
+    arena_close(&arena);
+}
+
 TEST(a_passing_failure_is_never_read_from_a_record)
 {
     struct arena arena = {0};
@@ -72,6 +91,7 @@ int main(void)
         cmocka_unit_test(no_part_of_a_module_is_a_success),
         cmocka_unit_test(a_bare_header_is_a_success_only_from_assembly),
         cmocka_unit_test(a_reply_survives_the_wire_and_no_part_of_it_is_taken),
+        cmocka_unit_test(a_record_keeps_the_time_beyond_the_start_up_to_within_a_step),
         cmocka_unit_test(a_passing_failure_is_never_read_from_a_record),
         cmocka_unit_test(a_frame_past_the_limit_is_refused_by_its_header),
     };
