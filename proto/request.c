@@ -30,7 +30,7 @@ struct toolchain_ref toolchain_ref_decode(struct wire_reader *reader)
     return toolchain;
 }
 
-static void encode_includes(struct buf *out, const struct includes *includes)
+void request_encode_includes(struct buf *out, const struct includes *includes)
 {
     wire_put_number(out, includes->count);
     for (size_t i = 0; i < includes->count; i++) {
@@ -51,7 +51,7 @@ static void encode_file(struct buf *out, const struct request_file *file, enum c
         wire_put_number(out, file->content->id);
     wire_put_number(out, file->folder);
     wire_put_text(out, file->real_path);
-    encode_includes(out, &file->includes);
+    request_encode_includes(out, &file->includes);
 }
 
 void request_encode_outputs(struct buf *out, const struct request_outputs *outputs)
@@ -91,7 +91,7 @@ void request_encode(struct buf *out, const struct request *request, enum content
         encode_file(out, &request->files.items[i], form);
     wire_put_number(out, request->shows_location);
     wire_put_number(out, request->is_scan_partial);
-    encode_includes(out, &request->absent);
+    request_encode_includes(out, &request->absent);
     request_encode_outputs(out, &request->outputs);
 }
 
@@ -123,8 +123,8 @@ static struct include decode_include(struct wire_reader *reader, size_t file_cou
     return include;
 }
 
-static struct includes decode_includes(struct wire_reader *reader, struct arena *arena,
-                                       size_t file_count, size_t include_dir_count)
+struct includes request_decode_includes(struct wire_reader *reader, struct arena *arena,
+                                        size_t file_count, size_t include_dir_count)
 {
     struct includes includes = {0};
     for (size_t left = wire_get_count(reader); left > 0 && !reader->failed; left--)
@@ -153,7 +153,7 @@ static void decode_files(struct wire_reader *reader, struct arena *arena,
         struct request_file file = {.content = decode_content(reader, arena, contents)};
         file.folder = wire_get_u32(reader);
         file.real_path = wire_get_optional_text(reader);
-        file.includes = decode_includes(reader, arena, count, request->include_dirs.count);
+        file.includes = request_decode_includes(reader, arena, count, request->include_dirs.count);
         VEC_PUSH(arena, &request->files, file);
     }
     wire_require(reader, (count == 0) == (request->product == PRODUCT_NONE));
@@ -187,7 +187,7 @@ void request_decode(struct wire_reader *reader, struct arena *arena,
     request->shows_location = wire_get_flag(reader);
     request->is_scan_partial = wire_get_flag(reader);
     request->absent =
-        decode_includes(reader, arena, request->files.count, request->include_dirs.count);
+        request_decode_includes(reader, arena, request->files.count, request->include_dirs.count);
     request->outputs = decode_outputs(reader, arena);
 }
 

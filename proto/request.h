@@ -120,6 +120,14 @@ enum content_form { CONTENT_BY_ID, CONTENT_INLINE };
 
 void request_encode(struct buf *out, const struct request *request, enum content_form form);
 
+/*
+ * The queue's jobs also hold lists of includes, so this encoding is part of a released format. The
+ * decoder fails the reader if an include refers to a file or a folder beyond the given counts.
+ */
+void request_encode_includes(struct buf *out, const struct includes *includes);
+struct includes request_decode_includes(struct wire_reader *reader, struct arena *arena,
+                                        size_t file_count, size_t include_dir_count);
+
 void request_encode_outputs(struct buf *out, const struct request_outputs *outputs);
 
 /* The request points into the reader's input. With null `contents`, they are read inline. */

@@ -67,15 +67,7 @@ static void encode_file(struct buf *out, const struct request_file *file, key_di
 {
     wire_put_bytes(out, digest(file->content));
     wire_put_number(out, file->folder);
-    wire_put_number(out, file->includes.count);
-    for (size_t i = 0; i < file->includes.count; i++) {
-        const struct include *include = &file->includes.items[i];
-        wire_put_text(out, include->name);
-        wire_put_number(out, include->is_angled);
-        wire_put_number(out, include->origin);
-        wire_put_number(out, include->base);
-        wire_put_number(out, include->file);
-    }
+    request_encode_includes(out, &file->includes);
 }
 
 void queue_job_encode(struct buf *out, const char *client, uint64_t id,
@@ -112,16 +104,11 @@ static void decode_file(struct wire_reader *reader, struct arena *arena, size_t 
     if (!reader->failed)
         memcpy(digest.bytes, bytes.data, sizeof digest.bytes);
     struct request_file file = {.folder = wire_get_u32(reader)};
-    for (size_t left = wire_get_count(reader); left > 0 && !reader->failed; left--) {
-        struct include include = {.name = wire_get_text(reader)};
-        include.is_angled = wire_get_flag(reader);
-        include.origin = (enum include_origin)wire_get_number(reader, INCLUDE_FROM_SEARCH_PATH);
-        include.base = wire_get_u32(reader);
-        include.file = (uint32_t)wire_get_number(reader, file_count - 1);
-        wire_require(reader, include.origin != INCLUDE_FROM_SEARCH_PATH ||
-                                 include.base < job->request.include_dirs.count);
-        VEC_PUSH(arena, &file.includes, include);
-    }
+    file.includes =
+        request_decode_includes(reader, arena, file_count, job->request.include_dirs.count);
+    /* The later origins are for compilers that a helper does not serve. */
+    for (size_t i = 0; i < file.includes.count; i++)
+        wire_require(reader, file.includes.items[i].origin <= INCLUDE_FROM_SEARCH_PATH);
     VEC_PUSH(arena, &job->digests, digest);
     VEC_PUSH(arena, &job->request.files, file);
 }
