@@ -1,7 +1,7 @@
 /* Finds the axes and values of a manifest that give no new modules, for --unused-axes. */
 #pragma once
 
-#include "client/build/variant_report.h"
+#include "client/build/variant_result.h"
 
 /* Adds the empty lists "unused_axes", "conditional_axes" and "equal_values". */
 void unused_axes_init(json_t *report);
