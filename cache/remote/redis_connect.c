@@ -23,7 +23,7 @@ struct address {
 
 static struct timeval timeval_of(int milliseconds)
 {
-    return (struct timeval){milliseconds / 1000, (long)(milliseconds % 1000) * 1000};
+    return (struct timeval){milliseconds / 1000, (int)(milliseconds % 1000) * 1000};
 }
 
 static const char *url_part(struct arena *arena, CURLU *url, CURLUPart part, unsigned flags)

@@ -19,7 +19,7 @@ const struct cli_option build_option_table[] = {
     {"--keep-going", NULL, "after an error, try all the rest too"},
     {"--strip", NULL, "remove debug names and lines from the modules"},
     {"--embed", "NAME", "also write DIR/NAME.h and DIR/NAME.c"},
-    {"--incbin", NULL, "embed with .incbin, for ELF; the default on Linux"},
+    {"--incbin", NULL, "embed with .incbin, for ELF and Mach-O; the default but on Windows"},
     {"--coff", "MACHINE", "embed as an object for Windows on x64, x86 or arm64"},
     {"--portable", NULL, "embed as lists of numbers, for any compiler"},
     {"--symbol", "TEMPLATE", "the name of each embedded module, such as {name}_data"},

@@ -149,6 +149,7 @@ static void derive_id(struct identity *identity)
     struct buf digests = {0};
     for (size_t i = 0; i < identity->files.count; i++)
         buf_puts(&digests, identity->files.items[i].sha256);
+    buf_puts(&digests, linkage_architecture);
     const struct sha256 id = sha256_of(buf_slice(&digests));
     identity->id = hash_hex(&identity->arena, SLICE_OVER(id));
     buf_close(&digests);

@@ -6,6 +6,9 @@
 /* The files that steer the dynamic linker's search, and then a null. */
 extern const char *const linkage_system_files[];
 
+/* Where one file can hold code for several CPUs, the name of the CPU that counts; otherwise "". */
+extern const char linkage_architecture[];
+
 /* Whether the bytes are a program or a library that this system can load. */
 bool linkage_is_code(struct slice bytes);
 

@@ -5,7 +5,8 @@ import random
 import struct
 
 import pytest
-from mach_o import link
+from mach_o import constant_of, link
+from world import need, shader
 
 X86_64, ARM64 = 0x01000007, 0x0100000C
 
@@ -93,3 +94,35 @@ def test_a_damaged_file_does_no_harm(w, glslc, request):
         for _ in range(8):
             damaged[chance.randrange(16, commands_end)] = chance.choice([0, 1, 0x7F, 0xFF])
         libraries_of(w, w.write("sdk/bin/damaged", bytes(damaged)))
+
+
+def embed(w, *options):
+    w.write("a.comp", shader("V"))
+    w.write("m.yaml", "shaders: [{source: a.comp, name: 'k{V}', axes: {V: [1, 2, 02]}}]")
+    w.ok("shaderd-client", "build", "m.yaml", "-o", "out", "--embed", "set", *options)
+
+
+@pytest.mark.parametrize("cpu", ["arm64", "x86_64"])
+@pytest.mark.parametrize("flags", [[], ["-O2", "-Wl,-dead_strip", "-DSET_EXPORT"]])
+def test_a_program_holds_its_modules(w, cpu, flags):
+    embed(w)
+    w.write("main.c", '#include "out/set.h"\nint main(int n, char **v) { return !set_find(v[n]); }')
+    program = link(w, "app", "main.c", "out/set.c", "-Werror", *flags, cpu=cpu).read_bytes()
+    for value in ("1", "2", "02"):
+        module = w.reference("a.comp", f"-DV={value}")
+        assert constant_of(program, f"set_k{value}_spv", len(module)) == module
+        assert program.count(module) == 1
+
+
+def test_a_program_holds_its_compressed_pack(w):
+    embed(w, "--compress")
+    w.write("libc/stdlib.h", "#include <stddef.h>\nvoid *malloc(size_t), free(void *);\n")
+    flags = ["-Ilibc", "-idirafter", "/usr/include"]
+    assert w.read("out/set.c.pack") in link(w, "app", "main.c", "out/set.c", *flags).read_bytes()
+
+
+def test_a_pack_of_another_size_is_refused(w):
+    embed(w)
+    w.write("out/set.c.pack", w.read("out/set.c.pack") + bytes(4))
+    flags = ["--target=arm64-apple-macos13", "-ffreestanding", "-c"]
+    assert "invalid number of bytes" in w.fails(need("clang"), *flags, "out/set.c")

@@ -13,7 +13,7 @@ static const char source_start[] =
     "#pragma GCC visibility push(hidden)\n"
     "#include \"@.h\"\n"
     "#pragma GCC visibility pop\n"
-    "#define ^_VISIBILITY(symbol) \".hidden \" #symbol\n"
+    "#define ^_VISIBILITY(symbol) ^_HIDE ^_C_NAME(symbol)\n"
     "#else\n"
     "#include \"@.h\"\n"
     "#define ^_VISIBILITY(symbol) \"\"\n"

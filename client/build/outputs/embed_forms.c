@@ -29,15 +29,34 @@ static const char pack_check[] =
     "#endif\n"
     "#endif\n\n";
 
+/*
+ * How each object format spells a symbol and a section. In Mach-O, a label whose name starts with
+ * L does not split the pack into parts that the linker could move.
+ */
+static const char pack_syntax[] =
+    "#ifdef __APPLE__\n"
+    "#define ^_C_NAME(symbol) \"_\" #symbol\n"
+    "#define ^_SECTION \"__TEXT,__const\"\n"
+    "#define ^_HIDE \".private_extern \"\n"
+    "#define ^_END \"L\" ^_START \"_end\"\n"
+    "#define ^_DESCRIBE(symbol, size) \"\"\n"
+    "#else\n"
+    "#define ^_C_NAME(symbol) #symbol\n"
+    "#define ^_SECTION \".rodata.shaderd_@_pack, \\\"a\\\"\"\n"
+    "#define ^_HIDE \".hidden \"\n"
+    "#define ^_END ^_START \"_end\"\n"
+    "#define ^_DESCRIBE(symbol, size) \\\n"
+    "    \".type \" #symbol \", %object\\n.size \" #symbol \", \" #size \"\\n\"\n"
+    "#endif\n\n";
+
 /* The pack's symbol is global, since link-time optimization may move its users to other objects. */
 static const char pack_start[] =
     "#define ^_START \"shaderd_@_pack_~\"\n"
-    "#define ^_SIZE \"(\" ^_START \"_end - \" ^_START \")\"\n"
+    "#define ^_SIZE \"(\" ^_END \" - \" ^_START \")\"\n"
     "#define ^_AT(symbol, offset, size) ^_EXPANDED_AT(symbol, offset, size)\n"
     "#define ^_EXPANDED_AT(symbol, offset, size) \\\n"
-    "    __asm__(\".globl \" #symbol \"\\n.type \" #symbol \", %object\\n.set \" #symbol \\\n"
-    "            \", \" ^_START \" + \" #offset \"\\n.size \" #symbol \", \" #size \"\\n\" \\\n"
-    "            ^_VISIBILITY(symbol))\n\n"
+    "    __asm__(\".globl \" ^_C_NAME(symbol) \"\\n.set \" ^_C_NAME(symbol) \", \" ^_START \\\n"
+    "            \" + \" #offset \"\\n\" ^_DESCRIBE(symbol, size) ^_VISIBILITY(symbol))\n\n"
     "/* Clang's assembler knows the size too late for .if, but refuses to skip backwards. */\n"
     "#ifdef __clang__\n"
     "#define ^_CHECK_SIZE(size) \\\n"
@@ -46,9 +65,9 @@ static const char pack_start[] =
     "#define ^_CHECK_SIZE(size) \\\n"
     "    \".if \" ^_SIZE \" != \" #size \"\\n.error \\\"@.c.pack is stale\\\"\\n.endif\\n\"\n"
     "#endif\n\n"
-    "__asm__(\".pushsection .rodata.shaderd_@_pack, \\\"a\\\"\\n.balign 16\\n\"\n"
-    "        \".globl \" ^_START \"\\n.hidden \" ^_START \"\\n\" ^_START \":\\n\"\n"
-    "        \".incbin \\\"\" ^_PACK \"\\\"\\n\" ^_START \"_end:\\n\"\n"
+    "__asm__(\".pushsection \" ^_SECTION \"\\n.balign 16\\n\"\n"
+    "        \".globl \" ^_START \"\\n\" ^_HIDE ^_START \"\\n\" ^_START \":\\n\"\n"
+    "        \".incbin \\\"\" ^_PACK \"\\\"\\n\" ^_END \":\\n\"\n"
     "        ^_CHECK_SIZE(";
 
 static const char alignment_macro[] = "#if defined(_MSC_VER)\n"
@@ -67,6 +86,7 @@ static const char coff_marker[] = "@_obj_is_stale_~";
 static void put_incbin(struct embed_writer *writer)
 {
     embed_put(writer, pack_check);
+    embed_put(writer, pack_syntax);
     embed_put(writer, pack_start);
     buf_printf(&writer->text, "%zu) \".popsection\");\n\n", writer->embed->pack.size);
 }

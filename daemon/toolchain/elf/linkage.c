@@ -9,6 +9,7 @@
 
 enum { LIST_TIMEOUT_MS = 30000 };
 
+const char linkage_architecture[] = "";
 const char *const linkage_system_files[] = {"/etc/ld.so.cache", "/etc/ld.so.preload", NULL};
 
 bool linkage_is_code(struct slice bytes)

@@ -9,6 +9,7 @@
 
 enum { MAX_CODE_SIZE = 1 << 30 };
 
+const char linkage_architecture[] = "";
 const char *const linkage_system_files[] = {NULL};
 
 bool linkage_is_code(struct slice bytes)
