@@ -32,6 +32,8 @@ def symbols_of(program):
 def constant_of(program, name, size):
     """Returns the bytes of a C constant. Constants are in the segment that starts the file."""
     symbols = symbols_of(program)
-    start = symbols[f"_{name}"] - symbols[TEXT_START]
+    # An exported symbol has the set's id after its name.
+    (address,) = (symbols[symbol] for symbol in symbols if symbol.startswith(f"_{name}"))
+    start = address - symbols[TEXT_START]
     assert start % 4 == 0
     return program[start : start + size]
