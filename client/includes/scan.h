@@ -10,6 +10,8 @@ struct directive {
     const char *name;
     bool is_angled;
     bool is_import;  /* it names a module, and not a file */
+    bool is_test;    /* the text only asks whether the file exists, perhaps from within a macro */
+    bool is_guess;   /* it is a macro's value, which an #include might use */
     bool was_missed; /* the compiler asked for it, and the scan had not found it */
 };
 

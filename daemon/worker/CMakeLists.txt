@@ -14,9 +14,13 @@ endif()
 add_library(compiler OBJECT compile.c configure.c includer.c optimizer.c)
 target_include_directories(compiler SYSTEM PUBLIC "${SHADERC_INCLUDE_DIR}")
 
+# Every worker that loads a user's compiler links this.
+add_library(loading OBJECT loading.c request_files.c ${library_source})
+target_link_libraries(loading PUBLIC proto ${CMAKE_DL_LIBS})
+
 # The libraries that it loads must find our operator new, and our stand-in for the optimizer.
-add_executable(shaderd-loader loader.c ${library_source})
-target_link_libraries(shaderd-loader PRIVATE worker compiler ${CMAKE_DL_LIBS})
+add_executable(shaderd-loader loader.c)
+target_link_libraries(shaderd-loader PRIVATE worker compiler loading)
 if(NOT WIN32)
   target_link_options(shaderd-loader PRIVATE
     -rdynamic -static-libgcc "LINKER:--defsym=${OPTIMIZER_RUN_SYMBOL}=optimizer_run")

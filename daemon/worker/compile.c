@@ -7,7 +7,6 @@
 #include "daemon/worker/zeroed_new.h"
 #include "proto/base/mem.h"
 #include "proto/platform/clock.h"
-#include "proto/platform/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -120,17 +119,12 @@ static struct result compile_configured(struct arena *arena, const struct reques
     return includer.has_stopped ? includer.stop : result;
 }
 
-static struct result answer(struct arena *arena, struct frame frame)
+static struct result answer(struct arena *arena, const struct request *request)
 {
-    struct wire_reader reader = {.rest = frame.payload};
-    struct request request;
     struct options options = {0};
-    request_decode(&reader, arena, NULL, &request);
-    if (frame.type != MESSAGE_JOB || !wire_finished(&reader) || request.files.count == 0 ||
-        !options_from_flags(&options, arena, &request.flags))
-        return (struct result){.outcome = OUTCOME_FAULT, .cause = "the request is malformed"};
+    if (!options_from_flags(&options, arena, &request->flags))
+        return serve_malformed_job();
 
-    process_cap_memory(NULL, request.limits.max_memory);
     shaderc_compile_options_t configured = mem_check(api.compile_options_initialize());
     const struct option *lacking = configure_options(&api, configured, &options);
     struct result result = {0};
@@ -139,7 +133,7 @@ static struct result answer(struct arena *arena, struct frame frame)
             &result, OUTCOME_UNSUPPORTED,
             arena_printf(arena, "the toolchain does not take '%s'", lacking->words.items[0]));
     else
-        result = compile_configured(arena, &request, &options, configured);
+        result = compile_configured(arena, request, &options, configured);
     api.compile_options_release(configured);
     return result;
 }
@@ -154,5 +148,5 @@ int compile_serve(const struct shaderc_api *functions)
         return WORKER_EXIT_CANNOT_START;
     }
     load_cpu_us = clock_cpu_us();
-    return serve_loop(answer);
+    return serve_jobs(answer);
 }

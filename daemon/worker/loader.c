@@ -7,55 +7,24 @@
  */
 #include "build_config.h"
 #include "daemon/worker/compile.h"
-#include "daemon/worker/library.h"
+#include "daemon/worker/loading.h"
 #include "daemon/worker/optimizer.h"
 #include "daemon/worker/serve.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-
-enum { FIRST_LIBRARY = 2 };
-
-static _Noreturn void give_up(const char *subject, const char *problem)
-{
-    fprintf(stderr, "%s%s\n", subject, problem);
-    exit(WORKER_EXIT_CANNOT_START);
-}
-
-static library_fn *find(struct library *library, const char *name, bool is_required)
-{
-    library_fn *function = library_find(library, name);
-    if (function == NULL && is_required)
-        give_up(name, " is missing");
-    return function;
-}
-
-static struct library *load_libraries(int argc, char **argv)
-{
-    struct arena arena = {0};
-    struct library *library = NULL;
-    /* Last first, so that each finds what it needs already loaded, and searches for nothing. */
-    for (int i = argc - 1; i >= FIRST_LIBRARY; i--) {
-        const char *problem = library_load(&arena, argv[i], i > FIRST_LIBRARY, &library);
-        if (problem != NULL)
-            give_up(problem, "");
-    }
-    if (library == NULL)
-        give_up("no library", " was named");
-    arena_close(&arena);
-    return library;
-}
 
 int main(int argc, char **argv)
 {
     serve_start(argc, argv);
-    struct library *library = load_libraries(argc, argv);
+    if (argc <= LOADING_LIBRARY)
+        loading_give_up("no library", " was named");
+    const struct strings dependencies =
+        strings_of_arguments(argc - LOADING_LIBRARY, argv + LOADING_LIBRARY);
+    struct library *library = loading_open(argv[LOADING_LIBRARY], &dependencies);
 
     struct shaderc_api api = {0};
-#define LOAD(name) api.name = (__typeof__(api.name))find(library, "shaderc_" #name, true);
-#define LOAD_IF_THERE(type, name) api.name = (type *)find(library, "shaderc_" #name, false);
+#define LOAD(name) api.name = (__typeof__(api.name))loading_find(library, "shaderc_" #name, true);
+#define LOAD_IF_THERE(type, name) api.name = (type *)loading_find(library, "shaderc_" #name, false);
     SHADERC_FUNCTIONS(LOAD)
     SHADERC_NEWER_FUNCTIONS(LOAD_IF_THERE)
-    optimizer_init((optimizer_run_fn *)find(library, OPTIMIZER_RUN_SYMBOL, false));
+    optimizer_init((optimizer_run_fn *)loading_find(library, OPTIMIZER_RUN_SYMBOL, false));
     return compile_serve(&api);
 }

@@ -5,6 +5,7 @@
 #include "daemon/worker/zeroed_new.h"
 #include "proto/base/mem.h"
 #include "proto/platform/clock.h"
+#include "proto/platform/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,7 @@ enum { READ_SIZE = 256 << 10 };
 
 static struct handle replies;
 static struct buf input;
+static serve_job_fn *compile_job;
 
 void serve_start(int argc, char **argv)
 {
@@ -68,6 +70,28 @@ int serve_loop(serve_fn *answer)
         send_or_exit(&done);
     }
     return EXIT_SUCCESS;
+}
+
+struct result serve_malformed_job(void)
+{
+    return (struct result){.outcome = OUTCOME_FAULT, .cause = "the request is malformed"};
+}
+
+static struct result answer_job(struct arena *arena, struct frame frame)
+{
+    struct wire_reader reader = {.rest = frame.payload};
+    struct request request;
+    request_decode(&reader, arena, NULL, &request);
+    if (frame.type != MESSAGE_JOB || !wire_finished(&reader) || request.files.count == 0)
+        return serve_malformed_job();
+    process_cap_memory(NULL, request.limits.max_memory);
+    return compile_job(arena, &request);
+}
+
+int serve_jobs(serve_job_fn *compile)
+{
+    compile_job = compile;
+    return serve_loop(answer_job);
 }
 
 struct slice serve_ask_optimized(struct arena *arena, struct slice front_end_output)

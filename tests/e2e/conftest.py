@@ -78,6 +78,29 @@ def whole_glslc(w, request):
         w.env["PATH"] = f"{copy.parent}:{w.env['PATH']}"
 
 
+def real_compiler(w, name):
+    """Puts Slang or DXC on the PATH. No package has either, so their tests may always skip."""
+    variable = f"TEST_{name.upper()}"
+    if not os.environ.get(variable) or "TEST_UNDER_WINE" in os.environ:
+        pytest.skip(f"needs {variable}")
+    path = Path(os.environ[variable]).absolute()
+    folder = w.base / "compilers"
+    folder.mkdir(exist_ok=True)
+    (folder / name).symlink_to(path)
+    w.env["PATH"] += f":{folder}"
+    return path
+
+
+@pytest.fixture
+def slangc(w):
+    return real_compiler(w, "slangc")
+
+
+@pytest.fixture
+def dxc(w):
+    return real_compiler(w, "dxc")
+
+
 @pytest.fixture(params=["resident", "external"])
 def wrapper(request):
     """The system's glslc, in a resident worker or run by the client."""

@@ -1,0 +1,22 @@
+/* Loads the libraries that a worker's arguments name. Each function ends the worker if it fails. */
+#pragma once
+
+#include "daemon/worker/library.h"
+
+/* Tells the daemon that this worker cannot serve the toolchain. The two texts make the reason. */
+_Noreturn void loading_give_up(const char *subject, const char *problem);
+
+/*
+ * Loads `path`, after the libraries that it may need. `dependencies` are in the order in which the
+ * dynamic linker lists them, and may include `path`.
+ */
+struct library *loading_open(const char *path, const struct strings *dependencies);
+
+/* A dialect's worker is started as PROGRAM BUILD LIBRARY EXECUTABLE DEPENDENCY... */
+enum { LOADING_LIBRARY = 2, LOADING_EXECUTABLE, LOADING_FIRST_DEPENDENCY };
+
+/* Loads the library that holds the compiler's code, for a worker with those arguments. */
+struct library *loading_open_compiler(int argc, char **argv);
+
+/* Returns null if the function is missing and is not required. */
+library_fn *loading_find(struct library *library, const char *name, bool is_required);
