@@ -20,6 +20,7 @@ void services_init(struct services *daemon, uv_loop_t *loop, const char *folder,
                folder != NULL ? path_resolve(arena, folder, "cache.db") : NULL, daemon->max_size);
     stats_init(&daemon->stats, &daemon->store);
     self_checks_init(&daemon->self_checks, &daemon->store);
+    daemon->checked_workers.self_checks = &daemon->self_checks;
     scheduler_init(&daemon->scheduler, loop, jobs > 0 ? (size_t)jobs : cpus_available());
     fork_servers_init(&daemon->fork_servers, loop, &daemon->stats, &daemon->self_checks);
     toolchains_init(&daemon->toolchains, loop);
@@ -70,6 +71,7 @@ void services_close(struct services *daemon)
 
 void services_free(struct services *daemon)
 {
+    checked_workers_close(&daemon->checked_workers);
     self_checks_close(&daemon->self_checks);
     remotes_free(&daemon->remotes);
     toolchains_close(&daemon->toolchains);

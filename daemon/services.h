@@ -8,6 +8,7 @@
 #include "daemon/executors/worker_executor.h"
 #include "daemon/fork_server/servers.h"
 #include "daemon/reports/stats.h"
+#include "daemon/request/checked_worker.h"
 #include "daemon/request/content_table.h"
 #include "daemon/self_check.h"
 #include "daemon/toolchain/toolchains.h"
@@ -26,6 +27,7 @@ struct services {
     struct self_checks self_checks;
     struct scheduler scheduler;
     struct worker_executor workers;
+    struct checked_workers checked_workers;
     struct fork_servers fork_servers;
     struct toolchains toolchains;
     struct remotes remotes;

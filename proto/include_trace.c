@@ -7,6 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool include_trace_equal(const struct include_trace *a, const struct include_trace *b)
+{
+    return a->count == b->count &&
+           (a->count == 0 || memcmp(a->items, b->items, a->count * sizeof *a->items) == 0);
+}
+
 const char *spelling_folder(struct arena *arena, enum dialect dialect, const char *spelling)
 {
     for (size_t size = strlen(spelling); size > 0; size--) {

@@ -18,6 +18,8 @@ struct include_trace {
     VEC_FIELDS(struct include_step);
 };
 
+bool include_trace_equal(const struct include_trace *a, const struct include_trace *b);
+
 /* One time that a file is entered. */
 struct visit {
     const char *spelling;

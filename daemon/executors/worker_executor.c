@@ -9,6 +9,7 @@
 
 enum {
     IDLE_WORKERS_PER_SLOT = 3, /* two toolchains and the validator */
+    MEMORY_SHARE = 2,          /* large workers of one kind may keep up to half of the memory */
     EXIT_NOT_LOADED = 127,     /* the dynamic loader's status for a missing library */
 };
 
@@ -92,6 +93,24 @@ static void after_backoff(uv_timer_t *timer)
     arena_close(&arena);
 }
 
+size_t worker_executor_busy_limit(uint64_t machine_bytes, uint64_t worker_bytes)
+{
+    return worker_bytes == 0 ? SIZE_MAX
+                             : (size_t)MAX_OF(machine_bytes / MEMORY_SHARE / worker_bytes, 1);
+}
+
+/* No worker is started while one of its kind is idle, so this bounds their whole number too. */
+static bool are_too_many_busy(const struct worker_executor *workers, const struct worker_kind *kind)
+{
+    size_t busy_count = 0;
+    LIST_EACH (link, &workers->scheduler->running) {
+        const struct job *job = CONTAINER_OF(link, struct job, link);
+        busy_count += job->executor == &workers->executor &&
+                      hash_equal(kind_for(workers, job)->serial, kind->serial);
+    }
+    return busy_count >= worker_executor_busy_limit(workers->machine_bytes, kind->usual_bytes);
+}
+
 /* A retry gets a new worker, in case earlier compiles have damaged the idle ones. */
 static struct worker *find_worker(struct worker_executor *workers, const struct job *job)
 {
@@ -99,7 +118,8 @@ static struct worker *find_worker(struct worker_executor *workers, const struct 
     struct worker *worker = NULL;
     if (job->first_crash[0] == '\0')
         worker = worker_pool_take(&workers->pool, kind, job->request->limits.max_memory);
-    if (worker != NULL || uv_is_active((uv_handle_t *)&workers->backoff_timer))
+    if (worker != NULL || uv_is_active((uv_handle_t *)&workers->backoff_timer) ||
+        are_too_many_busy(workers, kind))
         return worker;
 
     workers->spawn_error = worker_pool_spawn(&workers->pool, kind, &worker);
@@ -165,6 +185,8 @@ void worker_executor_init(struct worker_executor *workers, uv_loop_t *loop,
         .builtin = identity_builtin_worker(arena),
         .validator = identity_validator_worker(arena),
     };
+    /* The limit of a control group is 0 or huge where there is none. */
+    workers->machine_bytes = MIN_OF(uv_get_total_memory() - 1, uv_get_constrained_memory() - 1) + 1;
     worker_pool_init(&workers->pool, loop, &handlers);
     uv_timer_init(loop, &workers->backoff_timer);
 }

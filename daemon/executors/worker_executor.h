@@ -18,6 +18,7 @@ struct worker_executor {
     uv_timer_t backoff_timer; /* while it is active, no worker is started */
     struct backoff backoff;
     int spawn_error;
+    uint64_t machine_bytes; /* the memory of the machine, or of the daemon's control group */
 };
 
 /* Borrows the scheduler and the arena. */
@@ -26,3 +27,6 @@ void worker_executor_init(struct worker_executor *workers, uv_loop_t *loop,
 
 /* Ends the idle workers. No job may be left. */
 void worker_executor_close(struct worker_executor *workers);
+
+/* Returns how many workers may compile at once, if each keeps `worker_bytes`, which may be 0. */
+size_t worker_executor_busy_limit(uint64_t machine_bytes, uint64_t worker_bytes);

@@ -104,7 +104,8 @@ int worker_pool_spawn(struct worker_pool *pool, const struct worker_kind *kind,
     if (error != 0)
         return error;
     struct worker *started = MEM_NEW(struct worker);
-    *started = (struct worker){.pool = pool, .serial = kind->serial, .open_handles = 1};
+    *started = (struct worker){
+        .pool = pool, .serial = kind->serial, .usual_bytes = kind->usual_bytes, .open_handles = 1};
     list_init(&started->idle_link);
     error = spawn_process(started, kind, theirs);
 
@@ -138,7 +139,8 @@ void worker_pool_give_back(struct worker *worker)
 {
     worker->execution.job = NULL;
     worker->resident_bytes = process_resident_bytes((uint32_t)worker->process.pid);
-    if (++worker->job_count >= RECYCLE_AT_JOBS || worker->resident_bytes > RECYCLE_AT_BYTES)
+    if (++worker->job_count >= RECYCLE_AT_JOBS ||
+        worker->resident_bytes > worker->usual_bytes + RECYCLE_AT_BYTES)
         worker_pool_kill(worker);
     else
         list_prepend(&worker->pool->idle, &worker->idle_link);

@@ -24,6 +24,7 @@ struct worker {
     struct hash serial;
     struct list idle_link;
     uint64_t job_count;
+    uint64_t usual_bytes;    /* as in its kind */
     uint64_t resident_bytes; /* after its last job */
     unsigned open_handles;
 };

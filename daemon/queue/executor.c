@@ -84,12 +84,9 @@ static void accept_result(struct queue_run *run)
 
 static bool is_same_result(const struct result *local, const struct result *other)
 {
-    bool is_same = local->outcome == OUTCOME_SUCCESS && local->diagnostics.size == 0 &&
-                   slice_equal(local->artifact, other->artifact) &&
-                   local->trace.count == other->trace.count;
-    for (size_t i = 0; is_same && i < local->trace.count; i++)
-        is_same = slice_equal(SLICE_OVER(local->trace.items[i]), SLICE_OVER(other->trace.items[i]));
-    return is_same;
+    return local->outcome == OUTCOME_SUCCESS && local->diagnostics.size == 0 &&
+           slice_equal(local->artifact, other->artifact) &&
+           include_trace_equal(&local->trace, &other->trace);
 }
 
 static void judge(struct queue_run *run);

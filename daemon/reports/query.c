@@ -206,7 +206,11 @@ static void on_toolchain_ready(struct toolchain_waiter *waiter)
                   identity->mode == MODE_EXTERNAL || identity->mode == MODE_RESIDENT);
     const char *refusal = fork_servers_refusal(&pending->daemon->fork_servers, identity);
     const bool forks = identity->can_fork && refusal == NULL;
-    json_put_flag(report, "resident", identity->mode == MODE_RESIDENT || forks);
+    if (identity->has_checked_worker)
+        refusal = checked_workers_refusal(&pending->daemon->checked_workers, identity);
+    json_put_flag(report, "resident",
+                  identity->mode == MODE_RESIDENT || forks ||
+                      (identity->has_checked_worker && refusal == NULL));
     json_put_flag(report, "fork_server", forks);
     json_put_text(report, "limitation", refusal != NULL ? refusal : identity->limitation);
     json_t *files = json_put_array(report, "files");

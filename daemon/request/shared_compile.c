@@ -17,6 +17,7 @@ struct shared_compile {
     struct keyed_request *keyed;
     struct compile_waiter *owner; /* the waiter that started it; null once that one has left */
     struct list waiters;
+    struct checked_compile checked;
     struct share_key key;
     bool is_joinable;
     bool has_skipped_optimizer;
@@ -93,6 +94,7 @@ static void complete(struct shared_compile *shared, const struct result *result)
         };
         waiter->on_completed(waiter, &completion);
     }
+    checked_compile_close(&shared->checked);
     keyed_request_release(shared->keyed);
     free(shared);
 }
@@ -128,6 +130,8 @@ static void store_result(const struct shared_compile *shared, const struct resul
     const struct stored_result stored = keyed_request_keep(shared->keyed, result);
     if (shared->job.self_check != NULL)
         self_check_note(shared->job.self_check, stored);
+    if (shared->checked.workers != NULL && shared->checked.phase == CHECKED_ON_WORKER)
+        self_check_note(shared->checked.self_check, stored);
     if (!shared->has_optimizer_key || shared->has_skipped_optimizer ||
         result->outcome != OUTCOME_SUCCESS)
         return;
@@ -136,6 +140,18 @@ static void store_result(const struct shared_compile *shared, const struct resul
     store_put(&shared->keyed->daemon->store, SLICE_OVER(shared->optimizer_key),
               &(struct entry){.record = buf_slice(&record), .module = result->artifact});
     buf_close(&record);
+}
+
+/* Returns why the key of a request that lists candidates does not cover this result, or null. */
+static const char *why_key_falls_short(const struct shared_compile *shared,
+                                       const struct result *result)
+{
+    const struct request *request = &shared->keyed->request;
+    const struct checked_compile *checked = &shared->checked;
+    const bool is_from_worker = checked->workers != NULL && checked->phase == CHECKED_ON_WORKER;
+    if (request->is_scan_partial && !is_from_worker && !checked->has_all_candidates)
+        return "an include could not be scanned";
+    return result_shows_unkeyed_path(result, request) ? "the result shows an absolute path" : NULL;
 }
 
 static void on_compiled(struct shared_compile *shared, struct result result)
@@ -161,11 +177,41 @@ static void on_compiled(struct shared_compile *shared, struct result result)
         }
     }
     if (result.uncached == NULL && result_is_lasting(&result))
+        result.uncached = why_key_falls_short(shared, &result);
+    if (result.uncached == NULL && result_is_lasting(&result))
         store_result(shared, &result);
     if (shared->job.first_crash[0] != '\0' && result.outcome != OUTCOME_CRASH)
         record_failure(
             keyed, &(struct result){.outcome = OUTCOME_CRASH, .cause = shared->job.first_crash});
     complete(shared, &result);
+}
+
+static void hand_to_client(struct shared_compile *shared)
+{
+    struct job *job = &shared->job;
+    job->kind = JOB_COMPILE;
+    job->executor = shared->owner->client_executor;
+    job->overflow = NULL;
+    job->self_check = NULL;
+    job->goes_first = true;
+    job->first_crash[0] = '\0';
+    scheduler_submit(&shared->keyed->daemon->scheduler, job);
+}
+
+/* Returns whether the job has only been the first step, after which the client's compiler runs. */
+static bool needs_client(struct shared_compile *shared, const struct result *result)
+{
+    struct checked_compile *checked = &shared->checked;
+    /* Unless the includes passed the limit on their depth, they end, and the client can have them.
+     */
+    if (shared->job.kind == JOB_CHECK_INCLUDE_DEPTH)
+        return result->outcome != OUTCOME_LIMIT;
+    if (checked->workers == NULL)
+        return false;
+    if (checked->phase == CHECKED_ON_WORKER)
+        return checked_compile_needs_executable(checked, result);
+    checked_compile_compare(checked, result);
+    return false;
 }
 
 static void on_done(struct job *job, const struct result *result)
@@ -176,16 +222,10 @@ static void on_done(struct job *job, const struct result *result)
         complete(shared, NULL);
         return;
     }
-    if (job->kind == JOB_COMPILE || result->outcome == OUTCOME_LIMIT) {
+    if (needs_client(shared, result))
+        hand_to_client(shared);
+    else
         on_compiled(shared, *result);
-        return;
-    }
-    /* The includes end, so the client's compiler can be given them. */
-    job->kind = JOB_COMPILE;
-    job->executor = shared->owner->client_executor;
-    job->goes_first = true;
-    job->first_crash[0] = '\0';
-    scheduler_submit(&shared->keyed->daemon->scheduler, job);
 }
 
 static const struct job_handlers handlers = {on_start, on_optimizing, on_done};
@@ -224,7 +264,9 @@ void shared_compile_start(struct compile_waiter *waiter)
     /* A client's compiler would follow an include cycle until memory runs out. A worker stops. */
     if (keyed->mode != MODE_RESIDENT && request_has_cycle(&keyed->request))
         shared->job.kind = JOB_CHECK_INCLUDE_DEPTH;
-    else if (keyed->mode != MODE_RESIDENT)
+    else if (keyed->mode != MODE_RESIDENT &&
+             !checked_compile_start(&shared->checked, &daemon->checked_workers,
+                                    shared->job.toolchain, &keyed->request))
         shared->job.executor = waiter->client_executor;
     else
         shared->job.overflow = queues_overflow_for(keyed->queue, &shared->job);
