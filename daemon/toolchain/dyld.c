@@ -115,13 +115,31 @@ static bool add_import(struct search *search, const struct image *loader,
     return import.is_optional && !is_overridden(search, import.name, "");
 }
 
+/*
+ * Makes the libraries that a file may open look like optional imports. dlopen() tries the run paths
+ * for a bare name, and a compiler may also look in its own folder or in the "lib" folder beside it.
+ */
+static void add_loaded(struct arena *arena, struct mach_o *file, const struct strings *loaded)
+{
+    for (size_t i = 0; i < loaded->count; i++) {
+        const char *name = path_resolve(arena, "@rpath", loaded->items[i]);
+        VEC_PUSH(arena, &file->imports, (struct mach_o_import){name, .is_optional = true});
+    }
+    if (loaded->count > 0) {
+        VEC_PUSH(arena, &file->run_paths, "@loader_path");
+        VEC_PUSH(arena, &file->run_paths, "@loader_path/../lib");
+    }
+}
+
 bool dyld_list_libraries(struct arena *arena, const char *path, enum mach_o_cpu cpu,
-                         const char *library_path, struct strings *libraries)
+                         const char *library_path, const struct strings *loaded,
+                         struct strings *libraries)
 {
     struct search search = {.arena = arena, .cpu = cpu, .library_path = library_path};
-    const struct image *first = read_image(&search, path);
+    struct image *first = read_image(&search, path);
     if (first == NULL)
         return false;
+    add_loaded(arena, &first->commands, loaded);
     VEC_PUSH(arena, &search.images, first);
     for (size_t i = 0; i < search.images.count; i++) {
         const struct image *image = search.images.items[i];

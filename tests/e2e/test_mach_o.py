@@ -74,6 +74,13 @@ def test_a_library_path_may_only_name_the_same_files(w, glslc):
     assert libraries_of(w, glslc, f"{w.dir}/other:{w.dir}/sdk/lib") is None
 
 
+def test_libraries_that_may_be_opened_are_listed_if_they_are_there(w, glslc):
+    assert libraries_of(w, glslc, "", "libplugin.dylib") == USUAL
+    library(w, "sdk/bin/libplugin.dylib", "libplugin.dylib")
+    found = libraries_of(w, glslc, "", "libplugin.dylib")
+    assert sorted(found) == sorted([*USUAL, "sdk/bin/libplugin.dylib"])
+
+
 def test_a_universal_file_is_read_for_its_own_cpu(w, glslc):
     intel = link(w, "intel", "main.c", cpu="x86_64")
     assert libraries_of(w, intel) is None

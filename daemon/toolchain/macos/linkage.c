@@ -21,6 +21,11 @@ bool linkage_is_code(struct slice bytes)
     return is_code;
 }
 
+const char *linkage_library_name(struct arena *arena, const char *stem)
+{
+    return arena_printf(arena, "lib%s.dylib", stem);
+}
+
 const char *linkage_interpreter(struct arena *arena, struct slice bytes)
 {
     struct mach_o file;
@@ -28,8 +33,8 @@ const char *linkage_interpreter(struct arena *arena, struct slice bytes)
 }
 
 bool linkage_list(struct arena *arena, const char *interpreter, const char *path,
-                  const char *library_path, struct strings *libraries)
+                  const char *library_path, const struct strings *loaded, struct strings *libraries)
 {
     (void)interpreter;
-    return dyld_list_libraries(arena, path, OWN_CPU, library_path, libraries);
+    return dyld_list_libraries(arena, path, OWN_CPU, library_path, loaded, libraries);
 }
