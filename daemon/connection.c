@@ -156,6 +156,15 @@ static bool take_compile(struct connection *connection, struct slice payload)
     return true;
 }
 
+static bool take_untouched(struct connection *connection, struct slice payload)
+{
+    struct wire_reader reader = {.rest = payload};
+    const char *reason = wire_get_text(&reader);
+    if (wire_finished(&reader))
+        stats_add_passthrough(&connection->connections->services->stats, reason);
+    return wire_finished(&reader);
+}
+
 static bool take_seen(struct connection *connection, struct slice payload)
 {
     uint32_t id = 0;
@@ -210,6 +219,8 @@ static bool take_frame(struct connection *connection, struct frame frame)
     case MESSAGE_CANCEL:
         pipelines_cancel(&connection->pipelines, message_get_id(frame.payload));
         return true;
+    case MESSAGE_UNTOUCHED:
+        return take_untouched(connection, frame.payload);
     case MESSAGE_PONG:
         return true;
     case MESSAGE_QUERY:

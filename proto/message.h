@@ -30,6 +30,7 @@ enum message_type {
     MESSAGE_LOOK,         /* id strings(paths): the daemon asks which files the client has there */
     MESSAGE_SEEN,         /* id bytes(hash of their stamps) */
     MESSAGE_CANCEL,       /* id: the daemon stops that request, and replies at once if it has not */
+    MESSAGE_UNTOUCHED,    /* text(reason): the client has run a program without the daemon */
     /* To a worker, and its answers. */
     MESSAGE_JOB,        /* request, with its contents inline */
     MESSAGE_OPTIMIZING, /* bytes(hash of the front end's output) */

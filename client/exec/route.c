@@ -121,3 +121,17 @@ void route_send(struct route *route, const struct task *task)
     message_put_compile(&frames, task->id, &task->request);
     connection_queue(&route->connection, &frames);
 }
+
+void route_count_untouched(const struct setup *setup, const char *reason)
+{
+    struct daemon_connection connection;
+    connection_init(&connection);
+    if (connection_open_shared(&connection, setup) == 0) {
+        struct buf payload = {0};
+        wire_put_text(&payload, reason);
+        connection_queue_frame(&connection, MESSAGE_UNTOUCHED, buf_slice(&payload));
+        connection_flush(&connection);
+        buf_close(&payload);
+    }
+    connection_close(&connection);
+}

@@ -44,3 +44,7 @@ void route_commit(struct route *route);
 
 /* The files that were sent are about to be freed. */
 void route_forget(struct route *route);
+
+/* Has the shared daemon count a program that runs untouched. Waits for no answer, and cannot fail.
+ */
+void route_count_untouched(const struct setup *setup, const char *reason);

@@ -4,6 +4,7 @@
 #include "client/compilers/compilers.h"
 #include "client/compilers/glslc/glslc.h"
 #include "client/compilers/wrapper.h"
+#include "client/exec/route.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
 #include "proto/base/suggest.h"
@@ -74,6 +75,21 @@ static int run_command(const struct command *command, struct setup *setup,
     return command->run(&cli, setup);
 }
 
+static int run_untouched(struct setup *setup, const char *path, const char *word,
+                         const struct strings *arguments)
+{
+    struct settings *settings = &setup->settings;
+    const char *reason =
+        arena_printf(&settings->arena, "%s is no program that shaderd caches", path_name(word));
+    if (settings_is_on(settings, SETTING_VERBOSE))
+        log_to_stderr();
+    log_printf("%s, so it runs untouched", reason);
+    setup->folder = settings_folder(settings);
+    if (settings->error == NULL && !settings_is_on(settings, SETTING_DISABLE))
+        route_count_untouched(setup, reason);
+    return wrapper_become(path, word, arguments, (struct strings){0});
+}
+
 /* A mistyped command such as "stat" may be a program on PATH, but is given no file to compile. */
 static int run_other(struct setup *setup, const char *word, const struct strings *rest)
 {
@@ -94,7 +110,7 @@ static int run_other(struct setup *setup, const char *word, const struct strings
     if (compiler != NULL)
         return wrapper_run(setup, compiler, word, rest);
     if (path != NULL)
-        return wrapper_become(path, word, rest, (struct strings){0});
+        return run_untouched(setup, path, word, rest);
     return cli_fail(CLI_EXIT_USAGE, "'%s' is neither a command nor a compiler on PATH%s", word,
                     suggestion);
 }

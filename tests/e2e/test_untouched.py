@@ -4,7 +4,7 @@ import shutil
 import signal
 
 import pytest
-from world import need, shader
+from world import need, shader, wait_until
 
 LIBRARY = "#version 450\nfloat twice(float x) { return 2 * x; }\n"
 
@@ -57,7 +57,15 @@ def test_another_program_runs_untouched(w, command):
     w.env["SHADERD_TIMEOUT"] = "10ms"
     launched = w.outcome("shaderd-client", *command, input=b"text")
     assert launched == w.outcome(*command, input=b"text")
-    assert not w.cache.exists()
+    wait_until(lambda: w.counts("passthrough") == (1,))
+    assert w.counts("hits", "misses") == (0, 0)
+
+
+def test_stats_and_the_verbose_log_name_a_program_that_ran_untouched(w):
+    reason = "true is no program that shaderd caches"
+    done = w.run("shaderd-client", "true", "a.comp", env={"SHADERD_VERBOSE": 1})
+    assert done.returncode == 0 and f"{reason}, so it runs untouched".encode() in done.stderr
+    assert wait_until(lambda: w.report("stats")["passthrough_reasons"]) == {reason: 1}
 
 
 def test_another_program_dies_by_its_own_signal(w):
