@@ -9,8 +9,8 @@
  * results that no thread is changing may be read, and compiled, by any number of threads. The
  * environment must not change during a call.
  *
- * Failure. No function returns null unless it says so. A compile always gives a result: SPIR-V, or
- * a failure with a message, and never an empty success. Running out of memory ends the process.
+ * Failure. No function returns null unless it says so. A compile always gives a result: its output,
+ * or a failure with a message, and never an empty success. Running out of memory ends the process.
  */
 #ifndef SHADERD_H
 #define SHADERD_H
@@ -112,9 +112,10 @@ SHADERD_API const char *shaderd_manifest_input(const shaderd_manifest *manifest,
 SHADERD_API const char *shaderd_manifest_variant(const shaderd_manifest *manifest, size_t index);
 
 /*
- * A new request for one variant, which shares its cache entry with the build. With null `axes`,
- * `name` is the variant's name. Otherwise `name` is a shader's id, and `axes` is a null-ended array
- * with the name and then the label of each of that shader's axes, in any order.
+ * A new request for one variant, which shares its cache entry with the build, and also runs the
+ * variant's steps. With null `axes`, `name` is the variant's name. Otherwise `name` is a shader's
+ * id, and `axes` is a null-ended array with the name and then the label of each of that shader's
+ * axes, in any order.
  *
  * If there is no such variant, or the manifest has an error, then compiling the request gives
  * SHADERD_BAD_REQUEST and the cause. The request may outlive the manifest.
@@ -152,10 +153,20 @@ SHADERD_API void shaderd_job_cancel(shaderd_job *job);
 SHADERD_API void shaderd_result_free(shaderd_result *result);
 SHADERD_API shaderd_status shaderd_result_status(const shaderd_result *result);
 
-/* The module, and its size in bytes, as vkCreateShaderModule() takes them. Null and 0 on failure.
+/*
+ * The module, and its size in bytes, as vkCreateShaderModule() takes them. Null and 0 on failure.
+ * If the flags name another target, such as DXIL or Metal, these are its bytes, followed by a NUL.
  */
 SHADERD_API const uint32_t *shaderd_result_code(const shaderd_result *result);
 SHADERD_API size_t shaderd_result_size(const shaderd_result *result);
+
+/*
+ * The files that a manifest's steps made beside the module, such as "blur.metal", in the order of
+ * those steps. A NUL follows each file's bytes. Null or 0 past the end; a failure has none.
+ */
+SHADERD_API const char *shaderd_result_file_name(const shaderd_result *result, size_t index);
+SHADERD_API const char *shaderd_result_file_data(const shaderd_result *result, size_t index);
+SHADERD_API size_t shaderd_result_file_size(const shaderd_result *result, size_t index);
 
 /* Warnings, or why it failed. It is empty only for a success. */
 SHADERD_API const char *shaderd_result_messages(const shaderd_result *result);

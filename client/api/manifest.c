@@ -2,10 +2,10 @@
 #include "client/api/request.h"
 #include "client/api/session.h"
 #include "client/variant/listing.h"
-#include "proto/base/path.h"
 #include "proto/base/shell.h"
 #include "proto/base/suggest.h"
 #include "proto/platform/process.h"
+#include "proto/program/programs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,9 +42,7 @@ static struct process_spec listing_command(struct arena *arena, const struct set
 {
     static const struct slice no_input = {"", 0};
     struct process_spec spec = {.input = &no_input};
-    VEC_PUSH(
-        arena, &spec.arguments,
-        file_complete_program(arena, path_resolve(arena, setup->bin_folder, "shaderd-client")));
+    VEC_PUSH(arena, &spec.arguments, programs_find(arena, setup->bin_folder, PROGRAM_CLIENT));
     VEC_PUSH(arena, &spec.arguments, "build");
     VEC_PUSH(arena, &spec.arguments, LISTING_OPTION);
     VEC_PUSH(arena, &spec.arguments, path[0] == '-' ? arena_printf(arena, "./%s", path) : path);

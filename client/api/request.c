@@ -102,7 +102,7 @@ static const struct compiler *choose_compiler(const shaderd_request *request,
     const struct setting_value *toolchain =
         &variant->setups->base->settings.values[SETTING_TOOLCHAIN];
     const struct compiler *glslc = compilers_for_dialect(DIALECT_GLSLC);
-    const struct compiler *own = compilers_for_name(toolchain->text);
+    const struct compiler *own = dialect_names_toolchain_kind(&variant->setups->base->settings);
     if (own == glslc || toolchain->source == SOURCE_FLAG)
         return own;
     struct compile_flags flags = {.compiler = glslc};
@@ -116,16 +116,19 @@ static const struct compiler *choose_compiler(const shaderd_request *request,
     return glslc;
 }
 
-const char *request_start(const shaderd_request *request, struct variant_task *variant)
+static void add_texts(const shaderd_request *request, struct variant_task *variant)
 {
-    struct sources *sources = variant->sources;
-    sources->strips_bom = true;
+    struct sources *sources = compile_flags_sources(&variant->spec.flags, variant->sources);
     for (size_t i = 0; i < request->headers.count; i++)
         sources_overlay(sources, request->headers.items[i].path,
                         sources_add(sources, request->headers.items[i].text));
     if (request->text.data != NULL)
         variant->text = sources_add(sources, request->text);
+}
 
+const char *request_start(const shaderd_request *request, struct variant_task *variant)
+{
+    variant->sources->strips_bom = true;
     const char *note = NULL;
     if (request->spec.size > 0)
         variant->spec =
@@ -136,6 +139,7 @@ const char *request_start(const shaderd_request *request, struct variant_task *v
             .flags = {.compiler = choose_compiler(request, variant, &note)},
             .validates = settings_is_on(&variant->setups->base->settings, SETTING_VALIDATE),
         };
+    add_texts(request, variant);
     const char *problem = request->problem != NULL ? request->problem : add_flags(request, variant);
     if (problem != NULL)
         variant_task_refuse(variant, problem);

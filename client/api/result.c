@@ -1,14 +1,21 @@
 #include "client/api/result.h"
 
 #include "proto/base/mem.h"
+#include "proto/candidates.h"
 #include "proto/include_trace.h"
 
 #include <stdlib.h>
+
+struct step_file {
+    const char *name;
+    struct slice bytes;
+};
 
 struct shaderd_result {
     struct arena arena;
     shaderd_status status;
     struct slice module;
+    VEC(struct step_file) files;
     const char *messages;
     bool was_cached;
     struct strings inputs;
@@ -45,6 +52,32 @@ static struct strings searched_paths(struct arena *arena, struct task *task)
     return paths;
 }
 
+static struct strings candidate_paths(struct arena *arena, const struct request *request)
+{
+    const struct includes *lists[] = {&request->files.items[0].includes, &request->absent};
+    struct strings paths = {0};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (size_t j = 0; j < lists[i]->count; j++)
+            VEC_PUSH(arena, &paths,
+                     arena_text(arena, candidate_path(arena, request, &lists[i]->items[j])));
+    }
+    strings_sort_unique(&paths);
+    return paths;
+}
+
+static void copy_outputs(shaderd_result *result, const struct variant_task *variant)
+{
+    struct arena *arena = &result->arena;
+    const struct step_specs *steps = &variant->spec.steps;
+    result->module = arena_copy(arena, variant->task.reply.result.artifact);
+    for (size_t i = 0, count = 0; i < steps->count; i++) {
+        if (steps->items[i].output != NULL)
+            VEC_PUSH(arena, &result->files,
+                     (struct step_file){arena_text(arena, steps->items[i].output),
+                                        arena_copy(arena, variant->steps.files.items[count++])});
+    }
+}
+
 static const char *all_messages(struct arena *arena, struct variant_task *variant, const char *note)
 {
     struct buf messages = {0};
@@ -75,7 +108,7 @@ shaderd_result *result_make(struct variant_task *variant, const char *note)
     struct arena *arena = &result->arena;
     result->status = statuses[task->reply.result.outcome];
     if (result->status == SHADERD_OK)
-        result->module = arena_copy(arena, task->reply.result.artifact);
+        copy_outputs(result, variant);
     result->was_cached = task_was_cached(task);
     result->messages = all_messages(arena, variant, note);
     const struct strings headers = task_headers(task);
@@ -83,7 +116,9 @@ shaderd_result *result_make(struct variant_task *variant, const char *note)
     for (size_t i = 0; i < headers.count; i++)
         VEC_PUSH(arena, &result->inputs, arena_text(arena, headers.items[i]));
     if (result->status != SHADERD_OK && task->request.files.count > 0)
-        result->searched_paths = searched_paths(arena, task);
+        result->searched_paths = dialect_rules(task->request.dialect)->lists_candidates
+                                     ? candidate_paths(arena, &task->request)
+                                     : searched_paths(arena, task);
     return result;
 }
 
@@ -107,6 +142,21 @@ const uint32_t *shaderd_result_code(const shaderd_result *result)
 size_t shaderd_result_size(const shaderd_result *result)
 {
     return result->module.size;
+}
+
+const char *shaderd_result_file_name(const shaderd_result *result, size_t index)
+{
+    return index < result->files.count ? result->files.items[index].name : NULL;
+}
+
+const char *shaderd_result_file_data(const shaderd_result *result, size_t index)
+{
+    return index < result->files.count ? result->files.items[index].bytes.data : NULL;
+}
+
+size_t shaderd_result_file_size(const shaderd_result *result, size_t index)
+{
+    return index < result->files.count ? result->files.items[index].bytes.size : 0;
 }
 
 const char *shaderd_result_messages(const shaderd_result *result)

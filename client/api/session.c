@@ -78,11 +78,12 @@ static void finish_job(struct feed *feed, struct task *task)
 {
     shaderd_job *job = CONTAINER_OF(task, shaderd_job, variant.task);
     shaderd_session *session = CONTAINER_OF(feed, shaderd_session, feed);
+    variant_task_finish(&job->variant);
     if (!job->is_cancelled) {
         job->result = result_make(&job->variant, job->note);
         session->unfinished_count--;
     }
-    if (task->sources == &job->own_sources)
+    if (job->variant.sources == &job->own_sources)
         batch_forget_files(session->batch);
     variant_task_close(&job->variant);
     sources_close(&job->own_sources);

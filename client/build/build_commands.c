@@ -3,6 +3,7 @@
 #include "client/build/outputs/embed_files.h"
 #include "client/build/outputs/embed_symbols.h"
 #include "client/compilers/call_file.h"
+#include "client/compilers/compilers.h"
 #include "client/compilers/invocation.h"
 #include "client/exec/batch.h"
 #include "proto/base/path.h"
@@ -28,7 +29,9 @@ struct written_module {
 struct command_file {
     struct feed feed;
     struct build *build;
-    struct route *route; /* for the compiler whose lines are being run */
+    const struct setup *setup; /* of the compiler whose lines are being run */
+    struct sources *sources;   /* that those lines read */
+    struct sources tool_inputs;
     struct recorded_calls lines;
     size_t next;
     struct list calls; /* in their order */
@@ -118,12 +121,11 @@ static struct task *next_task(struct feed *feed)
             return NULL;
         const struct recorded_call *line = &file->lines.items[file->next++];
         const struct compiler *own = file->build->route->setup->compiler;
-        if ((line->compiler != NULL ? line->compiler : own) != file->route->setup->compiler)
+        if ((line->compiler != NULL ? line->compiler : own) != file->setup->compiler)
             continue;
         struct call *call = MEM_NEW(struct call);
         call->line = line;
-        invocation_init(&call->invocation, file->route->setup, &file->build->sources,
-                        &call->line->arguments);
+        invocation_init(&call->invocation, file->setup, file->sources, &call->line->arguments);
         list_append(&file->calls, &call->link);
         emit_finished_calls(file);
     }
@@ -137,39 +139,43 @@ static void finish_task(struct feed *feed, struct task *task)
     emit_finished_calls(file);
 }
 
-/* Runs the lines of one compiler. Those that name none are of the build's own. */
-static void run_lines(struct command_file *file, struct route *route)
+/* Runs the lines of one compiler or tool, which is found as its wrapper would find it. */
+static const char *run_lines_of(struct command_file *file, const struct compiler *compiler)
 {
-    file->route = route;
-    file->next = 0;
-    batch_run(route, &file->feed, file->build->options->width);
+    struct build *build = file->build;
+    const struct compiler *own = build->route->setup->compiler;
+    for (file->next = 0; file->next < file->lines.count && !is_stopped(file); file->next++) {
+        const struct recorded_call *line = &file->lines.items[file->next];
+        if ((line->compiler != NULL ? line->compiler : own) != compiler)
+            continue;
+        const struct chosen_setup *chosen = setups_get(build->setups, compiler);
+        if (chosen->problem != NULL)
+            return arena_printf(&build->arena, "%s:%zu: %s", build->options->input, line->line,
+                                chosen->problem);
+        file->setup = &chosen->setup;
+        batch_run(build->route, &file->feed, build->options->width);
+        break;
+    }
+    return NULL;
 }
 
-/* A recorded build may have called several compilers. Each other one is found as its wrapper is. */
-static const char *run_other_compilers(struct command_file *file)
+/*
+ * The tools come after all the compilers, whose modules they read. Each tool reads its inputs
+ * afresh, because the tool before it may have rewritten them.
+ */
+static const char *run_lines(struct command_file *file)
 {
-    const struct setup *own = file->build->route->setup;
-    bool has_run[DIALECT_COUNT] = {0};
-    has_run[own->compiler->dialect] = true;
     const char *problem = NULL;
-    for (size_t i = 0; i < file->lines.count && problem == NULL && !is_stopped(file); i++) {
-        const struct recorded_call *line = &file->lines.items[i];
-        if (line->compiler == NULL || has_run[line->compiler->dialect])
-            continue;
-        has_run[line->compiler->dialect] = true;
-        struct setup setup = *own;
-        setup.settings.arena = (struct arena){0};
-        problem = setup_choose(&setup, line->compiler, NULL);
-        if (problem != NULL) {
-            problem = arena_printf(&file->build->arena, "%s:%zu: %s", file->build->options->input,
-                                   line->line, problem);
-        } else {
-            struct route route;
-            route_init(&route, &setup);
-            run_lines(file, &route);
-            route_close(&route);
-        }
-        setup_close(&setup);
+    file->sources = &file->build->sources;
+    for (enum dialect dialect = 0; dialect < DIALECT_COUNT && problem == NULL; dialect++) {
+        if (dialect_rules(dialect)->manifest_name != NULL)
+            problem = run_lines_of(file, compilers_for_dialect(dialect));
+    }
+    file->sources = &file->tool_inputs;
+    for (enum dialect dialect = 0; dialect < DIALECT_COUNT && problem == NULL; dialect++) {
+        if (dialect_rules(dialect)->manifest_name == NULL)
+            problem = run_lines_of(file, compilers_for_dialect(dialect));
+        sources_close(&file->tool_inputs);
     }
     return problem;
 }
@@ -224,8 +230,7 @@ static const char *embed_modules(struct command_file *file)
 static const char *run_and_embed(struct command_file *file)
 {
     struct build *build = file->build;
-    run_lines(file, build->route);
-    const char *error = run_other_compilers(file);
+    const char *error = run_lines(file);
     const bool embeds = build->options->embed.name != NULL && build->progress.failed == 0;
     return error == NULL && embeds ? embed_modules(file) : error;
 }

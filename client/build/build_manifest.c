@@ -69,6 +69,33 @@ static void report_messages(struct progress *progress, struct variant_task *vari
     }
 }
 
+static void record_success(struct manifest_build *run, struct planned_task *planned)
+{
+    const struct build_options *options = run->build->options;
+    struct task *task = &planned->variant.task;
+    const bool is_spirv = run->plan.variants.items[planned->index].is_spirv;
+    const struct slice whole = task->reply.result.artifact;
+    const struct slice module =
+        options->strips && is_spirv ? strip_module(&task->arena, whole) : whole;
+    struct variant_result *result = &run->results[planned->index];
+    result->outcome = task_was_cached(task) ? VARIANT_CACHED : VARIANT_COMPILED;
+    result->size = module.size;
+    result->hash = hash_of(module);
+    progress_add_module(&run->build->progress, result->hash);
+    if (options->reflects && is_spirv) {
+        result->interface = json_object();
+        reflection_add(&run->reflection, module, result->interface);
+    }
+    if (run->failed_shader != NULL)
+        return;
+    result->has_changed = manifest_outputs_add_module(&run->outputs, planned->index, module, whole);
+    const struct step_run *steps = &planned->variant.steps;
+    for (size_t i = 0; i < steps->files.count; i++)
+        result->has_changed |=
+            manifest_outputs_add_step_file(&run->outputs, planned->index, i, steps->files.items[i]);
+    manifest_outputs_add_inputs(&run->outputs, task, &planned->variant.spec.flags);
+}
+
 static void record_result(struct manifest_build *run, struct planned_task *planned)
 {
     struct progress *progress = &run->build->progress;
@@ -84,34 +111,20 @@ static void record_result(struct manifest_build *run, struct planned_task *plann
     result->elapsed_us = reply->finished_us - reply->started_us;
     result->plain_us = reply->result.plain_us;
     result->start_up_us = result_start_up_us(&reply->result);
-    if (has_failed) {
-        result->outcome = VARIANT_FAILED;
-        if (run->failed_shader == NULL)
-            run->failed_shader = run->plan.variants.items[planned->index].shader;
+    if (!has_failed) {
+        record_success(run, planned);
         return;
     }
-    const struct slice module = run->build->options->strips
-                                    ? strip_module(&task->arena, reply->result.artifact)
-                                    : reply->result.artifact;
-    result->outcome = task_was_cached(task) ? VARIANT_CACHED : VARIANT_COMPILED;
-    result->size = module.size;
-    result->hash = hash_of(module);
-    progress_add_module(progress, result->hash);
-    if (run->build->options->reflects) {
-        result->interface = json_object();
-        reflection_add(&run->reflection, module, result->interface);
-    }
-    if (run->failed_shader == NULL) {
-        result->has_changed = manifest_outputs_add_module(&run->outputs, planned->index, module,
-                                                          reply->result.artifact);
-        manifest_outputs_add_inputs(&run->outputs, task, &planned->variant.spec.flags);
-    }
+    result->outcome = VARIANT_FAILED;
+    if (run->failed_shader == NULL)
+        run->failed_shader = run->plan.variants.items[planned->index].shader;
 }
 
 static void finish_variant(struct feed *feed, struct task *task)
 {
     struct manifest_build *run = CONTAINER_OF(feed, struct manifest_build, feed);
     struct planned_task *planned = CONTAINER_OF(task, struct planned_task, variant.task);
+    variant_task_finish(&planned->variant);
     if (is_wanted(run, planned->index))
         record_result(run, planned);
     variant_task_close(&planned->variant);

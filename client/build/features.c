@@ -1,6 +1,7 @@
 #include "client/build/features.h"
 
 #include "client/probes/probe.h"
+#include "proto/base/path.h"
 #include "proto/base/shell.h"
 
 /* Flags that probes are compiled with. */
@@ -19,6 +20,7 @@ struct feature_check {
     struct compile_flags top_level;
     struct table tried; /* each pair of a feature and flags that was probed */
     bool *is_used;
+    bool *was_probed;
     const char *error;
 };
 
@@ -50,6 +52,17 @@ static struct probe_flags identify(const struct compile_flags *variant, struct a
     return (struct probe_flags){*variant, hash_of(slice_of(text))};
 }
 
+/* Slang and DXC are never asked about GLSL, and only Slang is asked about Slang. */
+static bool can_probe(const struct feature_check *check, size_t index,
+                      const struct probe_flags *flags)
+{
+    const struct dialect_rules *rules = dialect_rules(flags->variant.compiler->dialect);
+    const char *extension = path_extension(check->resolver->manifest->features.items[index].probe);
+    if (text_equal(extension, "slang"))
+        return text_equal(rules->manifest_name, "slang");
+    return text_equal(extension, "hlsl") || !rules->lists_candidates;
+}
+
 /* Whether the feature is undecided, and has not been probed with these flags. */
 static bool is_new(struct feature_check *check, size_t index, const struct probe_flags *flags)
 {
@@ -67,6 +80,7 @@ static const char *probe(struct feature_check *check, size_t index, const struct
 {
     const struct feature *feature = &check->resolver->manifest->features.items[index];
     struct sources *sources = check->resolver->sources;
+    check->was_probed[index] = true;
     const struct chosen_setup *chosen = setups_get(check->setups, given->variant.compiler);
     if (chosen->problem != NULL) {
         check->error = place_describe(&feature->place, check->arena, chosen->problem);
@@ -103,8 +117,10 @@ static void probe_used(struct feature_check *check, const struct feature_tests *
     for (size_t i = 0; i < tests->count; i++) {
         const size_t index = tests->items[i].feature;
         struct feature_state *state = &check->features->states[index];
-        check->is_used[index] |= !tests->items[i].wants_missing;
-        if (tests->items[i].wants_missing || !is_new(check, index, flags))
+        if (tests->items[i].wants_missing || !can_probe(check, index, flags))
+            continue;
+        check->is_used[index] = true;
+        if (!is_new(check, index, flags))
             continue;
         state->why_missing = probe(check, index, flags, scratch);
         state->is_decided = state->why_missing != NULL;
@@ -117,7 +133,7 @@ static void probe_unused(struct feature_check *check, const struct probe_flags *
 {
     for (size_t i = 0; i < check->resolver->manifest->features.count; i++) {
         struct feature_state *state = &check->features->states[i];
-        if (check->is_used[i] || !is_new(check, i, flags))
+        if (check->is_used[i] || !can_probe(check, i, flags) || !is_new(check, i, flags))
             continue;
         state->why_missing = probe(check, i, flags, scratch);
         state->is_decided = state->why_missing == NULL;
@@ -138,12 +154,14 @@ static void probe_all(struct feature_check *check, const struct variants *varian
         check->error = resolved.error != NULL ? arena_text(check->arena, resolved.error) : NULL;
         probe_used(check, &resolved.requires, &flags, &scratch);
         probe_used(check, &resolved.tested, &flags, &scratch);
-        if (needs_variants && table_add(&seen, SLICE_OVER(flags.id)))
+        const bool is_of_other_compiler = resolved.flags.compiler != check->top_level.compiler;
+        if ((needs_variants || is_of_other_compiler) && table_add(&seen, SLICE_OVER(flags.id)))
             VEC_PUSH(check->arena, &samples, variants->items[i]);
         arena_close(&scratch);
     }
-    for (size_t i = 0; i < MAX_OF(samples.count, 1); i++) {
-        const struct variant *sample = samples.count > 0 ? &samples.items[i] : NULL;
+    const bool tries_top_level = !needs_variants || samples.count == 0;
+    for (size_t i = 0; i < samples.count + tries_top_level; i++) {
+        const struct variant *sample = i < samples.count ? &samples.items[i] : NULL;
         const struct resolved resolved =
             resolve_variant(check->resolver, sample, &scratch, BRACES_EXPANDED);
         const struct probe_flags flags = identify(&resolved.flags, &scratch);
@@ -151,6 +169,19 @@ static void probe_all(struct feature_check *check, const struct variants *varian
         arena_close(&scratch);
     }
     table_close(&seen);
+}
+
+static void check_all_were_probed(struct feature_check *check)
+{
+    const struct manifest *manifest = check->resolver->manifest;
+    for (size_t i = 0; i < manifest->features.count && check->error == NULL; i++) {
+        const struct feature *feature = &manifest->features.items[i];
+        if (!check->was_probed[i] && !check->features->states[i].is_decided)
+            check->error = place_describe(
+                &feature->place, check->arena,
+                arena_printf(check->arena, "no compiler of this manifest reads the probe %s",
+                             feature->probe));
+    }
 }
 
 static void drop_unavailable(struct features *features, const struct resolver *resolver,
@@ -194,7 +225,8 @@ const char *features_decide(struct features *features, struct arena *arena,
                                   .route = route,
                                   .setups = setups,
                                   .resolver = resolver,
-                                  .is_used = ARENA_NEW(arena, bool, count)};
+                                  .is_used = ARENA_NEW(arena, bool, count),
+                                  .was_probed = ARENA_NEW(arena, bool, count)};
     decide_without_probe(&check, &rules->disabled, "it was disabled");
     decide_without_probe(&check, &rules->required, NULL);
     /* While probing, a variant has the flags that it would have if every probe passed. */
@@ -202,6 +234,7 @@ const char *features_decide(struct features *features, struct arena *arena,
     if (count > 0 && check.error == NULL) {
         check.top_level = resolve_variant(resolver, NULL, arena, BRACES_EXPANDED).flags;
         probe_all(&check, variants);
+        check_all_were_probed(&check);
         publish(features, arena, resolver);
         drop_unavailable(features, resolver, variants);
     }

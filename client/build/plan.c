@@ -1,8 +1,10 @@
 #include "client/build/plan.h"
 
 #include "client/build/manifest/load.h"
+#include "client/build/plan_files.h"
 #include "client/compilers/call_file.h"
 #include "client/compilers/compilers.h"
+#include "client/variant/dialect_names.h"
 #include "proto/base/path.h"
 
 const char *plan_module_path(const struct build_options *options, struct arena *arena,
@@ -20,6 +22,7 @@ struct variant_spec plan_variant_spec(const struct plan *plan, struct arena *are
     struct variant_spec spec = {.name = variant->name,
                                 .source = variant->source,
                                 .flags = resolved.flags,
+                                .steps = resolved.steps,
                                 .validates = resolved.validates,
                                 .allows_unoptimized = plan->allows_unoptimized};
     if (resolved.has_expanded_value)
@@ -28,16 +31,12 @@ struct variant_spec plan_variant_spec(const struct plan *plan, struct arena *are
     return spec;
 }
 
-static const struct compiler *toolchains_kind(const struct build *build)
-{
-    return compilers_for_name(settings_text(&build->setups->base->settings, SETTING_TOOLCHAIN));
-}
-
 /* A toolchain in the environment or the config file may be meant for another build. */
 static const char *check_toolchain_flag(const struct manifest *manifest, struct build *build)
 {
-    if (build->setups->base->settings.values[SETTING_TOOLCHAIN].source != SOURCE_FLAG ||
-        manifest_uses(manifest, toolchains_kind(build)))
+    const struct setting_value *toolchain =
+        &build->setups->base->settings.values[SETTING_TOOLCHAIN];
+    if (toolchain->source != SOURCE_FLAG || manifest->uses[dialect_of_program(toolchain->text)])
         return NULL;
     const struct compiler *used =
         manifest->shaders.count > 0 ? manifest->shaders.items[0].compiler : manifest->compiler;
@@ -50,7 +49,7 @@ static const char *check_extra_flags(const struct manifest *manifest, struct bui
     const char *problem = NULL;
     for (enum dialect dialect = 0; dialect < DIALECT_COUNT && problem == NULL; dialect++) {
         struct compile_flags flags = {.compiler = compilers_for_dialect(dialect)};
-        if (manifest_uses(manifest, flags.compiler))
+        if (manifest->uses[dialect] && dialect_rules(dialect)->manifest_name != NULL)
             problem = compile_flags_parse(&flags, &build->arena, &build->sources,
                                           &build->options->extra_flags);
     }
@@ -59,8 +58,9 @@ static const char *check_extra_flags(const struct manifest *manifest, struct bui
 
 static const char *load_manifest(struct plan *plan, struct build *build)
 {
-    const char *error = manifest_load(&plan->manifest, &build->arena, &build->sources,
-                                      build->options->input, toolchains_kind(build));
+    const char *error =
+        manifest_load(&plan->manifest, &build->arena, &build->sources, build->options->input,
+                      dialect_names_toolchain_kind(&build->setups->base->settings));
     if (error != NULL)
         return error;
     error = check_toolchain_flag(&plan->manifest, build);
@@ -80,30 +80,21 @@ static void init_resolver(struct plan *plan, struct build *build)
             settings_is_on(settings, SETTING_VALIDATE) ? VALIDATION_STRICT : VALIDATION_OFF;
 }
 
-/* Only the selected variants need their compilers, so --only works where another one is missing. */
+/* Only the selected variants need their programs, so --only works where another one is missing. */
 static const char *find_toolchains(const struct plan *plan, struct build *build)
 {
-    for (size_t i = 0; i < plan->selected.count; i++) {
-        const struct shader *shader = plan->variants.items[plan->selected.items[i]].shader;
-        const char *problem = setups_get(build->setups, shader->compiler)->problem;
+    const char *problem = NULL;
+    for (size_t i = 0; i < plan->selected.count && problem == NULL; i++) {
+        const struct variant *variant = &plan->variants.items[plan->selected.items[i]];
+        problem = setups_get(build->setups, variant->shader->compiler)->problem;
+        for (enum dialect tool = 0; tool < DIALECT_COUNT && problem == NULL; tool++) {
+            if (variant->runs_tool[tool])
+                problem = setups_get(build->setups, compilers_for_dialect(tool))->problem;
+        }
         if (problem != NULL)
-            return place_describe(&shader->place, &build->arena, problem);
+            problem = place_describe(&variant->shader->place, &build->arena, problem);
     }
-    return NULL;
-}
-
-static const char *check_templates(const struct plan *plan, struct arena *arena)
-{
-    const char *error = NULL;
-    for (size_t i = 0; i < plan->variants.count && error == NULL; i++) {
-        const struct variant *variant = &plan->variants.items[i];
-        struct arena scratch = {0};
-        if (resolve_can_fail(&plan->resolver, variant))
-            error = resolve_variant(&plan->resolver, variant, &scratch, BRACES_EXPANDED).error;
-        error = error != NULL ? arena_text(arena, error) : NULL;
-        arena_close(&scratch);
-    }
-    return error;
+    return problem;
 }
 
 static const char *list_entry(const struct plan *plan, struct build *build,
@@ -117,6 +108,10 @@ static const char *list_entry(const struct plan *plan, struct build *build,
     const char *output = plan_module_path(build->options, &scratch, variant);
     struct buf line = {0};
     buf_puts(&line, compile_flags_line(&resolved.flags, &scratch, variant->source, output));
+    if (resolved.steps.count > 0)
+        progress_add_diagnostic(&build->progress, DIAGNOSTIC_NOTE,
+                                SLICE("shaderd: the steps of 'then' are not among these commands"),
+                                NULL, NULL);
     /* This ending tells --commands which compiler the line is for. */
     if (names_compiler)
         call_file_put_ending(&line, resolved.flags.compiler, plan->manifest.working_folder);
@@ -163,7 +158,7 @@ const char *plan_make(struct plan *plan, struct build *build)
     if (error == NULL)
         error = variants_check_names(&plan->variants, arena);
     if (error == NULL)
-        error = check_templates(plan, arena);
+        error = plan_files_name(&plan->variants, arena, &plan->resolver);
     if (error == NULL)
         error = selection_make(&plan->selected, arena, &build->options->only, &plan->manifest,
                                &plan->variants);

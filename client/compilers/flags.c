@@ -70,6 +70,11 @@ const char *compile_flags_spell(const struct compile_flags *flags, struct arena 
     return shell_join(arena, &input.flags);
 }
 
+struct sources *compile_flags_sources(const struct compile_flags *flags, struct sources *sources)
+{
+    return flags->compiler->accepts_bom ? sources_keeping_bom(sources) : sources;
+}
+
 void compile_flags_apply(const struct compile_flags *flags, struct task *task,
                          const struct setup *setup, const char *source)
 {

@@ -56,6 +56,9 @@ struct compile_flags compile_flags_for_probe(const struct compile_flags *flags, 
 /* All but the macros and the folders, as a request holds them and quoted as in a shell. */
 const char *compile_flags_spell(const struct compile_flags *flags, struct arena *arena);
 
+/* Returns the sources for the flags' compiler, which keep byte order marks if it accepts them. */
+struct sources *compile_flags_sources(const struct compile_flags *flags, struct sources *sources);
+
 /* Sets the task's request up to compile `source`. Borrows the flags. */
 void compile_flags_apply(const struct compile_flags *flags, struct task *task,
                          const struct setup *setup, const char *source);

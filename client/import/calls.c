@@ -48,7 +48,8 @@ static void note(struct importer *importer, const struct recorded_call *call, co
 static const char *reason_to_skip(struct arena *arena, const struct written *module)
 {
     const struct parsed_input *input = module->input;
-    if (!product_holds_module(input->product))
+    if (!product_holds_module(input->outputs.count > 0 ? input->output.product : input->product) &&
+        input->extension == NULL)
         return "it makes no module";
     if (text_equal(input->output.path, "-") ||
         stamp_kind(stamp_of_path(module->output)) == FILE_SPECIAL)
@@ -69,7 +70,8 @@ static void leave_out(struct importer *importer, const struct recorded_call *cal
 /* For a command that was not wholly understood. Without -o, a compiler names the file itself. */
 static bool may_write_module(const struct recorded_call *call, const struct parsed_command *parsed)
 {
-    return (strings_contain(&call->arguments, "-o") || parsed->inputs.count > 0) &&
+    return (strings_contain(&call->arguments, "-o") || strings_contain(&call->arguments, "-Fo") ||
+            parsed->inputs.count > 0) &&
            !strings_contain(&call->arguments, "-");
 }
 
@@ -89,6 +91,13 @@ static void take_call(struct importer *importer, const struct recorded_call *cal
     const struct compiler *compiler =
         call->compiler != NULL ? call->compiler : importer->setup->compiler;
     const char *folder = call->folder != NULL ? call->folder : importer->setup->working_folder;
+    const struct dialect_rules *rules = dialect_rules(compiler->dialect);
+    if (rules->manifest_name == NULL) {
+        leave_out(importer, call,
+                  arena_printf(arena, "add this call of %s to its shader, as a step of 'then'",
+                               rules->name));
+        return;
+    }
     const struct parsed_command *parsed =
         compiler->parse(arena, &importer->sources, folder, &call->arguments);
     if (parsed->why_not_plain != NULL) {
@@ -218,6 +227,10 @@ static void add_variant(struct importer *importer, const struct writer *writer, 
         written_respell(arena, module, importer->setup->working_folder, module->input->source_name);
     if (module->input->output.product == PRODUCT_HEX)
         note(importer, module->call, "it wrote a list of numbers; --embed takes that place");
+    for (size_t i = 0; i < module->input->more_outputs.count; i++)
+        note(importer, module->call,
+             arena_printf(arena, "it also wrote %s, which the manifest will not",
+                          module->input->more_outputs.items[i].path));
     if (module->input->is_debug && !text_equal(source, module->input->source_name))
         note(importer, module->call,
              "its debug information will have paths from this folder, not from its own");
@@ -226,8 +239,9 @@ static void add_variant(struct importer *importer, const struct writer *writer, 
              arena_printf(arena, "a %s that puts its command in the module will put another there",
                           dialect_rules(module->compiler->dialect)->name));
     VEC_PUSH(arena, &importer->imported->variants, (struct import_choice){name, writer->arguments});
-    VEC_PUSH(arena, &importer->imported->origins,
-             (struct variant_origin){source, dialect_rules(module->compiler->dialect)->name});
+    VEC_PUSH(
+        arena, &importer->imported->origins,
+        (struct variant_origin){source, dialect_rules(module->compiler->dialect)->manifest_name});
 }
 
 /* Whether the calls look like attempts at one module, and not like uses of a temporary file. */
@@ -266,6 +280,15 @@ static void add_earlier_writers(struct importer *importer, const struct writers 
     }
 }
 
+/* A build adds the extension of the target to a name, so the name must be without it. */
+static const char *name_of(struct arena *arena, const struct written *module, const char *path)
+{
+    const char *extension = path_extension(path_name(path));
+    if (module->input->extension != NULL && text_equal(extension, module->input->extension))
+        return arena_copy(arena, (struct slice){path, (size_t)(extension - 1 - path)}).data;
+    return name_of_output(arena, path, module->input->output.product);
+}
+
 static const char *add_variants(struct importer *importer)
 {
     struct arena *arena = importer->arena;
@@ -276,8 +299,7 @@ static const char *add_variants(struct importer *importer)
     struct strings names = {0};
     for (size_t i = 0; i < outputs.count; i++) {
         const struct written *module = last_writer(outputs.items[i]);
-        const char *name =
-            name_of_output(arena, module->output + strlen(folder), module->input->output.product);
+        const char *name = name_of(arena, module, module->output + strlen(folder));
         if (!table_add(&importer->names, slice_of(name)))
             return at_call(importer, module->call,
                            arena_printf(arena, "an earlier output is also named '%s'", name));

@@ -5,13 +5,27 @@
 #include <errno.h>
 #include <string.h>
 
-void sources_close(struct sources *sources)
+static void release(struct sources *sources)
 {
     table_close(&sources->by_path);
     table_close(&sources->by_file);
     table_close(&sources->folder_ids);
     arena_close(&sources->arena);
+}
+
+void sources_close(struct sources *sources)
+{
+    if (sources->unstripped != NULL)
+        release(sources->unstripped);
+    release(sources);
     *sources = (struct sources){.strips_bom = sources->strips_bom};
+}
+
+struct sources *sources_keeping_bom(struct sources *sources)
+{
+    if (sources->strips_bom && sources->unstripped == NULL)
+        sources->unstripped = ARENA_NEW(&sources->arena, struct sources, 1);
+    return sources->strips_bom ? sources->unstripped : sources;
 }
 
 struct source *sources_add(struct sources *sources, struct slice bytes)
@@ -125,7 +139,7 @@ struct file_id sources_folder_id(struct sources *sources, const char *folder)
     return *id;
 }
 
-bool sources_are_current(const struct sources *sources)
+static bool are_paths_current(const struct sources *sources)
 {
     for (size_t i = 0; i < sources->seen_paths.count; i++) {
         const struct seen_path *seen_path = sources->seen_paths.items[i];
@@ -133,4 +147,10 @@ bool sources_are_current(const struct sources *sources)
             return false;
     }
     return true;
+}
+
+bool sources_are_current(const struct sources *sources)
+{
+    return are_paths_current(sources) &&
+           (sources->unstripped == NULL || are_paths_current(sources->unstripped));
 }

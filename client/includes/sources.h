@@ -29,6 +29,7 @@ struct seen_path {
 /* A zero-filled struct is empty. All that it returns lasts until it is closed. */
 struct sources {
     bool strips_bom;
+    struct sources *unstripped; /* see sources_keeping_bom() */
     struct arena arena;
     struct table by_path;    /* of struct seen_path */
     struct table by_file;    /* of struct source, by the whole stamp: inodes are reused */
@@ -37,6 +38,12 @@ struct sources {
 };
 
 void sources_close(struct sources *sources);
+
+/*
+ * Returns sources that keep byte order marks: these, or a second set that these own. The second set
+ * is closed with them, and sources_are_current() checks it too.
+ */
+struct sources *sources_keeping_bom(struct sources *sources);
 
 /* Reads a regular file. Anything else is left unread, unless `reads_special`. */
 const struct seen_path *sources_look(struct sources *sources, const char *path, bool reads_special);

@@ -91,7 +91,7 @@ struct probe_result probe_run(struct route *route, const struct setup *setup,
         task_load(&task, sources, sources_add(sources, shader.source));
     } else {
         compile_flags_apply(flags, &task, setup, subject);
-        task_load_or_fail(&task, sources);
+        task_load_or_fail(&task, compile_flags_sources(flags, sources));
     }
     batch_run_all(route, &task, 1);
     read_reply(&task, arena, &result);

@@ -36,6 +36,11 @@ void variant_spec_encode(struct buf *out, const struct variant_spec *spec)
     wire_put_strings(out, &spec->typed_defines);
     wire_put_number(out, spec->validates);
     wire_put_number(out, spec->allows_unoptimized);
+    wire_put_number(out, spec->steps.count);
+    for (size_t i = 0; i < spec->steps.count; i++) {
+        encode_flags(out, &spec->steps.items[i].flags);
+        wire_put_text(out, spec->steps.items[i].output);
+    }
 }
 
 struct variant_spec variant_spec_decode(struct wire_reader *reader, struct arena *arena)
@@ -46,5 +51,9 @@ struct variant_spec variant_spec_decode(struct wire_reader *reader, struct arena
     spec.typed_defines = wire_get_strings(reader, arena);
     spec.validates = wire_get_flag(reader);
     spec.allows_unoptimized = wire_get_flag(reader);
+    for (size_t left = wire_get_count(reader); left > 0; left--) {
+        const struct compile_flags flags = decode_flags(reader, arena);
+        VEC_PUSH(arena, &spec.steps, (struct step_spec){flags, wire_get_optional_text(reader)});
+    }
     return spec;
 }

@@ -15,10 +15,11 @@ static void load(struct variant_task *variant)
                         spec->source);
     task->request.output_name = spec->name;
     task->state = TASK_UNSENT;
+    struct sources *sources = compile_flags_sources(&flags, variant->sources);
     if (variant->text != NULL)
-        task_load(task, variant->sources, variant->text);
+        task_load(task, sources, variant->text);
     else
-        task_load_or_fail(task, variant->sources);
+        task_load_or_fail(task, sources);
 }
 
 void variant_task_refuse(struct variant_task *variant, const char *problem)
@@ -41,10 +42,8 @@ void variant_task_start(struct variant_task *variant)
     load(variant);
 }
 
-void variant_task_review(struct feed *feed, struct task *task)
+static void retry_if_it_may_help(struct variant_task *variant)
 {
-    (void)feed;
-    struct variant_task *variant = CONTAINER_OF(task, struct variant_task, task);
     const struct result *result = &variant->task.reply.result;
     if (result->outcome != OUTCOME_ERROR)
         return;
@@ -59,6 +58,23 @@ void variant_task_review(struct feed *feed, struct task *task)
     else
         return;
     load(variant);
+}
+
+void variant_task_review(struct feed *feed, struct task *task)
+{
+    (void)feed;
+    struct variant_task *variant = CONTAINER_OF(task, struct variant_task, task);
+    if (variant->steps.is_running)
+        step_run_end(&variant->steps, task, &variant->spec);
+    else
+        retry_if_it_may_help(variant);
+    step_run_begin(&variant->steps, task, &variant->spec, variant->setups);
+}
+
+/* A step that is cancelled, or that cannot start, ends without a review. */
+void variant_task_finish(struct variant_task *variant)
+{
+    step_run_end(&variant->steps, &variant->task, &variant->spec);
 }
 
 struct strings variant_task_notes(struct variant_task *variant)

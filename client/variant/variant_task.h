@@ -1,9 +1,9 @@
-/* Makes one variant in a batch: its compile, and any second attempt that the spec allows. */
+/* Makes one variant in a batch: its compile, any second attempt that the spec allows, and its
+ * steps. */
 #pragma once
 
 #include "client/exec/batch.h"
-#include "client/exec/setups.h"
-#include "client/variant/spec.h"
+#include "client/variant/steps.h"
 
 /*
  * A define's value such as {N} was an initializer list before it could name an axis. A variant that
@@ -24,6 +24,7 @@ struct variant_task {
 
     enum brace_attempt braces;
     bool is_unoptimized;
+    struct step_run steps;
 };
 
 /* Makes `task` ready for a batch. It is done already if its source or its compiler is missing. */
@@ -34,6 +35,12 @@ void variant_task_refuse(struct variant_task *variant, const char *problem);
 
 /* The `review` operation for a feed whose tasks are all variant tasks. */
 void variant_task_review(struct feed *feed, struct task *task);
+
+/*
+ * Call it first in the feed's `finish`. Then `task` is the compile's, but its reply has the module
+ * and the messages that the steps left, and counts as cached only if every step was.
+ */
+void variant_task_finish(struct variant_task *variant);
 
 /* Returns what the user should know of how a successful variant was made: a line for each fact. */
 struct strings variant_task_notes(struct variant_task *variant);

@@ -161,6 +161,7 @@ def test_a_new_file_that_matches_is_built_by_the_next_run(w, tool):
     assert b"2 removed" in w.ok(tool)
 
 
+STEP = "shaders: [{source: a.comp, axes: {N: [1, 2]}, then: [{tool: spirv-cross, output: %s}]}]"
 # The second line of a manifest, the cause, and whether the mistake is one of shape.
 MISTAKES = [
     ("shaders: [{source: '*.nothing'}]", "no file matches the source *.nothing", False),
@@ -200,6 +201,25 @@ MISTAKES = [
     ("shaders: [{source: a.comp, compiler: fxc}]", "and not 'fxc'; --toolchain takes", True),
     ("shaders: [{source: a.comp, compiler: [glslc]}]", "'compiler' must be text", True),
     ("shaders: [{source: a.comp, compiler: glslang, flags: [-c]}]", "cannot use '-c'", False),
+    ("then: {tool: spirv-opt}", "'then' must be a list", True),
+    ("then: [spirv-opt]", "a step of 'then' must be a map", True),
+    ("then: [{flags: [-O]}]", "the step has no 'tool'", True),
+    ("then: [{tool: glslc}]", "'tool' is 'spirv-opt' or 'spirv-cross', and not 'glslc'", True),
+    ("then: [{tool: spirv-opt, flag: [-O]}]", "did you mean 'flags'", True),
+    ("then: [{tool: spirv-opt, flags: -O}]", "'flags' must be a list", True),
+    ("then: [{tool: spirv-opt, flags: [-o, x]}]", "must not name a file", False),
+    ("then: [{tool: spirv-cross, flags: [--msl]}]", "needs an 'output'", True),
+    ("then: [{tool: spirv-cross, output: }]", "'output' names no file", True),
+    ("then: [{tool: spirv-cross, output: {name}}]", "quote it if it starts with {", True),
+    (STEP % "'{nme}.metal'", "the output has 'nme', which is no axis", False),
+    (STEP % "'{name.metal'", "a brace without its partner", False),
+    (STEP % "'../{name}.metal'", "leaves the output folder", False),
+    (STEP % "one.metal", "one.metal", False),
+    (STEP % "'{name}.spv'", "a_1.spv", False),
+    (STEP % "'{name}.metal', flags: ['{N}']", "must not name a file", False),
+    ("shaders: [{source: a.comp, axes: {e: entry_points}}]", "needs 'compiler: slang'", False),
+    ("shaders: [{source: a.comp, axes: {e: entry-points}}]", "and not entry_points", True),
+    ("shaders: [{source: a.comp, compiler: spirv-opt}]", "and not 'spirv-opt'", True),
     ("include: absent.yaml", "absent.yaml: No such file", False),
     ("include: {a: b}", "'include' must be a list", True),
     ("defines: {<<: 1}", "<< takes a map", None),
@@ -245,6 +265,7 @@ def test_the_schema_agrees_with_the_parser(w):
         "shaders: [{%s: }]": definitions["shader"],
         "shaders: [{source: a.comp, axes: {A: {a: {%s: }}}}]": definitions["choice"],
         "shaders: [{source: a.comp, when: [{%s: }]}]": definitions["rule"],
+        "{shaders: [], then: [{%s: }]}": definitions["step"],
         "{shaders: [], features: {f: {%s: }}}": definitions["feature"]["anyOf"][1],
     }
     code = "".join(path.read_text() for path in (ROOT / "client/build/manifest").glob("*.c"))

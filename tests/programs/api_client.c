@@ -1,6 +1,7 @@
 /*
  * Compiles one request through the C API, for the end-to-end tests to compare with other ways.
- * The module goes to standard output, and the exit status is the result's. Each argument is a step:
+ * The module and any other files go to standard output, and the exit status is the result's. Each
+ * argument is a step:
  *
  *   set=NAME=VALUE    changes a setting
  *   option=OPTION     adds an option for the manifest
@@ -99,6 +100,10 @@ static int compile(const struct client *client)
     const shaderd_status status = shaderd_result_status(result);
     if (status == SHADERD_OK)
         fwrite(shaderd_result_code(result), 1, shaderd_result_size(result), stdout);
+    for (size_t i = 0; shaderd_result_file_name(result, i) != NULL; i++) {
+        printf("\nfile %s\n", shaderd_result_file_name(result, i));
+        fwrite(shaderd_result_file_data(result, i), 1, shaderd_result_file_size(result, i), stdout);
+    }
     fprintf(stderr, "%s%s", shaderd_result_was_cached(result) ? "cached\n" : "",
             shaderd_result_messages(result));
     shaderd_result_free(result);

@@ -1,4 +1,5 @@
-/* Reads the flags, defines, requirements and validation that any part of a manifest may have. */
+/* Reads the flags, defines, steps, requirements and validation that any part of a manifest may
+ * have. */
 #include "client/build/manifest/loader.h"
 #include "client/compilers/flags.h"
 #include "client/variant/dialect_names.h"
@@ -19,7 +20,7 @@ const char *attributes_check_macro_name(struct arena *arena, const char *name)
     return arena_printf(arena, "'%s' cannot be the name of a define", name);
 }
 
-static void count_text(struct attributes *attributes, const char *text)
+void attributes_count_text(struct attributes *attributes, const char *text)
 {
     attributes->size += strlen(text) + 1;
     for (const char *at = text; (at = strchr(at, '{')) != NULL; at++)
@@ -37,8 +38,9 @@ void attributes_check_defines(struct loader *loader, struct attributes *attribut
                                   : NULL;
         if (problem != NULL)
             document_fail(document, define->key, "%s", problem);
-        count_text(attributes, define->name);
-        count_text(attributes, document_text(document, define->value, "a define's value"));
+        attributes_count_text(attributes, define->name);
+        attributes_count_text(attributes,
+                              document_text(document, define->value, "a define's value"));
     }
 }
 
@@ -51,7 +53,7 @@ static void read_flags(struct loader *loader, const struct node *node,
     attributes->flags = document_list(document, node, "'flags'");
     for (size_t i = 0; i < attributes->flags.count; i++) {
         VEC_PUSH(&scratch, &words, document_text(document, attributes->flags.items[i], "a flag"));
-        count_text(attributes, words.items[i]);
+        attributes_count_text(attributes, words.items[i]);
     }
     /* Flags with {AXIS} are checked for each variant. */
     for (size_t i = 0; i < words.count && attributes->brace_count == 0 && document->error == NULL;
@@ -125,6 +127,7 @@ struct attributes attributes_read(struct loader *loader, const struct members *m
     read_flags(loader, members_find(members, "flags"), &attributes);
     attributes.defines = document_map(document, members_find(members, "defines"), "'defines'");
     attributes_check_defines(loader, &attributes);
+    steps_read(loader, members_find(members, "then"), &attributes);
     attributes.requires =
         attributes_read_feature_tests(loader, members_find(members, "requires"), "'requires'");
     attributes.size += attributes.requires.count * sizeof(struct feature_test);

@@ -136,7 +136,7 @@ static void read_compiler(struct loader *loader, const struct roots *roots)
             document_fail(&loader->document, node,
                           "'compiler' is '%s' here, but '%s' in an included manifest; set it in "
                           "each shader that differs",
-                          node->text.data, dialect_rules(earlier->dialect)->name);
+                          node->text.data, dialect_rules(earlier->dialect)->manifest_name);
     }
     const struct compiler *glslc = compilers_for_dialect(DIALECT_GLSLC);
     if (named != NULL)
@@ -163,13 +163,14 @@ static void read_shaders(struct loader *loader, const struct roots *roots)
         const struct nodes shaders = document_list(
             &loader->document, members_find(&roots->items[i], "shaders"), "'shaders'");
         for (size_t j = 0; j < shaders.count && loader->document.error == NULL; j++)
-            VEC_PUSH(loader->arena, &manifest->shaders, shader_read(loader, shaders.items[j]));
+            shader_read(loader, shaders.items[j]);
     }
-    if (top_level_flag != NULL && !manifest_uses(manifest, manifest->compiler))
+    manifest->uses[manifest->compiler->dialect] |= manifest->shaders.count == 0;
+    if (top_level_flag != NULL && !manifest->uses[manifest->compiler->dialect])
         document_fail(&loader->document, top_level_flag,
                       "this flag is for %s, which no shader uses; set 'compiler' at the top level, "
                       "or move the flag into a shader",
-                      dialect_rules(manifest->compiler->dialect)->name);
+                      dialect_rules(manifest->compiler->dialect)->manifest_name);
 }
 
 const char *manifest_load(struct manifest *manifest, struct arena *arena, struct sources *sources,
@@ -190,7 +191,8 @@ const char *manifest_load(struct manifest *manifest, struct arena *arena, struct
     for (size_t i = 0; i < roots.count; i++)
         read_top_level(&loader, &roots.items[i]);
     read_shaders(&loader, &roots);
-    rules_check_sources(&loader);
+    rules_check_matches(&loader);
+    table_close(&loader.matched);
     table_close(&roots.seen);
     table_close(&loader.features);
     return loader.document.error;

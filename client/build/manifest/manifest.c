@@ -3,15 +3,6 @@
 #include "proto/base/path.h"
 #include "proto/base/suggest.h"
 
-bool manifest_uses(const struct manifest *manifest, const struct compiler *compiler)
-{
-    for (size_t i = 0; i < manifest->shaders.count; i++) {
-        if (manifest->shaders.items[i].compiler == compiler)
-            return true;
-    }
-    return manifest->shaders.count == 0 && manifest->compiler == compiler;
-}
-
 const char *manifest_find_feature(const struct manifest *manifest, struct arena *arena,
                                   const char *name, size_t *index)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/build/manifest/document.h"
+#include "client/build/manifest/entry_points.h"
 #include "client/build/manifest/source_glob.h"
 #include "client/exec/compiler.h"
 
@@ -18,10 +19,19 @@ struct feature_tests {
     VEC_FIELDS(struct feature_test); /* all of them must hold */
 };
 
+/* An entry of 'then'. */
+struct step {
+    const struct compiler *tool;
+    struct nodes flags;
+    const struct node *output; /* a template; or null if the step replaces the module */
+    const struct node *node;
+};
+
 /* What the manifest, a shader, a choice or a rule adds to a variant. Any text may hold {AXIS}. */
 struct attributes {
     struct nodes flags;
     struct members defines; /* a null value removes the earlier defines of its name */
+    VEC(struct step) steps;
     struct feature_tests requires;
     enum validation validation;
     size_t size;        /* roughly the length of these as text, for the limits */
@@ -30,13 +40,15 @@ struct attributes {
 
 struct choice {
     const char *label;
+    const struct entry_point *entry_point; /* null unless the axis is of entry points */
     struct attributes attributes;
 };
 
 struct axis {
     const char *name;
     VEC(struct choice) choices;
-    size_t stride; /* a variant's choice is its number / stride % choices.count */
+    bool is_entry_points; /* its shader then has only one file, which gave the choices */
+    size_t stride;        /* a variant's choice is its number / stride % choices.count */
 };
 
 struct condition {
@@ -79,7 +91,8 @@ struct source_file {
     const char *full_path;   /* as source_glob_path() gives it */
     const char *subfolder;   /* the part of its folder that a wildcard matched: "", or "a/b/" */
     const struct node *node; /* the text that named it */
-    bool has_axes;           /* `node` has {AXIS}, so each variant has a path of its own */
+    bool is_from_glob;
+    bool has_axes; /* `node` has {AXIS}, so each variant has a path of its own */
 };
 
 struct shader {
@@ -113,14 +126,12 @@ struct manifest {
     struct rules shared;   /* for every shader: each file's own attributes, and then its rules */
     VEC(struct feature) features;
     VEC(struct shader) shaders;
-    struct strings warnings; /* each as "PATH:LINE: warning: CAUSE" */
+    bool uses[DIALECT_COUNT]; /* the compilers of its shaders, and the tools of its steps */
+    struct strings warnings;  /* each as "PATH:LINE: warning: CAUSE" */
 };
 
 /* `full_path` is as source_glob_path() gives it. An empty filter passes every source. */
 bool source_filter_passes(const struct source_filter *filter, const char *full_path);
-
-/* Whether a shader has that compiler. A manifest without shaders counts as using its own. */
-bool manifest_uses(const struct manifest *manifest, const struct compiler *compiler);
 
 /* Returns null, and sets `index`; or says that there is no such feature. */
 const char *manifest_find_feature(const struct manifest *manifest, struct arena *arena,

@@ -118,6 +118,34 @@ const char *name_make_id(struct arena *arena, const struct shader *shader,
     return arena_take(arena, &out).data;
 }
 
+const char *name_make_output(struct arena *arena, const char *text, const struct variant *variant,
+                             const char **output)
+{
+    struct source_file file = *variant->file;
+    file.path = variant->source;
+    struct buf out = {0};
+    const char *problem = NULL;
+    for (const char *rest = text;
+         rest[0] != '\0' && problem == NULL && out.size <= MAX_NAME_SIZE;) {
+        struct slice before;
+        struct slice name;
+        const bool has_pair = template_next(&rest, &before, &name);
+        buf_append(&out, before);
+        if (memchr(before.data, '{', before.size) != NULL ||
+            memchr(before.data, '}', before.size) != NULL)
+            problem = "the output has a brace without its partner";
+        else if (has_pair && slice_equal(name, SLICE("name")))
+            buf_puts(&out, variant->name);
+        else if (has_pair && !template_put_label(&out, variant->shader, variant->number, name) &&
+                 !put_file_part(&out, &file, name))
+            problem = arena_printf(
+                arena, "the output has %s",
+                shader_describe_unknown_axis(variant->shader, arena, arena_copy(arena, name).data));
+    }
+    *output = arena_take(arena, &out).data;
+    return problem != NULL ? problem : name_check(arena, *output);
+}
+
 static const char *find_fault(const char *name)
 {
     if (name[0] == '\0' || name[strlen(name) - 1] == '/')

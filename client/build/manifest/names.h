@@ -1,7 +1,7 @@
 /* The names of variants. */
 #pragma once
 
-#include "client/build/manifest/manifest.h"
+#include "client/build/manifest/variant.h"
 #include "proto/request.h"
 
 /* Checks the template of a name, in which every pair of braces must stand for something. */
@@ -18,6 +18,11 @@ const char *name_make(struct arena *arena, const struct shader *shader,
 /* The id of the shader for one of its files. */
 const char *name_make_id(struct arena *arena, const struct shader *shader,
                          const struct source_file *file);
+
+/* Sets `output` from the template `text` of a step, which may have {name}. Returns a mistake, or
+ * null. */
+const char *name_make_output(struct arena *arena, const char *text, const struct variant *variant,
+                             const char **output);
 
 /* The name for the file at `path`: without .spv, or without any extension for a list of numbers. */
 const char *name_of_output(struct arena *arena, const char *path, enum product product);

@@ -1,6 +1,7 @@
 #include "client/build/manifest/resolve.h"
 
 #include "client/build/manifest/loader.h"
+#include "client/build/manifest/names.h"
 #include "client/build/manifest/template.h"
 
 #include <string.h>
@@ -74,6 +75,23 @@ static void add_define(struct merge *merge, const struct member *define, size_t 
     VEC_PUSH(arena, defines, arena_printf(arena, "%s=%s", name, value));
 }
 
+static void add_step(struct merge *merge, const struct step *step)
+{
+    struct arena *arena = merge->arena;
+    struct step_spec spec = {.flags = {.compiler = step->tool}};
+    struct strings words = {0};
+    for (size_t i = 0; i < step->flags.count; i++)
+        VEC_PUSH(arena, &words, expand(merge, step->flags.items[i]->text.data));
+    check(merge, step->node,
+          compile_flags_parse(&spec.flags, arena, merge->resolver->sources, &words));
+    if (step->output != NULL)
+        check(merge, step->output,
+              name_make_output(arena, step->output->text.data, merge->variant, &spec.output));
+    if (merge->sum.first_step == NULL)
+        merge->sum.first_step = step->node;
+    VEC_PUSH(arena, &merge->sum.steps, spec);
+}
+
 static void add_tests(struct arena *arena, struct feature_tests *tests,
                       const struct feature_tests *more)
 {
@@ -87,6 +105,8 @@ static void add_attributes(struct merge *merge, const struct attributes *attribu
     add_flags(merge, &attributes->flags);
     for (size_t i = 0; i < attributes->defines.count; i++)
         add_define(merge, &attributes->defines.items[i], earlier_count);
+    for (size_t i = 0; i < attributes->steps.count && merge->variant != NULL; i++)
+        add_step(merge, &attributes->steps.items[i]);
     add_tests(merge->arena, &merge->sum.requires, &attributes->requires);
     if (attributes->validation != VALIDATION_UNSET)
         merge->validation = attributes->validation;
@@ -156,16 +176,21 @@ struct resolved resolve_variant(const struct resolver *resolver, const struct va
     return merge.sum;
 }
 
+static bool can_fail(const struct attributes *attributes)
+{
+    return attributes->brace_count > 0 || attributes->steps.count > 0;
+}
+
 bool resolve_can_fail(const struct resolver *resolver, const struct variant *variant)
 {
     const struct shader *shader = variant->shader;
-    size_t braces = shader->attributes.brace_count;
+    bool can = can_fail(&shader->attributes);
     for (size_t i = 0; i < resolver->manifest->shared.count; i++)
-        braces += resolver->manifest->shared.items[i].attributes.brace_count;
+        can |= can_fail(&resolver->manifest->shared.items[i].attributes);
     for (size_t i = 0; i < shader->axes.count; i++)
-        braces += axis_choice(&shader->axes.items[i], variant->number)->attributes.brace_count;
+        can |= can_fail(&axis_choice(&shader->axes.items[i], variant->number)->attributes);
     for (const struct matched_rule *matched = variant->rules; matched != NULL;
          matched = matched->next)
-        braces += matched->rule->attributes.brace_count;
-    return braces > 0;
+        can |= can_fail(&matched->rule->attributes);
+    return can;
 }

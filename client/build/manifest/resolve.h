@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/build/manifest/variants.h"
-#include "client/compilers/flags.h"
+#include "client/variant/spec.h"
 
 /* What is the same for every variant of a build. */
 struct resolver {
@@ -15,6 +15,8 @@ struct resolver {
 
 struct resolved {
     struct compile_flags flags;
+    struct step_specs steps;
+    const struct node *first_step; /* null if there is none */
     struct feature_tests requires;
     struct feature_tests tested; /* by the rules that applied */
     bool validates;
@@ -28,7 +30,7 @@ enum value_braces { BRACES_EXPANDED, BRACES_KEPT };
 struct resolved resolve_variant(const struct resolver *resolver, const struct variant *variant,
                                 struct arena *arena, enum value_braces braces);
 
-/* Whether any of its attributes has a brace. If none has, resolving it cannot fail. */
+/* Whether any of its attributes has a brace or a step. If none has, resolving it cannot fail. */
 bool resolve_can_fail(const struct resolver *resolver, const struct variant *variant);
 
 /* The first of the tests that does not hold, or null. */

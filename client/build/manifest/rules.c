@@ -26,6 +26,16 @@ static void index_choices(struct pattern_reader *reader)
     }
 }
 
+static void note_match(struct loader *loader, const struct node *node, bool is_matched,
+                       const char *complaint)
+{
+    const uintptr_t address = (uintptr_t)node;
+    if (is_matched)
+        table_add(&loader->matched, SLICE_OVER(address));
+    else if (document_charge(&loader->document, node, 2 * sizeof(struct missed_match)))
+        VEC_PUSH(loader->arena, &loader->missed, (struct missed_match){node, complaint});
+}
+
 static struct condition read_condition(struct pattern_reader *reader, const struct member *member)
 {
     struct document *document = &reader->loader->document;
@@ -41,11 +51,14 @@ static struct condition read_condition(struct pattern_reader *reader, const stru
         const char *label = shader_read_label(document, values.items[i]);
         const struct choice_key key = {hash_of(slice_of(label)), axis};
         const struct choice *choice = table_get(&reader->choices, SLICE_OVER(key));
-        if (choice == NULL)
+        if (axis->is_entry_points)
+            note_match(reader->loader, values.items[i], choice != NULL,
+                       "is no entry point of the sources");
+        else if (choice == NULL)
             document_fail(document, values.items[i],
                           "%s has '%s', which is no value of the axis '%s'", reader->what, label,
                           axis->name);
-        else
+        if (choice != NULL)
             VEC_PUSH(document->arena, &condition.choices, (size_t)(choice - axis->choices.items));
     }
     return condition;
@@ -136,12 +149,6 @@ void rules_read(struct loader *loader, const struct node *node, const struct sha
     table_close(&reader.choices);
 }
 
-struct source_check {
-    struct loader *loader;
-    struct table matched; /* the addresses of the nodes that have matched a file */
-    struct nodes unmatched;
-};
-
 /* The path of a file that has axes is not known yet, so it may match anything. */
 static bool matches_a_file(struct loader *loader, const struct source_test *test,
                            const struct shader *shader)
@@ -154,46 +161,39 @@ static bool matches_a_file(struct loader *loader, const struct source_test *test
     return i < shader->files.count;
 }
 
-static void try_sources(struct source_check *check, const struct rules *rules,
+static void try_sources(struct loader *loader, const struct rules *rules,
                         const struct shader *shaders, size_t shader_count)
 {
-    struct loader *loader = check->loader;
     for (size_t i = 0; i < rules->count; i++) {
         const struct source_filter *filter = &rules->items[i].pattern.sources;
         for (size_t j = 0; j < filter->count; j++) {
             const struct source_test *test = &filter->items[j];
-            const uintptr_t address = (uintptr_t)test->node;
             bool is_matched = test->is_exception;
             for (size_t k = 0; k < shader_count && !is_matched && loader->document.error == NULL;
                  k++)
                 is_matched = matches_a_file(loader, test, &shaders[k]);
-            if (is_matched)
-                table_add(&check->matched, SLICE_OVER(address));
-            else
-                VEC_PUSH(loader->arena, &check->unmatched, test->node);
+            note_match(loader, test->node, is_matched,
+                       "matches none of the sources; its path starts at this file's folder, and "
+                       "only ** passes a slash");
         }
     }
 }
 
-/* Shaders may share a rule through an anchor, and then a match in one of them is enough. */
-void rules_check_sources(struct loader *loader)
+/* Several shaders may share a rule, and then a match in one of them is enough. */
+void rules_check_matches(struct loader *loader)
 {
     const struct manifest *manifest = loader->manifest;
-    struct source_check check = {.loader = loader};
-    try_sources(&check, &manifest->shared, manifest->shaders.items, manifest->shaders.count);
+    try_sources(loader, &manifest->shared, manifest->shaders.items, manifest->shaders.count);
     for (size_t i = 0; i < manifest->shaders.count; i++) {
         const struct shader *shader = &manifest->shaders.items[i];
-        try_sources(&check, &shader->exclusions, shader, 1);
-        try_sources(&check, &shader->rules, shader, 1);
+        try_sources(loader, &shader->exclusions, shader, 1);
+        try_sources(loader, &shader->rules, shader, 1);
     }
-    for (size_t i = 0; i < check.unmatched.count; i++) {
-        const struct node *node = check.unmatched.items[i];
-        const uintptr_t address = (uintptr_t)node;
-        if (table_add(&check.matched, SLICE_OVER(address)))
-            document_fail(&loader->document, node,
-                          "'%s' matches none of the sources; its path starts at this file's "
-                          "folder, and only ** passes a slash",
-                          node->text.data);
+    for (size_t i = 0; i < loader->missed.count; i++) {
+        const struct missed_match *missed = &loader->missed.items[i];
+        const uintptr_t address = (uintptr_t)missed->node;
+        if (table_add(&loader->matched, SLICE_OVER(address)))
+            document_fail(&loader->document, missed->node, "'%s' %s", missed->node->text.data,
+                          missed->complaint);
     }
-    table_close(&check.matched);
 }

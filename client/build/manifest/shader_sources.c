@@ -91,6 +91,7 @@ static void add_matches(struct source_reader *reader, const struct node *node)
         struct source_file file = make_file(loader, node, name);
         if (is_excepted(reader, &file, 0))
             continue;
+        file.is_from_glob = true;
         file.subfolder =
             arena_copy(arena, (struct slice){below, (size_t)(path_name(below) - below)}).data;
         const char *problem =

@@ -70,19 +70,42 @@ bool template_next(const char **rest, struct slice *before, struct slice *name)
     return false;
 }
 
+enum label_form { FORM_PLAIN, FORM_UPPER, FORM_STAGE, FORM_EXTENSION };
+
+/* Reads AXIS or AXIS:FORM. Returns null if `name` is neither. */
+static const struct axis *read_field(const struct shader *shader, struct slice name,
+                                     enum label_form *form)
+{
+    static const char *const suffixes[] = {[FORM_PLAIN] = "",
+                                           [FORM_UPPER] = ":upper",
+                                           [FORM_STAGE] = ":stage",
+                                           [FORM_EXTENSION] = ":ext"};
+    for (*form = FORM_PLAIN; *form <= FORM_EXTENSION; ++*form) {
+        const struct slice suffix = slice_of(suffixes[*form]);
+        if (name.size < suffix.size ||
+            !slice_equal(slice_after(name, name.size - suffix.size), suffix))
+            continue;
+        const struct axis *axis =
+            shader_find_axis(shader, (struct slice){name.data, name.size - suffix.size});
+        if (axis != NULL && (*form <= FORM_UPPER || axis->is_entry_points))
+            return axis;
+    }
+    return NULL;
+}
+
 bool template_put_label(struct buf *out, const struct shader *shader, size_t number,
                         struct slice name)
 {
-    const struct slice suffix = SLICE(":upper");
-    const struct axis *axis = shader_find_axis(shader, name);
-    const bool is_upper = axis == NULL && name.size > suffix.size &&
-                          slice_equal(slice_after(name, name.size - suffix.size), suffix);
-    if (is_upper)
-        axis = shader_find_axis(shader, (struct slice){name.data, name.size - suffix.size});
+    enum label_form form = FORM_PLAIN;
+    const struct axis *axis = read_field(shader, name, &form);
     if (axis == NULL || out == NULL)
         return axis != NULL;
-    for (const char *at = axis_choice(axis, number)->label; *at != '\0'; at++)
-        buf_putc(out, (char)(is_upper ? toupper((unsigned char)*at) : *at));
+    const struct choice *choice = axis_choice(axis, number);
+    const char *text = choice->label;
+    if (form == FORM_STAGE || form == FORM_EXTENSION)
+        text = form == FORM_STAGE ? choice->entry_point->stage : choice->entry_point->extension;
+    for (; *text != '\0'; text++)
+        buf_putc(out, (char)(form == FORM_UPPER ? toupper((unsigned char)*text) : *text));
     return true;
 }
 

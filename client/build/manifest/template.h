@@ -24,7 +24,10 @@ const struct choice *axis_choice(const struct axis *axis, size_t number);
  */
 bool template_next(const char **rest, struct slice *before, struct slice *name);
 
-/* Appends the label for AXIS or AXIS:upper. False if `name` is neither. `out` may be null. */
+/*
+ * Appends what AXIS or AXIS:upper stands for; or, on an axis of entry points, AXIS:stage or
+ * AXIS:ext. Returns false if `name` is none of those. `out` may be null.
+ */
 bool template_put_label(struct buf *out, const struct shader *shader, size_t number,
                         struct slice name);
 
