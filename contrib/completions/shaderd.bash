@@ -13,7 +13,7 @@ _shaderd() {
         words=$({ "$program" --help && "$program" ${command:+"$command"} --help; } 2>/dev/null |
             sed -n 's/^  \(-[-a-zA-Z]*\).*/\1/p' | sort -u)" --help"
     elif [[ -n $commands && -z $command && ${COMP_WORDS[*]:1:COMP_CWORD-1} != *glsl* ]]; then
-        words="$commands glslc glslangValidator"
+        words="$commands glslc glslangValidator slangc dxc spirv-opt spirv-cross"
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }

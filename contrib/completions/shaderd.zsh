@@ -12,7 +12,8 @@ if [[ $PREFIX == -* ]]; then
         sed -n 's/^  \(-[-a-zA-Z]*\)\( [A-Z:]*\)\{0,1\}  *\(.*\)/\1:\3/p')"})
     _describe option flags
 elif (( $#commands )) && [[ -z $command && ${(j: :)words[2,CURRENT-1]} != *glsl* ]]; then
-    commands+=('glslc:wrap glslc' 'glslangValidator:wrap glslang')
+    commands+=('glslc:wrap glslc' 'glslangValidator:wrap glslang' 'slangc:wrap slangc'
+        'dxc:wrap dxc' 'spirv-opt:wrap spirv-opt' 'spirv-cross:wrap spirv-cross')
     _describe command commands
 else
     _files
