@@ -5,7 +5,8 @@ import threading
 from contextlib import suppress
 
 import pytest
-from queues import Queue
+from queues import PREFIX, Queue
+from servers import free_port
 from world import shader, wait_until
 
 
@@ -31,9 +32,8 @@ class Endpoint:
                 sink.sendall(data)
             sink.shutdown(socket.SHUT_WR)
 
-    def fail_over(self, to):
-        demoted, self.primary = self.primary, to
-        assert demoted.ask("REPLICAOF", "127.0.0.1", 1) == "OK"
+    def demote(self):
+        assert self.primary.ask("REPLICAOF", "127.0.0.1", free_port()) == "OK"
 
 
 @pytest.fixture
@@ -50,11 +50,15 @@ def test_a_helper_and_its_client_follow_the_primary(w, endpoint):
     w.env["SHADERD_TOOLCHAIN"] = w.build / "bench/libtimed-shaderc.so"
     w.env["SHADERD_QUEUE"] = promoted.url("client").replace(f":{port}", f":{endpoint.port}")
     url = promoted.url("helper").replace(f":{port}", f":{endpoint.port}")
-    w.start("shaderd", "--serve-queue", url, "--jobs", 4)
+    w.start("shaderd", "--serve-queue", url, "--jobs", 2)
     promoted.await_helpers(1)
 
-    endpoint.fail_over(promoted)
-    wait_until(lambda: promoted.ask("EXISTS", promoted.stream()))
+    # The host name changes a moment after the demotion, so a helper can connect to the replica.
+    endpoint.demote()
+    late = w.start("shaderd", "--serve-queue", url, "--jobs", 2)
+    assert any(b"READONLY" in line for line in late.stderr)
+    endpoint.primary = promoted
+    wait_until(lambda: promoted.ask("ZCARD", PREFIX + "helpers") == 2)
     w.write("s.comp", "")
     w.write("calls", "".join(f"s.comp -DN={n} -DWAIT_MS=20 -o {n}.spv\n" for n in range(20)))
 
@@ -75,7 +79,8 @@ def test_the_team_cache_follows_the_primary(w, endpoint, serves_stale_data):
     w.compile("a.comp", "-DV=1")
     wait_until(lambda: w.counts("remote_uploads") == (1,))
 
-    endpoint.fail_over(promoted)
+    endpoint.demote()
+    endpoint.primary = promoted
     w.compile("a.comp", "-DV=2")
     w.stop()
     assert w.counts("remote_uploads") == (2,) and promoted.ask("DBSIZE") == 1

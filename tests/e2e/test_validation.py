@@ -107,3 +107,27 @@ def test_newer_debug_information_fails_no_build(w):
     options = ["--validate=strict", "--toolchain", need("glslang", newer=True)]
     w.ok("shaderd-client", "build", "m.yaml", "-o", "out", *options)
     w.ok(need("spirv-val", newer=True), "out/a.spv")
+
+
+def test_an_objection_to_debug_information_alone_is_no_verdict(w):
+    """Slang, for one, describes pointers in a way that only newer validators allow."""
+    w.write(
+        "a.spvasm",
+        """OpCapability Shader
+        OpExtension "SPV_KHR_non_semantic_info"
+        %debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint Vertex %main "main"
+        %void = OpTypeVoid
+        %function = OpTypeFunction %void
+        %uint = OpTypeInt 32 0
+        %zero = OpConstant %uint 0
+        %pointer = OpExtInst %void %debug DebugTypePointer %zero %zero %zero
+        %main = OpFunction %void None %function
+        %start = OpLabel
+        OpReturn
+        OpFunctionEnd""",
+    )
+    w.ok(need("spirv-as"), "--target-env", "vulkan1.0", "a.spvasm", "-o", "a.spv")
+    report = w.report("inspect", "a.spv")
+    assert report["validity"] == "not validated" and "debug information" in report["message"]

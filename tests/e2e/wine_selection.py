@@ -46,6 +46,7 @@ CANNOT_RUN = {
     ],
     "the fork server, the team server, the queue, systemd and the package are for Linux": [
         "queue::*",
+        "failover::*",
         "fork_server::*",
         "server::*",
         "install::*",
