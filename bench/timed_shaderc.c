@@ -3,10 +3,10 @@
  * module has the form and the size of a real one, and is a function of the source and the defines.
  *
  *   -DWAIT_MS=N                 how long a compile takes
- *   $TIMED_SHADERC_WAIT_MS      the same, for one helper; it beats the define
+ *   -DGATE=FILE                 the compile makes this file, and waits until it is removed
+ *   $TIMED_SHADERC_WAIT_MS      the wait for one helper; it beats the define
  *   $TIMED_SHADERC_SOUND_COUNT  how many of a worker's modules are right; the rest are wrong
- *   $TIMED_SHADERC_GATE         a file that a worker's first compile makes, and waits to see
- * removed
+ *   $TIMED_SHADERC_GATE         a gate for the first compile of each of one helper's workers
  */
 #include <shaderc/shaderc.h>
 #include <spirv/unified1/spirv.h>
@@ -20,6 +20,7 @@ enum { BODY_WORDS = 8000, MODULE_WORDS = BODY_WORDS + 16 };
 struct shaderc_compile_options {
     uint32_t hash;
     long wait_ms;
+    char gate[FILENAME_MAX];
 };
 
 struct shaderc_compilation_result {
@@ -47,11 +48,10 @@ static void sleep_ms(long duration)
     thrd_sleep(&(struct timespec){duration / 1000, duration % 1000 * 1000000}, NULL);
 }
 
-/* Lets a test act while it knows that a worker's first compile is under way. */
-static void wait_at_gate(void)
+/* Lets a test act while it knows that a compile is under way. `gate` may be null or empty. */
+static void wait_at_gate(const char *gate)
 {
-    const char *gate = getenv("TIMED_SHADERC_GATE");
-    for (FILE *file = gate != NULL ? fopen(gate, "w") : NULL; file != NULL;
+    for (FILE *file = gate != NULL && gate[0] != '\0' ? fopen(gate, "w") : NULL; file != NULL;
          file = fopen(gate, "r")) {
         fclose(file);
         sleep_ms(10);
@@ -80,6 +80,8 @@ void shaderc_compile_options_add_macro_definition(shaderc_compile_options_t opti
     options->hash = mix(mix(options->hash, name, name_length), value, value_length);
     if (strncmp(name, "WAIT_MS", name_length) == 0)
         options->wait_ms = strtol(value, NULL, 10);
+    if (strncmp(name, "GATE", name_length) == 0)
+        snprintf(options->gate, sizeof options->gate, "%.*s", (int)value_length, value);
 }
 
 shaderc_compilation_result_t
@@ -91,7 +93,8 @@ shaderc_compile_into_spv(shaderc_compiler_t compiler, const char *source_text,
     (void)compiler, (void)shader_kind, (void)input_file_name, (void)entry_point_name;
     static long count;
     if (count == 0)
-        wait_at_gate();
+        wait_at_gate(getenv("TIMED_SHADERC_GATE"));
+    wait_at_gate(additional_options->gate);
     sleep_ms(variable_or("TIMED_SHADERC_WAIT_MS", additional_options->wait_ms));
 
     shaderc_compilation_result_t result = calloc(1, sizeof *result);

@@ -194,7 +194,7 @@ def test_a_deleted_socket_or_lock_is_noticed(w, name):
     w.compile("a.vert", "-DV=1")
     pid = w.report("status")["pid"]
     (w.cache / name).unlink()
-    wait_until(lambda: (w.cache / name).exists() or not is_alive(pid), 10)
+    wait_until(lambda: (w.cache / name).exists() or not is_alive(pid))
     w.compile("a.vert", "-DV=1")
     assert w.counts("hits") == (1,)
 

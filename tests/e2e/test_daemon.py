@@ -6,6 +6,7 @@ import shutil
 import signal
 import socket
 import struct
+import time
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,28 @@ def running_jobs(w, count):
 
 def start_slow(w, *flags, wrapper=("shaderd-glslc",)):
     return w.start(*wrapper, "slow-optimizer.comp", "-O", *flags)
+
+
+class GatedCompile:
+    """A compile that is under way from now until finish(), however long the test takes."""
+
+    def __init__(self, w):
+        self.w, self.gate = w, w.base / "gate"
+        self.command = ["shaderd-glslc", "a.comp", f"-DGATE={self.gate}", "-o", "-"]
+        self.env = {"SHADERD_TOOLCHAIN": w.build / "bench/libtimed-shaderc.so"}
+        self.client = w.start(*self.command, env=self.env)
+        wait_until(self.gate.exists)
+
+    def finish(self):
+        assert self.client.poll() is None
+        self.gate.unlink()
+        self.module, errors = self.client.communicate()
+        assert (self.client.returncode, errors) == (0, b"") and self.module
+
+    def assert_was_stored(self):
+        hits = self.w.counts("hits")[0]
+        assert self.w.ok(*self.command, env=self.env, timeout=60) == self.module
+        assert self.w.counts("hits") == (hits + 1,)
 
 
 def daemons_of(w):
@@ -144,27 +167,26 @@ def test_a_killed_worker_is_retried_once(w):
 
 
 def test_it_exits_when_idle_but_not_with_work(w):
-    w.env.update(SHADERD_IDLE_TIMEOUT="0.1", SHADERD_TIMEOUT=3)
-    client = start_slow(w)
-    running_jobs(w, 1)
+    w.env["SHADERD_IDLE_TIMEOUT"] = "0.1"
+    work = GatedCompile(w)
     pid = w.report("status")["pid"]
-    assert b"time limit" in client.communicate()[1]
+    time.sleep(1)  # many times the idle timeout; a longer pause does no harm
+    assert is_alive(pid)
+    work.finish()
     wait_until(lambda: not is_alive(pid))
     assert (w.cache / "log").read_text().count("is serving") == 1
 
 
 def test_a_daemon_of_another_build_finishes_its_work_and_is_replaced(w):
-    w.env["SHADERD_TIMEOUT"] = 3
-    client = start_slow(w)
-    running_jobs(w, 1)
+    work = GatedCompile(w)
     old = w.report("status")["pid"]
     with connect(w) as other:
         other.sendall(struct.pack("<IB", 7, 1) + b"\x059.9.9\0")
         assert other.recv(100) == struct.pack("<IB", 0, 2)
     assert holds(w.compile("a.comp", "-DV=70001"), 70001)
-    assert b"time limit" in client.communicate()[1]
+    work.finish()
     wait_until(lambda: not is_alive(old))
-    assert w.report("failures")["failures"][0]["kind"] == "limit"
+    work.assert_was_stored()
     assert "stopping: a client of another build" in (w.cache / "log").read_text()
     hits = w.counts("hits")[0]
     assert all(holds(w.compile("a.comp", "-DV=70002"), 70002) for _ in range(2))
@@ -227,13 +249,9 @@ def test_without_its_daemon_the_client_runs_the_real_compiler(w):
 
 def test_a_failed_spawn_is_retried(w, faults):
     w.report("stats")
-    faults("fork", 100)
-    client = w.start(
-        "shaderd-glslc", "a.comp", "-DV=70001", "-o", "-", env={"SHADERD_TOOLCHAIN": "builtin"}
-    )
-    wait_until(lambda: (w.cache / "log").read_text().count("cannot start a worker") >= 2)
-    faults("fork", 0)
-    assert holds(client.communicate()[0], 70001)
+    faults("first forks", 3)
+    assert holds(w.compile("a.comp", "-DV=70001", env={"SHADERD_TOOLCHAIN": "builtin"}), 70001)
+    assert (w.cache / "log").read_text().count("cannot start a worker") >= 2
     assert w.counts("misses", "failures") == (1, 0)  # and so no private daemon stood in
 
 
@@ -251,11 +269,10 @@ def test_sigterm_drains_a_daemon_in_the_foreground(w):
     daemon = w.start("shaderd")
     assert b"is serving" in daemon.stderr.readline()
     assert "already serves" in w.fails("shaderd")
-    w.env["SHADERD_TIMEOUT"] = 2
-    client = start_slow(w)
-    running_jobs(w, 1)
+    work = GatedCompile(w)
     daemon.terminate()
-    assert b"time limit" in client.communicate()[1]
+    wait_until(lambda: not (w.cache / "socket").exists())
+    work.finish()
     assert daemon.wait() == 0
     assert w.counts("misses") == (1,)
 

@@ -292,13 +292,16 @@ def test_limits_cancellation_and_crashes(w):
 
     def start(**options):
         wait_until(lambda: not children(server))
-        return w.start(*slow, **options), wait_until(lambda: children(server))[0]
+        client = w.start(*slow, **options)
+        wait_until(lambda: children(server) or client.poll() is not None)
+        # After a stall, the compile may have reached its time limit before it could be seen.
+        return next(((client, child) for child in children(server)), None)
 
-    client, child = start(env={"SHADERD_TIMEOUT": 1})
+    client, child = wait_until(lambda: start(env={"SHADERD_TIMEOUT": 1}))
     assert b"time limit" in client.communicate()[1] and client.returncode == 1
     wait_until(lambda: not is_alive(child))
     assert "memory limit" in w.fails(*slow, env={"SHADERD_MAX_MEMORY": "20M"})
-    client, child = start()
+    client, child = wait_until(start)
     client.kill()
     wait_until(lambda: not is_alive(child))
     assert "SIGSEGV" in w.fails("shaderd-client", "glslc", CASES / "empty-braces.comp")
@@ -335,14 +338,17 @@ def test_servers_are_bounded_and_end_when_idle_or_with_the_daemon(w):
     pids = [server["pid"] for server in servers(w)]
     assert len(pids) == MAX_SERVERS
 
-    # Reports keep the daemon busy, but not its servers.
-    w.compile("a.vert", fresh(), env={"SHADERD_IDLE_TIMEOUT": 2})
+    # Another job keeps the daemon busy, but not its servers.
+    holder = w.start("shaderd-client", w.script("slow/glslc", "exec sleep 600"), "--version")
+    wait_until(lambda: w.report("status")["jobs"])
+    w.compile("a.vert", fresh(), env={"SHADERD_IDLE_TIMEOUT": 2, "SHADERD_JOBS": 2})
     daemon = w.report("status")["pid"]
     wait_until(lambda: servers(w) == [])
     wait_until(lambda: not any(map(is_alive, pids)))
     assert is_alive(daemon)
 
     w.env["SHADERD_IDLE_TIMEOUT"] = 600
+    holder.kill()
     server = warm(w, "glslc", "a.vert")["pid"]
     os.kill(w.report("status")["pid"], signal.SIGKILL)
     wait_until(lambda: not is_alive(server))

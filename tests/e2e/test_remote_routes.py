@@ -37,7 +37,7 @@ def look_up(w, env, count=1):
         answers = stats["remote_hits"] + stats["remote_errors"] + stats.get("remote_denied", 0)
         return answers >= count and stats
 
-    stats = wait_until(ended, 20)
+    stats = wait_until(ended)
     holder.kill()
     return stats
 

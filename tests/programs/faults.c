@@ -1,6 +1,7 @@
 /*
  * Preloaded into the daemon, makes its forks and its database's writes fail. The files "fork" and
- * "write" in the folder $FAULTS each hold a percentage, so a test can change them as it goes.
+ * "write" in the folder $FAULTS each hold a percentage, so a test can change them as it goes. The
+ * file "first forks" holds how many of the daemon's first forks fail.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -14,26 +15,33 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* Returns the number in one of the files, or 0. */
+static unsigned long read_setting(const char *kind)
+{
+    char path[PATH_MAX];
+    char number[8] = "";
+    if (strcmp(program_invocation_short_name, "shaderd") != 0 || getenv("FAULTS") == NULL)
+        return 0;
+    snprintf(path, sizeof path, "%s/%s", getenv("FAULTS"), kind);
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const bool is_read = fd >= 0 && read(fd, number, sizeof number - 1) > 0;
+    if (fd >= 0)
+        close(fd);
+    return is_read ? strtoul(number, NULL, 10) : 0;
+}
+
 static bool should_fail(const char *kind)
 {
     static atomic_uint calls;
-    char path[PATH_MAX];
-    char percent[8] = "";
-    if (strcmp(program_invocation_short_name, "shaderd") != 0 || getenv("FAULTS") == NULL)
-        return false;
-    snprintf(path, sizeof path, "%s/%s", getenv("FAULTS"), kind);
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    const bool is_read = fd >= 0 && read(fd, percent, sizeof percent - 1) > 0;
-    if (fd >= 0)
-        close(fd);
-    return is_read && (calls++ * 37 + (unsigned)getpid()) % 100 < strtoul(percent, NULL, 10);
+    return (calls++ * 37 + (unsigned)getpid()) % 100 < read_setting(kind);
 }
 
 pid_t fork(void)
 {
+    static atomic_uint forks;
     pid_t (*real)(void) = NULL;
     *(void **)&real = dlsym(RTLD_NEXT, "fork");
-    if (!should_fail("fork"))
+    if (forks++ >= read_setting("first forks") && !should_fail("fork"))
         return real();
     errno = EAGAIN;
     return -1;
