@@ -69,6 +69,8 @@ void step_run_end(struct step_run *run, struct task *task, const struct variant_
     struct task *compile = &run->compile;
     struct arena *arena = &compile->arena;
     add_messages(compile, result);
+    result_set_plain_time(&compile->reply.result, compile->reply.result.plain_us + result->plain_us,
+                          result_start_up_us(&compile->reply.result) + result_start_up_us(result));
     if (task_was_cached(compile) && !task_was_cached(task))
         compile->reply.origin = task->reply.origin;
     if (result->outcome != OUTCOME_SUCCESS) {

@@ -251,7 +251,8 @@ def test_the_schema_agrees_with_the_parser(w):
     schema = json.loads((ROOT / "docs/manifest.schema.json").read_text())
     jsonschema.Draft7Validator.check_schema(schema)
     is_valid = jsonschema.Draft7Validator(schema).is_valid
-    examples = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/manifests.md").read_text(), re.DOTALL)
+    pages = "".join(page.read_text() for page in ROOT.glob("docs/manifest*.md"))
+    examples = re.findall(r"```yaml\n(.*?)```", pages, re.DOTALL)
     for text in [*examples, (ROOT / "shaders/shaders.yaml").read_text()]:
         assert is_valid(yaml.safe_load(text)), text
     for line, _, is_of_shape in MISTAKES:

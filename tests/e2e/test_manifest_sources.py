@@ -3,9 +3,11 @@
 import fnmatch
 import os
 import random
+import re
+import shutil
 
 import pytest
-from world import shader
+from world import ROOT, holds, need, shader
 
 BUILD = ["shaderd-client", "build", "m.yaml"]
 POST = ["post/blur.frag", "post/old.frag", "post/ray_a.frag", "post/rays/b.frag", "post/up.vert"]
@@ -181,3 +183,17 @@ def test_each_variant_is_reported_with_its_id_and_its_axes(w):
         ("blur", {"N": "1", "q": "lo"}),
         ("post/rays/b_frag", {}),
     ]
+
+
+def test_the_recipe_for_generated_sources_follows_its_generator(w):
+    recipe = (ROOT / "docs/recipes.md").read_text().partition("## Generated sources")[2]
+    manifest, rules = re.findall(r"```\w+\n(.*?)```", recipe, re.DOTALL)[:2]
+    w.write("shaders.yaml", manifest)
+    w.write("Makefile", rules)
+    w.write("generate.py", "import shutil\nshutil.copytree('templates', 'generated')\n")
+    for name, value in ("a", 70001), ("b", 70002):
+        shutil.rmtree(w.dir / "templates", ignore_errors=True)
+        w.write(f"templates/{name}.comp", shader(value))
+        w.ok(need("make"), "-W", "generate.py", "spv/stamp")
+        assert [path.name for path in (w.dir / "spv").glob("*.spv")] == [f"{name}.spv"]
+        assert holds(w.read(f"spv/{name}.spv"), value)

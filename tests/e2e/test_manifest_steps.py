@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from world import holds, need, shader
+from world import ROOT, holds, need, shader
 
 BUILD = ["build", "m.yaml", "-o", "out"]
 MSL, ES = ["--msl", "--msl-version", "20100"], ["--es", "--version", "310"]
@@ -116,3 +116,23 @@ def test_a_recorded_build_with_a_tool_is_replayed_and_its_import_says_what_is_le
     w.ok("shaderd-client", "build", "--commands", "calls")
     assert w.read("done.spv") == optimized(w, w.reference("a.comp"), "-O")
     assert "calls:2: left out: add this call" in w.fails("shaderd-client", "import", "calls")
+
+
+def test_the_example_set_goes_through_both_tools(w):
+    """Every twentieth variant is compared, so that the test stays quick."""
+    steps = f"""then:
+- {{tool: spirv-opt, flags: [-O]}}
+- {{tool: spirv-cross, flags: {MSL}, output: "{{name}}.metal"}}
+- {{tool: spirv-cross, flags: {ES + ["--vulkan-semantics"]}, output: "{{name}}.glsl"}}"""
+    shutil.copytree(ROOT / "shaders", w.dir / "set")
+    w.write("m.yaml", f"include: set/shaders.yaml\n{steps}")
+    names = w.ok("shaderd-client", *BUILD, "--disable=coopmat", "--list").decode().split()[::20]
+    options = ["--disable=coopmat", *(f"--only={name}" for name in names)]
+    w.ok("shaderd-client", *BUILD, *options)
+    w.ok("shaderd-client", "build", "set/shaders.yaml", "-o", "plain", *options)
+    assert len(names) > 10
+    for name in names:
+        module = optimized(w, w.read(f"plain/{name}.spv"), "-O")
+        assert w.read(f"out/{name}.spv") == module
+        assert w.read(f"out/{name}.metal") == crossed(w, module, MSL)
+        assert w.read(f"out/{name}.glsl") == crossed(w, module, [*ES, "--vulkan-semantics"])

@@ -1,4 +1,4 @@
-/* A manifest, read and checked. docs/manifests.md describes the format. */
+/* A manifest, read and checked. docs/manifest-reference.md describes the format. */
 #pragma once
 
 #include "client/build/manifest/document.h"
