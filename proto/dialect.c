@@ -30,6 +30,12 @@ static const struct dialect_rules rules[DIALECT_COUNT] = {
                              .executable_mark = "Usage: spirv-cross",
                              .code_mark = "Invalid SPIRV format.",
                              .lists_candidates = true},
+    [DIALECT_DXC] = {.name = "dxc",
+                     .manifest_name = "dxc",
+                     .executable_mark = "dxc failed : ",
+                     .code_mark = "/Gec flag is a deprecated functionality.",
+                     .loaded_libraries = (const char *const[]){"dxcompiler", "dxil", NULL},
+                     .lists_candidates = true},
 };
 
 const struct dialect_rules *dialect_rules(enum dialect dialect)

@@ -13,6 +13,7 @@ enum dialect {
     DIALECT_GLSLANG,
     DIALECT_SPIRV_OPT,
     DIALECT_SPIRV_CROSS,
+    DIALECT_DXC,
     DIALECT_COUNT,
 };
 

@@ -39,7 +39,9 @@ static const char *expand_path(struct arena *arena, const struct request *reques
     if (read_index(arena, word, FOLDER_PREFIX, request->include_dirs.count, &index))
         return request->include_dirs.items[index];
     if (read_index(arena, word, OUTPUT_PREFIX, request->outputs.count, &index))
-        return output_paths != NULL ? output_paths[index] : request->outputs.items[index].name;
+        return output_paths != NULL && output_paths[index] != NULL
+                   ? output_paths[index]
+                   : request->outputs.items[index].name;
     return word;
 }
 

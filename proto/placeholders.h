@@ -22,7 +22,7 @@ bool placeholder_is_like(const char *word);
 
 /*
  * Returns the command line, without the program's name. `output_paths` has one item for each of the
- * request's outputs. If it is null, the outputs' own names are used.
+ * request's outputs. If it or an item is null, the output's own name is used.
  */
 struct strings placeholders_expand(struct arena *arena, const struct request *request,
                                    const char *const *output_paths);

@@ -4,6 +4,8 @@
 #include "proto/base/path.h"
 #include "proto/base/shell.h"
 
+#include <string.h>
+
 const char *compile_flags_take(struct compile_flags *flags, struct arena *arena,
                                struct sources *sources, const char *folder,
                                const struct strings *words, size_t *index)
@@ -40,6 +42,24 @@ void compile_flags_drop_optimizer(struct compile_flags *flags, struct arena *are
 {
     VEC_PUSH(arena, &flags->others,
              (struct flag){FLAG_SHARED, strings_over(&flags->compiler->no_optimizer_flag, 1)});
+}
+
+struct strings compile_flags_last_defines(const struct compile_flags *flags, struct arena *arena)
+{
+    const struct strings *defines = &flags->defines;
+    struct table last = {0}; /* of an item of `defines`, by its name */
+    for (size_t i = 0; i < defines->count; i++)
+        table_put(&last, (struct slice){defines->items[i], strcspn(defines->items[i], "=(")},
+                  &defines->items[i]);
+    struct strings kept = {0};
+    for (size_t i = 0; i < defines->count; i++) {
+        const char *define = defines->items[i];
+        const char *const *winner = table_get(&last, (struct slice){define, strcspn(define, "=(")});
+        if (text_equal(*winner, define))
+            VEC_PUSH(arena, &kept, define);
+    }
+    table_close(&last);
+    return kept;
 }
 
 bool compile_flags_name_target(const struct compile_flags *flags)

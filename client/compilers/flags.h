@@ -49,6 +49,12 @@ bool compile_failed_in_optimizer(const struct result *result);
 void compile_flags_drop_optimizer(struct compile_flags *flags, struct arena *arena);
 bool compile_flags_name_target(const struct compile_flags *flags);
 
+/*
+ * Returns the defines without those that a later define of the same name replaces, for a compiler
+ * that would complain of a second value. An exact repeat stays.
+ */
+struct strings compile_flags_last_defines(const struct compile_flags *flags, struct arena *arena);
+
 /* The flags for the probe `subject`: without macros, or a stage that was meant for another file. */
 struct compile_flags compile_flags_for_probe(const struct compile_flags *flags, struct arena *arena,
                                              const char *subject);

@@ -11,6 +11,7 @@ extern const struct path_rules {
     const char *library_variable; /* lists the folders to search for shared libraries */
     const char *preload_variable; /* lists libraries to load into every program; may be null */
     const char *null_device;
+    const char *standard_output; /* the path that leads to standard output, or null */
     const char *home_variable;
     const char *cache_variable; /* names the folder for a user's caches */
     const char *cache_folder;   /* the default for that folder, relative to the home folder */

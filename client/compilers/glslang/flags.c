@@ -5,8 +5,6 @@
 #include "proto/base/path.h"
 #include "proto/glslang_options.h"
 
-#include <string.h>
-
 const char *glslang_take_flag(struct compile_flags *flags, struct arena *arena,
                               struct sources *sources, const char *folder,
                               const struct strings *words, size_t *index)
@@ -54,24 +52,6 @@ const char *glslang_take_flag(struct compile_flags *flags, struct arena *arena,
     return NULL;
 }
 
-/* A later define is to win, but glslang calls a second value an error. A repeat is no error. */
-static struct strings last_of_each_name(struct arena *arena, const struct strings *defines)
-{
-    struct table last = {0}; /* of an item of `defines`, by its name */
-    for (size_t i = 0; i < defines->count; i++)
-        table_put(&last, (struct slice){defines->items[i], strcspn(defines->items[i], "=(")},
-                  &defines->items[i]);
-    struct strings kept = {0};
-    for (size_t i = 0; i < defines->count; i++) {
-        const char *define = defines->items[i];
-        const char *const *winner = table_get(&last, (struct slice){define, strcspn(define, "=(")});
-        if (text_equal(*winner, define))
-            VEC_PUSH(arena, &kept, define);
-    }
-    table_close(&last);
-    return kept;
-}
-
 /* Whether a flag chooses Vulkan or OpenGL. A version of SPIR-V alone does not. */
 static bool names_client(const struct compile_flags *flags)
 {
@@ -87,7 +67,7 @@ static bool names_client(const struct compile_flags *flags)
 struct parsed_input glslang_apply_flags(const struct compile_flags *flags, struct arena *arena,
                                         const char *source)
 {
-    struct request request = {.defines = last_of_each_name(arena, &flags->defines),
+    struct request request = {.defines = compile_flags_last_defines(flags, arena),
                               .include_dirs = flags->include_dirs};
     if (!names_client(flags))
         VEC_PUSH(arena, &request.flags, "-V");

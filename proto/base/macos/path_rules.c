@@ -10,6 +10,7 @@ const struct path_rules path_rules = {
     .library_variable = "DYLD_LIBRARY_PATH",
     .preload_variable = "DYLD_INSERT_LIBRARIES",
     .null_device = "/dev/null",
+    .standard_output = "/dev/stdout",
     .home_variable = "HOME",
     .cache_variable = "XDG_CACHE_HOME",
     .cache_folder = "Library/Caches",

@@ -9,6 +9,7 @@ const struct path_rules path_rules = {
     .library_variable = "LD_LIBRARY_PATH",
     .preload_variable = "LD_PRELOAD",
     .null_device = "/dev/null",
+    .standard_output = "/dev/stdout",
     .home_variable = "HOME",
     .cache_variable = "XDG_CACHE_HOME",
     .cache_folder = ".cache",

@@ -1,0 +1,199 @@
+#include "client/compilers/dxc/search.h"
+
+#include "client/compilers/dxc/scan.h"
+#include "proto/base/path.h"
+#include "proto/dxc_options.h"
+
+#include <string.h>
+
+enum {
+    MAX_DEPTH = 200, /* DXC's own limit */
+    /*
+     * Headers that include each other through ".." have endless spellings, which only their guards
+     * keep DXC from following. Past this many spellings of one file, the scan is partial.
+     */
+    MAX_SPELLINGS = 8,
+};
+
+/* A name that DXC may look for beside any file. */
+struct wandering_name {
+    const char *name;
+    size_t folders_tried;
+};
+
+struct walker {
+    struct candidate_search *search;
+    size_t depth;
+    struct table spelling_counts; /* of size_t, by the address of a source */
+    struct table seen_folders;
+    struct table seen_names;
+    VEC(size_t) folders; /* for each folder that holds a visited file, the index of one such file */
+    VEC(struct wandering_name) names;
+    VEC(struct directive) guesses;
+};
+
+static void visit(struct walker *walker, size_t found_index);
+
+/* Visits the file that the last try has found, unless that candidate had been found before. */
+static void visit_new(struct walker *walker, size_t count_before)
+{
+    struct candidate_search *search = walker->search;
+    if (search->found.count == count_before)
+        return;
+    const uintptr_t address = (uintptr_t)search->found.items[count_before].source;
+    size_t *spellings = table_get(&walker->spelling_counts, SLICE_OVER(address));
+    if (spellings == NULL) {
+        spellings = ARENA_NEW(search->arena, size_t, 1);
+        table_put(&walker->spelling_counts, SLICE_OVER(address), spellings);
+    }
+    if (++*spellings > MAX_SPELLINGS || walker->depth >= MAX_DEPTH)
+        search->request->is_scan_partial = true;
+    else
+        visit(walker, count_before);
+}
+
+static bool try_beside(struct walker *walker, size_t found_index, const char *name)
+{
+    const size_t count_before = walker->search->found.count;
+    const bool is_found = candidate_try_beside(walker->search, found_index, name);
+    visit_new(walker, count_before);
+    return is_found;
+}
+
+static bool try_include_dirs(struct walker *walker, const char *name)
+{
+    const size_t count_before = walker->search->found.count;
+    bool is_found = false;
+    for (size_t i = 0; i < walker->search->request->include_dirs.count && !is_found; i++)
+        is_found = candidate_try_in_folder(walker->search, i, name);
+    visit_new(walker, count_before);
+    return is_found;
+}
+
+/* The built-in headers include others, which a file in an -I folder would replace. */
+static bool may_be_built_in(const char *name)
+{
+    return text_after(name, "vk/") != NULL || text_after(name, "dx/") != NULL ||
+           path_extension(name)[0] == '\0';
+}
+
+static void follow(struct walker *walker, size_t includer, const struct directive *directive)
+{
+    const char *name = directive->name;
+    const bool is_from_any_file = directive->is_test || directive->is_guess;
+    if (!directive->is_angled && !is_from_any_file && try_beside(walker, includer, name))
+        return;
+    if (try_include_dirs(walker, name) && directive->is_angled)
+        return;
+    if (directive->is_angled && may_be_built_in(name))
+        walker->search->request->is_scan_partial = true;
+    if (table_add(&walker->seen_names, slice_of(name)))
+        VEC_PUSH(walker->search->arena, &walker->names, (struct wandering_name){name, 0});
+}
+
+static void follow_scan(struct walker *walker, size_t includer, const struct scan *scan)
+{
+    struct request *request = walker->search->request;
+    request->is_scan_partial |= scan->is_doubtful;
+    request->is_debug |= scan->reads_own_name;
+    if (scan->reads_clock)
+        request->uncached = "a source reads the clock";
+    for (size_t i = 0; i < scan->directives.count; i++) {
+        if (scan->directives.items[i].is_guess)
+            VEC_PUSH(walker->search->arena, &walker->guesses, scan->directives.items[i]);
+        else
+            follow(walker, includer, &scan->directives.items[i]);
+    }
+}
+
+/* The walk is depth-first like DXC's, so each file is first reached in the spelling that DXC uses.
+ */
+static void visit(struct walker *walker, size_t found_index)
+{
+    struct candidate_search *search = walker->search;
+    const struct found_candidate found = search->found.items[found_index];
+    const char *folder = arena_printf(search->arena, "%d %u %s", (int)found.candidate.origin,
+                                      (unsigned)found.candidate.base,
+                                      path_folder(search->arena, found.candidate.name));
+    if (table_add(&walker->seen_folders, slice_of(folder)))
+        VEC_PUSH(search->arena, &walker->folders, found_index);
+    walker->depth++;
+    follow_scan(walker, found_index,
+                source_scan(search->sources, found.source, DIALECT_DXC, dxc_scan));
+    walker->depth--;
+}
+
+static void follow_defines(struct walker *walker)
+{
+    const struct strings *defines = &walker->search->request->defines;
+    struct arena *arena = walker->search->arena;
+    struct buf text = {0};
+    for (size_t i = 0; i < defines->count; i++)
+        buf_printf(&text, "#define %s\n", defines->items[i]);
+    const struct scan scan = dxc_scan(arena, arena_take(arena, &text));
+    follow_scan(walker, 0, &scan);
+}
+
+/* Returns false if there was nothing left to try. */
+static bool try_wandering_names(struct walker *walker)
+{
+    bool has_tried = false;
+    for (size_t i = 0; i < walker->names.count && walker->search->refusal == NULL; i++) {
+        while (walker->names.items[i].folders_tried < walker->folders.count) {
+            const size_t beside = walker->folders.items[walker->names.items[i].folders_tried++];
+            try_beside(walker, beside, walker->names.items[i].name);
+            has_tried = true;
+        }
+    }
+    return has_tried;
+}
+
+/* A worker would report a computed include, but only after a compile. A right guess spares that. */
+static bool try_guess(struct walker *walker)
+{
+    if (!walker->search->request->is_scan_partial || walker->guesses.count == 0)
+        return false;
+    const struct directive guess = walker->guesses.items[--walker->guesses.count];
+    follow(walker, 0, &guess);
+    return true;
+}
+
+/* DXC turns a backslash into a slash when it opens an include, but not when it opens the source. */
+static bool has_foreign_separator(const struct request *request)
+{
+    bool is_found = strchr(request->source_name, '\\') != NULL;
+    for (size_t i = 0; i < request->include_dirs.count; i++)
+        is_found |= strchr(request->include_dirs.items[i], '\\') != NULL;
+    return is_found && !path_is_separator('\\');
+}
+
+/* For debug information in SPIR-V, DXC opens each file that a #line directive names. */
+static bool may_open_line_names(const struct candidate_search *search)
+{
+    const struct dxc_options options = dxc_options_parse(search->arena, &search->request->flags);
+    if (options.counts[DXC_SPIRV] == 0 || options.counts[DXC_DEBUG] == 0)
+        return false;
+    for (size_t i = 0; i < search->request->files.count; i++) {
+        if (dxc_scan_finds_line_name(search->request->files.items[i].content->bytes))
+            return true;
+    }
+    return false;
+}
+
+void dxc_search(struct candidate_search *search)
+{
+    struct walker walker = {.search = search};
+    const size_t given_count = search->found.count;
+    for (size_t i = 0; i < given_count; i++)
+        visit(&walker, i);
+    follow_defines(&walker);
+    while (try_guess(&walker) || try_wandering_names(&walker))
+        continue;
+    if (has_foreign_separator(search->request))
+        search->request->uncached = "a path holds a backslash";
+    if (search->request->is_debug && may_open_line_names(search))
+        search->request->uncached = "debug information may hold a file that #line names";
+    table_close(&walker.spelling_counts);
+    table_close(&walker.seen_folders);
+    table_close(&walker.seen_names);
+}

@@ -1,0 +1,11 @@
+/*
+ * Tries every path at which DXC could look for an include. DXC looks for "x.h" beside the including
+ * file, then beside each file that led to that one, and then in the -I folders. It looks for <x.h>
+ * in the -I folders, then among its built-in headers, and then as for "x.h" to improve its error.
+ */
+#pragma once
+
+#include "client/includes/candidate_search.h"
+
+/* The `search` function of DXC's candidate rules. */
+void dxc_search(struct candidate_search *search);

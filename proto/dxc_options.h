@@ -1,0 +1,66 @@
+/*
+ * Splits a DXC command line into options, as DXC's own parser does. The client and the resident
+ * worker share this. An option that reads another file, prints a report, or loads another library
+ * (-external) is left out of the table, so that its command runs untouched.
+ */
+#pragma once
+
+#include "proto/base/arena.h"
+
+enum dxc_role {
+    DXC_UNKNOWN,
+    DXC_SOURCE,
+    DXC_PLAIN, /* it goes to the compiler's library, and shaderd needs to know no more of it */
+    DXC_DEFINE,
+    DXC_INCLUDE_DIR,
+    DXC_PROFILE,
+    DXC_ENTRY_POINT,
+    DXC_SPIRV,
+    DXC_TARGET_ENVIRONMENT,
+    DXC_DEBUG,      /* the outputs may hold the sources, their paths and the command line */
+    DXC_HIGH_LEVEL, /* -fcgl, whose bitcode is in no container and holds paths */
+    DXC_NO_WARNINGS,
+    DXC_EXECUTABLE_WORK, /* the executable adds something that the library alone does not give */
+
+    /* These choose what is written, and have no value that is a path. */
+    DXC_PREPROCESS,
+    DXC_PRINT_DEPENDENCIES,
+    DXC_WRITE_DEPENDENCIES,
+    DXC_VARIABLE_NAME,
+    DXC_PRESENTATION, /* it changes only the banner, or a listing of SPIR-V */
+
+    /* These name outputs. A request lists its outputs in this order. */
+    DXC_OBJECT,
+    DXC_HEADER,
+    DXC_LISTING,
+    DXC_REFLECTION,
+    DXC_ROOT_SIGNATURE,
+    DXC_SHADER_HASH,
+    DXC_DEBUG_FILE,
+    DXC_PREPROCESSED_FILE,
+    DXC_DEPFILE,
+    DXC_ROLE_COUNT,
+};
+
+enum { DXC_FIRST_OUTPUT = DXC_OBJECT };
+
+struct dxc_option {
+    enum dxc_role role;
+    /* The name as it was typed, and then each value that DXC also accepts as a word of its own. */
+    struct strings words;
+    const char *value; /* the last of those words */
+};
+
+struct dxc_options {
+    VEC_FIELDS(struct dxc_option);
+    size_t counts[DXC_ROLE_COUNT];
+    const char *values[DXC_ROLE_COUNT]; /* the value of the last option of each role, or null */
+};
+
+/* Reads the option at `*index`, and leaves `*index` on its last word. Borrows the words. */
+struct dxc_option dxc_option_take(struct arena *arena, const struct strings *words, size_t *index);
+
+struct dxc_options dxc_options_parse(struct arena *arena, const struct strings *words);
+
+/* Returns whether the command makes a depfile. DXC then compiles nothing. */
+bool dxc_options_list_dependencies(const struct dxc_options *options);
