@@ -5,7 +5,7 @@
 #                       [DEFINES macro...] [INCLUDE_DIRS folder...] [FLAGS flag...]
 #                       [DEPENDS file-or-target...] [DISABLE feature...] [REQUIRE feature...]
 #                       [SYMBOL template] [SIZE_SYMBOL template] [STABLE_HEADER] [STRIP] [COMPRESS]
-#                       [PORTABLE] [ALLOW_UNOPTIMIZED])
+#                       [REFLECT] [PORTABLE] [ALLOW_UNOPTIMIZED])
 #
 # which builds the manifest's variants, and embeds them in TARGET behind NAME.h.
 
@@ -197,7 +197,7 @@ function(_shaderd_link)
 endfunction()
 
 function(shaderd_add_shaders target)
-  set(switches ALLOW_UNOPTIMIZED STABLE_HEADER STRIP COMPRESS)
+  set(switches ALLOW_UNOPTIMIZED STABLE_HEADER STRIP COMPRESS REFLECT)
   set(values TOOLCHAIN VALIDATE SYMBOL SIZE_SYMBOL)
   cmake_parse_arguments(PARSE_ARGV 1 arg "PORTABLE;${switches}" "MANIFEST;NAME;${values}"
     "DISABLE;REQUIRE;DEFINES;INCLUDE_DIRS;FLAGS;DEPENDS")

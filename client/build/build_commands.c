@@ -209,13 +209,13 @@ static const char *add_modules(const struct command_file *file, struct embed *em
     for (size_t i = 0; i < file->modules.count && error == NULL; i++)
         error = embed_read_file(embed, i, file->modules.items[i].path,
                                 file->modules.items[i].product, options->strips);
-    return error;
+    return error == NULL ? interfaces_finish(&embed->interfaces) : error;
 }
 
 static const char *embed_modules(struct command_file *file)
 {
     struct embed embed;
-    embed_init(&embed, &file->build->options->embed);
+    embed_init(&embed, &file->build->options->embed, file->build->route->setup);
     const char *error = add_modules(file, &embed);
     if (error != NULL) {
         error = arena_text(&file->build->arena, error);

@@ -63,7 +63,7 @@ static const char *name_embedded_files(struct manifest_outputs *outputs)
     struct build *build = outputs->build;
     struct embed *embed = &outputs->embed;
     const struct plan *plan = outputs->plan;
-    embed_init(embed, &build->options->embed);
+    embed_init(embed, &build->options->embed, build->route->setup);
     outputs->first_embedded = ARENA_NEW(&embed->arena, size_t, plan->variants.count);
     for (size_t i = 0; i < plan->variants.count; i++) {
         outputs->first_embedded[i] = embed->files.count;
@@ -121,9 +121,8 @@ void manifest_outputs_close(struct manifest_outputs *outputs)
 bool manifest_outputs_add_module(struct manifest_outputs *outputs, size_t index,
                                  struct slice module, struct slice unstripped)
 {
-    (void)unstripped;
     if (outputs->build->options->embed.name != NULL)
-        embed_set_bytes(&outputs->embed, outputs->first_embedded[index], module);
+        embed_set_bytes(&outputs->embed, outputs->first_embedded[index], module, unstripped);
     return output_folder_add_recorded(&outputs->folder,
                                       outputs->plan->variants.items[index].file_name, module);
 }
@@ -134,7 +133,7 @@ bool manifest_outputs_add_step_file(struct manifest_outputs *outputs, size_t var
     const struct variant *variant = &outputs->plan->variants.items[variant_index];
     if (outputs->build->options->embed.name != NULL)
         embed_set_bytes(&outputs->embed, outputs->first_embedded[variant_index] + 1 + file_index,
-                        bytes);
+                        bytes, bytes);
     return output_folder_add_recorded(&outputs->folder, variant->step_files.items[file_index],
                                       bytes);
 }
@@ -236,6 +235,8 @@ const char *manifest_outputs_commit(struct manifest_outputs *outputs)
 {
     const struct build_options *options = outputs->build->options;
     const char *error = embed_earlier_files(outputs);
+    if (error == NULL && interfaces_finish(&outputs->embed.interfaces) != NULL)
+        error = arena_text(&outputs->build->arena, outputs->embed.interfaces.error);
     if (error == NULL && options->depfile != NULL)
         error = write_depfile(outputs);
     if (error != NULL)

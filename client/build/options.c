@@ -26,6 +26,7 @@ const struct cli_option build_option_table[] = {
     {"--size-symbol", "TEMPLATE", "the name of its size in bytes, such as {name}_len"},
     {"--stable-header", NULL, "keep sizes out of the header, so that edits leave it alone"},
     {"--compress", NULL, "embed with zstd; NAME_find() unpacks a module"},
+    {"--reflect", NULL, "embed each variant's descriptors, constants and needs"},
     {"--depfile", "FILE", "write one make rule for the whole set"},
     {"--depfile-target", "NAME", "the target of that rule"},
     {"--depfile-for-msbuild", NULL, "list no folders in that rule, except those of globs"},
@@ -52,6 +53,7 @@ static const char *check_needs(const struct cli *cli, struct arena *arena)
         {"--size-symbol", "--embed"},
         {"--stable-header", "--embed"},
         {"--compress", "--embed"},
+        {"--reflect", "--embed"},
         {"--incbin", "--embed"},
         {"--depfile-target", "--depfile"},
         {"--depfile-for-msbuild", "--depfile"},
@@ -69,7 +71,7 @@ static const char *check_commands_options(const struct cli *cli, struct arena *a
     static const char *const names[] = {
         "--commands",      "-j",         "--keep-going", "--watch", "--trace",  "--json",
         "--embed",         "--portable", "--incbin",     "--coff",  "--symbol", "--size-symbol",
-        "--stable-header", "--compress",
+        "--stable-header", "--compress", "--reflect",
     };
     const struct strings allowed = strings_over(names, COUNT_OF(names));
     for (size_t i = 0; i < cli->given.count; i++) {
@@ -158,7 +160,8 @@ const char *build_options_read(struct build_options *options, const struct cli *
                   .symbol = cli_value(cli, "--symbol"),
                   .size_symbol = cli_value(cli, "--size-symbol"),
                   .has_stable_header = cli_has(cli, "--stable-header"),
-                  .compresses = cli_has(cli, "--compress")},
+                  .compresses = cli_has(cli, "--compress"),
+                  .reflects = cli_has(cli, "--reflect")},
         .extra_flags = extra_flags(cli, arena),
         .only = cli_values(cli, arena, "--only"),
         .width = (size_t)width,
@@ -176,6 +179,8 @@ const char *build_options_read(struct build_options *options, const struct cli *
     };
     if (has_manifest && options->output_folder == NULL && !options->lists)
         return "name the output folder with -o DIR";
+    if (options->embed.reflects && options->strips && options->only.count > 0)
+        return "--reflect with --strip cannot take --only: the other modules have lost their names";
     const char *problem = has_manifest ? NULL : check_commands_options(cli, arena);
     if (problem == NULL)
         problem = check_needs(cli, arena);

@@ -58,14 +58,15 @@ const char *embed_check_options(const struct embed_options *options)
     return NULL;
 }
 
-void embed_init(struct embed *embed, const struct embed_options *options)
+void embed_init(struct embed *embed, const struct embed_options *options, const struct setup *setup)
 {
-    *embed = (struct embed){.options = options};
+    *embed = (struct embed){.options = options, .interfaces.reflection.setup = setup};
     embed->macro_prefix = identifier(&embed->arena, options->name, true);
 }
 
 void embed_close(struct embed *embed)
 {
+    interfaces_close(&embed->interfaces);
     table_close(&embed->by_content);
     buf_close(&embed->pack);
     arena_close(&embed->arena);
@@ -123,13 +124,15 @@ static void append_to_pack(struct embed *embed, const struct embedded *file, str
         buf_putc(&embed->pack, '\0');
 }
 
-void embed_set_bytes(struct embed *embed, size_t index, struct slice bytes)
+void embed_set_bytes(struct embed *embed, size_t index, struct slice bytes, struct slice unstripped)
 {
     struct embedded *file = &embed->files.items[index];
     const struct {
         struct hash hash;
         bool is_spirv;
     } content = {hash_of(bytes), file->item.is_spirv};
+    if (embed->options->reflects && file->item.is_spirv)
+        interfaces_add(&embed->interfaces, file->item.name, bytes, unstripped, &file->reflected);
     file->has_bytes = true;
     file->size = bytes.size;
     file->original = table_get(&embed->by_content, SLICE_OVER(content));
@@ -155,7 +158,8 @@ const char *embed_read_file(struct embed *embed, size_t index, const char *path,
         bytes = spirv_from_hex(&scratch, bytes);
     const bool is_valid = error == 0 && (!is_spirv || spirv_is_well_formed(bytes));
     if (is_valid)
-        embed_set_bytes(embed, index, strips && is_spirv ? strip_module(&scratch, bytes) : bytes);
+        embed_set_bytes(embed, index, strips && is_spirv ? strip_module(&scratch, bytes) : bytes,
+                        bytes);
     arena_close(&scratch);
     return is_valid ? NULL
                     : arena_printf(&embed->arena, "shaderd: cannot embed %s: %s", path,

@@ -6,6 +6,7 @@
 
 #include "client/build/outputs/coff.h"
 #include "client/build/outputs/grids.h"
+#include "client/build/outputs/interfaces.h"
 
 /* How the bytes reach the linker. Each has a row in embed_forms.c. */
 enum embed_form_id { EMBED_WITH_INCBIN, EMBED_AS_NUMBERS, EMBED_AS_COFF };
@@ -25,6 +26,7 @@ struct embed_options {
     enum coff_machine machine; /* for that form */
     bool has_stable_header;
     bool compresses;
+    bool reflects;
 };
 
 /* One file of the set. */
@@ -46,7 +48,8 @@ struct embedded {
     size_t size;
     size_t offset; /* in the pack */
     size_t packed_size;
-    const struct embedded *original; /* another that stands for the same bytes, or null */
+    const struct embedded *original;   /* another that stands for the same bytes, or null */
+    const struct reflected *reflected; /* under --reflect, once `interfaces` is finished */
 };
 
 struct feature_macro {
@@ -84,12 +87,15 @@ struct embed {
     /* Each distinct file once. Unless it is compressed, each starts at a multiple of 4 bytes. */
     struct buf pack;
     struct table by_content; /* of struct embedded */
+    struct interfaces interfaces;
 };
 
 /* Returns what is wrong with them, or null. */
 const char *embed_check_options(const struct embed_options *options);
 
-void embed_init(struct embed *embed, const struct embed_options *options);
+/* `setup` is for running the reflector. */
+void embed_init(struct embed *embed, const struct embed_options *options,
+                const struct setup *setup);
 
 /* Leaves a zero-filled struct, and also takes one. */
 void embed_close(struct embed *embed);
@@ -98,7 +104,9 @@ void embed_close(struct embed *embed);
 void embed_add_file(struct embed *embed, struct embed_item item);
 void embed_add_feature(struct embed *embed, const struct feature *feature, bool is_available);
 
-void embed_set_bytes(struct embed *embed, size_t index, struct slice bytes);
+/* `unstripped` is the same file before any --strip, and is what --reflect describes. */
+void embed_set_bytes(struct embed *embed, size_t index, struct slice bytes,
+                     struct slice unstripped);
 
 /* The same, from a file of that product. Returns the line that says why it could not, or null. */
 const char *embed_read_file(struct embed *embed, size_t index, const char *path,

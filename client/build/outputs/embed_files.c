@@ -2,6 +2,7 @@
 
 #include "client/build/outputs/embed_forms.h"
 #include "client/build/outputs/embed_header.h"
+#include "client/build/outputs/embed_reflection.h"
 #include "client/build/outputs/embed_select.h"
 #include "proto/base/mem.h"
 
@@ -107,6 +108,7 @@ static const char find_function[] =
 static void put_shaders(struct embed_writer *writer)
 {
     const struct embed *embed = writer->embed;
+    const bool reflects = embed->options->reflects;
     embed_put(writer, "\nconst struct @_shader @_shaders[] = {\n");
     for (size_t i = 0; i < embed->files.count; i++) {
         const struct embedded *file = embed->sorted[i];
@@ -117,9 +119,12 @@ static void put_shaders(struct embed_writer *writer)
             buf_puts(&writer->text, "NULL");
         else
             embed_put_code(writer, file);
-        buf_printf(&writer->text, ", %zu},\n", file->size);
+        buf_printf(&writer->text, ", %zu%s", file->size, reflects ? ", " : "");
+        if (reflects)
+            embed_reflection_put_address(writer, file);
+        buf_puts(&writer->text, "},\n");
     }
-    embed_put(writer, "    {NULL, NULL, 0},\n};\n\n");
+    buf_printf(&writer->text, "    {NULL, NULL, 0%s},\n};\n\n", reflects ? ", NULL" : "");
 }
 
 static void put_frames(struct embed_writer *writer)
@@ -152,6 +157,7 @@ static void put_source(struct embed_writer *writer)
         if (file->size_symbol != NULL)
             buf_printf(&writer->text, "const uint64_t %s = %zu;\n", file->size_symbol, file->size);
     }
+    embed_reflection_put_data(writer);
     put_shaders(writer);
     if (compresses)
         put_frames(writer);
@@ -193,7 +199,7 @@ static const char *header_id_of(const struct embed *embed, struct arena *arena, 
 const char *embed_fixed_text(const struct embed_options *options, struct arena *arena)
 {
     struct embed empty;
-    embed_init(&empty, options);
+    embed_init(&empty, options, NULL);
     empty.has_select = true;
     struct embed_writer writer = {.embed = &empty, .header_id = "", .pack_id = ""};
     embed_header_put(&writer);

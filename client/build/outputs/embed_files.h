@@ -10,5 +10,5 @@ struct strings embed_file_names(const struct embed_options *options, struct aren
 /* Returns the header and the source of an empty set that has these options. */
 const char *embed_fixed_text(const struct embed_options *options, struct arena *arena);
 
-/* Stages the set's files. Every embedded file must have its bytes. */
+/* Stages the set's files. Every embedded file must have its bytes, and `interfaces` be finished. */
 void embed_write(const struct embed *embed, struct output_folder *outputs);

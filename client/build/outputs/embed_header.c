@@ -1,6 +1,7 @@
 #include "client/build/outputs/embed_header.h"
 
 #include "client/build/outputs/embed_forms.h"
+#include "client/build/outputs/embed_reflection.h"
 #include "client/build/outputs/embed_select.h"
 #include "proto/base/mem.h"
 
@@ -18,15 +19,17 @@ static const char header_export_start[] =
     "#define @_find @_find_$\n"
     "#define shaderd_@_slot shaderd_@_slot_$\n";
 
+static const char header_linkage[] = "#endif\n"
+                                     "\n#ifdef __cplusplus\n"
+                                     "extern \"C\" {\n"
+                                     "#endif\n\n";
+
+static const char shader_struct[] = "struct @_shader {\n"
+                                    "    const char *name;\n"
+                                    "    const uint32_t *code;\n"
+                                    "    size_t size; /* in bytes */\n";
+
 static const char header_middle[] =
-    "#endif\n"
-    "\n#ifdef __cplusplus\n"
-    "extern \"C\" {\n"
-    "#endif\n\n"
-    "struct @_shader {\n"
-    "    const char *name;\n"
-    "    const uint32_t *code;\n"
-    "    size_t size; /* in bytes */\n"
     "};\n\n"
     "/* ^_COUNT of them, sorted by name, and then one with a null name. */\n"
     "extern const struct @_shader @_shaders[];\n\n"
@@ -134,6 +137,13 @@ void embed_header_put(struct embed_writer *writer)
             buf_printf(&writer->text, "#define %s 1\n", embed->feature_macros.items[i].name);
     }
     put_exports(writer);
+    embed_put(writer, header_linkage);
+    if (embed->options->reflects)
+        embed_reflection_put_types(writer);
+    embed_put(writer, shader_struct);
+    if (embed->options->reflects)
+        embed_put(writer,
+                  "    const struct @_reflection *reflection; /* null unless it is SPIR-V */\n");
     embed_put(writer, header_middle);
     embed_select_put_declarations(writer);
     for (size_t i = 0; i < embed->files.count; i++)
