@@ -14,6 +14,7 @@ import cold
 import growth
 import growth_manifests
 import hit
+import lookup
 import queue_suite
 import saved
 import scale
@@ -22,7 +23,7 @@ import team
 from harness import DEPFILE_OPTIONS, ROOT, Bench
 
 LEAST_ROUNDS = 5
-SUITES = ("speed", "cold", "one", "hit", "saved", "team", "scale", "growth", "queue")
+SUITES = ("speed", "cold", "one", "hit", "saved", "team", "scale", "lookup", "growth", "queue")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -101,7 +102,7 @@ def main() -> None:
         bench = Bench(arguments.build.resolve(), Path(work), compiler, arguments.rounds, env)
         bench.is_plain_split = arguments.split_plain
         try:
-            if set(arguments.suites) - {"scale", "growth"}:
+            if set(arguments.suites) - {"scale", "lookup", "growth"}:
                 load_workload(bench, arguments)
             if "cold" in arguments.suites:
                 cold.run(bench, arguments.way or ["exact"])
@@ -119,6 +120,8 @@ def main() -> None:
                 queue_suite.run(bench, arguments)
             if "scale" in arguments.suites:
                 scale.run(bench)
+            if "lookup" in arguments.suites:
+                lookup.run(bench)
             if "growth" in arguments.suites:
                 growth.run(bench)
                 growth_manifests.run(bench)
