@@ -1,10 +1,12 @@
-/* Runs one compute kernel once, on the first Vulkan device. */
+/* Runs compute kernels on the first Vulkan device. Each function exits with a message on failure.
+ */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "kernels.h"
 
-enum { GPU_TENSOR_COUNT = 3 };
+enum { GPU_MAX_TENSORS = 8 };
+
+struct gpu;
 
 struct gpu_tensor {
     float *data; /* copied to the device, and back */
@@ -12,12 +14,15 @@ struct gpu_tensor {
 };
 
 struct gpu_job {
-    const uint32_t *code;
-    size_t code_size;
-    struct gpu_tensor tensors[GPU_TENSOR_COUNT];
-    uint32_t shape[3]; /* the push constants */
-    uint32_t groups[2];
+    const struct kernels_shader *kernel;        /* whose descriptors are storage buffers in set 0 */
+    struct gpu_tensor tensors[GPU_MAX_TENSORS]; /* by binding */
+    const void *push_constants;
+    uint32_t width; /* in threads, which are rounded up to whole workgroups */
+    uint32_t height;
 };
 
-/* Exits with a message if Vulkan fails. */
-void gpu_run(const struct gpu_job *job);
+struct gpu *gpu_open(void);
+void gpu_close(struct gpu *gpu);
+
+/* Runs the job once, and waits for it. */
+void gpu_run(const struct gpu *gpu, const struct gpu_job *job);

@@ -1,11 +1,12 @@
-/* Multiplies two matrices with an embedded kernel, and checks the product. */
+/* Multiplies two matrices with an embedded kernel that is picked by its axes, and checks the
+ * product. */
 #include "gpu.h"
 #include "kernels.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ROWS = 20, COLUMNS = 12, DEPTH = 19, TILE = 8 };
+enum { ROWS = 20, COLUMNS = 12, DEPTH = 19 };
 
 int main(void)
 {
@@ -17,17 +18,22 @@ int main(void)
     for (int i = 0; i < DEPTH * COLUMNS; i++)
         b[i] = (float)(i % 5 - 1);
 
-    /* By name here. The symbol kernels_matmul_f32_8_plain_linear_spv is the same module. */
-    const struct kernels_shader *kernel = kernels_find("matmul_f32_8_plain_linear");
+    /* A label that the manifest lacks does not compile. An excluded combination gives null. */
+    const struct kernels_shader *kernel =
+        kernels_select_matmul(kernels_matmul_type_f32, kernels_matmul_TILE_8,
+                              kernels_matmul_b_plain, kernels_matmul_activation_linear);
     if (kernel == NULL)
         return EXIT_FAILURE;
-    gpu_run(&(struct gpu_job){
-        .code = kernel->code,
-        .code_size = kernel->size,
+    struct gpu *gpu = gpu_open();
+    const struct gpu_job job = {
+        .kernel = kernel,
         .tensors = {{a, sizeof a}, {b, sizeof b}, {c, sizeof c}},
-        .shape = {ROWS, COLUMNS, DEPTH},
-        .groups = {(COLUMNS + TILE - 1) / TILE, (ROWS + TILE - 1) / TILE},
-    });
+        .push_constants = (const uint32_t[]){ROWS, COLUMNS, DEPTH},
+        .width = COLUMNS,
+        .height = ROWS,
+    };
+    gpu_run(gpu, &job);
+    gpu_close(gpu);
 
     int right = 0;
     for (int i = 0; i < ROWS * COLUMNS; i++) {

@@ -6,6 +6,7 @@ kernels = custom_target(
   output: ['kernels.c', 'kernels.h'],
   depfile: 'kernels.d',
   command: [find_program('shaderd-client'), 'build', '@INPUT@', '-o', '@OUTDIR@',
-            '--embed', 'kernels', '--depfile', '@DEPFILE@', '--depfile-target', '@OUTPUT0@'],
+            '--embed', 'kernels', '--reflect',
+            '--depfile', '@DEPFILE@', '--depfile-target', '@OUTPUT0@'],
 )
-executable('embed', 'main.c', 'gpu.c', kernels, dependencies: dependency('vulkan'))
+executable('embed', 'main.c', 'gpu.c', 'layout.c', kernels, dependencies: dependency('vulkan'))

@@ -1,4 +1,7 @@
-/* reload SHADER [FLAG...]: compiles a shader as an engine would when it reloads one. */
+/*
+ * reload SHADER [FLAG...]: compiles one shader without blocking, and lists the files to watch. This
+ * program is for an engine that has no manifest. One that has should copy reloader.c.
+ */
 #include <shaderd.h>
 
 #include <stdio.h>

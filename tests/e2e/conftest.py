@@ -18,6 +18,8 @@ def pytest_addoption(parser):
     add("--seed", type=int, default=os.environ.get("TEST_SEED", "1"), help="for the random tests")
     add("--commands", type=int, default=200, help="how many random commands to compare")
     add("--command", type=int, action="append", help="only the random command of this number")
+    add("--sets", type=int, default=30, help="how many random sets to embed and link")
+    add("--set", type=int, action="append", help="only the random set of this number")
     add("--fault-requests", type=int, default=400, help="the fault run's length")
     add("--fault-rate", type=float, default=0.4, help="the share of its requests that bring harm")
     add("--wine", help="test this zip for Windows, under Wine")
@@ -63,6 +65,25 @@ def w(tmp_path_factory, request):
 @pytest.fixture
 def cases(w):
     shutil.copytree(CASES, w.dir, dirs_exist_ok=True)
+
+
+@pytest.fixture
+def installed(w):
+    """An installation that has been moved, and is all that is on PATH."""
+    w.ok("cmake", "--install", w.build, "--prefix", w.base / "first")
+    prefix = (w.base / "first").rename(w.base / "moved")
+    w.env["PATH"] = f"{prefix}/bin:/usr/bin:/bin"
+    return prefix
+
+
+@pytest.fixture
+def example(w):
+    """The example project, outside the checkout."""
+    icd = sorted(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"))
+    w.env["VK_ICD_FILENAMES"] = icd[0] if icd else need("lavapipe")
+    for folder in ("shaders", "examples"):
+        shutil.copytree(ROOT / folder, w.dir / "my project" / folder)
+    return w.dir / "my project"
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """Embedded sets, the CMake package, installation and the C API."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 from world import ROOT, need, shader
@@ -75,25 +74,6 @@ def test_a_stale_header_or_pack_fails_the_build(w, project):
     assert "set.c.pack is stale" in w.fails("cc", "-c", "o ut/set.c")
 
 
-@pytest.fixture
-def installed(w):
-    """An installation that has been moved, and is all that is on PATH."""
-    w.ok("cmake", "--install", w.build, "--prefix", w.base / "first")
-    prefix = (w.base / "first").rename(w.base / "moved")
-    w.env["PATH"] = f"{prefix}/bin:/usr/bin:/bin"
-    return prefix
-
-
-@pytest.fixture
-def example(w):
-    """The example project, outside the checkout."""
-    icd = sorted(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"))
-    w.env["VK_ICD_FILENAMES"] = icd[0] if icd else need("lavapipe")
-    for folder in ("shaders", "examples"):
-        shutil.copytree(ROOT / folder, w.dir / "my project" / folder)
-    return w.dir / "my project"
-
-
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
 def test_a_cmake_project_embeds_the_set_and_runs_it_on_lavapipe(w, installed, example, generator):
     def build():
@@ -128,6 +108,8 @@ def test_a_cmake_project_embeds_the_set_and_runs_it_on_lavapipe(w, installed, ex
 
 
 def test_the_meson_recipe(w, installed, example):
+    # Without CC, Meson would use any sccache that it finds, and so a server that is not the test's.
+    w.env["CC"] = "cc"
     w.ok(need("meson"), "setup", "build", example / "examples/embed")
     w.ok("ninja", "-C", "build")
     assert w.ok("build/embed").startswith(b"240 of 240")

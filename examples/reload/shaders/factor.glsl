@@ -1,0 +1,1 @@
+const float factor = 2.0;
