@@ -1,4 +1,4 @@
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${SHADERD_LIBEXECDIR}")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${OUTPUT_PREFIX}/${SHADERD_LIBEXECDIR}")
 
 find_system_sources(system_sources .)
 set(library_source ${system_sources})
@@ -21,7 +21,7 @@ target_link_libraries(loading PUBLIC proto ${CMAKE_DL_LIBS})
 # The libraries that it loads must find our operator new, and our stand-in for the optimizer.
 add_executable(shaderd-loader loader.c)
 target_link_libraries(shaderd-loader PRIVATE worker compiler loading)
-if(NOT WIN32)
+if(elf IN_LIST SYSTEM_FOLDERS)
   target_link_options(shaderd-loader PRIVATE
     -rdynamic -static-libgcc "LINKER:--defsym=${OPTIMIZER_RUN_SYMBOL}=optimizer_run")
 endif()
