@@ -1,5 +1,11 @@
 #include "client/build/plan_files.h"
 
+/* Only a compiler that lists its outputs has other targets than SPIR-V. */
+static bool has_other_targets(const struct compiler *compiler)
+{
+    return dialect_rules(compiler->dialect)->lists_candidates;
+}
+
 /* Returns a mistake, which is in `scratch`, or null. */
 static const char *name_files(struct variant *variant, struct arena *arena, struct arena *scratch,
                               const struct resolver *resolver)
@@ -7,11 +13,14 @@ static const char *name_files(struct variant *variant, struct arena *arena, stru
     const struct resolved resolved = resolve_variant(resolver, variant, scratch, BRACES_EXPANDED);
     if (resolved.error != NULL)
         return resolved.error;
-    const struct parsed_input input =
-        resolved.flags.compiler->apply_flags(&resolved.flags, scratch, variant->source);
-    variant->is_spirv = input.extension == NULL;
+    const struct compiler *compiler = resolved.flags.compiler;
+    const char *extension =
+        has_other_targets(compiler)
+            ? compiler->apply_flags(&resolved.flags, scratch, variant->source).extension
+            : NULL;
+    variant->is_spirv = extension == NULL;
     if (!variant->is_spirv)
-        variant->file_name = arena_printf(arena, "%s.%s", variant->name, input.extension);
+        variant->file_name = arena_printf(arena, "%s.%s", variant->name, extension);
     if (!variant->is_spirv && resolved.steps.count > 0)
         return place_describe(&resolved.first_step->place, scratch,
                               arena_printf(scratch, "a step needs SPIR-V, but the flags make %s",
@@ -31,10 +40,7 @@ const char *plan_files_name(struct variants *variants, struct arena *arena,
     const char *error = NULL;
     for (size_t i = 0; i < variants->count && error == NULL; i++) {
         struct variant *variant = &variants->items[i];
-        /* Only a compiler that lists its outputs has other targets than SPIR-V. */
-        const bool has_targets =
-            dialect_rules(variant->shader->compiler->dialect)->lists_candidates;
-        if (!has_targets && !resolve_can_fail(resolver, variant))
+        if (!has_other_targets(variant->shader->compiler) && !resolve_can_fail(resolver, variant))
             continue;
         struct arena scratch = {0};
         error = name_files(variant, arena, &scratch, resolver);

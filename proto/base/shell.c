@@ -39,12 +39,14 @@ static int next_byte(struct shell_reader *reader)
     return byte;
 }
 
-/* Works as next_byte() does, but reads CRLF as one newline. */
+/* Works as next_byte() does, but reads CRLF, or a CR alone, as one newline. */
 static int next_char(struct shell_reader *reader)
 {
     if (slice_starts_with(reader->rest, SLICE("\r\n")))
         next_byte(reader);
-    return next_byte(reader);
+    const int byte = next_byte(reader);
+    reader->lines_read += byte == '\r';
+    return byte == '\r' ? '\n' : byte;
 }
 
 static bool read_quoted(struct shell_reader *reader, int closer, struct buf *word)

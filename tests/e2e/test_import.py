@@ -316,3 +316,9 @@ def test_random_trees_of_calls_come_back_as_the_same_commands(w, request):
     w.write("m.yaml", manifest := w.ok("shaderd-client", "import", "calls"))
     listed = w.ok("shaderd-client", "build", "m.yaml", "--list-commands").decode().splitlines()
     assert sorted(map(shlex.split, listed)) == sorted(lines.values()) and b"*." in manifest
+
+
+def test_a_carriage_return_alone_ends_a_line_and_its_comment(w):
+    lines = [f"-Iinc -DA={n} a.vert -o out/a_{n}.spv # glslc in {w.dir}\r" for n in (1, 2)]
+    w.write("calls", "".join(lines))
+    assert set(import_and_build(w)[1]) == {"a_1.spv", "a_2.spv"}

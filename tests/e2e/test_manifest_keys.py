@@ -220,6 +220,7 @@ MISTAKES = [
     ("shaders: [{source: a.comp, axes: {e: entry_points}}]", "needs 'compiler: slang'", False),
     ("shaders: [{source: a.comp, axes: {e: entry-points}}]", "and not entry_points", True),
     ("shaders: [{source: a.comp, compiler: spirv-opt}]", "and not 'spirv-opt'", True),
+    ("\tflags: []", "indent with spaces", None),
     ("include: absent.yaml", "absent.yaml: No such file", False),
     ("include: {a: b}", "'include' must be a list", True),
     ("defines: {<<: 1}", "<< takes a map", None),
@@ -277,3 +278,9 @@ def test_the_schema_agrees_with_the_parser(w):
             w.write("m.yaml", template % key)
             is_known = b"unknown key" not in w.run(*BUILD, "--list").stderr
             assert is_known == (key in record["properties"]), (template, key)
+
+
+def test_a_no_break_space_after_a_key_is_named(w):
+    w.write("m.yaml", "shaders:\n- source: a.comp\n  id:\u00a0a\n  name: a\n")
+    error = w.fails(*BUILD, "--list")
+    assert error.startswith("m.yaml:3: ") and "no-break space" in error

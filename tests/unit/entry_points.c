@@ -1,5 +1,6 @@
 /* The entry points that a manifest finds in a Slang file. */
 #include "client/build/manifest/entry_points.h"
+#include "client/includes/lexer.h"
 #include "proto/base/mem.h"
 #include "tests/unit/unit.h"
 
@@ -59,7 +60,8 @@ TEST(any_text_is_read_to_its_end)
         const struct entry_points found = entry_points_find(&arena, buf_slice(&text));
         for (size_t i = 0; i < found.count; i++)
             assert_true(strlen(found.items[i].name) > 0 &&
-                        slice_contains(buf_slice(&text), slice_of(found.items[i].name)));
+                        slice_contains(lexer_join_lines(&arena, buf_slice(&text)),
+                                       slice_of(found.items[i].name)));
         buf_close(&text);
         arena_close(&arena);
     }

@@ -131,6 +131,7 @@ struct shader axes_take_entry_points(struct loader *loader, const struct shader 
     struct axis *axis = &shader.axes.items[entry_axis];
     *axis = (struct axis){.name = axis->name, .is_entry_points = true};
     const struct source *source = sources_look(loader->sources, file->path, false)->source;
+    VEC_PUSH(loader->arena, &loader->manifest->inputs, file->path);
     const struct entry_points found = entry_points_find(loader->arena, source->content.bytes);
     for (size_t i = 0; i < found.count; i++)
         VEC_PUSH(loader->arena, &axis->choices, choose_entry_point(loader, file, &found.items[i]));

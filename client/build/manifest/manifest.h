@@ -122,8 +122,9 @@ struct manifest {
     const char *path;
     const char *working_folder;
     const struct compiler *compiler; /* of its top level's flags, and of shaders that name none */
-    struct strings inputs; /* the files of the manifest, and the folders that its globs searched */
-    struct rules shared;   /* for every shader: each file's own attributes, and then its rules */
+    /* Its own files, the folders that its globs searched, and the files that gave entry points. */
+    struct strings inputs;
+    struct rules shared; /* for every shader: each file's own attributes, and then its rules */
     VEC(struct feature) features;
     VEC(struct shader) shaders;
     bool uses[DIALECT_COUNT]; /* the compilers of its shaders, and the tools of its steps */

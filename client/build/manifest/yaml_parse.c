@@ -25,6 +25,19 @@ static void fail_here(struct tree_builder *builder, const char *cause)
         document->error = place_describe(&builder->place, document->arena, cause);
 }
 
+/* Names a cause that cannot be seen in an editor, if that line has one. */
+static const char *hint_at_line(struct slice text, size_t number)
+{
+    struct slice line = {0};
+    for (size_t i = 0; i <= number && slice_split(&text, '\n', &line);)
+        i++;
+    if (slice_contains(line, SLICE("\xc2\xa0")))
+        return "; the line has a no-break space";
+    while (slice_starts_with(line, SLICE(" ")))
+        line = slice_after(line, 1);
+    return slice_starts_with(line, SLICE("\t")) ? "; indent with spaces, and not with tabs" : "";
+}
+
 static void fail_to_parse(struct tree_builder *builder, const yaml_parser_t *parser,
                           struct slice text)
 {
@@ -34,12 +47,16 @@ static void fail_to_parse(struct tree_builder *builder, const yaml_parser_t *par
          parser->error == YAML_READER_ERROR && i < MIN_OF(parser->problem_offset, text.size); i++)
         builder->place.line += text.data[i] == '\n';
     const bool is_in_tag = parser->context != NULL && strstr(parser->context, " a tag") != NULL;
+    /* A key without its colon shows only when the parser reaches the next line. */
+    if (parser->context != NULL && strstr(parser->context, "simple key") != NULL)
+        builder->place.line = parser->context_mark.line + 1;
+    const char *hint =
+        is_in_tag ? "; quote text that starts with !" : hint_at_line(text, builder->place.line - 1);
     fail_here(builder, arena_printf(builder->document->arena, "not valid %s: %s%s%s%s",
                                     parser->error == YAML_READER_ERROR ? "UTF-8 text" : "YAML",
                                     parser->problem != NULL ? parser->problem : "out of memory",
                                     parser->context != NULL ? " " : "",
-                                    parser->context != NULL ? parser->context : "",
-                                    is_in_tag ? "; quote text that starts with !" : ""));
+                                    parser->context != NULL ? parser->context : "", hint));
 }
 
 static void add_child(struct tree_builder *builder, const struct node *node)
