@@ -25,6 +25,8 @@ CANNOT_RUN = {
         "streams::*",
         "glslang_streams::*",
         "fault_run::*",
+        "output_folder::*",
+        "random_sets::*",
         "glslc::a_short_write*",
     ],
     "it has shaderd start a shell script or a program for Linux": [
@@ -36,6 +38,8 @@ CANNOT_RUN = {
     "it needs Linux's Make or CMake to read Windows' paths": [
         "build::the_depfile_is_escaped*",
         "depfiles::*",
+        "cmake_function::*",
+        "examples::*",
     ],
     "it names a file as Windows does not allow": ["build::recorded_calls_give*"],
     "Wine's console rewrites what is drawn on it": ["build::a_terminal_gets*"],
