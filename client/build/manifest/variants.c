@@ -132,6 +132,13 @@ const char *variants_expand(struct variants *variants, struct arena *arena, stru
                                   .sources = sources,
                                   .working_folder = manifest->working_folder};
     const char *error = cost_check(manifest, arena);
+    /* A list that grew would leave each of its earlier copies in the arena. */
+    *variants = (struct variants){0};
+    for (size_t i = 0; i < manifest->shaders.count && error == NULL; i++) {
+        const struct shader *shader = &manifest->shaders.items[i];
+        variants->capacity += shader->files.count * shader->combination_count;
+    }
+    variants->items = arena_alloc(arena, variants->capacity * sizeof *variants->items);
     for (size_t i = 0; i < manifest->shaders.count && error == NULL; i++)
         error = add_shader(&expansion, &manifest->shaders.items[i]);
     return error;
