@@ -1,7 +1,7 @@
 #include "client/build/manifest_outputs.h"
 
-#include "client/build/outputs/embed_files.h"
-#include "client/build/outputs/embed_symbols.h"
+#include "client/build/embed/embed_files.h"
+#include "client/build/embed/embed_symbols.h"
 #include "client/build/outputs/file_names.h"
 #include "proto/base/path.h"
 

@@ -1,8 +1,8 @@
 /* The options of `shaderd-client build`. */
 #pragma once
 
+#include "client/build/embed/embed.h"
 #include "client/build/features.h"
-#include "client/build/outputs/embed.h"
 #include "proto/program/cli.h"
 
 /* Paths that are not given are null. */

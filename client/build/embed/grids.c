@@ -1,4 +1,4 @@
-#include "client/build/outputs/grids.h"
+#include "client/build/embed/grids.h"
 
 #include "client/build/manifest/template.h"
 #include "proto/base/mem.h"

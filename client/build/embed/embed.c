@@ -1,4 +1,4 @@
-#include "client/build/outputs/embed.h"
+#include "client/build/embed/embed.h"
 
 #include "client/build/manifest/names.h"
 #include "client/build/outputs/strip.h"

@@ -1,9 +1,9 @@
-#include "client/build/outputs/embed_files.h"
+#include "client/build/embed/embed_files.h"
 
-#include "client/build/outputs/embed_forms.h"
-#include "client/build/outputs/embed_header.h"
-#include "client/build/outputs/embed_reflection.h"
-#include "client/build/outputs/embed_select.h"
+#include "client/build/embed/embed_forms.h"
+#include "client/build/embed/embed_header.h"
+#include "client/build/embed/embed_reflection.h"
+#include "client/build/embed/embed_select.h"
 #include "proto/base/mem.h"
 
 enum { ID_DIGITS = 16 };

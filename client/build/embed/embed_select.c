@@ -1,4 +1,4 @@
-#include "client/build/outputs/embed_select.h"
+#include "client/build/embed/embed_select.h"
 
 enum { SLOTS_PER_LINE = 16 };
 

@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "client/build/outputs/coff.h"
-#include "client/build/outputs/grids.h"
-#include "client/build/outputs/interfaces.h"
+#include "client/build/embed/coff.h"
+#include "client/build/embed/grids.h"
+#include "client/build/embed/interfaces.h"
 
 /* How the bytes reach the linker. Each has a row in embed_forms.c. */
 enum embed_form_id { EMBED_WITH_INCBIN, EMBED_AS_NUMBERS, EMBED_AS_COFF };

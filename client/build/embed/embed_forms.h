@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "client/build/outputs/embed_writer.h"
+#include "client/build/embed/embed_writer.h"
 #include "client/build/outputs/output_folder.h"
 
 struct embed_form {

@@ -1,7 +1,7 @@
 /* The generated C that finds a variant by its axes: NAME_select(), and the typed look-ups. */
 #pragma once
 
-#include "client/build/outputs/embed_writer.h"
+#include "client/build/embed/embed_writer.h"
 
 /* Appends the header's part. */
 void embed_select_put_declarations(struct embed_writer *writer);

@@ -5,7 +5,7 @@
  *
  * Numbers are little-endian. There is no time stamp, so the same data gives the same object.
  */
-#include "client/build/outputs/coff.h"
+#include "client/build/embed/coff.h"
 
 #include "proto/base/mem.h"
 

@@ -1,4 +1,4 @@
-#include "client/build/outputs/pipeline_layout.h"
+#include "client/build/embed/pipeline_layout.h"
 
 #include "proto/base/mem.h"
 

@@ -1,4 +1,4 @@
-#include "client/build/outputs/embed_forms.h"
+#include "client/build/embed/embed_forms.h"
 
 #include "proto/spirv.h"
 

@@ -1,7 +1,7 @@
 /* Writes NAME.h, NAME.c and the pack that it includes. docs/embedding.md describes them. */
 #pragma once
 
-#include "client/build/outputs/embed.h"
+#include "client/build/embed/embed.h"
 #include "client/build/outputs/output_folder.h"
 
 /* The names of all the files that a set may have, in any form. None if nothing is embedded. */

@@ -1,4 +1,4 @@
-#include "client/build/outputs/embed_writer.h"
+#include "client/build/embed/embed_writer.h"
 
 #include <ctype.h>
 #include <string.h>

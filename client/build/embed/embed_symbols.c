@@ -1,8 +1,8 @@
-#include "client/build/outputs/embed_symbols.h"
+#include "client/build/embed/embed_symbols.h"
 
+#include "client/build/embed/c_names.h"
+#include "client/build/embed/embed_files.h"
 #include "client/build/manifest/names.h"
-#include "client/build/outputs/c_names.h"
-#include "client/build/outputs/embed_files.h"
 #include "proto/base/mem.h"
 
 #include <ctype.h>

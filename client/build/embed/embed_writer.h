@@ -1,7 +1,7 @@
 /* The text of a generated C file. */
 #pragma once
 
-#include "client/build/outputs/embed.h"
+#include "client/build/embed/embed.h"
 
 struct embed_writer {
     const struct embed *embed;

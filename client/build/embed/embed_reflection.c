@@ -1,6 +1,6 @@
-#include "client/build/outputs/embed_reflection.h"
+#include "client/build/embed/embed_reflection.h"
 
-#include "client/build/outputs/pipeline_layout.h"
+#include "client/build/embed/pipeline_layout.h"
 
 #include <inttypes.h>
 

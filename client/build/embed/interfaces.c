@@ -1,4 +1,4 @@
-#include "client/build/outputs/interfaces.h"
+#include "client/build/embed/interfaces.h"
 
 #include "proto/base/hash.h"
 

@@ -1,7 +1,7 @@
 /* The generated C that describes each module's interface, under --reflect. */
 #pragma once
 
-#include "client/build/outputs/embed_writer.h"
+#include "client/build/embed/embed_writer.h"
 
 /* Appends the header's structs. They are the same for every set, so a stable header stays so. */
 void embed_reflection_put_types(struct embed_writer *writer);

@@ -1,4 +1,4 @@
-#include "client/build/outputs/c_names.h"
+#include "client/build/embed/c_names.h"
 
 #include "proto/base/buf.h"
 #include "proto/base/mem.h"

@@ -1,6 +1,6 @@
 /* The text of NAME.h. */
 #pragma once
 
-#include "client/build/outputs/embed_writer.h"
+#include "client/build/embed/embed_writer.h"
 
 void embed_header_put(struct embed_writer *writer);

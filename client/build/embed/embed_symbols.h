@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "client/build/outputs/embed.h"
+#include "client/build/embed/embed.h"
 
 /*
  * Call it once all the files and features have been added. It sorts the files, and names the
