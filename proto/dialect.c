@@ -35,6 +35,7 @@ static const struct dialect_rules rules[DIALECT_COUNT] = {
                      .executable_mark = "dxc failed : ",
                      .code_mark = "/Gec flag is a deprecated functionality.",
                      .loaded_libraries = (const char *const[]){"dxcompiler", "dxil", NULL},
+                     .worker = &(const struct dialect_worker){PROGRAM_DXC_WORKER, 64 << 20},
                      .lists_candidates = true},
 };
 

@@ -214,6 +214,8 @@ struct dxc_options dxc_options_parse(struct arena *arena, const struct strings *
 {
     struct dxc_options options = {0};
     for (size_t i = 0; i < words->count; i++) {
+        if (words->items[i][0] == '\0')
+            continue;
         const struct dxc_option option = dxc_option_take(arena, words, &i);
         VEC_PUSH(arena, &options, option);
         options.counts[option.role]++;

@@ -60,6 +60,7 @@ struct dxc_options {
 /* Reads the option at `*index`, and leaves `*index` on its last word. Borrows the words. */
 struct dxc_option dxc_option_take(struct arena *arena, const struct strings *words, size_t *index);
 
+/* Like DXC, this skips an empty word that is not the value of an option. */
 struct dxc_options dxc_options_parse(struct arena *arena, const struct strings *words);
 
 /* Returns whether the command makes a depfile. DXC then compiles nothing. */

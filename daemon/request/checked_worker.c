@@ -35,7 +35,7 @@ static struct hash hash_option_names(const struct identity *toolchain,
     struct strings names = {0};
     for (size_t i = 0; i < request->flags.count; i++) {
         const char *flag = request->flags.items[i];
-        if (flag[0] == '-')
+        if (flag[0] == '-' || flag[0] == '/')
             VEC_PUSH(&arena, &names,
                      arena_copy(&arena, (struct slice){flag, strcspn(flag, "=")}).data);
     }

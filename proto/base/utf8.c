@@ -21,6 +21,15 @@ uint32_t utf8_take(struct slice *text)
     return is_valid ? code : UTF8_INVALID + (uint32_t)bytes[0];
 }
 
+void utf8_put(struct buf *out, uint32_t code)
+{
+    static const unsigned char first_marks[] = {0, 0xc0, 0xe0, 0xf0};
+    unsigned following = 0U + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    buf_putc(out, (char)(first_marks[following] | code >> 6 * following));
+    while (following-- > 0)
+        buf_putc(out, (char)(0x80 | (code >> 6 * following & 0x3f)));
+}
+
 struct slice utf8_prefix(struct slice text, size_t limit)
 {
     size_t size = 0;
