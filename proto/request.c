@@ -138,7 +138,7 @@ static struct request_outputs decode_outputs(struct wire_reader *reader, struct 
     for (size_t left = wire_get_count(reader); left > 0 && !reader->failed; left--) {
         struct request_output output;
         output.product = (enum product)wire_get_number(reader, PRODUCT_COUNT - 1);
-        output.place = (enum output_place)wire_get_number(reader, OUTPUT_ON_STDOUT);
+        output.place = (enum output_place)wire_get_number(reader, OUTPUT_IN_FOLDER);
         output.name = wire_get_text(reader);
         VEC_PUSH(arena, &outputs, output);
     }

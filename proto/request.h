@@ -65,6 +65,7 @@ enum output_place {
     OUTPUT_TEMPORARY, /* `name` is made up, and the compiler writes it in a temporary folder */
     OUTPUT_IN_PLACE, /* `name` is the caller's path, which the flags hold and the result may show */
     OUTPUT_ON_STDOUT,
+    OUTPUT_IN_FOLDER, /* `name` is the caller's folder, and the compiler names the file in it */
 };
 
 /* One of the outputs of a request whose dialect lists candidates. */

@@ -5,6 +5,7 @@
 #include "proto/outputs.h"
 #include "proto/placeholders.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,6 +48,11 @@ static const char *check_outputs(struct invocation *invocation, const struct par
         const char *path = typed_path(input, i);
         if (input->outputs.items[i].place == OUTPUT_ON_STDOUT)
             continue;
+        if (input->outputs.items[i].place == OUTPUT_IN_FOLDER) {
+            if (stamp_kind(stamp_of_path(path)) != FILE_FOLDER)
+                reason = "an output cannot be created";
+            continue;
+        }
         /* How a file and the messages mix on one stream depends on the compiler's own buffers. */
         invocation->needs_own_streams |= passthrough_leads_to_stream(path);
         if (!can_create(&invocation->arena, path))
@@ -101,6 +107,25 @@ void listed_outputs_prepare(struct invocation *invocation, struct sources *sourc
         task_pass_through(task, task->request.uncached);
 }
 
+/* Returns 0 or an errno value, and sets `path` to what a message should call the output. */
+static int write_output(struct invocation *invocation, size_t index, const char **path)
+{
+    const struct parsed_input *input = &invocation->parsed->inputs.items[0];
+    const struct result *result = &invocation->tasks[0].reply.result;
+    const enum output_place place = input->outputs.items[index].place;
+    *path = place == OUTPUT_ON_STDOUT ? "standard output" : typed_path(input, index);
+    if (place == OUTPUT_ON_STDOUT)
+        return handle_write(handle_stdout(), outputs_get(result, index));
+    if (place == OUTPUT_IN_FOLDER) {
+        const char *name =
+            invocation->setup->compiler->name_output(&invocation->arena, outputs_get(result, 0));
+        if (name == NULL)
+            return EINVAL;
+        *path = path_resolve(&invocation->arena, *path, name);
+    }
+    return file_write(*path, outputs_get(result, index), NULL);
+}
+
 int listed_outputs_emit(struct invocation *invocation, struct buf *errors)
 {
     const struct parsed_input *input = &invocation->parsed->inputs.items[0];
@@ -112,11 +137,8 @@ int listed_outputs_emit(struct invocation *invocation, struct buf *errors)
     if (result->outcome != OUTCOME_SUCCESS)
         return result->exit_status != 0 ? (int)result->exit_status : EXIT_FAILURE;
     for (size_t i = 0; i < input->outputs.count; i++) {
-        const bool is_stdout = input->outputs.items[i].place == OUTPUT_ON_STDOUT;
-        const char *path = is_stdout ? "standard output" : typed_path(input, i);
-        const struct slice bytes = outputs_get(result, i);
-        const int error =
-            is_stdout ? handle_write(handle_stdout(), bytes) : file_write(path, bytes, NULL);
+        const char *path = NULL;
+        const int error = write_output(invocation, i, &path);
         if (error != 0) {
             buf_printf(errors, "shaderd: cannot write %s: %s\n", path, strerror(error));
             return EXIT_FAILURE;

@@ -53,9 +53,9 @@ static void place_outputs(struct captured_run *captured, struct task *task)
     for (size_t i = 0; i < outputs->count; i++) {
         const struct request_output *output = &outputs->items[i];
         const char *folder = output->place == OUTPUT_TEMPORARY ? captured->folder : "";
+        const bool has_path = output->place == OUTPUT_TEMPORARY || output->place == OUTPUT_IN_PLACE;
         VEC_PUSH(arena, &captured->outputs,
-                 output->place == OUTPUT_ON_STDOUT ? NULL
-                                                   : path_resolve(arena, folder, output->name));
+                 has_path ? path_resolve(arena, folder, output->name) : NULL);
         if (output->place == OUTPUT_IN_PLACE)
             captured->before[i] = stamp_of_path(output->name);
     }
@@ -198,6 +198,22 @@ static struct slice read_output(const struct captured_run *captured, struct task
                : source_copy_unmap_module(&captured->source_copy, arena, output);
 }
 
+/*
+ * Another command may write a file of the same name meanwhile, since the name is a hash of the code
+ * alone. Such a file holds its command's arguments, so the main output's path shows whose it is.
+ */
+static struct slice read_output_in_folder(struct task *task, const char *folder,
+                                          struct slice main_output)
+{
+    struct arena *arena = &task->arena;
+    const char *name = task->compiler->name_output(arena, main_output);
+    const struct slice file =
+        name != NULL ? read_capture(arena, path_resolve(arena, folder, name)) : SLICE("");
+    struct buf argument = {0};
+    buf_printf(&argument, "%c%s%c", '\0', task->request.outputs.items[0].name, '\0');
+    return slice_contains(file, arena_take(arena, &argument)) ? file : SLICE("");
+}
+
 /* Makes the result of a run that exited with 0 a success, if the run made all its outputs. */
 static void take_outputs(const struct captured_run *captured, struct task *task,
                          struct result *result)
@@ -208,10 +224,13 @@ static void take_outputs(const struct captured_run *captured, struct task *task,
         return;
     }
     struct slice *files = ARENA_NEW(&task->arena, struct slice, request->outputs.count);
-    for (size_t i = 0; i < request->outputs.count; i++)
-        files[i] = was_written(captured, i)
-                       ? read_output(captured, task, i, request->outputs.items[i].product)
-                       : SLICE("");
+    for (size_t i = 0; i < request->outputs.count; i++) {
+        const struct request_output *output = &request->outputs.items[i];
+        if (output->place == OUTPUT_IN_FOLDER)
+            files[i] = read_output_in_folder(task, output->name, files[0]);
+        else if (was_written(captured, i))
+            files[i] = read_output(captured, task, i, output->product);
+    }
     outputs_succeed(result, &task->arena, request, files);
 }
 

@@ -120,6 +120,12 @@ struct compiler {
                                       struct slice output, const struct strings *used,
                                       const struct strings *wanted);
 
+    /*
+     * Returns the file name of an OUTPUT_IN_FOLDER, as the main output states it, or null. The
+     * operation is null for a compiler that has no such output.
+     */
+    const char *(*name_output)(struct arena *arena, struct slice main_output);
+
     /* Writes what the real compiler would have, as invocation_emit() describes. */
     int (*emit)(struct invocation *invocation, struct buf *errors);
 };

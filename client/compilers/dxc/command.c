@@ -44,6 +44,11 @@ static bool action_takes(enum action action, enum dxc_role output)
     return output != DXC_PREPROCESSED_FILE;
 }
 
+static bool names_folder(const char *path)
+{
+    return path_name(path)[0] == '\0';
+}
+
 static const char *find_problem(const struct parser *parser)
 {
     const struct dxc_options *options = &parser->options;
@@ -60,11 +65,15 @@ static const char *find_problem(const struct parser *parser)
     for (int role = DXC_FIRST_OUTPUT; role < DXC_ROLE_COUNT; role++) {
         if (options->counts[role] > (action_takes(parser->action, (enum dxc_role)role) ? 1U : 0U))
             return "the command names an output that the compiler ignores";
+        /* To DXC this is the name of a file, but to the rest of shaderd it is standard output. */
+        if (options->counts[role] > 0 && text_equal(options->values[role], "-"))
+            return "an output is named '-'";
     }
     if (has(parser, DXC_DEBUG_FILE) && !has(parser, DXC_DEBUG))
         return "the command asks for a debug file without debug information";
-    if (has(parser, DXC_DEBUG_FILE) && path_name(options->values[DXC_DEBUG_FILE])[0] == '\0')
-        return "the compiler chooses the name of the debug file";
+    if (has(parser, DXC_DEBUG_FILE) && !has(parser, DXC_OBJECT) &&
+        names_folder(options->values[DXC_DEBUG_FILE]))
+        return "the debug file's name is not known";
     return NULL;
 }
 
@@ -86,24 +95,29 @@ static enum product product_of(const struct parser *parser, enum dxc_role output
     return output == DXC_SHADER_HASH || output == DXC_DEBUG_FILE ? PRODUCT_BINARY : PRODUCT_TEXT;
 }
 
-static void add_output(struct parser *parser, enum dxc_role role, const char *path)
+static enum output_place place_of(const struct parser *parser, enum dxc_role output,
+                                  const char *path)
 {
     /* The executable keeps -Fh and -Fc to itself, so no debug information holds their paths. */
-    const bool is_embedded = parser->embeds_command && role != DXC_HEADER && role != DXC_LISTING;
-    /* To DXC, "-" is the name of a file. */
-    const struct expected_output output = {text_equal(path, "-") ? "./-" : path,
-                                           product_of(parser, role), true};
+    if (!parser->embeds_command || output == DXC_HEADER || output == DXC_LISTING)
+        return OUTPUT_TEMPORARY;
+    return output == DXC_DEBUG_FILE && names_folder(path) ? OUTPUT_IN_FOLDER : OUTPUT_IN_PLACE;
+}
+
+/* DXC may succeed without writing any output but the object, as for -Frs with no root signature. */
+static void add_output(struct parser *parser, enum dxc_role role, const char *path)
+{
+    struct parsed_input *input = &parser->input;
+    const bool is_certain = role == DXC_OBJECT && parser->command->parsed.why_not_plain == NULL;
+    const struct expected_output output = {path, product_of(parser, role), is_certain};
     parser->output_words[role] =
-        listed_outputs_add(&parser->input, parser->arena, output,
-                           is_embedded ? OUTPUT_IN_PLACE : OUTPUT_TEMPORARY, "");
-    if (is_embedded)
-        parser->input.outputs.items[parser->input.outputs.count - 1].name = path;
+        listed_outputs_add(input, parser->arena, output, place_of(parser, role, path), "");
 }
 
 static void add_printed_output(struct parser *parser)
 {
     listed_outputs_add(&parser->input, parser->arena,
-                       (struct expected_output){"-", PRODUCT_TEXT, true}, OUTPUT_ON_STDOUT, "");
+                       (struct expected_output){"-", PRODUCT_TEXT, false}, OUTPUT_ON_STDOUT, "");
 }
 
 /*
@@ -251,6 +265,9 @@ const struct parsed_command *dxc_command_parse(struct arena *arena, struct sourc
     parsed->why_not_plain = find_problem(&parser);
     if (parsed->why_not_plain == NULL)
         fill_input(&parser);
+    else if (parser.action == COMPILE && has(&parser, DXC_OBJECT) &&
+             !text_equal(parser.options.values[DXC_OBJECT], "-"))
+        add_output(&parser, DXC_OBJECT, parser.options.values[DXC_OBJECT]);
     VEC_PUSH(arena, &parsed->inputs, parser.input);
     return parsed;
 }

@@ -1,6 +1,7 @@
 #include "client/compilers/dxc/dxc.h"
 
 #include "client/compilers/dxc/command.h"
+#include "client/compilers/dxc/container.h"
 #include "client/compilers/dxc/flags.h"
 #include "client/compilers/dxc/search.h"
 #include "client/compilers/listed_outputs.h"
@@ -53,5 +54,6 @@ const struct compiler dxc_compiler = {
     .apply_flags = dxc_apply_flags,
     .prepare = listed_outputs_prepare,
     .read_messages = read_messages,
+    .name_output = dxc_container_debug_name,
     .emit = emit,
 };
