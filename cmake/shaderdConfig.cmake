@@ -164,9 +164,11 @@ function(_shaderd_describe_source source)
     cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
       CALL _shaderd_match_language ${target} [==[${source}]==])")
   endif()
-  # A project's warnings about style, such as -Wold-style-cast, are not meant for generated C.
+  # A project's warnings, such as -Wold-style-cast, are not meant for generated C. Nor must it fail
+  # on the warning that an option such as -fno-rtti is for another language.
   set(compilers GNU,Clang,AppleClang,IntelLLVM,MSVC)
-  set(compile_options "$<$<COMPILE_LANG_AND_ID:CXX,${compilers}>:-w>")
+  set(compile_options "$<$<COMPILE_LANG_AND_ID:C,${compilers}>:-w>"
+    "$<$<COMPILE_LANG_AND_ID:CXX,${compilers}>:-w>")
   # With link-time optimization, a static library's index lacks the symbols that assembly defines.
   if(form STREQUAL "--incbin")
     list(APPEND compile_options -fno-lto)

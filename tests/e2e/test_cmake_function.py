@@ -46,6 +46,24 @@ def test_a_cxx_target_may_have_a_precompiled_header_and_options_for_cxx_alone(w)
     assert w.ok("b/app") == w.reference("src/a.comp")
 
 
+def test_targets_in_a_subfolder_of_a_cxx_project_need_no_sources_of_their_own(w):
+    options = "add_compile_options(-fno-rtti -Werror)"
+    write_project(w, options, "add_subdirectory(sub)", languages="C CXX")
+    w.write(
+        "src/sub/CMakeLists.txt",
+        """add_library(lib STATIC)
+        shaderd_add_shaders(lib MANIFEST ../m.yaml NAME set)
+        add_executable(app ../main.cpp)
+        shaderd_add_shaders(app MANIFEST ../m.yaml NAME other)
+        target_link_libraries(app lib)""",
+    )
+    configure(w, generator="Unix Makefiles")
+    printed = w.ok("make", "-Cb")
+    assert b"CXX object sub/CMakeFiles/app.dir/app.shaders/other/other.c" in printed
+    assert w.ok("b/sub/app") == w.reference("src/a.comp")
+    assert b"Building" not in w.ok("make", "-Cb")
+
+
 def test_a_c_target_of_a_mixed_project_keeps_its_options_for_c_alone(w):
     write_project(
         w,

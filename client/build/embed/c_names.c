@@ -76,13 +76,12 @@ void c_names_add_reserved(struct table *table)
 /* Skips what <stdint.h> puts after "int" or "INT": a width such as "_fast16", or "ptr" or "max". */
 static const char *after_width(const char *text)
 {
-    static const char *const kinds[] = {"_least", "_fast", ""};
     if (text_starts_any_case(text, "ptr") || text_starts_any_case(text, "max"))
         return text + strlen("ptr");
-    size_t kind = 0;
-    while (!text_starts_any_case(text, kinds[kind]))
-        kind++;
-    text += strlen(kinds[kind]);
+    if (text_starts_any_case(text, "_least"))
+        text += strlen("_least");
+    else if (text_starts_any_case(text, "_fast"))
+        text += strlen("_fast");
     return isdigit((unsigned char)*text) ? text + strspn(text, "0123456789") : NULL;
 }
 
