@@ -109,7 +109,7 @@ const char *compile_flags_line(const struct compile_flags *flags, struct arena *
                                const char *source, const char *output)
 {
     const struct parsed_input input = flags->compiler->apply_flags(flags, arena, source);
-    struct task task = {0};
+    struct task task = {.request.dialect = flags->compiler->dialect};
     task_set_input(&task, &input);
     const struct strings arguments = arguments_for_request(arena, &task.request, output);
     return shell_join(arena, &arguments);
