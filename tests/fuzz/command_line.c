@@ -1,5 +1,6 @@
 /* A line of a commands file, and the command lines of glslc, glslang and shaderd. */
 #include "client/commands.h"
+#include "client/compilers/dxc/command.h"
 #include "client/compilers/glslang/command.h"
 #include "client/compilers/glslc/command.h"
 #include "proto/base/shell.h"
@@ -33,6 +34,9 @@ static void parse_every_way(struct arena *arena, const struct strings *words)
     const struct parsed_command *glslang = glslang_command_parse(arena, &sources, "", words);
     assert(glslang->why_not_plain != NULL || (glslang->inputs.items[0].source_name != NULL &&
                                               glslang->inputs.items[0].output.path != NULL));
+    const struct parsed_command *dxc = dxc_command_parse(arena, &sources, "", words);
+    assert(dxc->why_not_plain != NULL ||
+           (dxc->inputs.items[0].source_name != NULL && dxc->inputs.items[0].outputs.count > 0));
     sources_close(&sources);
 
     struct settings settings = {0};

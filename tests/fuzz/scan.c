@@ -1,5 +1,7 @@
 /* The include scanner, and the reader of a real compiler's depfile. */
 #include "client/includes/scan.h"
+#include "client/compilers/dxc/container.h"
+#include "client/compilers/dxc/scan.h"
 #include "client/includes/listed_includes.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -14,6 +16,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         assert(scan.directives.items[i].name[0] != '\0' &&
                strchr(scan.directives.items[i].name, '\n') == NULL);
     assert(!slice_starts_with(input, SLICE("#include <x>")) || scan.directives.count > 0);
+
+    const struct scan hlsl = dxc_scan(&arena, input);
+    for (size_t i = 0; i < hlsl.directives.count; i++)
+        assert(hlsl.directives.items[i].name[0] != '\0');
+    dxc_scan_finds_line_name(input);
+    dxc_container_debug_name(&arena, input);
 
     for (int is_escaped = 0; is_escaped <= 1; is_escaped++) {
         struct slice listing;

@@ -5,6 +5,8 @@
 #include "proto/dxc_options.h"
 #include "proto/placeholders.h"
 
+#include <string.h>
+
 /* Returns why a manifest cannot use the option, or null. */
 static const char *find_problem(const struct dxc_option *option)
 {
@@ -30,6 +32,15 @@ static enum flag_kind kind_of(enum dxc_role role)
     return role == DXC_PROFILE || role == DXC_ENTRY_POINT ? FLAG_PER_SOURCE : FLAG_SHARED;
 }
 
+/* A probe drops the flags that are for one source, and is a compute shader of the same model. */
+static void add_probe_profile(struct compile_flags *flags, struct arena *arena, const char *profile)
+{
+    struct flag flag = {FLAG_SHARED, {0}};
+    VEC_PUSH(arena, &flag.words, "-T");
+    VEC_PUSH(arena, &flag.words, arena_printf(arena, "cs%s", profile + strcspn(profile, "_")));
+    VEC_PUSH(arena, &flags->others, flag);
+}
+
 const char *dxc_take_flag(struct compile_flags *flags, struct arena *arena, struct sources *sources,
                           const char *folder, const struct strings *words, size_t *index)
 {
@@ -39,6 +50,8 @@ const char *dxc_take_flag(struct compile_flags *flags, struct arena *arena, stru
     const char *problem = text_equal(word, DXC_DXIL_FLAG) ? NULL : find_problem(&option);
     if (problem != NULL)
         return arena_printf(arena, "cannot use '%s': %s", word, problem);
+    if (option.role == DXC_PROFILE)
+        add_probe_profile(flags, arena, option.value);
     if (option.role == DXC_DEFINE)
         VEC_PUSH(arena, &flags->defines, option.value);
     else if (option.role == DXC_INCLUDE_DIR)
@@ -62,16 +75,20 @@ static void add_others(const struct compile_flags *flags, struct arena *arena,
                        struct strings *words)
 {
     struct strings others = {0};
+    struct strings profile = {0};
     bool is_spirv = true;
     for (size_t i = 0; i < flags->others.count; i++) {
         const struct strings *flag = &flags->others.items[i].words;
         if (text_equal(flag->items[0], "-spirv") || text_equal(flag->items[0], DXC_DXIL_FLAG))
             is_spirv = text_equal(flag->items[0], "-spirv");
+        else if (text_equal(flag->items[0] + 1, "T"))
+            profile = *flag;
         else
             strings_extend(arena, &others, flag);
     }
     if (is_spirv)
         VEC_PUSH(arena, words, "-spirv");
+    strings_extend(arena, words, &profile);
     strings_extend(arena, words, &others);
 }
 
