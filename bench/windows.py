@@ -75,6 +75,13 @@ def measure(programs: Path, glslc: Path, rounds: int) -> None:
     show("one glslc.exe --version", f"{median(starts) * 1000:.0f} ms")
 
 
+def make_sdk(glslc: Path, folder: Path) -> None:
+    """Lays out a Vulkan SDK. One more byte keeps `auto` from taking `builtin` for its glslc."""
+    (folder / "Bin").mkdir(parents=True)
+    (folder / "Bin/glslc.exe").write_bytes(glslc.read_bytes() + b"\0")
+    shutil.copy(glslc.with_name("shaderc_shared.dll"), folder / "Bin")
+
+
 def main(archive: str, glslc: str, rounds: str = "5") -> None:
     compiler = Path(glslc).resolve()
     with tempfile.TemporaryDirectory(" é") as work:
@@ -82,12 +89,14 @@ def main(archive: str, glslc: str, rounds: str = "5") -> None:
         shutil.copytree(ROOT / "shaders", f"{work}/shaders")
         os.chdir(work)
         os.mkdir("prefix")
+        make_sdk(compiler, Path(work, "sdk"))
         os.environ.update(
             WINEPREFIX=f"{work}/prefix",
             WINEDEBUG="-all",
             WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe=",
             LANG="C.UTF-8",
             SHADERD_DIR=f"Z:{work}/cache",
+            VULKAN_SDK=f"Z:{work}/sdk",
         )
         run("wineserver", "-p")
         try:

@@ -29,6 +29,8 @@ static struct hash hash_option_names(const struct identity *toolchain,
 {
     struct buf fields = {0};
     wire_put_text(&fields, toolchain->id);
+    /* A library that is no part of the identity must prove itself again once it is replaced. */
+    wire_put_bytes(&fields, SLICE_OVER(toolchain->worker.serial));
     for (size_t i = 0; i < request->outputs.count; i++)
         wire_put_number(&fields, request->outputs.items[i].product);
     struct arena arena = {0};

@@ -177,21 +177,29 @@ struct worker_kind identity_validator_worker(struct arena *arena)
     return worker_for(arena, PROGRAM_VALIDATOR, NULL);
 }
 
-/* Returns a worker whose last arguments are the toolchain's files from `first` on. */
-static struct worker_kind loading_worker(struct identity *identity, struct worker_kind worker,
-                                         size_t first, const char *library_path)
+/* Returns the paths of the toolchain's files from `first` on. */
+static struct strings paths_from(struct identity *identity, size_t first)
 {
-    struct arena *arena = &identity->arena;
+    struct strings paths = {0};
+    for (size_t i = first; i < identity->files.count; i++)
+        VEC_PUSH(&identity->arena, &paths, identity->files.items[i].path);
+    return paths;
+}
+
+/* Returns a worker whose last arguments are the files that it loads. */
+static struct worker_kind loading_worker(struct arena *arena, struct worker_kind worker,
+                                         struct strings files, const char *library_path)
+{
     struct buf stamps = {0};
     if (library_path != NULL) {
         worker.variable = arena_printf(arena, "%s=%s", path_rules.library_variable, library_path);
         buf_puts(&stamps, library_path);
     }
-    for (size_t i = first; i < identity->files.count; i++) {
-        const struct stamp stamp = stamp_of_path(identity->files.items[i].path);
+    for (size_t i = 0; i < files.count; i++) {
+        const struct stamp stamp = stamp_of_path(files.items[i]);
         buf_append(&stamps, SLICE_OVER(stamp));
-        VEC_PUSH(arena, &worker.arguments, identity->files.items[i].path);
     }
+    strings_extend(arena, &worker.arguments, &files);
     worker.serial = hash_of(buf_slice(&stamps));
     buf_close(&stamps);
     return worker;
@@ -212,8 +220,8 @@ static void add_checked_worker(struct identity *identity, const char *code,
     } else {
         identity->has_checked_worker = true;
         identity->worker =
-            loading_worker(identity, worker_for(&identity->arena, rules->program, code), 0,
-                           toolchain->library_path);
+            loading_worker(&identity->arena, worker_for(&identity->arena, rules->program, code),
+                           paths_from(identity, 0), toolchain->library_path);
         identity->worker.usual_bytes = rules->usual_bytes;
     }
 }
@@ -222,8 +230,8 @@ static void add_checked_worker(struct identity *identity, const char *code,
 static void try_loader(struct identity *identity, size_t first, const char *library_path)
 {
     struct arena *arena = &identity->arena;
-    const struct worker_kind worker =
-        loading_worker(identity, worker_for(arena, PROGRAM_LOADER, NULL), first, library_path);
+    const struct worker_kind worker = loading_worker(arena, worker_for(arena, PROGRAM_LOADER, NULL),
+                                                     paths_from(identity, first), library_path);
     struct process_end end = {0};
     const struct process_spec spec = {.arguments = worker.arguments,
                                       .environment =
@@ -317,6 +325,52 @@ static void identify_program(struct identity *identity, const char *path,
         identity->limitation = why_no_fork_server(toolchain, identity->dialect, &program);
         identity->can_fork = identity->limitation == NULL;
     }
+}
+
+/* Returns the libshaderc in the program's folder or in the "lib" folder beside it, or null. */
+static const char *find_library_beside(struct identity *identity)
+{
+    struct arena *arena = &identity->arena;
+    const char *program = file_real_path(arena, identity->files.items[0].path);
+    const char *name = linkage_library_name(arena, "shaderc_shared");
+    for (const char *const *folder = loaded_libraries_usual_folders;
+         program != NULL && *folder != NULL; folder++) {
+        const char *path = path_normalize(
+            arena, arena_printf(arena, "%s/%s/%s", path_folder(arena, program), *folder, name));
+        watch(identity, path);
+        if (stamp_kind(stamp_of_path(path)) == FILE_REGULAR)
+            return path;
+    }
+    return NULL;
+}
+
+/*
+ * The Vulkan SDK's glslc holds all of its code, but comes with a libshaderc of the same release.
+ * Where there are no fork servers, a worker that loads this library stands in for the executable.
+ * The library is no part of the identity, because the executable still says what is right.
+ */
+static void add_worker_for_library_beside(struct identity *identity,
+                                          const struct toolchain_ref *toolchain)
+{
+    if (identity->mode != MODE_EXTERNAL || !dialect_rules(identity->dialect)->can_be_libshaderc ||
+        !toolchain->allows_fork_server || server_process_why_unsupported() == NULL)
+        return;
+    struct arena *arena = &identity->arena;
+    const char *library = find_library_beside(identity);
+    const char *interpreter = library != NULL ? own_interpreter(arena) : NULL;
+    struct strings needed = {0};
+    if (interpreter == NULL || !linkage_list(arena, interpreter, library, toolchain->library_path,
+                                             &(struct strings){0}, &needed))
+        return;
+    struct strings files = {0};
+    VEC_PUSH(arena, &files, library);
+    strings_extend(arena, &files, &needed);
+    for (size_t i = 0; i < needed.count; i++)
+        watch(identity, needed.items[i]);
+    identity->worker = loading_worker(arena, worker_for(arena, PROGRAM_LOADER, NULL), files,
+                                      toolchain->library_path);
+    identity->has_checked_worker = true;
+    identity->limitation = NULL;
 }
 
 /* Whether this is the very glslc that came with the shaderc that shaderd was built with. */
@@ -414,6 +468,8 @@ void identity_init(struct identity *identity, const struct toolchain_ref *toolch
                                               "no worker can load %s, and it came with the shaderc "
                                               "that shaderd was built with",
                                               path));
+    else if (toolchain->choice == TOOLCHAIN_AUTO)
+        add_worker_for_library_beside(identity, toolchain);
 }
 
 void identity_close(struct identity *identity)

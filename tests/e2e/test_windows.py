@@ -46,6 +46,53 @@ def test_the_example_set_builds_cold_and_warm_with_glslcs_bytes(w):
     assert len(w.files("out")) == len(sample) and w.files("out").items() <= modules.items()
 
 
+@pytest.fixture
+def sdk_library(w):
+    """A folder laid out as the Vulkan SDK is, whose glslc is not the one that built shaderd."""
+    w.write("sdk é/Bin/glslc.exe", (w.wine.tools / "glslc.exe").read_bytes() + b"\0", 0o755)
+    w.env["VULKAN_SDK"] = windows_path(w.dir / "sdk é")
+    library = w.wine.tools / "shaderc_shared.dll"
+    return w.write(f"sdk é/Bin/{library.name}", library.read_bytes())
+
+
+def assert_builds_glslcs_modules(w, values, header="\n"):
+    w.write("h.glsl", header)
+    w.write("i.comp", shader("V", '#include "h.glsl"'))
+    w.write("calls", "".join(f"i.comp -O -DV={value} -o {value}.spv\n" for value in values))
+    done = w.run("shaderd-client", "build", "--commands", "calls", "-j", 1)
+    assert done.returncode == 0 and all(holds(w.read(f"{v}.spv"), v) for v in values)
+    assert w.read(f"{values[-1]}.spv") == w.reference("i.comp", "-O", f"-DV={values[-1]}")
+    return done.stderr
+
+
+def test_the_sdks_glslc_is_resident_through_the_library_beside_it(w, sdk_library):
+    assert_builds_glslcs_modules(w, range(70000, 70006))
+    report = w.report("toolchain")
+    assert (report["resident"], report["limitation"]) == (True, None)
+    assert report["toolchain"].endswith("glslc.exe") and w.processes("shaderd-loader")
+
+    for env in ({"SHADERD_RESIDENT": "off"}, {"SHADERD_TOOLCHAIN": report["toolchain"]}):
+        plain = w.report("toolchain", env=env)
+        assert (plain["resident"], plain["identity"]) == (False, report["identity"])
+    sdk_library.unlink()
+    assert not w.report("toolchain")["resident"]
+
+
+def test_a_library_that_differs_from_the_sdks_glslc_is_not_used(w, sdk_library):
+    words = b"extension not supported"
+    sdk_library.write_bytes(sdk_library.read_bytes().replace(words, words.upper()))
+    warning = "#extension GL_EXT_no_such_thing : warn\n"
+    messages = assert_builds_glslcs_modules(w, range(70000, 70004), warning)
+    assert words in messages and words.upper() not in messages
+    assert "differed in their messages" in w.report("toolchain")["limitation"]
+
+
+def test_a_library_that_cannot_be_loaded_fails_no_build(w, sdk_library):
+    sdk_library.write_bytes(b"This is no library.")
+    assert_builds_glslcs_modules(w, range(70000, 70003))
+    assert not w.report("toolchain")["resident"]
+
+
 @pytest.mark.parametrize("victim", ["shaderd-builtin", "shaderd"])
 def test_a_killed_worker_or_daemon_loses_no_result(w, victim):
     w.write("slow.comp", shader("70001u + " + " + ".join(["b * b"] * 1500)))
