@@ -20,7 +20,7 @@ target_link_libraries(shaderd-client PRIVATE commands)
 set(CMAKE_REQUIRED_LINK_OPTIONS -static-pie)
 check_c_source_compiles("int main(void) { return 0; }" CAN_LINK_STATICALLY)
 unset(CMAKE_REQUIRED_LINK_OPTIONS)
-foreach(compiler glslc glslang dxc)
+foreach(compiler glslc glslang dxc slangc)
   add_executable(shaderd-${compiler} main/${compiler}.c)
   target_link_libraries(shaderd-${compiler} PRIVATE client)
   if(CAN_LINK_STATICALLY AND NOT IS_SANITIZED AND linux IN_LIST SYSTEM_FOLDERS)
@@ -39,8 +39,9 @@ set_target_properties(shaderd-client PROPERTIES EXPORT_NAME client)
 set_target_properties(shaderd-glslc PROPERTIES EXPORT_NAME glslc)
 set_target_properties(shaderd-glslang PROPERTIES EXPORT_NAME glslang)
 set_target_properties(shaderd-dxc PROPERTIES EXPORT_NAME dxc)
-install(TARGETS shaderd-client shaderd-glslc shaderd-glslang shaderd-dxc EXPORT shaderd
-  RUNTIME DESTINATION "${SHADERD_BINDIR}")
+set_target_properties(shaderd-slangc PROPERTIES EXPORT_NAME slangc)
+install(TARGETS shaderd-client shaderd-glslc shaderd-glslang shaderd-dxc shaderd-slangc
+  EXPORT shaderd RUNTIME DESTINATION "${SHADERD_BINDIR}")
 install(TARGETS libshaderd EXPORT shaderdLibrary
   RUNTIME DESTINATION "${SHADERD_BINDIR}" LIBRARY DESTINATION "${SHADERD_LIBDIR}"
   ARCHIVE DESTINATION "${SHADERD_LIBDIR}")

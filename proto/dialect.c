@@ -37,6 +37,15 @@ static const struct dialect_rules rules[DIALECT_COUNT] = {
                      .loaded_libraries = (const char *const[]){"dxcompiler", "dxil", NULL},
                      .worker = &(const struct dialect_worker){PROGRAM_DXC_WORKER, 64 << 20},
                      .lists_candidates = true},
+    [DIALECT_SLANG] = {.name = "slangc",
+                       .manifest_name = "slang",
+                       .executable_mark = "internal compiler error: %S",
+                       .code_mark = "Usage: slangc [options...]",
+                       .loaded_libraries =
+                           (const char *const[]){"slang-glsl-module", "slang-glslang", "dxcompiler",
+                                                 "dxil", NULL},
+                       .worker = &(const struct dialect_worker){PROGRAM_SLANG_WORKER, 300 << 20},
+                       .lists_candidates = true},
 };
 
 const struct dialect_rules *dialect_rules(enum dialect dialect)

@@ -14,6 +14,7 @@ enum dialect {
     DIALECT_SPIRV_OPT,
     DIALECT_SPIRV_CROSS,
     DIALECT_DXC,
+    DIALECT_SLANG,
     DIALECT_COUNT,
 };
 

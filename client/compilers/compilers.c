@@ -3,13 +3,15 @@
 #include "client/compilers/dxc/dxc.h"
 #include "client/compilers/glslang/glslang.h"
 #include "client/compilers/glslc/glslc.h"
+#include "client/compilers/slang/slang.h"
 #include "client/compilers/spirv_tools/spirv_tools.h"
 
 enum { MAX_PROGRAM_SIZE = 256 << 20 };
 
 /* In the order of enum dialect. */
 static const struct compiler *const compilers[DIALECT_COUNT] = {
-    &glslc_compiler, &glslang_compiler, &spirv_opt_tool, &spirv_cross_tool, &dxc_compiler,
+    &glslc_compiler,   &glslang_compiler, &spirv_opt_tool,
+    &spirv_cross_tool, &dxc_compiler,     &slang_compiler,
 };
 
 const struct compiler *compilers_for_dialect(enum dialect dialect)

@@ -123,7 +123,14 @@ static int write_output(struct invocation *invocation, size_t index, const char 
             return EINVAL;
         *path = path_resolve(&invocation->arena, *path, name);
     }
-    return file_write(*path, outputs_get(result, index), NULL);
+    const struct compiler *compiler = invocation->setup->compiler;
+    if (compiler->write_output == NULL)
+        return file_write(*path, outputs_get(result, index), NULL);
+    const char **paths = ARENA_NEW(&invocation->arena, const char *, input->outputs.count);
+    for (size_t i = 0; i < input->outputs.count; i++)
+        paths[i] = typed_path(input, i);
+    return compiler->write_output(&invocation->arena, &invocation->tasks[0].request, index, paths,
+                                  outputs_get(result, index));
 }
 
 int listed_outputs_emit(struct invocation *invocation, struct buf *errors)

@@ -230,6 +230,8 @@ static void take_outputs(const struct captured_run *captured, struct task *task,
             files[i] = read_output_in_folder(task, output->name, files[0]);
         else if (was_written(captured, i))
             files[i] = read_output(captured, task, i, output->product);
+        if (task->compiler->store_output != NULL)
+            files[i] = task->compiler->store_output(&task->arena, request, i, files[i]);
     }
     outputs_succeed(result, &task->arena, request, files);
 }

@@ -126,6 +126,20 @@ struct compiler {
      */
     const char *(*name_output)(struct arena *arena, struct slice main_output);
 
+    /*
+     * Returns the form in which a result holds the output of that index, or nothing if it has no
+     * such form. May be null, if every output is held as the compiler wrote it.
+     */
+    struct slice (*store_output)(struct arena *arena, const struct request *request, size_t index,
+                                 struct slice bytes);
+
+    /*
+     * Writes the output of that index from that form, and returns 0 or an errno value. `paths` has
+     * the typed path of each output. May be null, if every output is simply written.
+     */
+    int (*write_output)(struct arena *arena, const struct request *request, size_t index,
+                        const char *const *paths, struct slice bytes);
+
     /* Writes what the real compiler would have, as invocation_emit() describes. */
     int (*emit)(struct invocation *invocation, struct buf *errors);
 };

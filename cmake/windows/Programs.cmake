@@ -2,7 +2,8 @@
 
 get_directory_property(workers DIRECTORY daemon DEFINITION WORKERS)
 add_library(manifest OBJECT proto/platform/windows/manifest.rc)
-foreach(program shaderd shaderd-client shaderd-glslc shaderd-glslang shaderd-dxc ${workers})
+foreach(program shaderd shaderd-client shaderd-glslc shaderd-glslang shaderd-dxc shaderd-slangc
+    ${workers})
   target_link_libraries(${program} PRIVATE manifest)
 endforeach()
 target_link_libraries(proto PUBLIC advapi32 psapi)

@@ -33,6 +33,10 @@ if(elf IN_LIST SYSTEM_FOLDERS)
   target_link_options(shaderd-dxc-worker PRIVATE -rdynamic -static-libgcc)
 endif()
 
+add_executable(shaderd-slang-worker)
+add_source_folders(shaderd-slang-worker slang)
+target_link_libraries(shaderd-slang-worker PRIVATE worker loading)
+
 add_executable(shaderd-validator validator.c)
 target_include_directories(shaderd-validator SYSTEM PRIVATE "${SPIRV_TOOLS_INCLUDE_DIR}")
 target_link_libraries(shaderd-validator PRIVATE worker "${VALIDATOR_LIBRARY}" stdc++ m)
@@ -41,7 +45,8 @@ add_executable(shaderd-reflector)
 add_source_folders(shaderd-reflector reflector)
 target_link_libraries(shaderd-reflector PRIVATE worker proto_json PkgConfig::spirv-cross-c-shared m)
 
-set(WORKERS shaderd-loader shaderd-dxc-worker shaderd-validator shaderd-reflector)
+set(WORKERS shaderd-loader shaderd-dxc-worker shaderd-slang-worker shaderd-validator
+  shaderd-reflector)
 if(BUILTIN_ARCHIVES)
   add_executable(shaderd-builtin builtin.c)
   target_link_libraries(shaderd-builtin PRIVATE worker compiler builtin_shaderc)

@@ -12,6 +12,7 @@ const char *programs_find(struct arena *arena, const char *bin_folder, enum prog
         [PROGRAM_BUILTIN] = BIN_TO_LIBEXEC "/shaderd-builtin",
         [PROGRAM_LOADER] = BIN_TO_LIBEXEC "/shaderd-loader",
         [PROGRAM_DXC_WORKER] = BIN_TO_LIBEXEC "/shaderd-dxc-worker",
+        [PROGRAM_SLANG_WORKER] = BIN_TO_LIBEXEC "/shaderd-slang-worker",
         [PROGRAM_VALIDATOR] = BIN_TO_LIBEXEC "/shaderd-validator",
         [PROGRAM_REFLECTOR] = BIN_TO_LIBEXEC "/shaderd-reflector",
         [PROGRAM_FORK_SERVER] = BIN_TO_LIBEXEC "/shaderd-fork-server.so",

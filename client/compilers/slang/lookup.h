@@ -1,0 +1,21 @@
+/* Tries the paths at which slangc looks for one name. */
+#pragma once
+
+#include "client/compilers/slang/scan.h"
+#include "client/includes/candidate_search.h"
+
+struct slang_lookup {
+    struct candidate_search *search;
+    size_t user_folder_count; /* of the request's include_dirs; the compiler's own folders follow */
+    bool has_standard_folders; /* the folders of the standard modules have been looked for */
+};
+
+/* Starts a lookup, and adds the folder of the compiler to the request's include_dirs. */
+struct slang_lookup slang_lookup_start(struct candidate_search *search);
+
+/* Returns the scan of the search's found item of that index. Each file is scanned only once. */
+const struct slang_scan *slang_lookup_scan(const struct slang_lookup *lookup, size_t found_index);
+
+/* Tries each path for a reference in the file that is the search's found item of that index. */
+void slang_lookup_try(struct slang_lookup *lookup, size_t found_index,
+                      struct slang_reference reference);

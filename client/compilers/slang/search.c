@@ -1,0 +1,212 @@
+#include "client/compilers/slang/search.h"
+
+#include "client/compilers/slang/lookup.h"
+#include "client/compilers/slang/options.h"
+#include "proto/base/path.h"
+#include "proto/placeholders.h"
+
+#include <string.h>
+
+/* A reference to a module, whose name a macro could replace. */
+struct module_use {
+    size_t found_index;
+    struct slang_reference reference;
+};
+
+/* What the sources that were scanned so far hold between them. */
+struct survey {
+    struct slang_lookup lookup;
+    VEC(const struct slang_scan *) scans;
+    VEC(struct module_use) uses;
+    struct slang_pieces pieces;
+    bool pastes_tokens;
+};
+
+static void note_scan(struct survey *survey, const struct slang_scan *scan)
+{
+    struct request *request = survey->lookup.search->request;
+    VEC_PUSH(survey->lookup.search->arena, &survey->scans, scan);
+    slang_pieces_merge(&survey->pieces, &scan->pieces);
+    survey->pastes_tokens |= scan->pastes_tokens;
+    /* For debug information, the compiler reads the file that a #line directive names. */
+    request->is_scan_partial |=
+        scan->common.is_doubtful || (scan->has_line_directive && request->shows_location);
+    request->is_debug |= scan->common.reads_own_name;
+    if (scan->common.reads_clock)
+        request->uncached = "the source may read the clock";
+}
+
+static void scan_defines(struct survey *survey)
+{
+    struct arena *arena = survey->lookup.search->arena;
+    const struct strings *defines = &survey->lookup.search->request->defines;
+    for (size_t i = 0; i < defines->count; i++) {
+        const char *define = defines->items[i];
+        const size_t name_size = strcspn(define, "=");
+        const char *line = arena_printf(arena, "#define %.*s %s", (int)name_size, define,
+                                        define + name_size + (define[name_size] == '='));
+        struct slang_scan *scan = ARENA_NEW(arena, struct slang_scan, 1);
+        *scan = slang_scan_text(arena, slice_of(line));
+        scan->common.is_doubtful |= scan->references.count > 0;
+        note_scan(survey, scan);
+    }
+}
+
+/* Tries the inputs after the first, and notes the options that limit what a search can know. */
+static void read_flags(struct candidate_search *search)
+{
+    struct request *request = search->request;
+    bool makes_dxil = false;
+    for (size_t i = 0; i < request->flags.count; i++) {
+        const struct slang_option option = slang_option_take(&request->flags, &i);
+        if (option.role == SLANG_INPUT && !placeholder_is_like(option.value))
+            candidate_try_path(search, option.value);
+        makes_dxil |= option.role == SLANG_TARGET && text_after(option.value, "dxil") != NULL;
+    }
+    for (size_t i = 0; i < request->outputs.count; i++)
+        makes_dxil |= text_after(path_extension(request->outputs.items[i].name), "dxil") != NULL;
+    /* DXC compiles the HLSL that Slang generates, which may include files and holds paths. */
+    request->is_scan_partial |= makes_dxil;
+    request->is_debug |= makes_dxil;
+}
+
+static bool are_same_folder(struct sources *sources, const char *a, const char *b)
+{
+    const struct file_id ids[] = {sources_folder_id(sources, a), sources_folder_id(sources, b)};
+    return slice_equal(SLICE_OVER(ids[0]), SLICE_OVER(ids[1]));
+}
+
+/*
+ * Slang edits paths as text: it folds "x/.." in the path of an include, and takes a file in the
+ * root for one in the working folder. Returns whether no such edit changes where `path` leads.
+ */
+static bool survives_editing(struct candidate_search *search, const char *path)
+{
+    const char *folder = path_folder(search->arena, path);
+    if (text_equal(folder, "/") || (!path_is_separator('\\') && strchr(path, '\\') != NULL))
+        return false;
+    if (strstr(path, "..") == NULL)
+        return true;
+    return strstr(path, "//") == NULL &&
+           are_same_folder(search->sources, folder,
+                           path_folder(search->arena, path_normalize(search->arena, path)));
+}
+
+/*
+ * Files that include each other through ".." have ever longer names. So only the folded form of a
+ * name is scanned. Returns false if the candidate has that form already.
+ */
+static bool try_folded(struct candidate_search *search, struct include candidate)
+{
+    if (strstr(candidate.name, "/..") == NULL)
+        return false;
+    const char *folded = path_normalize(search->arena, candidate.name);
+    if (text_equal(folded, candidate.name))
+        return false;
+    const bool is_found = candidate.origin == INCLUDE_FROM_SEARCH_PATH
+                              ? candidate_try_in_folder(search, candidate.base, folded)
+                          : candidate.origin == INCLUDE_FROM_FOLDER
+                              ? candidate_try_beside(search, 0, folded)
+                              : candidate_try_path(search, folded);
+    if (!is_found)
+        search->request->uncached = "an include leads through a link and \"..\"";
+    return true;
+}
+
+static void visit(struct survey *survey, size_t found_index)
+{
+    struct candidate_search *search = survey->lookup.search;
+    const struct found_candidate found = search->found.items[found_index];
+    if (!survives_editing(search, found.path))
+        search->request->uncached = "the compiler may take a path for another";
+    if (try_folded(search, found.candidate))
+        return;
+    /* In a literate source, only the blocks of code count, and the prose may open a comment. */
+    search->request->is_scan_partial |= text_equal_any_case(path_extension(found.path), "md");
+    const struct slang_scan *scan = slang_lookup_scan(&survey->lookup, found_index);
+    note_scan(survey, scan);
+    for (size_t i = 0; i < scan->references.count; i++) {
+        const struct slang_reference reference = scan->references.items[i];
+        slang_lookup_try(&survey->lookup, found_index, reference);
+        if (reference.kind == SLANG_IMPORT || reference.kind == SLANG_MODULE_PART)
+            VEC_PUSH(search->arena, &survey->uses, (struct module_use){found_index, reference});
+    }
+}
+
+/* A macro that stands for a whole name is worth following, so that such a request can hit. */
+static void follow_macro(struct survey *survey, const struct slang_macro *macro)
+{
+    survey->lookup.search->request->is_scan_partial = true;
+    for (size_t i = 0; macro->module != NULL && i < survey->uses.count; i++) {
+        const struct module_use use = survey->uses.items[i];
+        if (text_equal(use.reference.name, macro->name))
+            slang_lookup_try(&survey->lookup, use.found_index,
+                             (struct slang_reference){use.reference.kind, macro->module});
+    }
+}
+
+/* Finds the macros whose names are words of a module's name. */
+static void follow_macros(struct survey *survey)
+{
+    struct table words = {0};
+    for (size_t i = 0; i < survey->uses.count; i++) {
+        struct slice rest = slice_of(survey->uses.items[i].reference.name);
+        for (struct slice word; slice_split(&rest, '/', &word);)
+            table_add(&words, word);
+    }
+    for (size_t i = 0; words.count > 0 && i < survey->scans.count; i++) {
+        const struct slang_scan *scan = survey->scans.items[i];
+        for (size_t j = 0; j < scan->macros.count; j++) {
+            if (table_get(&words, slice_of(scan->macros.items[j].name)) != NULL)
+                follow_macro(survey, &scan->macros.items[j]);
+        }
+    }
+    table_close(&words);
+}
+
+/* Returns whether `path` leads straight down from the working folder, through no link. */
+static bool is_within_working_folder(struct candidate_search *search, const char *path)
+{
+    struct arena *arena = search->arena;
+    return path_root_size(path) == 0 && strstr(path, "..") == NULL &&
+           text_equal(
+               sources_real_path(search->sources, path),
+               path_normalize(arena, path_resolve(arena, search->request->working_folder, path)));
+}
+
+/* A precompiled module holds the ways between the real paths of its sources and -I folders. */
+static bool depends_on_location(struct survey *survey)
+{
+    struct candidate_search *search = survey->lookup.search;
+    const struct request *request = search->request;
+    if (request->outputs.count == 0 || request->outputs.items[0].product != PRODUCT_RIFF)
+        return false;
+    const char *own_folder = request->include_dirs.items[survey->lookup.user_folder_count];
+    bool is_movable = text_after(request->working_folder, own_folder) == NULL;
+    for (size_t i = 0; i < search->found.count; i++)
+        is_movable &= is_within_working_folder(search, search->found.items[i].path);
+    for (size_t i = 0; i < survey->lookup.user_folder_count; i++)
+        is_movable &= is_within_working_folder(search, request->include_dirs.items[i]);
+    return !is_movable;
+}
+
+void slang_search(struct candidate_search *search)
+{
+    struct request *request = search->request;
+    struct survey survey = {.lookup = slang_lookup_start(search)};
+    for (size_t i = 0; i < survey.lookup.user_folder_count; i++) {
+        if (!path_is_separator('\\') && strchr(request->include_dirs.items[i], '\\') != NULL)
+            request->uncached = "the compiler may take a path for another";
+    }
+    read_flags(search);
+    scan_defines(&survey);
+    for (size_t visited = 0; visited < search->found.count; follow_macros(&survey)) {
+        for (; visited < search->found.count; visited++)
+            visit(&survey, visited);
+    }
+    if (survey.pastes_tokens) {
+        request->is_scan_partial |= slang_pieces_make_reference(&survey.pieces);
+        request->is_debug |= slang_pieces_make_file_macro(&survey.pieces);
+    }
+    request->shows_location |= depends_on_location(&survey);
+}

@@ -1,0 +1,7 @@
+/* Finds every path at which slangc could look for a request, and what its key must hold besides. */
+#pragma once
+
+#include "client/includes/candidate_search.h"
+
+/* The `search` operation of struct candidate_rules. */
+void slang_search(struct candidate_search *search);

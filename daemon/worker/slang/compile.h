@@ -1,0 +1,13 @@
+/* Runs one request as slangc's main() would, but in a session that exists already. */
+#pragma once
+
+#include "daemon/worker/slang/api.h"
+#include "proto/result.h"
+
+/*
+ * Returns OUTCOME_UNSUPPORTED for a request that only the executable can answer. The session must
+ * not be used again if `is_session_damaged` is set, because the compiler stopped in mid-work.
+ */
+struct result slang_compile(const struct slang_api *api, struct slang_session *session,
+                            struct arena *arena, const struct request *request,
+                            bool *is_session_damaged);

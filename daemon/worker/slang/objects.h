@@ -1,0 +1,22 @@
+/*
+ * The simple objects that the worker hands to Slang. None counts its references: each lives as long
+ * as the job, which outlasts the compile that uses it.
+ */
+#pragma once
+
+#include "daemon/worker/slang/api.h"
+#include "proto/base/arena.h"
+
+/* Serves as both `add_reference` and `release` for such an object. */
+uint32_t slang_object_keep(void *self);
+
+/* Returns a blob that borrows `bytes`. A NUL must follow them, since Slang's lexer reads ahead. */
+struct slang_blob *slang_blob_over(struct arena *arena, struct slice bytes);
+
+/* A writer that keeps what it is given. */
+struct slang_capture {
+    struct slang_writer writer;
+    struct buf bytes; /* the caller closes this */
+};
+
+void slang_capture_init(struct slang_capture *capture);
