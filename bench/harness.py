@@ -15,7 +15,8 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 JOBS = len(os.sched_getaffinity(0))
-DEPFILE_OPTIONS = ("-MF", "--depfile")
+OUTPUT_OPTIONS = ("-o", "-Fo")
+DEPFILE_OPTIONS = ("-MF", "--depfile", "-depfile")
 Word = str | Path | int
 Measure = Callable[[], float]
 Series = Sequence[float]  # one value for each round
@@ -64,7 +65,8 @@ class Bench:
 
     @property
     def wrapper(self) -> Path:
-        kind = "glslang" if "glslang" in Path(self.compiler).name else "glslc"
+        name = Path(self.compiler).name
+        kind = next((kind for kind in ("glslang", "slangc", "dxc") if kind in name), "glslc")
         return self.build / f"bin/shaderd-{kind}"
 
     def run(self, *command: Word, env: dict[str, str] | None = None) -> str:
@@ -98,8 +100,8 @@ class Bench:
         calls = [[word.replace(str(self.root), str(copy)) for word in call] for call in self.calls]
         for number, call in enumerate(calls):
             for at, option in enumerate(call[:-1]):
-                if option == "-o" or option in DEPFILE_OPTIONS:
-                    ending = Path(call[at + 1]).suffix if option == "-o" else ".depfile"
+                if option in OUTPUT_OPTIONS + DEPFILE_OPTIONS:
+                    ending = Path(call[at + 1]).suffix if option in OUTPUT_OPTIONS else ".depfile"
                     call[at + 1] = f"{self.work}/out/{number}{ending}"
         return calls
 

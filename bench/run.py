@@ -20,10 +20,23 @@ import saved
 import scale
 import speed
 import team
-from harness import DEPFILE_OPTIONS, ROOT, Bench
+import ways
+from harness import DEPFILE_OPTIONS, OUTPUT_OPTIONS, ROOT, Bench
 
 LEAST_ROUNDS = 5
-SUITES = ("speed", "cold", "one", "hit", "saved", "team", "scale", "lookup", "growth", "queue")
+SUITES = (
+    "speed",
+    "cold",
+    "ways",
+    "one",
+    "hit",
+    "saved",
+    "team",
+    "scale",
+    "lookup",
+    "growth",
+    "queue",
+)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -33,9 +46,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--commands", type=Path, help="calls that SHADERD_RECORD wrote; the example set by default")
     add("--root", type=Path, help="the folder of their sources; the one they share by default")
     add("--header", type=Path, help="a header there that most of them include")
-    add(
-        "--compiler", "--glslc", help="a glslc or glslang to use and compare with; glslc by default"
-    )
+    add("--compiler", "--glslc", help="the compiler to use and compare with; glslc by default")
     add("--rounds", type=int, default=LEAST_ROUNDS, help="how many pairs each ratio is taken from")
     add("--split-plain", action="store_true", help="run each call plainly in one round only")
     add("--way", action="append", choices=cold.WAYS, help="of cold and one; exact by default")
@@ -73,15 +84,20 @@ def load_workload(bench: Bench, arguments: argparse.Namespace) -> None:
     calls = map(read_call, text.splitlines())
     # A build's feature tests print their module, and some are meant to fail.
     bench.calls = [
-        call for call in calls if "-o" in call[:-1] and call[call.index("-o") + 1] != "-"
+        call
+        for call in calls
+        if any(
+            option in OUTPUT_OPTIONS and value != "-"
+            for option, value in zip(call, call[1:], strict=False)
+        )
     ]
     if not bench.calls:
-        raise SystemExit("there is no call with -o FILE")
+        raise SystemExit("there is no call with -o FILE or -Fo FILE")
     inputs = [
         Path(word).parent
         for call in bench.calls
         for before, word in zip(["", *call], call, strict=False)
-        if before not in ("-o", "-MT", *DEPFILE_OPTIONS) and os.path.isfile(word)
+        if before not in ("-MT", *OUTPUT_OPTIONS, *DEPFILE_OPTIONS) and os.path.isfile(word)
     ]
     bench.root = (arguments.root or Path(os.path.commonpath(inputs))).absolute()
 
@@ -106,6 +122,8 @@ def main() -> None:
                 load_workload(bench, arguments)
             if "cold" in arguments.suites:
                 cold.run(bench, arguments.way or ["exact"])
+            if "ways" in arguments.suites:
+                ways.run(bench)
             if "one" in arguments.suites:
                 cold.run_one(bench, arguments.way or ["exact"])
             if "hit" in arguments.suites:
