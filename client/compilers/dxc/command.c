@@ -90,9 +90,11 @@ static enum product product_of(const struct parser *parser, enum dxc_role output
 {
     if (output == DXC_OBJECT)
         return object_product(parser);
-    if (output == DXC_REFLECTION || output == DXC_ROOT_SIGNATURE)
+    if (output == DXC_ROOT_SIGNATURE)
         return PRODUCT_DXIL;
-    return output == DXC_SHADER_HASH || output == DXC_DEBUG_FILE ? PRODUCT_BINARY : PRODUCT_TEXT;
+    const bool is_binary =
+        output == DXC_REFLECTION || output == DXC_SHADER_HASH || output == DXC_DEBUG_FILE;
+    return is_binary ? PRODUCT_BINARY : PRODUCT_TEXT;
 }
 
 static enum output_place place_of(const struct parser *parser, enum dxc_role output,

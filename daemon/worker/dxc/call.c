@@ -23,7 +23,7 @@ static bool is_passed_on(const char *profile)
 /* Only the executable can disassemble SPIR-V, and it lists a root signature in words of its own. */
 static bool can_disassemble(const struct dxc_options *options)
 {
-    return options->counts[DXC_SPIRV] == 0 && options->counts[DXC_HIGH_LEVEL] == 0 &&
+    return options->counts[DXC_SPIRV] == 0 &&
            text_after(options->values[DXC_PROFILE], "rootsig_") == NULL;
 }
 
@@ -47,9 +47,12 @@ bool dxc_call_is_possible(const struct request *request, const struct dxc_option
         return false;
     if (counts[DXC_PREPROCESS] > 0)
         return counts[DXC_NO_WARNINGS] == 0;
-    /* For debug information in SPIR-V, the library reads the sources from the disk. */
+    /*
+     * For debug information in SPIR-V, the library reads the sources from the disk. High-level DXIL
+     * holds a bit that the library never sets, so it depends on the compiles that came before.
+     */
     if (!is_passed_on(options->values[DXC_PROFILE]) ||
-        (counts[DXC_SPIRV] > 0 && counts[DXC_DEBUG] > 0))
+        counts[counts[DXC_SPIRV] > 0 ? DXC_DEBUG : DXC_HIGH_LEVEL] > 0)
         return false;
     return counts[DXC_HEADER] + counts[DXC_LISTING] == 0 || can_disassemble(options);
 }
