@@ -25,11 +25,13 @@ LINKERS = {
 }
 TOOLS = list(itertools.product([None, "ccache", "sccache"], LINKERS))
 ODD_NAMES = ["", " b", "-é", '"q"', "??-", "*/x", "/sub/x", "%$@^~", "'", ".spv", "ψ/字"]
-SWITCHES = ["--compress", "--stable-header", "--strip", "--reflect"]
+# With their chances. Only under a stable header can an edit leave the generated C nearly as it was.
+SWITCHES = {"--compress": 0.4, "--stable-header": 0.75, "--strip": 0.4, "--reflect": 0.4}
 SYMBOLS = ["--symbol={name}_data", "--size-symbol={name}_len"]
 CALLS = ["rename,renameat,renameat2", "rename,renameat,renameat2", "unlink,unlinkat", "write"]
-# The first two give modules of one size, and the last gives equal modules for every label.
-BODIES = ["V + 70001", "V + 70002", "V * b + 3", "7"]
+SAME_SIZE_BODIES = ["V + 70001", "V + 70002", "V + 70003"]
+# The last gives equal modules for every label.
+BODIES = [*SAME_SIZE_BODIES, *SAME_SIZE_BODIES, "V * b + 3", "7"]
 PROGRAM = r"""
 #include "set.h"
 int putchar(int);
@@ -102,10 +104,11 @@ class Case:
         self.random = choose = random.Random(f"{seed} {number}")
         cache, self.compiler = TOOLS[(seed + number) % len(TOOLS)]
         self.cache = [caches[cache]] if cache else []
-        forms = ["--incbin", "--incbin", "--portable"]
+        forms = ["--incbin"] * 3 + ["--portable"]
         # Only GNU ld takes a COFF object for an ELF program.
         forms += ["--coff=x64"] * (self.compiler == "gcc" and os.uname().machine == "x86_64")
-        self.options = [choose.choice(forms), *(s for s in SWITCHES if choose.random() < 0.5)]
+        self.options = [choose.choice(forms)]
+        self.options += [switch for switch, chance in SWITCHES.items() if choose.random() < chance]
         self.options += choose.choice([[], [], SYMBOLS, SYMBOLS[1:]])
         self.out = choose.choice(["out", "o ut é", "linked"])
         self.command = ["shaderd-client", "build", "m.yaml", "-o", self.out, "--embed=set"]
@@ -126,7 +129,7 @@ class Case:
             name=f"n{i}{choose.choice(ODD_NAMES)}",
             route=choose.choice(["plain", "glob", "linked folder", "linked file"]),
             labels=choose.sample([1, 2, 3], choose.randint(1, 3)),
-            body=choose.choice(BODIES[:2] * 2 + BODIES),
+            body=choose.choice(BODIES),
             writes_glsl=choose.random() < 0.2,
         )
 
@@ -136,7 +139,8 @@ class Case:
         if self.random.random() < 0.3:
             self.shaders[i] = self.new_shader(i)
         else:
-            self.shaders[i].body = BODIES[self.shaders[i].body == BODIES[0]]
+            following = dict(itertools.pairwise(BODIES[:4]))
+            self.shaders[i].body = following.get(self.shaders[i].body, BODIES[0])
 
     def write_sources(self):
         for one in self.shaders:
@@ -219,11 +223,12 @@ def test_the_program_holds_the_plain_compilers_bytes(w, request):
     references = References(w)
     numbers = option.set or range(option.sets)
     cut_short = 0
-    for number in numbers:
+    for done, number in enumerate(numbers, 1):
         case = Case(w, references, caches, number, option.seed)
         try:
             cut_short += case.check()
         except AssertionError as error:
             what = f"{case.cache} {case.compiler} {case.options} {case.shaders}"
             raise AssertionError(f"--seed {option.seed} --set {number}: {what}") from error
-    print(f"{len(numbers)} sets, of which {cut_short} had a build cut short")
+        if done % 50 == 0 or done == len(numbers):
+            print(f"{done} sets, of which {cut_short} had a build cut short", flush=True)
