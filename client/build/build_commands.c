@@ -63,7 +63,8 @@ static void note_modules(struct command_file *file, const struct call *call)
 {
     const struct typed_command *typed = &call->invocation.typed;
     for (size_t i = 0; i < typed->outputs.count; i++) {
-        if (product_holds_module(typed->outputs.items[i].product))
+        const enum product product = typed->outputs.items[i].product;
+        if (product_holds_module(product) || product == PRODUCT_DXIL)
             note_module(file, call, typed->outputs.items[i]);
     }
 }
@@ -198,10 +199,11 @@ static const char *add_modules(const struct command_file *file, struct embed *em
         const struct written_module *written = &file->modules.items[i];
         const char *name =
             name_of_output(&embed->arena, written->path + folder_size, written->product);
+        const bool is_spirv = product_holds_module(written->product);
         embed_add_file(embed, (struct embed_item){
                                   .name = name,
-                                  .suffix = "spv",
-                                  .is_spirv = true,
+                                  .suffix = is_spirv ? "spv" : NULL,
+                                  .is_spirv = is_spirv,
                                   .place = {.path = options->input, .line = written->line},
                               });
     }

@@ -80,3 +80,34 @@ def test_a_steps_file_cannot_take_the_place_of_another(w):
     w.write("m.yaml", MANIFEST + "  - {source: a.comp, name: a_1.metal}\n")
     assert "two embedded files have the name 'a_1.metal'" in w.fails(*BUILD)
     assert not (w.dir / "out").exists()
+
+
+KERNEL = """RWStructuredBuffer<uint> b;
+[shader("compute")] [numthreads(1, 1, 1)] void main() { b[0] = 7; }
+"""
+
+
+def assert_embedded(w, symbol, expected):
+    program = f"int main(void) {{ return !fwrite({symbol}, {symbol}_size, 1, stdout); }}"
+    w.write("main.c", '#include "k.h"\n#include <stdio.h>\n' + program)
+    w.ok("cc", *STRICT, "main.c", "out/k.c")
+    assert w.ok("./a.out") == w.read(expected)
+
+
+def test_dxil_is_embedded_from_a_manifest_and_from_commands(w, dxc):
+    w.write("a.hlsl", KERNEL)
+    w.ok(dxc, "-T", "cs_6_0", "a.hlsl", "-Fo", "expected")
+    w.write("m.yaml", "shaders: [{source: a.hlsl, compiler: dxc, flags: [-T, cs_6_0, -dxil]}]")
+    w.ok(*BUILD, "--reflect", "--strip")
+    assert_embedded(w, "k_a_dxil", "expected")
+    w.write("calls", "-T cs_6_0 a.hlsl -Fo b.dxil\n")
+    w.ok("shaderd-client", "build", "--commands=calls", f"--toolchain={dxc}", *BUILD[3:], "--strip")
+    assert_embedded(w, "k_b_dxil", "expected")
+
+
+def test_slangs_text_is_embedded(w, slangc):
+    w.write("a.slang", KERNEL)
+    w.ok(slangc, "a.slang", "-target", "wgsl", "-o", "expected")
+    w.write("m.yaml", "shaders: [{source: a.slang, compiler: slang, flags: [-target, wgsl]}]")
+    w.ok(*BUILD, "--reflect")
+    assert_embedded(w, "k_a_wgsl", "expected")
