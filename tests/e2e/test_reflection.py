@@ -326,3 +326,21 @@ def test_the_grammar_is_found_in_the_windows_sdk_and_its_absence_is_told(w):
     grammar.write_text("damaged")
     text = w.ok("shaderd-client", "inspect", "a.spv", env=sdk)
     assert b"spirv.core.grammar.json cannot be read" in text and b"Features:" not in text
+
+
+def test_a_module_from_slang_is_validated_and_reflected_whole(w, slangc):
+    source = """[[vk::binding(1)]] RWStructuredBuffer<float> first;
+        [[vk::binding(2)]] RWStructuredBuffer<float> second;
+        [vk::constant_id(3)] const float SCALE = 1.5;
+        [shader("compute")] [numthreads(8, 1, 1)] void fill() { first[0] = SCALE; }
+        [shader("compute")] [numthreads(4, 4, 1)] void clear() { second[0] = 0; }"""
+    flags = ["-target", "spirv", "-fvk-use-entrypoint-name", "-fspv-reflect"]
+    report = inspect(w, source, *flags, compiler=slangc, name="a.slang")
+    assert report["validity"] == "valid"
+    assert sorted((row["binding"], row["type"]) for row in report["descriptors"]) == [
+        (1, "storage_buffer"),
+        (2, "storage_buffer"),
+    ]
+    assert constants_of(report) == [(3, "float", 1.5, 4, "0x3fc00000")]
+    sizes = {entry["name"]: entry["workgroup_size"] for entry in report["entry_points"]}
+    assert sizes == {"fill": [8, 1, 1], "clear": [4, 4, 1]}

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from world import need
 
 GLSL = """#version 450
@@ -123,3 +124,10 @@ def test_the_debug_information_of_dxc_and_slang_is_removed(w):
     assert b"secret_text" in w.read("module.spv")
     pack = w.read("out/set.c.pack")
     assert b"main" in pack and b"secret" not in pack and extensions(pack) == set()
+
+
+@pytest.mark.parametrize("debug", ["rich-with-source", "vulkan-with-source"])
+def test_a_module_from_dxc_keeps_no_secret(w, dxc, debug):
+    w.write("secret.hlsl", HLSL)
+    flags = f"-T, ps_6_0, -E, main, -fspv-reflect, -fspv-debug={debug}"
+    assert extensions(strip(w, "secret.hlsl", flags, compiler="dxc")) == set()
