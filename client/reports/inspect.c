@@ -21,7 +21,6 @@ struct inspection {
     struct strings capabilities;
     struct strings extensions;
     struct strings features;
-    size_t entry_point_count;
     bool has_unknown_capability;
 };
 
@@ -85,13 +84,9 @@ static struct strings names_or_number(struct inspection *inspection, const char 
     return names;
 }
 
-/* The entry point has a row already, unless the module could not be reflected. */
 static void add_entry_point(struct inspection *inspection, struct slice operands)
 {
-    json_t *list = json_object_get(inspection->report, "entry_points");
-    json_t *entry = json_array_get(list, inspection->entry_point_count++);
-    if (entry == NULL)
-        entry = json_push_object(list);
+    json_t *entry = json_push_object(json_object_get(inspection->report, "entry_points"));
     json_put_bytes(entry, "name", spirv_string(operands, 2));
     json_put_text(entry, "stage",
                   names_or_number(inspection, "ExecutionModel", spirv_word(operands, 0)).items[0]);
@@ -148,8 +143,7 @@ static void report_needs(json_t *report, struct arena *arena, struct slice modul
     json_put_text(report, "vulkan_version", inspection.vulkan_version);
     json_put_text(report, "registry", inspection.registry.path);
     json_put_text(report, "grammar", inspection.registry.grammar_path);
-    if (json_object_get(report, "entry_points") == NULL)
-        json_put_array(report, "entry_points");
+    json_put_array(report, "entry_points");
     json_put_array(report, "requirements");
     struct spirv_instruction instruction;
     for (struct slice rest = spirv_body(module); spirv_next(&rest, &instruction);)

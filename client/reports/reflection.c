@@ -179,7 +179,7 @@ void reflection_print(const json_t *report)
     const json_t *constants = json_object_get(report, "specialization_constants");
     if (json_get_text(report, "reflection_error") != NULL)
         printf("%-14s%s\n", "Interface:", json_get_text(report, "reflection_error"));
-    print_workgroups(json_object_get(report, "entry_points"));
+    print_workgroups(json_object_get(report, "stages"));
     for (size_t i = 0; i < json_array_size(descriptors); i++)
         print_descriptor(json_array_get(descriptors, i));
     for (size_t i = 0; i < json_array_size(blocks); i++) {

@@ -150,12 +150,11 @@ def test_the_resources_of_every_entry_point_are_listed(w):
     report = w.report("inspect", "all.spv")
     assert [row["binding"] for row in report["descriptors"]] == [3, 4]
     assert [row["size"] for row in report["push_constants"]] == [16]
-    assert [
-        (e["stage"], e["execution_model"], e["workgroup_size"]) for e in report["entry_points"]
-    ] == [
-        ("Vertex", 0, None),
-        ("Fragment", 4, None),
-        ("GLCompute", 5, [8, 1, 1]),
+    vertex, fragment, compute = 0, 4, 5
+    assert [(row["execution_model"], row["workgroup_size"]) for row in report["stages"]] == [
+        (vertex, None),
+        (fragment, None),
+        (compute, [8, 1, 1]),
     ]
     assert report["workgroup_size"] == [8, 1, 1]
 
@@ -168,7 +167,7 @@ def test_entry_points_with_different_workgroups_give_none_for_the_module(w):
         w.ok("glslangValidator", *target, *rename, "a.comp", "-o", f"{size}.spv")
     w.ok(need("spirv-link"), "8.spv", "16.spv", "-o", "both.spv")
     report = w.report("inspect", "both.spv")
-    assert [entry["workgroup_size"][0] for entry in report["entry_points"]] == [8, 16]
+    assert [entry["workgroup_size"][0] for entry in report["stages"]] == [8, 16]
     assert report["workgroup_size"] is None
     assert b"16 x 1 x 1 in by16" in w.ok("shaderd-client", "inspect", "both.spv")
 
@@ -342,5 +341,5 @@ def test_a_module_from_slang_is_validated_and_reflected_whole(w, slangc):
         (2, "storage_buffer"),
     ]
     assert constants_of(report) == [(3, "float", 1.5, 4, "0x3fc00000")]
-    sizes = {entry["name"]: entry["workgroup_size"] for entry in report["entry_points"]}
+    sizes = {entry["name"]: entry["workgroup_size"] for entry in report["stages"]}
     assert sizes == {"fill": [8, 1, 1], "clear": [4, 4, 1]}

@@ -130,7 +130,7 @@ static void put_workgroup(struct embed_writer *out, const json_t *numbers, uint3
 /* Returns the stages of them all. */
 static uint32_t put_entry_points(struct interface_writer *writer)
 {
-    const json_t *rows = json_object_get(writer->report, "entry_points");
+    const json_t *rows = json_object_get(writer->report, "stages");
     uint32_t stages = 0;
     start_list(writer, "const struct @_entry_point", "entry_points", json_array_size(rows));
     for (size_t i = 0; i < json_array_size(rows); i++) {

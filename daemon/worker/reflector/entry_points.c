@@ -105,5 +105,5 @@ void entry_points_report(json_t *report, const struct declarations *declarations
     json_object_set(report, SIZES, shared != NULL ? json_object_get(shared, SIZES) : json_null());
     json_object_set(report, SIZE_IDS,
                     shared != NULL ? json_object_get(shared, SIZE_IDS) : json_null());
-    json_object_set_new(report, "entry_points", list);
+    json_object_set_new(report, "stages", list);
 }
