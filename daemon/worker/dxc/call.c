@@ -27,6 +27,17 @@ static bool can_disassemble(const struct dxc_options *options)
            text_after(options->values[DXC_PROFILE], "rootsig_") == NULL;
 }
 
+/*
+ * For debug information in SPIR-V, the library reads the sources from the disk. In DXIL, debug
+ * information differs between two runs of the executable, which would fail the self-check.
+ * High-level DXIL holds a bit that the library never sets, so it depends on earlier compiles.
+ */
+static bool is_repeatable(const struct dxc_options *options)
+{
+    return options->counts[DXC_DEBUG] == 0 &&
+           (options->counts[DXC_SPIRV] > 0 || options->counts[DXC_HIGH_LEVEL] == 0);
+}
+
 static bool is_valid_text(const struct dxc_options *options)
 {
     for (size_t i = 0; i < options->count; i++) {
@@ -47,12 +58,7 @@ bool dxc_call_is_possible(const struct request *request, const struct dxc_option
         return false;
     if (counts[DXC_PREPROCESS] > 0)
         return counts[DXC_NO_WARNINGS] == 0;
-    /*
-     * For debug information in SPIR-V, the library reads the sources from the disk. High-level DXIL
-     * holds a bit that the library never sets, so it depends on the compiles that came before.
-     */
-    if (!is_passed_on(options->values[DXC_PROFILE]) ||
-        counts[counts[DXC_SPIRV] > 0 ? DXC_DEBUG : DXC_HIGH_LEVEL] > 0)
+    if (!is_passed_on(options->values[DXC_PROFILE]) || !is_repeatable(options))
         return false;
     return counts[DXC_HEADER] + counts[DXC_LISTING] == 0 || can_disassemble(options);
 }
@@ -68,7 +74,7 @@ static const wchar_t *widen(struct arena *arena, const char *text)
     return text != NULL ? wide_from_utf8(arena, slice_of(text)) : NULL;
 }
 
-/* The executable passes each define twice, and debug information and warnings show that. */
+/* The executable passes each define twice, and its warnings show that. */
 static struct arguments make_arguments(struct arena *arena, const struct dxc_options *options)
 {
     struct arguments arguments = {0};
@@ -102,20 +108,12 @@ struct dxc_result *dxc_call_run(struct dxc_compiler *compiler, struct request_fi
         values[DXC_ENTRY_POINT] != NULL ? widen(arena, values[DXC_ENTRY_POINT]) : L"main";
 
     struct dxc_result *result = NULL;
-    struct dxc_blob *debug_file = NULL;
     if (options->counts[DXC_PREPROCESS] > 0)
         compiler->methods->preprocess(compiler, source, name, arguments.words.items, word_count,
                                       arguments.defines.items, define_count, includer, &result);
-    else if (options->counts[DXC_DEBUG_FILE] > 0)
-        compiler->methods->compile_with_debug(
-            compiler, source, name, entry_point, profile, arguments.words.items, word_count,
-            arguments.defines.items, define_count, includer, &result, NULL, &debug_file);
     else
         compiler->methods->compile(compiler, source, name, entry_point, profile,
                                    arguments.words.items, word_count, arguments.defines.items,
                                    define_count, includer, &result);
-    /* The result holds the debug file too. Asking for it keeps it out of the container. */
-    if (debug_file != NULL)
-        DXC_RELEASE(debug_file);
     return result;
 }
