@@ -18,6 +18,8 @@ add_compile_options(
   -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
   -Wformat=2 -Wcast-qual -Wwrite-strings -Wundef -Wvla -ffunction-sections -fdata-sections
   $<$<BOOL:${SHADERD_WERROR}>:-Werror>)
+# Newer releases of Clang warn of this for C too, where an enum's constant is an int.
+add_compile_options($<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-enum-float-conversion>)
 add_link_options(-Wl,--gc-sections -Wl,--as-needed)
 if(WIN32)
   include(windows/Flags)
