@@ -20,7 +20,7 @@ CACHED = [
     "-Fh a.h -T lib_6_3",
     "-Fo a.dxil -Fre a.reflection -Frs a.signature -Fsh a.hash",
     "-Fo a.dxil -Zi",
-    "-Fo a.dxil -Zi -no-warnings",
+    "-Fo a.dxil -DVALUE=1.5 -no-warnings",
     "-Fo a.dxil /Zi /DA -Qembed_debug -D B=é -Fc a.txt",
     "-Fo a.dxil -Zi -Fd a.pdb",
     "-Fo a.dxil -Zs -Fd out/",

@@ -32,7 +32,7 @@ struct dxc_id {
 #define DXC_COMPILER_CLASS \
     DXC_ID(0x73e22d93, 0xe6ce, 0x47f3, 0xb5, 0xbf, 0xf0, 0x66, 0x4f, 0x39, 0xc1, 0xb0)
 #define DXC_COMPILER_ID \
-    DXC_ID(0xa005a9d9, 0xb8bb, 0x4594, 0xb5, 0xc9, 0x0e, 0x63, 0x3b, 0xec, 0x4d, 0x37)
+    DXC_ID(0x8c210bf3, 0x011f, 0x4422, 0x8d, 0x70, 0x6f, 0x9a, 0xcb, 0x8d, 0xb6, 0x17)
 #define DXC_RESULT_ID \
     DXC_ID(0x58346cda, 0xdde7, 0x4497, 0x94, 0x61, 0x6f, 0x87, 0xaf, 0x5e, 0x06, 0x59)
 #define DXC_BLOB_ID \
@@ -52,24 +52,27 @@ struct dxc_object_methods {
 
 /* IDxcBlob. */
 struct dxc_blob {
-    const struct dxc_blob_methods {
-        struct dxc_object_methods object;
-        const void *(DXC_CALL *data)(struct dxc_blob *self);
-        size_t(DXC_CALL *size)(struct dxc_blob *self);
-    } * methods;
+    const struct dxc_blob_methods *methods;
+};
+
+struct dxc_blob_methods {
+    struct dxc_object_methods object;
+    const void *(DXC_CALL *data)(struct dxc_blob *self);
+    size_t(DXC_CALL *size)(struct dxc_blob *self);
 };
 
 /* IDxcIncludeHandler. */
 struct dxc_includer {
-    const struct dxc_includer_methods {
-        struct dxc_object_methods object;
-        dxc_status(DXC_CALL *load)(struct dxc_includer *self, const wchar_t *path,
-                                   struct dxc_blob **file);
-    } * methods;
+    const struct dxc_includer_methods *methods;
+};
+
+struct dxc_includer_methods {
+    struct dxc_object_methods object;
+    dxc_status(DXC_CALL *load)(struct dxc_includer *self, const wchar_t *path,
+                               struct dxc_blob **file);
 };
 
 enum dxc_output_kind {
-    DXC_OUTPUT_DEBUG_FILE = 3,
     DXC_OUTPUT_SHADER_HASH = 4,
     DXC_OUTPUT_REFLECTION = 8,
     DXC_OUTPUT_ROOT_SIGNATURE = 9,
@@ -79,17 +82,19 @@ enum dxc_output_kind {
 
 /* IDxcResult. A compile returns an IDxcOperationResult, whose table ends after `messages`. */
 struct dxc_result {
-    const struct dxc_result_methods {
-        struct dxc_object_methods object;
-        dxc_status(DXC_CALL *status)(struct dxc_result *self, dxc_status *status);
-        dxc_status(DXC_CALL *main_output)(struct dxc_result *self, struct dxc_blob **output);
-        dxc_status(DXC_CALL *messages)(struct dxc_result *self, struct dxc_blob **text);
-        /* It returns a 32-bit number on Windows, and a bool elsewhere. */
-        uint8_t(DXC_CALL *has_output)(struct dxc_result *self, enum dxc_output_kind kind);
-        dxc_status(DXC_CALL *output)(struct dxc_result *self, enum dxc_output_kind kind,
-                                     const struct dxc_id *id, struct dxc_blob **output,
-                                     struct dxc_blob **name);
-    } * methods;
+    const struct dxc_result_methods *methods;
+};
+
+struct dxc_result_methods {
+    struct dxc_object_methods object;
+    dxc_status(DXC_CALL *status)(struct dxc_result *self, dxc_status *status);
+    dxc_status(DXC_CALL *main_output)(struct dxc_result *self, struct dxc_blob **output);
+    dxc_status(DXC_CALL *messages)(struct dxc_result *self, struct dxc_blob **text);
+    /* It returns a 32-bit number on Windows, and a bool elsewhere. */
+    uint8_t(DXC_CALL *has_output)(struct dxc_result *self, enum dxc_output_kind kind);
+    dxc_status(DXC_CALL *output)(struct dxc_result *self, enum dxc_output_kind kind,
+                                 const struct dxc_id *id, struct dxc_blob **output,
+                                 struct dxc_blob **name);
 };
 
 struct dxc_define {
@@ -97,38 +102,36 @@ struct dxc_define {
     const wchar_t *value; /* may be null */
 };
 
-/* IDxcCompiler2. The executable calls these methods, and not those of the newer IDxcCompiler3. */
+/* IDxcCompiler. The executable calls these methods, and not those of the newer IDxcCompiler3. */
 struct dxc_compiler {
-    const struct dxc_compiler_methods {
-        struct dxc_object_methods object;
-        dxc_status(DXC_CALL *compile)(struct dxc_compiler *self, struct dxc_blob *source,
-                                      const wchar_t *source_name, const wchar_t *entry_point,
-                                      const wchar_t *profile, const wchar_t **arguments,
-                                      uint32_t argument_count, const struct dxc_define *defines,
-                                      uint32_t define_count, struct dxc_includer *includer,
-                                      struct dxc_result **result);
-        dxc_status(DXC_CALL *preprocess)(struct dxc_compiler *self, struct dxc_blob *source,
-                                         const wchar_t *source_name, const wchar_t **arguments,
-                                         uint32_t argument_count, const struct dxc_define *defines,
-                                         uint32_t define_count, struct dxc_includer *includer,
-                                         struct dxc_result **result);
-        dxc_status(DXC_CALL *disassemble)(struct dxc_compiler *self, struct dxc_blob *container,
-                                          struct dxc_blob **text);
-        dxc_status(DXC_CALL *compile_with_debug)(
-            struct dxc_compiler *self, struct dxc_blob *source, const wchar_t *source_name,
-            const wchar_t *entry_point, const wchar_t *profile, const wchar_t **arguments,
-            uint32_t argument_count, const struct dxc_define *defines, uint32_t define_count,
-            struct dxc_includer *includer, struct dxc_result **result, wchar_t **debug_name,
-            struct dxc_blob **debug_file);
-    } * methods;
+    const struct dxc_compiler_methods *methods;
+};
+
+struct dxc_compiler_methods {
+    struct dxc_object_methods object;
+    dxc_status(DXC_CALL *compile)(struct dxc_compiler *self, struct dxc_blob *source,
+                                  const wchar_t *source_name, const wchar_t *entry_point,
+                                  const wchar_t *profile, const wchar_t **arguments,
+                                  uint32_t argument_count, const struct dxc_define *defines,
+                                  uint32_t define_count, struct dxc_includer *includer,
+                                  struct dxc_result **result);
+    dxc_status(DXC_CALL *preprocess)(struct dxc_compiler *self, struct dxc_blob *source,
+                                     const wchar_t *source_name, const wchar_t **arguments,
+                                     uint32_t argument_count, const struct dxc_define *defines,
+                                     uint32_t define_count, struct dxc_includer *includer,
+                                     struct dxc_result **result);
+    dxc_status(DXC_CALL *disassemble)(struct dxc_compiler *self, struct dxc_blob *container,
+                                      struct dxc_blob **text);
 };
 
 /* IDxcVersionInfo. */
 struct dxc_version {
-    const struct dxc_version_methods {
-        struct dxc_object_methods object;
-        dxc_status(DXC_CALL *numbers)(struct dxc_version *self, uint32_t *major, uint32_t *minor);
-    } * methods;
+    const struct dxc_version_methods *methods;
+};
+
+struct dxc_version_methods {
+    struct dxc_object_methods object;
+    dxc_status(DXC_CALL *numbers)(struct dxc_version *self, uint32_t *major, uint32_t *minor);
 };
 
 #define DXC_RELEASE(pointer) ((pointer)->methods->object.release(pointer))

@@ -110,8 +110,6 @@ static struct slice make_output(const struct collector *collector, enum dxc_role
         return side_output(collector, DXC_OUTPUT_ROOT_SIGNATURE);
     case DXC_SHADER_HASH:
         return side_output(collector, DXC_OUTPUT_SHADER_HASH);
-    case DXC_DEBUG_FILE:
-        return side_output(collector, DXC_OUTPUT_DEBUG_FILE);
     default:
         return without_terminator(collector->main_output);
     }
@@ -150,11 +148,8 @@ static struct result collect(struct collector *collector, const struct request *
     compiled->methods->main_output(compiled, &main_output);
     collector->main_output = take_bytes(collector->arena, main_output);
     struct slice *files = ARENA_NEW(collector->arena, struct slice, request->outputs.count);
-    for (size_t i = 0; i < request->outputs.count; i++) {
+    for (size_t i = 0; i < request->outputs.count; i++)
         files[i] = make_output(collector, role_of(&request->outputs.items[i], collector->options));
-        if (request->outputs.items[i].place == OUTPUT_ON_STDOUT)
-            result.printed = files[i];
-    }
     outputs_succeed(&result, collector->arena, request, files);
     return result;
 }
