@@ -3,6 +3,7 @@
 #include "daemon/worker/dxc/outputs.h"
 #include "daemon/worker/loading.h"
 #include "daemon/worker/serve.h"
+#include "daemon/worker/system.h"
 #include "proto/placeholders.h"
 #include "proto/platform/clock.h"
 
@@ -60,6 +61,7 @@ static struct result compile(struct arena *arena, const struct request *request)
 int main(int argc, char **argv)
 {
     serve_start(argc, argv);
+    system_keep_utf8_locale();
     struct library *library = loading_open_compiler(argc, argv);
     create = (dxc_create_fn *)loading_find(library, "DxcCreateInstance", true);
     check_method_tables();

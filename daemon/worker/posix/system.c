@@ -6,6 +6,7 @@
 #include "proto/platform/posix/lifetime.h"
 #include "proto/platform/posix/scheduling.h"
 
+#include <locale.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -28,4 +29,11 @@ struct handle system_init_worker(void)
     const struct handle replies = handle_of_descriptor(dup(STDOUT_FILENO));
     dup2(STDERR_FILENO, STDOUT_FILENO);
     return replies;
+}
+
+void system_keep_utf8_locale(void)
+{
+    static volatile locale_t kept;
+    if (kept == (locale_t)0)
+        kept = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 }

@@ -46,3 +46,8 @@ struct handle system_init_worker(void)
     SetStdHandle(STD_OUTPUT_HANDLE, win32_of(handle_stderr()));
     return handle_of_win32(replies);
 }
+
+/* Windows converts text without a locale. */
+void system_keep_utf8_locale(void)
+{
+}
