@@ -132,7 +132,7 @@ struct includes request_decode_includes(struct wire_reader *reader, struct arena
     return includes;
 }
 
-static struct request_outputs decode_outputs(struct wire_reader *reader, struct arena *arena)
+struct request_outputs request_decode_outputs(struct wire_reader *reader, struct arena *arena)
 {
     struct request_outputs outputs = {0};
     for (size_t left = wire_get_count(reader); left > 0 && !reader->failed; left--) {
@@ -188,7 +188,7 @@ void request_decode(struct wire_reader *reader, struct arena *arena,
     request->is_scan_partial = wire_get_flag(reader);
     request->absent =
         request_decode_includes(reader, arena, request->files.count, request->include_dirs.count);
-    request->outputs = decode_outputs(reader, arena);
+    request->outputs = request_decode_outputs(reader, arena);
 }
 
 bool request_has_cycle(const struct request *request)

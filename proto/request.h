@@ -130,6 +130,7 @@ struct includes request_decode_includes(struct wire_reader *reader, struct arena
                                         size_t file_count, size_t include_dir_count);
 
 void request_encode_outputs(struct buf *out, const struct request_outputs *outputs);
+struct request_outputs request_decode_outputs(struct wire_reader *reader, struct arena *arena);
 
 /* The request points into the reader's input. With null `contents`, they are read inline. */
 void request_decode(struct wire_reader *reader, struct arena *arena,

@@ -121,7 +121,8 @@ void helper_jobs_take(struct helper_jobs *jobs, const struct served_toolchain *s
         struct slice bytes = reply_entry_value(reply_at(entries, i));
         bytes.size = MIN_OF(bytes.size, (size_t)QUEUE_MAX_JOB_SIZE + 1);
         struct queue_job *message = &held->message;
-        if (!queue_job_decode(arena_copy(&held->arena, bytes), &held->arena, message)) {
+        if (!queue_job_decode(arena_copy(&held->arena, bytes), served->identity.dialect,
+                              &held->arena, message)) {
             log_printf("a job was refused: it is damaged or too large, or has an unknown option");
             answer(held, QUEUE_NOT_UNDERSTOOD, SLICE(""));
             continue;

@@ -15,6 +15,7 @@ static void identify(struct identity *identity, struct arena *arena, enum toolch
     if (path != NULL) {
         const char *library_path = getenv("LD_LIBRARY_PATH");
         ref.path = path_resolve(arena, file_working_folder(arena), path);
+        ref.allows_fork_server = dialect_rules(dialect_of_program(path))->worker != NULL;
         ref.library_path = library_path != NULL && library_path[0] != '\0' ? library_path : NULL;
     }
     identity_init(identity, &ref, NULL);
@@ -51,10 +52,12 @@ const char *served_toolchain_init(struct served_toolchain *served, struct arena 
                !identify_among(identity, arena, TOOLCHAIN_AUTO, getenv("PATH"), "glslc")) {
         identify(identity, arena, TOOLCHAIN_AUTO, NULL);
     }
-    if (identity->mode != MODE_RESIDENT)
+    if (identity->mode != MODE_RESIDENT &&
+        !(identity->has_checked_worker && dialect_rules(identity->dialect)->lists_candidates))
         return arena_printf(arena,
                             "cannot serve %s: a helper needs a libshaderc that compiles from "
-                            "memory, such as the toolchain 'builtin' (%s)",
+                            "memory, such as the toolchain 'builtin', or a slangc or dxc whose "
+                            "code is in a library (%s)",
                             identity->name,
                             identity->limitation != NULL ? identity->limitation : "this is none");
     served->stream = arena_printf(arena, QUEUE_JOBS_PREFIX "%s", identity->id);

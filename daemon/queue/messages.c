@@ -1,8 +1,9 @@
 #include "daemon/queue/messages.h"
 
 #include "cache/remote/envelope.h"
+#include "daemon/queue/allowed_options.h"
 #include "proto/base/mem.h"
-#include "proto/glslc_options.h"
+#include "proto/outputs.h"
 
 #include <string.h>
 #include <uv.h>
@@ -38,19 +39,16 @@ const char *queue_name_random(struct arena *arena, size_t size)
     return hash_hex(arena, (struct slice){SLICE_OVER(digest).data, size});
 }
 
-static bool are_known_flags(const struct strings *flags)
+static bool lists_candidates(const struct request *request)
 {
-    struct arena arena = {0};
-    struct options options = {0};
-    const bool are_known =
-        options_from_flags(&options, &arena, flags) && options_find(&options, OPTION_DEBUG) == NULL;
-    arena_close(&arena);
-    return are_known;
+    return dialect_rules(request->dialect)->lists_candidates;
 }
 
-static bool is_sound_suffix(const char *suffix)
+/* A libshaderc worker makes a file name from the suffix. */
+static bool has_sound_suffix(const struct request *request)
 {
-    return suffix[0] == '\0' || queue_name_is_sound(suffix);
+    return lists_candidates(request) || request->suffix[0] == '\0' ||
+           queue_name_is_sound(request->suffix);
 }
 
 bool queue_can_carry(const struct request *request)
@@ -58,9 +56,13 @@ bool queue_can_carry(const struct request *request)
     size_t size = 0;
     for (size_t i = 0; i < request->files.count; i++)
         size += request->files.items[i].content->bytes.size;
-    return request->dialect == DIALECT_GLSLC && request->product == PRODUCT_MODULE &&
-           !request->is_debug && request->uncached == NULL && size <= QUEUE_MAX_SOURCES_SIZE &&
-           request->include_dirs.count <= MAX_INCLUDE_FOLDERS && is_sound_suffix(request->suffix);
+    if (request->is_debug || request->uncached != NULL || size > QUEUE_MAX_SOURCES_SIZE ||
+        request->include_dirs.count > MAX_INCLUDE_FOLDERS || !has_sound_suffix(request))
+        return false;
+    /* A helper checks the options too. For glslc, the client has parsed them already. */
+    return request->dialect == DIALECT_GLSLC
+               ? request->product == PRODUCT_MODULE
+               : !request->is_scan_partial && queue_allows_options(request);
 }
 
 static void encode_file(struct buf *out, const struct request_file *file, key_digest_fn *digest)
@@ -68,6 +70,31 @@ static void encode_file(struct buf *out, const struct request_file *file, key_di
     wire_put_bytes(out, digest(file->content));
     wire_put_number(out, file->folder);
     request_encode_includes(out, &file->includes);
+}
+
+static void encode_paths(struct buf *out, const struct request *request)
+{
+    wire_put_text(out, request->source_name);
+    for (size_t i = 0; i < request->include_dirs.count; i++)
+        wire_put_text(out, request->include_dirs.items[i]);
+    for (size_t i = 0; i < request->files.count; i++)
+        wire_put_text(out, request->files.items[i].real_path);
+    request_encode_includes(out, &request->absent);
+    request_encode_outputs(out, &request->outputs);
+}
+
+static void decode_paths(struct wire_reader *reader, struct arena *arena, struct request *request)
+{
+    request->source_name = wire_get_text(reader);
+    for (size_t i = 0; i < request->include_dirs.count; i++)
+        request->include_dirs.items[i] = wire_get_text(reader);
+    for (size_t i = 0; i < request->files.count; i++)
+        request->files.items[i].real_path = wire_get_optional_text(reader);
+    request->absent =
+        request_decode_includes(reader, arena, request->files.count, request->include_dirs.count);
+    request->outputs = request_decode_outputs(reader, arena);
+    if (request->outputs.count > 0)
+        request->product = outputs_product(&request->outputs);
 }
 
 void queue_job_encode(struct buf *out, const char *client, uint64_t id,
@@ -84,6 +111,8 @@ void queue_job_encode(struct buf *out, const char *client, uint64_t id,
     wire_put_number(out, request->files.count);
     for (size_t i = 0; i < request->files.count; i++)
         encode_file(out, &request->files.items[i], digest);
+    if (lists_candidates(request))
+        encode_paths(out, request);
 }
 
 /* Gives the request the made-up names under which a helper compiles it. */
@@ -106,20 +135,21 @@ static void decode_file(struct wire_reader *reader, struct arena *arena, size_t 
     struct request_file file = {.folder = wire_get_u32(reader)};
     file.includes =
         request_decode_includes(reader, arena, file_count, job->request.include_dirs.count);
-    /* The later origins are for compilers that a helper does not serve. */
-    for (size_t i = 0; i < file.includes.count; i++)
-        wire_require(reader, file.includes.items[i].origin <= INCLUDE_FROM_SEARCH_PATH);
+    for (size_t i = 0; i < file.includes.count && !lists_candidates(&job->request); i++)
+        wire_require(reader, file.includes.items[i].origin != INCLUDE_AS_NAMED);
     VEC_PUSH(arena, &job->digests, digest);
     VEC_PUSH(arena, &job->request.files, file);
 }
 
-bool queue_job_decode(struct slice message, struct arena *arena, struct queue_job *job)
+bool queue_job_decode(struct slice message, enum dialect dialect, struct arena *arena,
+                      struct queue_job *job)
 {
     struct wire_reader reader = {.rest = message};
     const char *client = wire_get_text(&reader);
     *job = (struct queue_job){
         .id = wire_get_number(&reader, UINT64_MAX),
-        .request = {.product = PRODUCT_MODULE,
+        .request = {.dialect = dialect,
+                    .product = PRODUCT_MODULE,
                     .working_folder = "",
                     .output_name = "",
                     .command = ""},
@@ -139,8 +169,10 @@ bool queue_job_decode(struct slice message, struct arena *arena, struct queue_jo
     const size_t file_count = wire_get_count(&reader);
     for (size_t i = 0; i < file_count && !reader.failed; i++)
         decode_file(&reader, arena, file_count, job);
-    return wire_finished(&reader) && file_count > 0 && is_sound_suffix(request->suffix) &&
-           are_known_flags(&request->flags);
+    if (lists_candidates(request))
+        decode_paths(&reader, arena, request);
+    return wire_finished(&reader) && file_count > 0 && has_sound_suffix(request) &&
+           queue_allows_options(request);
 }
 
 struct sha256 queue_result_key(const struct request *request, const char *toolchain,
@@ -187,7 +219,8 @@ enum queue_verdict queue_result_open(struct arena *arena, const struct sha256 *k
         return QUEUE_RESULT_DAMAGED;
     result->packed_artifact = entry.packed_module;
     struct request as_compiled = *request;
-    make_up_names(arena, &as_compiled, request->include_dirs.count);
+    if (!lists_candidates(request))
+        make_up_names(arena, &as_compiled, request->include_dirs.count);
     return result_shows_path(result, &as_compiled) ? QUEUE_RESULT_SHOWS_PATH : QUEUE_RESULT_USABLE;
 }
 

@@ -3,12 +3,18 @@
  *
  *   job     ::= text(client) number(id) strings(flags) strings(defines) text(suffix)
  *               number(count of include folders) timeout_ms max_memory number(count) file*
- *   file    ::= bytes(SHA-256 of its content) folder number(count) include*
- *   include ::= name is_angled origin base file
- *   answer  ::= number(id) text(helper) number(status) compile_us bytes(envelope)
+ *               paths?
+ *   paths   ::= source_name (include folder)* real_path* number(count) include* number(count)
+ * output* file    ::= bytes(SHA-256 of its content) folder number(count) include* include ::= name
+ * is_angled origin base file answer  ::= number(id) text(helper) number(status) compile_us
+ * bytes(envelope)
  *
- * A job has no field for a path or a program. The helper compiles under made-up names, and a result
- * that shows one of those names is not used. A result travels in a team cache's envelope, under the
+ * A job for a libshaderc has no field for a path or a program. The helper compiles under made-up
+ * names, and a result that shows one of those names is not used. Only a job for a dialect that
+ * lists candidates has `paths`, because its compiler tells files apart by their paths. The helper
+ * treats them as names of the job's own files.
+ *
+ * A result travels in a team cache's envelope, under the
  * team cache's plain key. The helper computes that key from what it compiled, so a job that was
  * damaged in transit gives an envelope that the client refuses.
  */
@@ -54,10 +60,11 @@ struct queue_job {
 };
 
 /*
- * Decodes a job that points into `message`. Returns false if the job is malformed, or has an
- * unknown option.
+ * Decodes a job for a toolchain of that dialect. The job points into `message`. Returns false if
+ * the job is malformed, or has an unknown option.
  */
-bool queue_job_decode(struct slice message, struct arena *arena, struct queue_job *job);
+bool queue_job_decode(struct slice message, enum dialect dialect, struct arena *arena,
+                      struct queue_job *job);
 
 /* Returns the key that the envelope of an answer to `request` must carry. */
 struct sha256 queue_result_key(const struct request *request, const char *toolchain,

@@ -15,7 +15,7 @@ static struct slice any_digest(struct content *content)
 static void read_job(struct arena *arena, struct slice message)
 {
     struct queue_job job;
-    if (!queue_job_decode(message, arena, &job))
+    if (!queue_job_decode(message, DIALECT_GLSLC, arena, &job))
         return;
     struct content content = {.bytes = SLICE("text")};
     for (size_t i = 0; i < job.request.files.count; i++)
@@ -35,7 +35,7 @@ static void read_job(struct arena *arena, struct slice message)
 
     struct queue_job copy;
     queue_job_encode(&out, job.client, job.id, &job.request, any_digest);
-    assert(queue_job_decode(arena_take(arena, &out), arena, &copy));
+    assert(queue_job_decode(arena_take(arena, &out), DIALECT_GLSLC, arena, &copy));
     const struct sha256 key = queue_result_key(&job.request, "toolchain", any_digest);
     const struct sha256 again = queue_result_key(&copy.request, "toolchain", any_digest);
     assert(slice_equal(SLICE_OVER(key), SLICE_OVER(again)));
@@ -67,6 +67,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const struct slice input = {(const char *)data, size};
     read_job(&arena, input);
     read_changed_job(&arena, input);
+    queue_job_decode(input, DIALECT_DXC, &arena, &(struct queue_job){0});
+    queue_job_decode(input, DIALECT_SLANG, &arena, &(struct queue_job){0});
     queue_answer_decode(input, &(struct queue_answer){0});
     roster_member_decode(input, &(struct roster_member){0});
     arena_close(&arena);

@@ -1,9 +1,9 @@
 #include "client/compilers/slang/command.h"
 
 #include "client/compilers/listed_outputs.h"
-#include "client/compilers/slang/options.h"
 #include "proto/base/path.h"
 #include "proto/placeholders.h"
+#include "proto/slang_options.h"
 #include "proto/slang_request.h"
 
 #include <string.h>

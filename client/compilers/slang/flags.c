@@ -1,9 +1,9 @@
 #include "client/compilers/slang/flags.h"
 
 #include "client/compilers/slang/command.h"
-#include "client/compilers/slang/options.h"
 #include "proto/base/path.h"
 #include "proto/placeholders.h"
+#include "proto/slang_options.h"
 
 /* Returns why a manifest cannot hold the option, or null. */
 static const char *find_problem(struct slang_option option)

@@ -1,9 +1,9 @@
 #include "client/compilers/slang/search.h"
 
 #include "client/compilers/slang/lookup.h"
-#include "client/compilers/slang/options.h"
 #include "proto/base/path.h"
 #include "proto/placeholders.h"
+#include "proto/slang_options.h"
 
 #include <string.h>
 

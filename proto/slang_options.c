@@ -1,4 +1,4 @@
-#include "client/compilers/slang/options.h"
+#include "proto/slang_options.h"
 
 #include "proto/base/mem.h"
 
