@@ -2,9 +2,12 @@
 
 #include <string.h>
 
+enum { MAX_CRASHES_IN_A_ROW = 3 };
+
 void checked_workers_close(struct checked_workers *workers)
 {
-    table_close(&workers->used);
+    arena_close(&workers->arena);
+    table_close(&workers->crash_counts);
     table_close(&workers->proven);
 }
 
@@ -55,13 +58,19 @@ bool checked_compile_start(struct checked_compile *compile, struct checked_worke
     if (!toolchain->has_checked_worker || request->uncached != NULL ||
         checked_workers_refusal(workers, toolchain) != NULL)
         return false;
-    /* Only a worker can show which paths a partial scan has missed. */
-    if (table_add(&workers->used, slice_of(toolchain->id)) && !request->is_scan_partial)
-        return false;
+    unsigned *crash_count = table_get(&workers->crash_counts, slice_of(toolchain->id));
+    if (crash_count == NULL) {
+        crash_count = ARENA_NEW(&workers->arena, unsigned, 1);
+        table_put(&workers->crash_counts, slice_of(toolchain->id), crash_count);
+        /* This is the first miss. But only a worker can show which paths a scan has missed. */
+        if (!request->is_scan_partial)
+            return false;
+    }
     *compile = (struct checked_compile){.workers = workers,
                                         .self_check = self_check_of(workers, toolchain),
                                         .toolchain = toolchain,
                                         .request = request,
+                                        .crash_count = crash_count,
                                         .option_names = hash_option_names(toolchain, request)};
     return true;
 }
@@ -80,6 +89,8 @@ bool checked_compile_needs_executable(struct checked_compile *compile, const str
         self_check_retire(compile->self_check, result->cause);
     const bool is_trusted = compile->self_check->failure == NULL;
     const bool is_success = is_trusted && result->outcome == OUTCOME_SUCCESS;
+    if (is_success)
+        *compile->crash_count = 0;
     if (is_success && !needs_comparison(compile))
         return false;
     compile->phase = is_success ? CHECKED_COMPARING : CHECKED_REPEATING;
@@ -121,6 +132,9 @@ static const char *find_difference(struct checked_compile *compile, const struct
 
 void checked_compile_compare(struct checked_compile *compile, const struct result *result)
 {
+    if (compile->from_worker.outcome == OUTCOME_CRASH && result_is_lasting(result) &&
+        ++*compile->crash_count >= MAX_CRASHES_IN_A_ROW)
+        self_check_retire(compile->self_check, "its library keeps crashing in a worker");
     if (compile->phase != CHECKED_COMPARING) {
         /* After a failure that the executable does not share, the worker read too little. */
         compile->has_all_candidates &=

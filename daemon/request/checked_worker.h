@@ -6,6 +6,7 @@
  *   - The executable also runs after the first success with each set of option names, and after the
  *     successes that the self-check picks. Its result is the one that is used.
  *   - If the two results differ, the self-check takes the worker's results back and ends its use.
+ *   - A worker that keeps crashing where the executable does not is no longer used either.
  *
  * A toolchain's first miss goes straight to the executable, since it may well be the only one.
  */
@@ -18,8 +19,10 @@
 /* What a daemon has learnt of each such toolchain. Set `self_checks`, and zero the rest. */
 struct checked_workers {
     struct self_checks *self_checks;
-    struct table used;   /* the identities of the toolchains that have had a miss */
+    struct table
+        crash_counts;    /* of unsigned, for each toolchain that has had a miss, by identity */
     struct table proven; /* the sets of option names that have passed a comparison, by hash */
+    struct arena arena;
 };
 
 /* One compile's way through those rules. Zero-fill it, and close it in the end. */
@@ -29,6 +32,8 @@ struct checked_compile {
     const struct identity *toolchain;
     const struct request *request;
     struct hash option_names;
+    unsigned
+        *crash_count; /* how often in a row the worker has crashed where the executable did not */
     enum { CHECKED_ON_WORKER, CHECKED_REPEATING, CHECKED_COMPARING } phase;
     bool has_all_candidates; /* the worker's compiler ran to its end, and asked for no other path */
     struct result from_worker;

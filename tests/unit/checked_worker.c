@@ -113,6 +113,20 @@ static void a_failure_is_always_the_executables(void **state)
     assert_string_equal(checked_workers_refusal(&workers, &toolchain), "no start");
 }
 
+static void a_worker_that_keeps_crashing_is_given_up(void **state)
+{
+    (void)state;
+    const struct result crash = {.outcome = OUTCOME_CRASH};
+    assert_false(goes_to_worker());
+    const struct result *const harmless[][2] = {{&crash, &made},  {&crash, &made}, {&made, &made},
+                                                {&crash, &crash}, {&crash, &made}, {&crash, &made}};
+    for (size_t i = 0; i < COUNT_OF(harmless); i++)
+        assert_true(run_both(harmless[i][0], harmless[i][1]));
+    assert_null(checked_workers_refusal(&workers, &toolchain));
+    assert_true(run_both(&crash, &made));
+    assert_false(goes_to_worker());
+}
+
 static void large_workers_keep_at_most_half_of_the_memory(void **state)
 {
     (void)state;
@@ -129,6 +143,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(any_difference_ends_the_use_of_the_worker, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(a_failure_is_always_the_executables, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_worker_that_keeps_crashing_is_given_up, set_up,
+                                        tear_down),
         cmocka_unit_test(large_workers_keep_at_most_half_of_the_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
