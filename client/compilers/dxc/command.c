@@ -244,8 +244,8 @@ static void fill_input(struct parser *parser)
         add_option(parser, &parser->options.items[i]);
     input->module_defines = input->defines;
     input->suffix = describe_spellings(arena, input);
-    input->is_debug =
-        parser->action != COMPILE || has(parser, DXC_DEBUG) || has(parser, DXC_HIGH_LEVEL);
+    input->is_debug = parser->action != COMPILE || has(parser, DXC_DEBUG) ||
+                      (has(parser, DXC_HIGH_LEVEL) && !has(parser, DXC_SPIRV));
 }
 
 const struct parsed_command *dxc_command_parse(struct arena *arena, struct sources *sources,
