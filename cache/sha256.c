@@ -16,20 +16,23 @@ struct sha256 sha256_of(struct slice bytes)
     return digest;
 }
 
-int sha256_of_file(const char *path, struct sha256 *digest)
+int sha256_of_file(const char *path, struct sha256 *digest, sha256_part_fn *on_part, void *context)
 {
     struct handle file;
     int error = file_open(path, OPEN_TO_READ, &file);
     if (error != 0)
         return error;
-    EVP_MD_CTX *context = mem_check(EVP_MD_CTX_new());
-    bool is_sound = EVP_DigestInit(context, EVP_sha256()) == 1;
+    EVP_MD_CTX *state = mem_check(EVP_MD_CTX_new());
+    bool is_sound = EVP_DigestInit(state, EVP_sha256()) == 1;
     char part[READ_SIZE];
     for (size_t size;
-         is_sound && (error = handle_read(file, part, sizeof part, &size)) == 0 && size > 0;)
-        is_sound = EVP_DigestUpdate(context, part, size) == 1;
-    is_sound = is_sound && EVP_DigestFinal(context, digest->bytes, NULL) == 1;
-    EVP_MD_CTX_free(context);
+         is_sound && (error = handle_read(file, part, sizeof part, &size)) == 0 && size > 0;) {
+        is_sound = EVP_DigestUpdate(state, part, size) == 1;
+        if (on_part != NULL)
+            on_part(context, (struct slice){part, size});
+    }
+    is_sound = is_sound && EVP_DigestFinal(state, digest->bytes, NULL) == 1;
+    EVP_MD_CTX_free(state);
     handle_close(&file);
     return is_sound ? error : ENOMEM;
 }

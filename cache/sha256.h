@@ -12,8 +12,11 @@ struct sha256 {
 
 struct sha256 sha256_of(struct slice bytes);
 
+typedef void sha256_part_fn(void *context, struct slice part);
+
 /*
  * Hashes a file, and returns 0 or an errno value. It does not read the whole file into memory,
- * which makes it twice as fast as doing so.
+ * which makes it twice as fast as doing so. `on_part` is shown each part in turn, unless it is
+ * null.
  */
-int sha256_of_file(const char *path, struct sha256 *digest);
+int sha256_of_file(const char *path, struct sha256 *digest, sha256_part_fn *on_part, void *context);

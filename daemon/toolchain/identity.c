@@ -3,6 +3,7 @@
 #include "build_config.h"
 #include "cache/sha256.h"
 #include "daemon/fork_server/server_process.h"
+#include "daemon/toolchain/library_digests.h"
 #include "daemon/toolchain/linkage.h"
 #include "daemon/toolchain/loaded_libraries.h"
 #include "daemon/toolchain/symbols.h"
@@ -58,17 +59,6 @@ static void add_digest(struct identity *identity, const char *path, struct sha25
 {
     const struct code_file file = {path, hash_hex(&identity->arena, SLICE_OVER(digest))};
     VEC_PUSH(&identity->arena, &identity->files, file);
-}
-
-/* For a file of which nothing else needs to be known. */
-static void add_file_unexamined(struct identity *identity, const char *path)
-{
-    struct sha256 digest;
-    watch(identity, path);
-    if (stamp_kind(stamp_of_path(path)) == FILE_REGULAR && sha256_of_file(path, &digest) == 0)
-        add_digest(identity, path, digest);
-    else
-        identity->is_provisional = true;
 }
 
 static struct findings add_file(struct identity *identity, const char *path)
@@ -132,10 +122,15 @@ static bool add_libraries(struct identity *identity, const char *interpreter,
         identity->is_provisional = true;
         return false;
     }
+    for (size_t i = 0; i < libraries.count; i++)
+        watch(identity, libraries.items[i]);
+    const struct library_digest *digests = library_digests_take(
+        arena, &libraries, *code == NULL ? dialect_rules(identity->dialect)->code_mark : NULL);
     for (size_t i = 0; i < libraries.count; i++) {
-        if (*code != NULL)
-            add_file_unexamined(identity, libraries.items[i]);
-        else if (add_file(identity, libraries.items[i]).holds_compiler)
+        if (digests[i].was_read)
+            add_digest(identity, libraries.items[i], digests[i].sha256);
+        identity->is_provisional |= !digests[i].was_read;
+        if (*code == NULL && digests[i].holds_mark)
             *code = libraries.items[i];
     }
     /* A library that is missing now may be installed later. */
