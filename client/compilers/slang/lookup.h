@@ -10,6 +10,9 @@ struct slang_lookup {
     bool has_standard_folders; /* the folders of the standard modules have been looked for */
 };
 
+/* Stands in for the index of a file when the name comes from a -D option. */
+#define SLANG_ON_COMMAND_LINE SIZE_MAX
+
 /* Starts a lookup, and adds the folder of the compiler to the request's include_dirs. */
 struct slang_lookup slang_lookup_start(struct candidate_search *search);
 

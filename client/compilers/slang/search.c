@@ -7,25 +7,24 @@
 
 #include <string.h>
 
-/* A reference to a module, whose name a macro could replace. */
-struct module_use {
+struct scanned_text {
+    const struct slang_scan *scan;
     size_t found_index;
-    struct slang_reference reference;
 };
 
 /* What the sources that were scanned so far hold between them. */
 struct survey {
     struct slang_lookup lookup;
-    VEC(const struct slang_scan *) scans;
-    VEC(struct module_use) uses;
+    VEC(struct scanned_text) texts;
+    VEC(struct slang_reference) modules; /* a macro could replace the name of any of these */
     struct slang_pieces pieces;
     bool pastes_tokens;
 };
 
-static void note_scan(struct survey *survey, const struct slang_scan *scan)
+static void note_scan(struct survey *survey, const struct slang_scan *scan, size_t found_index)
 {
     struct request *request = survey->lookup.search->request;
-    VEC_PUSH(survey->lookup.search->arena, &survey->scans, scan);
+    VEC_PUSH(survey->lookup.search->arena, &survey->texts, (struct scanned_text){scan, found_index});
     slang_pieces_merge(&survey->pieces, &scan->pieces);
     survey->pastes_tokens |= scan->pastes_tokens;
     /* For debug information, the compiler reads the file that a #line directive names. */
@@ -48,7 +47,7 @@ static void scan_defines(struct survey *survey)
         struct slang_scan *scan = ARENA_NEW(arena, struct slang_scan, 1);
         *scan = slang_scan_text(arena, slice_of(line));
         scan->common.is_doubtful |= scan->references.count > 0;
-        note_scan(survey, scan);
+        note_scan(survey, scan, SLANG_ON_COMMAND_LINE);
     }
 }
 
@@ -124,24 +123,26 @@ static void visit(struct survey *survey, size_t found_index)
     /* In a literate source, only the blocks of code count, and the prose may open a comment. */
     search->request->is_scan_partial |= text_equal_any_case(path_extension(found.path), "md");
     const struct slang_scan *scan = slang_lookup_scan(&survey->lookup, found_index);
-    note_scan(survey, scan);
+    note_scan(survey, scan, found_index);
     for (size_t i = 0; i < scan->references.count; i++) {
         const struct slang_reference reference = scan->references.items[i];
         slang_lookup_try(&survey->lookup, found_index, reference);
         if (reference.kind == SLANG_IMPORT || reference.kind == SLANG_MODULE_PART)
-            VEC_PUSH(search->arena, &survey->uses, (struct module_use){found_index, reference});
+            VEC_PUSH(search->arena, &survey->modules, reference);
     }
 }
 
-/* A macro that stands for a whole name is worth following, so that such a request can hit. */
-static void follow_macro(struct survey *survey, const struct slang_macro *macro)
+/*
+ * A macro that stands for a whole name is worth following, so that such a request can hit. The
+ * compiler looks for the module beside the file that defines the macro.
+ */
+static void follow_macro(struct survey *survey, const struct slang_macro *macro, size_t found_index)
 {
     survey->lookup.search->request->is_scan_partial = true;
-    for (size_t i = 0; macro->module != NULL && i < survey->uses.count; i++) {
-        const struct module_use use = survey->uses.items[i];
-        if (text_equal(use.reference.name, macro->name))
-            slang_lookup_try(&survey->lookup, use.found_index,
-                             (struct slang_reference){use.reference.kind, macro->module});
+    for (size_t i = 0; macro->module != NULL && i < survey->modules.count; i++) {
+        const struct slang_reference use = survey->modules.items[i];
+        if (text_equal(use.name, macro->name))
+            slang_lookup_try(&survey->lookup, found_index, (struct slang_reference){use.kind, macro->module});
     }
 }
 
@@ -149,16 +150,16 @@ static void follow_macro(struct survey *survey, const struct slang_macro *macro)
 static void follow_macros(struct survey *survey)
 {
     struct table words = {0};
-    for (size_t i = 0; i < survey->uses.count; i++) {
-        struct slice rest = slice_of(survey->uses.items[i].reference.name);
+    for (size_t i = 0; i < survey->modules.count; i++) {
+        struct slice rest = slice_of(survey->modules.items[i].name);
         for (struct slice word; slice_split(&rest, '/', &word);)
             table_add(&words, word);
     }
-    for (size_t i = 0; words.count > 0 && i < survey->scans.count; i++) {
-        const struct slang_scan *scan = survey->scans.items[i];
+    for (size_t i = 0; words.count > 0 && i < survey->texts.count; i++) {
+        const struct slang_scan *scan = survey->texts.items[i].scan;
         for (size_t j = 0; j < scan->macros.count; j++) {
             if (table_get(&words, slice_of(scan->macros.items[j].name)) != NULL)
-                follow_macro(survey, &scan->macros.items[j]);
+                follow_macro(survey, &scan->macros.items[j], survey->texts.items[i].found_index);
         }
     }
     table_close(&words);
