@@ -103,7 +103,11 @@ class Maker:
             return f"#include <{name}>", name, True
         if not self.is_slang and self.chance(0.15):
             return f'#define NAME_{unit.stem} "{name}"\n#include NAME_{unit.stem}', name, False
-        return self.rng.choice(['#include "{}"', '# /**/ include\\\n"{}"']).format(name), name, False
+        return (
+            self.rng.choice(['#include "{}"', '# /**/ include\\\n"{}"']).format(name),
+            name,
+            False,
+        )
 
     def name_module(self, unit):
         parts = [*self.rng.choice([[], [], ["sub"]]), unit.stem]
@@ -167,7 +171,9 @@ class Maker:
         parts = [[self.spell(source)], *([define] for define in self.defines)]
         for folder in map(self.spell, self.include_folders):
             parts.append(rng.choice([["-I", folder], [f"-I{folder}"], [f"-I{folder}/"]]))
-        parts += [shlex.split(rng.choice(line)) for line in OPTIONS[command.compiler] if self.chance(0.2)]
+        parts += [
+            shlex.split(rng.choice(line)) for line in OPTIONS[command.compiler] if self.chance(0.2)
+        ]
         parts.append(shlex.split(rng.choice(OUTPUTS[command.compiler])))
         parts.append(["-entry", "main"] if self.is_slang else ["-T", "cs_6_2"])
         rng.shuffle(parts)

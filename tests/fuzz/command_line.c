@@ -3,6 +3,7 @@
 #include "client/compilers/dxc/command.h"
 #include "client/compilers/glslang/command.h"
 #include "client/compilers/glslc/command.h"
+#include "client/compilers/slang/command.h"
 #include "proto/base/shell.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -37,6 +38,8 @@ static void parse_every_way(struct arena *arena, const struct strings *words)
     const struct parsed_command *dxc = dxc_command_parse(arena, &sources, "", words);
     assert(dxc->why_not_plain != NULL ||
            (dxc->inputs.items[0].source_name != NULL && dxc->inputs.items[0].outputs.count > 0));
+    const struct parsed_command *slang = slang_command_parse(arena, &sources, "", words);
+    assert(slang->why_not_plain != NULL || slang->inputs.items[0].outputs.count > 0);
     sources_close(&sources);
 
     struct settings settings = {0};

@@ -2,7 +2,9 @@
 #include "client/includes/scan.h"
 #include "client/compilers/dxc/container.h"
 #include "client/compilers/dxc/scan.h"
+#include "client/compilers/slang/precompiled.h"
 #include "client/includes/listed_includes.h"
+#include "proto/slang_depfile.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>
@@ -22,6 +24,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         assert(hlsl.directives.items[i].name[0] != '\0');
     dxc_scan_finds_line_name(input);
     dxc_container_debug_name(&arena, input);
+
+    const struct slang_scan slang = slang_scan_text(&arena, input);
+    assert(!slice_starts_with(input, SLICE("import x;")) || slang.references.count > 0);
+    slang_precompiled_scan(&arena, input);
+    slang_depfile_to_portable(&arena, &(struct request){0}, input);
+    slang_depfile_from_portable(&arena, &(struct request){0}, input, NULL);
 
     for (int is_escaped = 0; is_escaped <= 1; is_escaped++) {
         struct slice listing;

@@ -88,9 +88,11 @@ TEST(what_is_not_understood_is_no_plain_compile)
 
 TEST(commands_that_compile_alike_share_a_key)
 {
-    assert_true(key_alike("src/plain.slang -target spirv -o a", "./src/plain.slang -target spirv -o b.x"));
+    assert_true(
+        key_alike("src/plain.slang -target spirv -o a", "./src/plain.slang -target spirv -o b.x"));
     assert_true(key_alike("src/plain.slang -DA -O1 -DB", "src/plain.slang -D A -DB -O1"));
-    assert_true(key_alike("src/imports.slang -Itwo", "../slang/src/imports.slang -I ../slang/two/"));
+    assert_true(
+        key_alike("src/imports.slang -Itwo", "../slang/src/imports.slang -I ../slang/two/"));
 }
 
 TEST(commands_that_may_differ_do_not)
@@ -98,9 +100,11 @@ TEST(commands_that_may_differ_do_not)
     assert_false(key_alike("src/plain.slang -o a.spv", "src/plain.slang -o a.spv-asm"));
     assert_false(key_alike("src/plain.slang -DA=1 -DA=2", "src/plain.slang -DA=2 -DA=1"));
     assert_false(key_alike("src/plain.slang -g -DA -O1", "src/plain.slang -g -O1 -DA"));
-    assert_false(key_alike("src/plain.slang -o a.spv -depfile a", "src/plain.slang -o a.spv -reflection-json a"));
+    assert_false(key_alike("src/plain.slang -o a.spv -depfile a",
+                           "src/plain.slang -o a.spv -reflection-json a"));
     assert_false(key_alike("src/imports.slang -Ione -Itwo", "src/imports.slang -Itwo -Ione"));
-    sources_overlay(&sources, "src/twin.slang", sources_look(&sources, "src/plain.slang", false)->source);
+    sources_overlay(&sources, "src/twin.slang",
+                    sources_look(&sources, "src/plain.slang", false)->source);
     assert_false(key_alike("src/plain.slang", "src/twin.slang"));
 }
 
@@ -127,14 +131,18 @@ TEST(a_depfile_is_stored_without_paths_and_restored_for_another_checkout)
 
 TEST(in_a_manifest_the_last_target_profile_and_stage_win)
 {
-    struct compile_flags flags = take_flags("-profile a -entry f -stage b -stage c -entry g -stage d -profile e -DA -Ione");
-    assert_string_equal(compile_flags_line(&flags, &arena, "-a.slang", "o"),
-                        "./-a.slang -entry f -stage c -entry g -stage d -profile e -target spirv -DA -I one -o o");
+    struct compile_flags flags =
+        take_flags("-profile a -entry f -stage b -stage c -entry g -stage d -profile e -DA -Ione");
+    assert_string_equal(
+        compile_flags_line(&flags, &arena, "-a.slang", "o"),
+        "./-a.slang -entry f -stage c -entry g -stage d -profile e -target spirv -DA -I one -o o");
     flags = take_flags("-target hlsl -target metal");
     const struct parsed_input input = slang_compiler.apply_flags(&flags, &arena, "a.slang");
     assert_int_equal(input.product, PRODUCT_TEXT);
     assert_string_equal(input.extension, "metal");
-    assert_string_equal(shell_join(&arena, &parse("a.slang -O1 -o a.wgsl")->inputs.items[0].module_flags), "-O1 -target wgsl");
+    assert_string_equal(
+        shell_join(&arena, &parse("a.slang -O1 -o a.wgsl")->inputs.items[0].module_flags),
+        "-O1 -target wgsl");
 }
 
 int main(void)

@@ -77,8 +77,8 @@ TEST(a_continuation_may_stand_anywhere)
 TEST(what_cannot_be_read_raises_a_doubt)
 {
     static const char *const texts[] = {
-        "#include NAME",  "#define USE import a;", "import NAME(a);",
-        "SAME(import) a;", "import a.;",            "import\n#if A\na\n#endif\n;",
+        "#include NAME", "#define USE import a;",       "import NAME(a);", "SAME(import) a;",
+        "import a.;",    "import\n#if A\na\n#endif\n;",
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         assert_true(scan(texts[i]).common.is_doubtful);
@@ -95,8 +95,9 @@ TEST(a_precompiled_module_names_its_sources_and_imports)
                                       "\x06\0\0\0public\0\0\x05\0\0\0x/y_z\0\0\0\xff\xff\xff\xff");
     assert_true(slang_is_precompiled(module));
     const struct slang_scan found = slang_precompiled_scan(&arena, module);
-    assert_string_equal(list(found), arena_printf(&arena, "%d a/b-c.slang;%d ../x/y-z.slang;%d x/y_z;",
-                                                  SLANG_DEPENDENCY, SLANG_DEPENDENCY, SLANG_IMPORT));
+    assert_string_equal(list(found),
+                        arena_printf(&arena, "%d a/b-c.slang;%d ../x/y-z.slang;%d x/y_z;",
+                                     SLANG_DEPENDENCY, SLANG_DEPENDENCY, SLANG_IMPORT));
     for (size_t size = 0; size < module.size; size++) {
         const struct slice cut = arena_copy(&arena, (struct slice){module.data, size});
         assert_true(slang_precompiled_scan(&arena, cut).common.is_doubtful);

@@ -49,7 +49,9 @@ static bool try_search_path(struct slang_lookup *lookup, const char *name)
 
 static bool try_everywhere(struct slang_lookup *lookup, size_t found_index, const char *name)
 {
-    const bool is_beside = found_index == SLANG_ON_COMMAND_LINE ? candidate_try_path(lookup->search, name) : candidate_try_beside(lookup->search, found_index, name);
+    const bool is_beside = found_index == SLANG_ON_COMMAND_LINE
+                               ? candidate_try_path(lookup->search, name)
+                               : candidate_try_beside(lookup->search, found_index, name);
     return is_beside || try_search_path(lookup, name);
 }
 

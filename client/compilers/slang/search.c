@@ -24,7 +24,8 @@ struct survey {
 static void note_scan(struct survey *survey, const struct slang_scan *scan, size_t found_index)
 {
     struct request *request = survey->lookup.search->request;
-    VEC_PUSH(survey->lookup.search->arena, &survey->texts, (struct scanned_text){scan, found_index});
+    VEC_PUSH(survey->lookup.search->arena, &survey->texts,
+             (struct scanned_text){scan, found_index});
     slang_pieces_merge(&survey->pieces, &scan->pieces);
     survey->pastes_tokens |= scan->pastes_tokens;
     /* For debug information, the compiler reads the file that a #line directive names. */
@@ -142,7 +143,8 @@ static void follow_macro(struct survey *survey, const struct slang_macro *macro,
     for (size_t i = 0; macro->module != NULL && i < survey->modules.count; i++) {
         const struct slang_reference use = survey->modules.items[i];
         if (text_equal(use.name, macro->name))
-            slang_lookup_try(&survey->lookup, found_index, (struct slang_reference){use.kind, macro->module});
+            slang_lookup_try(&survey->lookup, found_index,
+                             (struct slang_reference){use.kind, macro->module});
     }
 }
 
