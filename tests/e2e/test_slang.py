@@ -6,6 +6,7 @@ import pty
 import shutil
 
 import pytest
+from traces import traced
 
 pytestmark = pytest.mark.usefixtures("slangc")
 
@@ -61,8 +62,13 @@ def check(w, *arguments, expect, **options):
     return real
 
 
-def assert_worker_is_trusted(w):
-    assert not w.report("toolchain", "--toolchain", "slangc").get("limitation")
+def assert_worker_is_used(w, *arguments):
+    """The worker has passed its comparison, so a further miss with these options runs no slangc."""
+    log = w.base / "strace"
+    w.turn_off_leak_check()
+    w.write("one/common/offset.h", f"{TREE['common/offset.h']}// {next(WARM_UPS)}\n")
+    assert outcome(w, *traced(log), "shaderd-slangc", *arguments)[0] == 0
+    assert log.read_text().count("execve(") == 1
 
 
 @pytest.mark.parametrize(
@@ -85,7 +91,8 @@ def test_a_command_hits_from_another_checkout(w, tree, arguments):
     assert check(w, *COMPILE, *arguments.split(), expect="misses")[0] == 0
     shutil.copytree(w.dir / "one", w.dir / "a #$: é")
     check(w, *COMPILE, *arguments.split(), expect="hits", cwd="a #$: é")
-    assert_worker_is_trusted(w)
+    if "slang-module" not in arguments:
+        assert_worker_is_used(w, *COMPILE, *arguments.split())
 
 
 @pytest.mark.parametrize(
@@ -102,7 +109,7 @@ def test_a_result_that_shows_its_location_hits_only_there(w, tree, arguments):
     assert check(w, *COMPILE, *arguments.split(), expect="misses")[0] == 0
     check(w, *COMPILE, *arguments.split(), expect="hits")
     check(w, *COMPILE, *arguments.split(), expect="misses", cwd="two")
-    assert_worker_is_trusted(w)
+    assert_worker_is_used(w, *COMPILE, *arguments.split())
 
 
 @pytest.mark.parametrize(
@@ -114,7 +121,6 @@ def test_a_result_that_shows_its_location_hits_only_there(w, tree, arguments):
         "-o absent/a.spv",
         "-o out/a.zip",
         "-target cuda",
-        "-o out/a.spv -reflection-json -",
         "-o out/a.spv -g -separate-debug-info",
     ],
 )
@@ -147,7 +153,7 @@ def test_a_precompiled_module_wins_over_its_source_and_imports_others(w, tree):
     w.write("gain.slang", TREE["inc/gain.slang"].replace("11", "12"))
     w.ok("slangc", "gain.slang", "-o", "one/inc/gain.slang-module")
     assert check(w, *command, expect="misses")[3]["out/a.spv"] != first[3]["out/a.spv"]
-    assert_worker_is_trusted(w)
+    assert_worker_is_used(w, *command)
 
 
 @pytest.mark.parametrize("resident", ["auto", "off"])

@@ -167,11 +167,11 @@ static void follow_macros(struct survey *survey)
     table_close(&words);
 }
 
-/* Returns whether `path` leads straight down from the working folder, through no link. */
+/* Returns whether `path` leads to a place within the working folder, through no link. */
 static bool is_within_working_folder(struct candidate_search *search, const char *path)
 {
     struct arena *arena = search->arena;
-    return path_root_size(path) == 0 && strstr(path, "..") == NULL &&
+    return path_root_size(path) == 0 && text_after(path_normalize(arena, path), "..") == NULL &&
            text_equal(
                sources_real_path(search->sources, path),
                path_normalize(arena, path_resolve(arena, search->request->working_folder, path)));

@@ -138,26 +138,23 @@ static uint8_t get_system_path_kind(struct slang_file_system *self)
     return 0;
 }
 
-static void *cast(struct slang_file_system *self, const struct slang_interface_id *id)
+static slang_status query_interface(void *self, const struct slang_interface_id *wanted,
+                                    void **object)
 {
-    /* Any object, an object that can be cast, a file system, and an extended file system. */
+    /* These stand for an object that can be cast, a file system, and an extended file system. */
     static const struct slang_interface_id ids[] = {
-        {0x00000000, {0x0000, 0x0000}, {0xC0, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x46}},
         {0x87EDE0E1, {0x4852, 0x44B0}, {0x8B, 0xF2, 0xCB, 0x31, 0x87, 0x4D, 0xE2, 0x39}},
         {0x003A09FC, {0x3A4D, 0x4BA0}, {0xAD, 0x60, 0x1F, 0xD8, 0x63, 0xA9, 0x15, 0xAB}},
         {0x5FB632D2, {0x979D, 0x4481}, {0x9F, 0xEE, 0x66, 0x3C, 0x3F, 0x14, 0x49, 0xE1}},
     };
-    for (size_t i = 0; i < COUNT_OF(ids); i++) {
-        if (slice_equal(SLICE_OVER(*id), SLICE_OVER(ids[i])))
-            return self;
-    }
-    return NULL;
+    return slang_object_query(self, ids, COUNT_OF(ids), wanted, object);
 }
 
-static slang_status query_interface(void *self, const struct slang_interface_id *id, void **object)
+static void *cast(struct slang_file_system *self, const struct slang_interface_id *wanted)
 {
-    *object = cast(self, id);
-    return *object != NULL ? SLANG_OK : SLANG_NO_INTERFACE;
+    void *object = NULL;
+    query_interface(self, wanted, &object);
+    return object;
 }
 
 /* Returns false if another candidate has the same folded path, and leads elsewhere. */

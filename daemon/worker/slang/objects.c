@@ -8,19 +8,28 @@ uint32_t slang_object_keep(void *self)
     return 1;
 }
 
-static slang_status have_no_other_interface(void *self, const struct slang_interface_id *id,
-                                            void **object)
+slang_status slang_object_query(void *self, const struct slang_interface_id *ids, size_t count,
+                                const struct slang_interface_id *wanted, void **object)
 {
-    (void)self;
-    (void)id;
-    *object = NULL;
-    return SLANG_NO_INTERFACE;
+    static const struct slang_interface_id any_object = {0, {0, 0}, {0xC0, 0, 0, 0, 0, 0, 0, 0x46}};
+    bool has_interface = slice_equal(SLICE_OVER(*wanted), SLICE_OVER(any_object));
+    for (size_t i = 0; i < count; i++)
+        has_interface |= slice_equal(SLICE_OVER(*wanted), SLICE_OVER(ids[i]));
+    *object = has_interface ? self : NULL;
+    return has_interface ? SLANG_OK : SLANG_NO_INTERFACE;
 }
 
 struct borrowed_blob {
     struct slang_blob blob;
     struct slice bytes;
 };
+
+static slang_status query_blob(void *self, const struct slang_interface_id *wanted, void **object)
+{
+    static const struct slang_interface_id id = {
+        0x8BA5FB08, {0x5195, 0x40E2}, {0xAC, 0x58, 0x0D, 0x98, 0x9C, 0x3A, 0x01, 0x02}};
+    return slang_object_query(self, &id, 1, wanted, object);
+}
 
 static const void *blob_data(struct slang_blob *self)
 {
@@ -35,10 +44,17 @@ static size_t blob_size(struct slang_blob *self)
 struct slang_blob *slang_blob_over(struct arena *arena, struct slice bytes)
 {
     static const struct slang_blob_methods methods = {
-        {have_no_other_interface, slang_object_keep, slang_object_keep}, blob_data, blob_size};
+        {query_blob, slang_object_keep, slang_object_keep}, blob_data, blob_size};
     struct borrowed_blob *borrowed = ARENA_NEW(arena, struct borrowed_blob, 1);
     *borrowed = (struct borrowed_blob){{&methods}, bytes};
     return &borrowed->blob;
+}
+
+static slang_status query_writer(void *self, const struct slang_interface_id *wanted, void **object)
+{
+    static const struct slang_interface_id id = {
+        0xEC457F0E, {0x9ADD, 0x4E6B}, {0x85, 0x1C, 0xD7, 0xFA, 0x71, 0x6D, 0x15, 0xFD}};
+    return slang_object_query(self, &id, 1, wanted, object);
 }
 
 static struct buf *captured_bytes(struct slang_writer *self)
@@ -86,7 +102,7 @@ static slang_status set_mode(struct slang_writer *self, unsigned mode)
 void slang_capture_init(struct slang_capture *capture)
 {
     static const struct slang_writer_methods methods = {
-        .object = {have_no_other_interface, slang_object_keep, slang_object_keep},
+        .object = {query_writer, slang_object_keep, slang_object_keep},
         .begin_append = begin_append,
         .end_append = end_append,
         .write = write_bytes,

@@ -10,6 +10,10 @@
 /* Serves as both `add_reference` and `release` for such an object. */
 uint32_t slang_object_keep(void *self);
 
+/* Does the work of `query_interface` for an object that has the `count` interfaces in `ids`. */
+slang_status slang_object_query(void *self, const struct slang_interface_id *ids, size_t count,
+                                const struct slang_interface_id *wanted, void **object);
+
 /* Returns a blob that borrows `bytes`. A NUL must follow them, since Slang's lexer reads ahead. */
 struct slang_blob *slang_blob_over(struct arena *arena, struct slice bytes);
 
