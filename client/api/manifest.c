@@ -214,12 +214,12 @@ shaderd_request *shaderd_manifest_request(const shaderd_manifest *manifest, cons
     if (problem == NULL && axes != NULL)
         problem = find_by_axes(manifest, &scratch, &name, &pairs);
     const struct listed_variant *variant = table_get(&manifest->by_name, slice_of(name));
-    if (problem == NULL && variant == NULL)
-        problem = explain_name(&manifest->listing, &scratch, name);
-    if (problem != NULL)
-        request->problem = arena_text(&request->arena, problem);
-    else
+    if (problem == NULL && variant != NULL)
         request->spec = arena_copy(&request->arena, variant->spec);
+    else
+        request->problem = arena_text(
+            &request->arena,
+            problem != NULL ? problem : explain_name(&manifest->listing, &scratch, name));
     arena_close(&scratch);
     return request;
 }

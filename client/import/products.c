@@ -218,7 +218,9 @@ static struct grid keep_full_rows(struct search *search, struct arena *arena,
 /* The lines that two axes save over one list, plus one; 0 for what is no product. */
 static size_t saving_of(const struct grid *grid)
 {
-    return grid->cells.count > 0 ? (grid->width - 1) * (grid->cells.count / grid->width - 1) : 0;
+    return grid->cells.count > 0 && grid->width > 0
+               ? (grid->width - 1) * (grid->cells.count / grid->width - 1)
+               : 0;
 }
 
 static void copy_grid(struct arena *arena, struct grid *copy, const struct grid *grid)

@@ -197,3 +197,46 @@ def test_the_recipe_for_generated_sources_follows_its_generator(w):
         w.ok(need("make"), "-W", "generate.py", "spv/stamp")
         assert [path.name for path in (w.dir / "spv").glob("*.spv")] == [f"{name}.spv"]
         assert holds(w.read(f"spv/{name}.spv"), value)
+
+
+ENTRY_POINTS = "compiler: slang\nshaders:\n- {source: %s, axes: {e: entry_points%s}%s}"
+
+
+@pytest.fixture
+def slang_files(w):
+    w.write("a.slang", '[shader("vertex")] void v() {}\n[shader("fragment")] void f() {}\n')
+    w.write("b.slang", "[numthreads(1, 1, 1)] void c() {}\n")
+    w.write("module.slang", "void helper() {}\n")
+
+
+def test_each_slang_file_has_its_own_entry_points(w, slang_files):
+    more = ", name: '{stem}_{e}_{e:stage}_{e:ext}_{N}', exclude: [{e: f, N: 2}]"
+    assert listed(w, ENTRY_POINTS % ("'*.slang'", ", N: [1, 2]", more)) == [
+        "a_v_vertex_vert_1",
+        "a_v_vertex_vert_2",
+        "a_f_fragment_frag_1",
+        "b_c_compute_comp_1",
+        "b_c_compute_comp_2",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        (("[a.slang, module.slang]", "", ""), "module.slang has no function with [shader("),
+        (("'m*.slang'", "", ""), "module.slang has no function with [shader("),
+        (("'{N}.slang'", ", N: [a]", ""), "a source with {AXIS} cannot have an axis of entry"),
+        (("a.slang", ", f: entry_points", ""), "has an axis of entry_points already"),
+        (("'*.slang'", "", ", exclude: [{e: [v, x]}]"), "'x' is no entry point of the sources"),
+        (("a.slang", ", N: [1]", ", name: '{N:stage}'"), "'N:stage', which is no axis"),
+    ],
+)
+def test_a_mistake_with_entry_points_gets_its_line_and_cause(w, slang_files, fields, cause):
+    w.write("m.yaml", ENTRY_POINTS % fields)
+    error = w.fails(*BUILD, "--list")
+    assert error.startswith("m.yaml:3: ") and cause in error
+
+
+def test_a_probe_that_no_compiler_of_the_manifest_reads_is_a_mistake(w, slang_files):
+    w.write("m.yaml", "features: {rays: GL_EXT_ray_query}\n" + ENTRY_POINTS % ("a.slang", "", ""))
+    assert w.fails(*BUILD, "--list").startswith("m.yaml:1: no compiler of this manifest reads")

@@ -107,15 +107,16 @@ static struct choice choose_entry_point(struct loader *loader, const struct sour
                                         const struct entry_point *entry_point)
 {
     struct choice choice = {.label = entry_point->name, .entry_point = entry_point};
-    const char *const words[] = {"-entry", entry_point->name};
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
+    const char *const words[] = {"-entry", entry_point->name, "-stage", entry_point->stage};
+    const size_t count = entry_point->needs_stage_flag ? COUNT_OF(words) : 2;
+    for (size_t i = 0; i < count; i++) {
         struct node *flag = ARENA_NEW(loader->arena, struct node, 1);
         *flag = (struct node){.place = file->node->place, .text = slice_of(words[i])};
         VEC_PUSH(loader->arena, &choice.attributes.flags, flag);
         attributes_count_text(&choice.attributes, words[i]);
     }
     document_charge(&loader->document, file->node,
-                    4 * sizeof(struct node) + choice.attributes.size);
+                    2 * count * sizeof(struct node) + choice.attributes.size);
     return choice;
 }
 

@@ -99,7 +99,7 @@ static void read_attributes(struct tokens *tokens, struct arena *arena, struct e
             *entry = of_stage(arena, (struct slice){token.data + 1, token.size - 2});
         else if (entry->stage == NULL && (slice_equal(called, SLICE("numthreads")) ||
                                           slice_equal(called, SLICE("NumThreads"))))
-            *entry = of_stage(arena, SLICE("compute"));
+            *entry = (struct entry_point){NULL, "compute", "comp", true};
         previous = token;
     }
 }

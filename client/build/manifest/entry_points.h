@@ -7,6 +7,7 @@ struct entry_point {
     const char *name;
     const char *stage;     /* as Slang names it, such as "fragment" */
     const char *extension; /* as glslang names that stage, such as "frag" */
+    bool needs_stage_flag; /* it has only [numthreads], which is not enough for -entry */
 };
 
 struct entry_points {

@@ -59,7 +59,7 @@ static struct step read_step(struct loader *loader, const struct node *entry,
         attributes_count_text(attributes, document_text(document, step.output, "'output'"));
         if (document_is_null(step.output))
             document_fail(document, step.output, "'output' names no file");
-    } else if (document->error == NULL && step.tool->dialect != DIALECT_SPIRV_OPT) {
+    } else if (step.tool != NULL && step.tool->dialect != DIALECT_SPIRV_OPT) {
         document_fail(document, entry,
                       "%s makes no module, so its step needs an 'output', such as \"{name}.metal\"",
                       dialect_rules(step.tool->dialect)->name);

@@ -240,6 +240,20 @@ static void add_outputs(struct parser *parser)
         refuse(parser, "the compiler chooses the name of a debug file");
 }
 
+/* Slang keeps the first value of a macro, whereas a manifest would keep the last. */
+static struct strings first_of_each_name(struct arena *arena, const struct strings *defines)
+{
+    struct table names = {0};
+    struct strings kept = {0};
+    for (size_t i = 0; i < defines->count; i++) {
+        const char *define = defines->items[i];
+        if (table_add(&names, (struct slice){define, strcspn(define, "=")}))
+            VEC_PUSH(arena, &kept, define);
+    }
+    table_close(&names);
+    return kept;
+}
+
 const struct parsed_command *slang_command_parse(struct arena *arena, struct sources *sources,
                                                  const char *folder,
                                                  const struct strings *arguments)
@@ -255,7 +269,7 @@ const struct parsed_command *slang_command_parse(struct arena *arena, struct sou
         refuse(&parser, "the command has no source file");
     } else {
         add_outputs(&parser);
-        input->module_defines = input->defines;
+        input->module_defines = first_of_each_name(arena, &input->defines);
         input->shows_location =
             parser.has_role[SLANG_DEBUG] || parser.has_role[SLANG_SEPARATE_DEBUG];
         /* These outputs may depend on a path in a form that a search for the path cannot find. */

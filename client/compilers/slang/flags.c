@@ -106,8 +106,10 @@ struct parsed_input slang_apply_flags(const struct compile_flags *flags, struct 
     }
     if (!has_target)
         add_option(arena, &words, "-target", "spirv");
-    for (size_t i = 0; i < flags->defines.count; i++)
-        add_option(arena, &words, "-D", flags->defines.items[i]);
+    /* A later define is to win, but Slang keeps the first value of a macro. */
+    const struct strings defines = compile_flags_last_defines(flags, arena);
+    for (size_t i = 0; i < defines.count; i++)
+        add_option(arena, &words, "-D", defines.items[i]);
     for (size_t i = 0; i < flags->include_dirs.count; i++)
         add_option(arena, &words, "-I", flags->include_dirs.items[i]);
     add_option(arena, &words, "-o", "output");
