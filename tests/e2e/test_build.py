@@ -11,7 +11,7 @@ from world import holds, shader, wait_until
 MANIFEST = """\
 flags: [--target-env=vulkan1.2, -O, -Iinc]
 features:
-  coopmat: GL_KHR_cooperative_matrix
+  coopmat: GL_EXT_no_such_thing
   own: probe.comp
 shaders:
   - source: k.comp

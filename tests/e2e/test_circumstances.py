@@ -137,7 +137,8 @@ def test_a_client_with_more_stack_than_the_daemon_gets_its_module(w):
 def test_the_first_clients_environment_does_not_last(w, at_load):
     names = ["https_proxy", "TMPDIR", "SSL_CERT_FILE", "SHADERD_REMOTE_TOKEN"]
     first = {**dict.fromkeys(names, "/first"), **at_load}
-    w.compile("a.vert", "-DV=1", env=first)
+    # A worker that loads a client's own libraries rightly gets that client's LD_LIBRARY_PATH.
+    w.compile("a.vert", "-DV=1", env={**first, "SHADERD_TOOLCHAIN": "builtin"})
     pid = w.report("status")["pid"]
     (worker,) = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
     for process in (pid, worker):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from servers import Server
-from world import holds, is_alive, shader, wait_until
+from world import compiler_of, holds, is_alive, shader, wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -148,11 +148,10 @@ def test_a_job_stops_when_its_last_client_goes(w):
     wait_until(lambda: not is_alive(worker))
 
 
-def test_a_real_compiler_dies_with_its_client(w):
+def test_a_real_compiler_dies_with_its_client(w, whole_glslc):
     w.compile("a.comp", "-DV=1")
     client = start_slow(w, wrapper=["shaderd-client", "glslc"])
-    children = Path(f"/proc/{client.pid}/task/{client.pid}/children")
-    compiler = int(wait_until(children.read_text))
+    compiler = wait_until(lambda: compiler_of(client.pid))
     client.kill()
     wait_until(lambda: not is_alive(compiler))
 
@@ -248,7 +247,7 @@ def test_without_its_daemon_the_client_runs_the_real_compiler(w):
 
 
 def test_a_failed_spawn_is_retried(w, faults):
-    w.report("stats")
+    w.report("toolchain", "--toolchain=builtin")  # Identifying a library takes processes too.
     faults("first forks", 3)
     assert holds(w.compile("a.comp", "-DV=70001", env={"SHADERD_TOOLCHAIN": "builtin"}), 70001)
     assert (w.cache / "log").read_text().count("cannot start a worker") >= 2
@@ -285,7 +284,7 @@ def test_a_pipeline_of_compilers_does_not_wait_for_its_own_slot(w):
     assert w.counts("passthrough") == (2,)
 
 
-def test_a_suspended_client_holds_up_nobody(w):
+def test_a_suspended_client_holds_up_nobody(w, whole_glslc):
     w.env["SHADERD_JOBS"] = 1
     client = start_slow(w, wrapper=["shaderd-client", "glslc"])
     running_jobs(w, 1)
@@ -294,6 +293,7 @@ def test_a_suspended_client_holds_up_nobody(w):
     client.kill()
 
 
+@pytest.mark.linux
 def test_a_client_may_keep_the_daemons_remote_from_its_uploads(w):
     server = Server(w)
     env = {"SHADERD_REMOTE": server.url, "SHADERD_REMOTE_TOKEN": "writer"}

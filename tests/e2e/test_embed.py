@@ -1,6 +1,7 @@
 """Embedded sets, the CMake package, installation and the C API."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from world import ROOT, need, shader
@@ -76,6 +77,11 @@ def test_a_stale_header_or_pack_fails_the_build(w, project):
 
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
 def test_a_cmake_project_embeds_the_set_and_runs_it_on_lavapipe(w, installed, example, generator):
+    # This is a file of the toolchain that the test may replace.
+    compiler = installed / "libexec/shaderd/shaderd-builtin"
+    if not compiler.exists():
+        compiler = w.env["SHADERD_TOOLCHAIN"] = Path(shutil.copy(need("glslc"), w.base))
+
     def build():
         return w.ok("cmake", "--build", "b uild").decode()
 
@@ -101,9 +107,8 @@ def test_a_cmake_project_embeds_the_set_and_runs_it_on_lavapipe(w, installed, ex
     assert "Building" not in build()
 
     # As a package manager does it: a new file, with an old time.
-    worker = installed / "libexec/shaderd/shaderd-builtin"
-    shutil.copy2(worker, worker.with_name("new"))
-    worker.with_name("new").rename(worker)
+    shutil.copy2(compiler, compiler.with_name("new"))
+    compiler.with_name("new").rename(compiler)
     assert "Building the shaders" in build()
 
 

@@ -94,7 +94,8 @@ def test_a_compile_equals_glslc_and_then_hits(w, project, wrapper, line):
 @pytest.mark.parametrize("line", UNCACHED.strip().splitlines())
 def test_the_rest_equals_glslc_uncached(w, project, wrapper, line):
     w.assert_same(wrapper, "glslc", *shlex.split(line))
-    assert w.counts("hits", "entries") == (0, 0)
+    is_known = "-fpreserve-bindings" in line and b"-fpreserve-bindings" in w.ok("glslc", "--help")
+    assert w.counts("hits", "entries") == ((1, 1) if is_known else (0, 0))
 
 
 @pytest.mark.parametrize(
@@ -191,7 +192,9 @@ def test_without_any_glslc_it_speaks_for_itself(w, project):
     alone = {"PATH": w.build / "bin"}
     assert w.compile("a.comp", env=alone) == w.reference("a.comp")
     assert b"-fshader-stage" in w.ok("shaderd-glslc", "--help", env=alone)
-    assert w.ok("shaderd-glslc", "--show-limits", env=alone) == w.ok("glslc", "--show-limits")
+    # A newer glslc adds limits at the end of the list.
+    limits = w.ok("shaderd-glslc", "--show-limits", env=alone)
+    assert limits.endswith(b"MaxSamples 4\n") and w.ok("glslc", "--show-limits").startswith(limits)
     assert "unknown argument: '-Z'" in w.fails("shaderd-glslc", "-Z", "a.comp", env=alone)
 
 

@@ -8,7 +8,7 @@ import pytest
 from world import ROOT, holds, need, shader
 
 BUILD = ["shaderd-client", "build", "m.yaml"]
-FEATURES = "features: {coop: GL_KHR_cooperative_matrix}\n"
+FEATURES = "features: {coop: GL_EXT_no_such_thing}\n"
 
 
 @pytest.fixture(autouse=True)

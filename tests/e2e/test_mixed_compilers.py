@@ -1,7 +1,7 @@
 """A manifest whose shaders have different compilers."""
 
 import pytest
-from world import ZEROED_HEAP, need, shader, wait_until
+from world import ZEROED_HEAP, need, shader, usual_glslang, wait_until
 
 BUILD = ["shaderd-client", "build", "m.yaml", "-o", "out"]
 MANIFEST = """
@@ -60,7 +60,7 @@ def test_no_flag_is_ignored_in_silence(w):
 
 def test_the_depfile_lists_every_toolchain(w):
     w.ok(*BUILD, "--toolchain=glslc", "--depfile=d")
-    assert {"glslc", "glslangValidator"} <= {
+    assert {"glslc", usual_glslang().rpartition("/")[2]} <= {
         word.rpartition("/")[2] for word in w.read("d").decode().split()
     }
 

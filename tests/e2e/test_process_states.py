@@ -126,7 +126,7 @@ def test_one_fault_leaves_the_rest_of_a_batch_with_the_cache(w, faults):
     w.env["SHADERD_TOOLCHAIN"] = "builtin"
     w.compile(*ARGUMENTS)
     w.stop()
-    w.report("stats")
+    w.report("toolchain")  # Identifying a library takes processes too.
     faults("fork", 100)
     lines = [f"-fauto-map-locations a.vert -DV={v}u -o {v}.spv\n" for v in (70002, 70001)]
     w.write("list", "".join(lines))

@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 import servers
-from world import ROOT
+from world import ROOT, is_recent, need
 
 SOURCE = "#version 140\nvoid main() { gl_Position = vec4(V); }\n"
 # A plain result, one that shows its path, and an error, which also needs a marker.
@@ -121,8 +121,10 @@ def test_results_of_format_1_are_sent_after_their_next_hit(w, remote, cases):
     done = w.run("shaderd-client", "push", "--remote", remote.url)
     assert (done.returncode, done.stdout) == (3, b"0 uploaded, 0 already there, 11 not sent\n")
     assert b"older shaderd" in done.stderr
-    w.fails("shaderd-glslc", "./missing-extension.comp", "-o", "/dev/null")
-    assert push(w, SHADERD_REMOTE=remote.url) == (3, 1, 0, 0)
+    # Only Debian 12's compiler, which made the fixture, can hit its results.
+    if not is_recent(need("glslc")):
+        w.fails("shaderd-glslc", "./missing-extension.comp", "-o", "/dev/null")
+        assert push(w, SHADERD_REMOTE=remote.url) == (3, 1, 0, 0)
 
 
 def test_a_damaged_remote_key_is_never_sent(w, remote):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from random_commands import ROOT, random_command
-from world import ZEROED_HEAP, need, wait_until
+from world import ZEROED_HEAP, is_portable, need, usual_glslang, wait_until
 
 PARTS = 4  # for xdist to spread; the odd ones use the newer compilers
 ROUND = 50  # commands between two readings of the daemon's counters
@@ -112,7 +112,7 @@ class Trial:
 
 def choose_compilers(w, is_newer):
     if not is_newer:
-        return {"glslc": need("glslc"), "glslang": need("glslangValidator")}
+        return {"glslc": need("glslc"), "glslang": usual_glslang()}
     compilers = {name: need(name, newer=True) for name in ("glslc", "glslang")}
     w.env["PATH"] = f"{w.build}/bin:{Path(compilers['glslc']).parent}:{w.env['PATH']}"
     assert shutil.which("glslc", path=w.env["PATH"]) == compilers["glslc"]
@@ -140,7 +140,9 @@ def test_random_commands_do_what_the_compiler_does(w, request, part):
     numbers = [number for number in numbers if number % PARTS == part]
     is_newer = part % 2 == 1
     compilers = choose_compilers(w, is_newer)
-    start_fork_server(w, compilers["glslang"])
+    has_fork_servers = not is_portable(w.build)
+    if has_fork_servers:
+        start_fork_server(w, compilers["glslang"])
     differences, hits, forked = [], 0, -w.counts("forked")[0]
     for first in range(0, len(numbers), ROUND):
         trials = []
@@ -156,7 +158,7 @@ def test_random_commands_do_what_the_compiler_does(w, request, part):
     print(f"{len(numbers)} commands, {len(differences)} differences, {hits} hits the second time")
     forked += w.counts("forked")[0]
     print(f"{forked} ran in a fork server")
-    assert forked > 0 or len(numbers) < ROUND
+    assert forked > 0 or len(numbers) < ROUND or not has_fork_servers
     assert not differences, f"the commands are printed below, and their files are in {w.base}"
     # About three in four are. A handful of commands may all be of the kinds that are not cached.
     assert hits >= 0.5 * len(numbers) - 5

@@ -114,7 +114,8 @@ def test_a_link_named_glslc_does_not_call_itself(w, program):
     assert w.ok("glslc", "--version") == version
     for command in (["glslc"], ["shaderd-client", "glslc"], ["shaderd-client", "./glslc"]):
         assert holds(w.ok(*command, "a.comp", "-o", "-"), 70001)
-    assert w.counts("hits", "misses") == (1, 2)
+    # Unless glslc is thin, `auto` takes the builtin toolchain, which has results of its own.
+    assert w.counts("hits", "misses") == ((2, 1) if is_thin(need("glslc")) else (1, 2))
 
 
 def test_a_script_that_calls_shaderd_neither_loops_nor_waits_for_itself(w):

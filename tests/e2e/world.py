@@ -66,8 +66,9 @@ def is_portable(build):
 
 @functools.cache
 def is_recent(compiler):
-    """Whether a glslc or a glslang is from 2025 or later, as its target of Vulkan 1.4 shows."""
-    return b"vulkan1.4" in subprocess.run([compiler, "--help"], capture_output=True).stdout
+    """Whether a glslc takes Vulkan 1.4, or a glslang takes --no-link. Debian 12's do not."""
+    usage = subprocess.run([compiler, "--help"], capture_output=True).stdout
+    return b"vulkan1.4" in usage or b"--no-link" in usage
 
 
 def need(name, newer=False):
@@ -88,6 +89,11 @@ def need(name, newer=False):
         what = f"needs {'a newer ' if newer else ''}{name}"
         (pytest.fail if os.environ.get("TEST_SKIP_NOTHING") else pytest.skip)(what)
     return found
+
+
+def usual_glslang():
+    """The glslang that shaderd finds by itself. Newer releases have it under both names."""
+    return shutil.which("glslang", path=SYSTEM_PATH) or need("glslangValidator")
 
 
 class World:
