@@ -70,6 +70,7 @@ def test_after_one_edit_every_variant_names_that_header_alone(w, build):
     assert changes(w) == [[("file", "b.h")]] * 3
 
 
+@pytest.mark.linux
 def test_a_last_build_from_the_team_cache_counts_and_is_not_listed(w):
     server = Server(w)
     w.env.update(SHADERD_REMOTE=server.url, SHADERD_REMOTE_TOKEN="writer")

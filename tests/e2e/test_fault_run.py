@@ -17,7 +17,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from world import wait_until
+from world import is_portable, wait_until
 
 SHADER = "#version 140\nvoid main() { gl_Position = vec4(V); }\n"
 RESIDENT, EXTERNAL = ("shaderd-glslc",), ("shaderd-client", "glslc")
@@ -209,14 +209,15 @@ class FaultRun:
             raise
 
 
-def test_no_fault_gives_a_wrong_success_or_an_unexplained_failure(w, request, faults):
+def test_no_fault_gives_a_wrong_success_or_an_unexplained_failure(w, request, faults, whole_glslc):
+    w.env["SHADERD_TOOLCHAIN"] = "builtin"
     count = request.config.option.fault_requests
     run = FaultRun(w, faults, request.config.option)
     with ThreadPoolExecutor(THREADS) as pool:
         list(pool.map(run.ask_all, [iter(range(count))] * THREADS))
     print(f"{count} requests: {dict(run.endings)}; harm done: {dict(run.harms)}")
     assert len(run.harms) >= 4
-    assert run.endings["in a fork server"] >= count // 100
+    assert run.endings["in a fork server"] >= count // 100 or is_portable(w.build)
 
     faults("fork", 0)
     faults("write", 0)

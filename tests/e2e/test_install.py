@@ -1,8 +1,10 @@
 """What `cmake --install` leaves."""
 
+import pytest
 from world import need
 
 
+@pytest.mark.linux
 def test_the_units_are_where_systemd_looks_and_name_the_installed_program(w):
     home = w.base / "a 100% home"
     w.ok("cmake", "--install", w.build, "--prefix", home / ".local")

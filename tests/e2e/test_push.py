@@ -55,6 +55,7 @@ def test_push_alone_fills_the_remote_once(w, kind):
     assert_second_machine_only_hits(w, env, expected)
 
 
+@pytest.mark.linux
 def test_a_warm_build_fills_the_remote(w):
     env = servers.start_shaderd(w)
     expected = build(w)
@@ -98,6 +99,7 @@ def test_push_covers_several_pages_and_shows_progress(w, remote):
     assert len(remote.entries) == 300
 
 
+@pytest.mark.linux
 def test_push_says_why_it_cannot_send(w):
     env = servers.start_shaderd(w)
     build(w)

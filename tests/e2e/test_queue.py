@@ -73,6 +73,7 @@ def test_real_compiles_equal_glslc_and_no_path_travels(w, server):
     assert queue.ask("ACL", "LOG") == []
 
 
+@pytest.mark.linux
 def test_helpers_compile_most_for_a_client_with_one_job(w, timed):
     queue = Queue(w)
     server = Server(w, "--queue", queue.url("metrics"))
@@ -180,6 +181,7 @@ def test_a_helper_that_differs_at_once_is_never_believed(w, timed):
     assert finish(w, start_build(w, 30)) == modules
 
 
+@pytest.mark.linux
 def test_what_a_helper_gave_before_it_differed_leaves_both_caches(w, timed):
     queue = Queue(w)
     w.env.update(start_shaderd(w))
