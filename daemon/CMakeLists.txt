@@ -1,7 +1,7 @@
 find_system_sources(server_process fork_server)
 list(FILTER server_process INCLUDE REGEX /server_process.c)
 add_library(daemon STATIC ${server_process})
-add_source_folders(daemon . executors reports request toolchain EXCEPT main.c)
+add_source_folders(daemon . dedupe executors reports request toolchain EXCEPT main.c)
 target_sources(daemon PRIVATE fork_server/servers.c fork_server/table_command.c)
 target_link_libraries(daemon PUBLIC cache proto_json $<TARGET_NAME_IF_EXISTS:PkgConfig::SYSTEMD>)
 if(NOT linux IN_LIST SYSTEM_FOLDERS)

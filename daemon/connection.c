@@ -151,6 +151,7 @@ static bool take_compile(struct connection *connection, struct slice payload)
     keyed->client_id = connection->id;
     keyed->remote = remote_retain(connection->remote);
     keyed->queue = connection->queue;
+    keyed->dedupe_mode = connection->hello.dedupe_mode;
     keyed->is_nested = connection->hello.is_nested;
     pipelines_start(&connection->pipelines, keyed);
     return true;
@@ -186,6 +187,7 @@ static bool take_query(struct connection *connection, struct slice payload)
                            &(struct hello){.max_size = connection->hello.max_size});
     const struct query_client client = {
         .channel = &connection->channel,
+        .dedupe_mode = connection->hello.dedupe_mode,
         .preload = connection->hello.circumstances.preload,
         .remote = connection->remote,
         .queue = query.kind == QUERY_STATUS ? find_queue(connection) : NULL,

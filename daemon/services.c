@@ -76,6 +76,7 @@ void services_free(struct services *daemon)
     remotes_free(&daemon->remotes);
     toolchains_close(&daemon->toolchains);
     stats_close(&daemon->stats);
+    dedupe_close(&daemon->dedupe);
     content_table_close(&daemon->content_table);
     table_close(&daemon->shared_compiles);
     arena_close(&daemon->arena);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "cache/remote/remote.h"
+#include "daemon/dedupe/state.h"
 #include "daemon/executors/worker_executor.h"
 #include "daemon/fork_server/servers.h"
 #include "daemon/reports/stats.h"
@@ -33,6 +34,7 @@ struct services {
     struct remotes remotes;
     struct queues *queues; /* they use the services, so whoever owns both sets this */
     struct content_table content_table;
+    struct dedupe dedupe;
     struct table shared_compiles; /* the compiles that a request can join, by share_key */
     struct arena arena;
 };

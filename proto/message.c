@@ -116,6 +116,7 @@ void message_put_hello(struct buf *out, const struct hello *hello)
     wire_put_number(out, hello->max_size);
     wire_put_number(out, hello->idle_timeout_ms);
     wire_put_number(out, hello->is_nested);
+    wire_put_number(out, hello->dedupe_mode);
     circumstances_encode(out, &hello->circumstances);
     remote_config_encode(out, &hello->remote);
     queue_config_encode(out, &hello->queue);
@@ -130,6 +131,7 @@ bool message_get_hello(struct slice payload, struct hello *hello)
     hello->max_size = wire_get_number(&reader, INT64_MAX);
     hello->idle_timeout_ms = wire_get_number(&reader, INT64_MAX);
     hello->is_nested = wire_get_flag(&reader);
+    hello->dedupe_mode = (enum dedupe_mode)wire_get_number(&reader, DEDUPE_UNCHECKED);
     hello->circumstances = circumstances_decode(&reader);
     hello->remote = remote_config_decode(&reader);
     hello->queue = queue_config_decode(&reader);
@@ -269,6 +271,8 @@ void message_put_reply(struct buf *out, uint32_t id, const struct reply *reply)
     wire_put_number(out, reply->finished_us);
     wire_put_number(out, reply->worker_pid);
     wire_put_number(out, reply->wanted_requests);
+    wire_put_number(out, reply->is_deduplicated);
+    wire_put_bytes(out, SLICE_OVER(reply->essence));
     result_encode(out, &reply->result);
     frame_end(out, start, 0);
 }
@@ -282,6 +286,8 @@ bool message_get_reply(struct slice payload, struct arena *arena, struct reply *
     reply->finished_us = wire_get_number(&reader, INT64_MAX);
     reply->worker_pid = wire_get_u32(&reader);
     reply->wanted_requests = (uint32_t)wire_get_number(&reader, LIMIT_OPEN_REQUESTS);
+    reply->is_deduplicated = wire_get_flag(&reader);
+    reply->essence = wire_get_hash(&reader);
     result_decode(&reader, arena, &reply->result);
     return wire_finished(&reader);
 }

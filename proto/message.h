@@ -76,6 +76,7 @@ struct hello {
     uint64_t max_size;
     uint64_t idle_timeout_ms;
     bool is_nested; /* this client was started by a compiler that holds a slot */
+    enum dedupe_mode dedupe_mode;
     struct circumstances circumstances;
     struct remote_config remote;
     struct queue_config queue;
@@ -90,6 +91,8 @@ struct reply {
     uint64_t finished_us;
     uint32_t worker_pid;      /* 0 if no worker ran */
     uint32_t wanted_requests; /* how many the client must keep open to feed a queue; or 0 */
+    bool is_deduplicated;     /* the result is that of an equivalent request */
+    struct hash essence;      /* equal for equivalent requests; all zeros if it is not known */
 };
 
 const char *reply_origin_name(enum reply_origin origin);

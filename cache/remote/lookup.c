@@ -4,6 +4,7 @@
 #include "proto/base/moving_average.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     /* A slower remote defers compiles only while its hits arrive in a steady stream. */
@@ -23,6 +24,7 @@ struct download {
     struct list deferring_link;
     uint64_t started_ms;
     struct remote_keys keys;
+    bool is_link;
 
     /* The transfer's thread writes these members, and the loop reads them when it is done. */
     struct arena arena;
@@ -55,6 +57,15 @@ static bool fetch(struct download *download, struct backend *backend)
     return status == ENVELOPE_VALID;
 }
 
+static bool follow_link(struct download *download, struct backend *backend)
+{
+    struct sha256 *key = &download->keys.plain;
+    if (download->entry.record.size != sizeof *key || download->is_cancelled)
+        return false;
+    memcpy(key, download->entry.record.data, sizeof *key);
+    return fetch(download, backend);
+}
+
 static void run(struct transfer *transfer, struct backend *backend)
 {
     struct download *download = CONTAINER_OF(transfer, struct download, transfer);
@@ -62,6 +73,10 @@ static void run(struct transfer *transfer, struct backend *backend)
         return;
     download->has_run = true;
     download->is_hit = fetch(download, backend);
+    if (download->is_link) {
+        download->is_hit = download->is_hit && follow_link(download, backend);
+        return;
+    }
     /* A marker says that the result is under the spelled key. */
     if (download->is_hit && download->entry.record.size == 0 && !download->is_spelled) {
         download->is_spelled = true;
@@ -73,12 +88,15 @@ static void update_statistics(struct lookups *lookups, const struct download *do
 {
     const uint64_t now_ms = lookups->driver->now_ms(lookups);
     lookups->hits += download->is_hit;
-    lookups->hit_rate = moving_average(lookups->hit_rate, download->is_hit, AVERAGE_PARTS);
+    /* The look-up before a link has counted as a miss, which a hit through the link makes up for.
+     */
+    for (int count = download->is_link ? 2 * download->is_hit : 1; count > 0; count--)
+        lookups->hit_rate = moving_average(lookups->hit_rate, download->is_hit, AVERAGE_PARTS);
     lookups->latency_ms = moving_average(
         lookups->latency_ms, (double)download->transfer.duration_us / 1000, AVERAGE_PARTS);
     if (download->is_hit && download->lookup != NULL)
         lookups->last_useful_hit_ms = now_ms;
-    if (download->is_denied) {
+    if (download->is_denied && !download->is_link) {
         lookups->denials++;
         lookups->observer->on_denial(lookups->observer);
     }
@@ -143,7 +161,7 @@ void lookups_init(struct lookups *lookups, const struct lookup_driver *driver,
     list_init(&lookups->deferring);
 }
 
-bool lookup_start(struct lookups *lookups, struct lookup *lookup, const struct remote_keys *keys,
+static bool start(struct lookups *lookups, struct lookup *lookup, const struct remote_keys *keys,
                   bool is_spelled)
 {
     const uint64_t now_ms = lookups->driver->now_ms(lookups);
@@ -156,6 +174,7 @@ bool lookup_start(struct lookups *lookups, struct lookup *lookup, const struct r
         .lookup = lookup,
         .started_ms = now_ms,
         .keys = *keys,
+        .is_link = lookup->is_link,
         .is_spelled = is_spelled,
     };
     lookup->download = download;
@@ -167,6 +186,20 @@ bool lookup_start(struct lookups *lookups, struct lookup *lookup, const struct r
     list_append(&lookups->deferring, &download->deferring_link);
     lookups->driver->start_ticking(lookups);
     return true;
+}
+
+bool lookup_start(struct lookups *lookups, struct lookup *lookup, const struct remote_keys *keys,
+                  bool is_spelled)
+{
+    lookup->is_link = false;
+    return start(lookups, lookup, keys, is_spelled);
+}
+
+bool lookup_start_link(struct lookups *lookups, struct lookup *lookup, const struct sha256 *key)
+{
+    lookup->is_link = true;
+    return lookups->health.errors_in_a_row == 0 && !lookups->is_closing &&
+           start(lookups, lookup, &(struct remote_keys){.plain = *key}, false);
 }
 
 void lookup_cancel(struct lookup *lookup)

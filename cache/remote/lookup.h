@@ -28,6 +28,7 @@ struct lookup {
     void (*on_slow)(struct lookup *lookup);
     /* The look-up has ended. `entry` is null on a miss, and is valid only during the call. */
     void (*on_end)(struct lookup *lookup, const struct entry *entry);
+    bool is_link;              /* it was started by lookup_start_link() */
     struct download *download; /* null unless the look-up is under way */
 };
 
@@ -71,6 +72,12 @@ bool lookups_tick(struct lookups *lookups);
  */
 bool lookup_start(struct lookups *lookups, struct lookup *lookup, const struct remote_keys *keys,
                   bool is_spelled);
+
+/*
+ * The same as lookup_start(), after that look-up has missed, for an entry whose record is the key
+ * of another entry. The callback gets that other entry. Nothing starts if the remote is failing.
+ */
+bool lookup_start_link(struct lookups *lookups, struct lookup *lookup, const struct sha256 *key);
 
 /* Cancels a look-up, after which no callback runs. Does nothing if it is not under way. */
 void lookup_cancel(struct lookup *lookup);

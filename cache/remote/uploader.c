@@ -28,6 +28,7 @@ struct upload {
     unsigned attempts;
     struct list unfinished_link;
     bool is_erasure;
+    bool is_uncounted;        /* the entry is no result, so the statistics leave it out */
     atomic_bool is_withdrawn; /* its key has been erased, so the entry must not be sent */
 
     /* The outcome of the last run on a thread. */
@@ -62,7 +63,7 @@ static void transfer_key(struct upload *upload, struct backend *backend, size_t 
     if (upload->store == NULL) {
         call.body = envelope_encode(&scratch, key, index == 0 ? &upload->entry : &marker);
         status = backend->put(backend, &call) == BACKEND_DONE ? BACKEND_DONE : BACKEND_FAILED;
-        upload->sent_count += status == BACKEND_DONE;
+        upload->sent_count += status == BACKEND_DONE && !upload->is_uncounted;
     } else if (backend->has != NULL) {
         status = backend->has(backend, &call);
     }
@@ -266,6 +267,7 @@ void uploader_put(struct uploader *uploader, const struct entry *entry)
     }
     remember(uploader, entry->remote_keys);
     struct upload *upload = new_upload(uploader, entry->remote_keys);
+    upload->is_uncounted = !entry->is_listed;
     upload->entry = entry_copy(&upload->arena, entry);
     uploader->pending_size += held_size(upload);
     transfer_pool_submit(&uploader->pool, &upload->transfer);

@@ -109,6 +109,8 @@ static void record_result(struct manifest_build *run, struct planned_task *plann
 
     struct variant_result *result = &run->results[planned->index];
     result->elapsed_us = reply->finished_us - reply->started_us;
+    result->essence = reply->essence;
+    result->is_deduplicated = reply->is_deduplicated;
     result->plain_us = reply->result.plain_us;
     result->start_up_us = result_start_up_us(&reply->result);
     if (!has_failed) {

@@ -50,6 +50,32 @@ static struct shader_results results_from(const struct plan *plan,
     return built;
 }
 
+/*
+ * Returns a table from each essence to the variant that the others with that essence share with:
+ * the first that got no shared result, or else the first of them all.
+ */
+static struct table find_originals(const struct plan *plan, const struct variant_result *results)
+{
+    struct table originals = {0};
+    for (size_t i = 0; i < plan->variants.count; i++) {
+        const struct slice essence = SLICE_OVER(results[i].essence);
+        const struct variant *first = table_get(&originals, essence);
+        if (first == NULL ||
+            (results[first - plan->variants.items].is_deduplicated && !results[i].is_deduplicated))
+            table_put(&originals, essence, &plan->variants.items[i]);
+    }
+    return originals;
+}
+
+static void add_sharing(json_t *entry, const struct table *originals, const struct variant *variant,
+                        const struct variant_result *result)
+{
+    const struct variant *original = table_get(originals, SLICE_OVER(result->essence));
+    json_put_flag(entry, "deduplicated", result->is_deduplicated);
+    json_put_text(entry, "shares_with",
+                  result->is_deduplicated && original != variant ? original->name : NULL);
+}
+
 void variant_report_add(json_t *report, const struct plan *plan,
                         const struct variant_result *results, bool was_committed)
 {
@@ -71,6 +97,7 @@ void variant_report_add(json_t *report, const struct plan *plan,
     }
 
     const struct variant *variants = plan->variants.items;
+    struct table originals = find_originals(plan, results);
     json_t *list = json_put_array(report, "variants");
     for (size_t i = 0; i < plan->selected.count; i++) {
         const size_t index = plan->selected.items[i];
@@ -79,6 +106,7 @@ void variant_report_add(json_t *report, const struct plan *plan,
         json_put_text(entry, "source", variants[index].source);
         add_choices(entry, &variants[index]);
         json_put_text(entry, "outcome", outcomes[results[index].outcome]);
+        add_sharing(entry, &originals, &variants[index], &results[index]);
         json_put_real(entry, "milliseconds", (double)results[index].elapsed_us / 1000);
         json_put_real(entry, "compile_milliseconds", (double)times_us[index] / 1000);
         json_put_count(entry, "size", results[index].size);
@@ -86,6 +114,7 @@ void variant_report_add(json_t *report, const struct plan *plan,
         if (results[index].interface != NULL)
             json_object_update_new(entry, results[index].interface);
     }
+    table_close(&originals);
     arena_close(&arena);
 }
 

@@ -16,6 +16,8 @@ struct variant_result {
     uint64_t start_up_us; /* the part of that time that is the compiler's start-up, or 0 */
     size_t size;
     struct hash hash;
+    struct hash essence; /* as in struct reply */
+    bool is_deduplicated;
     bool has_changed;
     json_t *interface; /* null unless the module was reflected; variant_report_add() takes it */
 };

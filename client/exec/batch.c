@@ -94,7 +94,10 @@ static void report_run(struct batch *batch, struct task *task, struct result res
     }
     validate_result(&task->arena, route->setup, &task->request, &result);
     const uint64_t now_us = clock_now_us();
-    task->reply = (struct reply){result, REPLY_UNCACHED, now_us - result.compile_us, now_us, 0, 0};
+    task->reply = (struct reply){.result = result,
+                                 .origin = REPLY_UNCACHED,
+                                 .started_us = now_us - result.compile_us,
+                                 .finished_us = now_us};
     take_reply(batch, task);
 }
 

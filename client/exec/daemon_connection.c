@@ -51,6 +51,7 @@ static int open_with_hello(struct daemon_connection *connection, const struct se
         .max_size = number_if_given(settings, SETTING_MAX_SIZE),
         .idle_timeout_ms = number_if_given(settings, SETTING_IDLE_TIMEOUT),
         .is_nested = setup->is_nested,
+        .dedupe_mode = (enum dedupe_mode)settings_number(settings, SETTING_DEDUPE),
         .circumstances = circumstances_of_self(),
     };
     if (!settings_is_on(settings, SETTING_DISABLE)) {

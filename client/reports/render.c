@@ -76,6 +76,7 @@ void render_stats(struct arena *arena, const json_t *report)
     print_count_if_any("    of failures", report, "failure_hits");
     print_count_if_any("    from the team", report, "remote_hits");
     print_count("  Joined in flight", report, "joined");
+    print_count_if_any("  Of both, deduplicated", report, "deduplicated");
     print_count("  Misses", report, "misses");
     print_count_if_any("    optimizer skipped", report, "optimizer_skips");
     print_count_if_any("    in a fork server", report, "forked");
@@ -215,12 +216,15 @@ void render_toolchain(struct arena *arena, const json_t *report)
         mode = "no, and it cannot be used";
     else if (json_get_flag(report, "cached"))
         mode = "no, the client runs it on a miss";
-    printf("Toolchain: %s\nWhy:       %s\nResident:  %s\nIdentity:  %s\nFiles:\n",
+    printf("Toolchain: %s\nWhy:       %s\nResident:  %s\nShares:    %s\nIdentity:  %s\nFiles:\n",
            render_text(report, "toolchain"), render_text(report, "why"),
            json_get_flag(report, "resident")
                ? (json_get_flag(report, "fork_server") ? "yes, as a fork server during a build"
                                                        : "yes")
                : arena_printf(arena, "%s: %s", mode, render_text(report, "limitation")),
+           json_get_flag(report, "deduplicates")
+               ? "yes, between equivalent requests"
+               : arena_printf(arena, "no: %s", render_text(report, "deduplication_limitation")),
            identity != NULL ? identity : "not known, so nothing is cached");
     for (size_t i = 0; i < json_array_size(files); i++) {
         const json_t *file = json_array_get(files, i);

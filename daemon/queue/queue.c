@@ -55,6 +55,7 @@ void queue_distrust(struct queue *queue, struct known_helper *known, const struc
             "the helper %s gave another module than this machine, and is no longer believed",
             known->name));
     log_printf("%s: %s", job->request->source_name, known->self_check->failure);
-    record_helper_mismatch(&queue->daemon->store, job->request, known->self_check->failure);
+    record_mismatch(&queue->daemon->store, job->request, "helper mismatch",
+                    known->self_check->failure);
     arena_close(&arena);
 }

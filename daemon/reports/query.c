@@ -3,6 +3,7 @@
 #include "build_config.h"
 #include "cache/maintenance.h"
 #include "cache/remote/push.h"
+#include "daemon/dedupe/dedupe.h"
 #include "daemon/queue/queues.h"
 #include "daemon/reports/explain.h"
 #include "proto/platform/clock.h"
@@ -22,6 +23,7 @@ struct pending_query {
     enum query_kind kind;
     uint32_t limit;
     uint64_t max_size;
+    enum dedupe_mode dedupe_mode;
     json_t *report;
     struct store_operation operation;
     struct toolchain *toolchain;
@@ -213,6 +215,12 @@ static void on_toolchain_ready(struct toolchain_waiter *waiter)
                       (identity->has_checked_worker && refusal == NULL));
     json_put_flag(report, "fork_server", forks);
     json_put_text(report, "limitation", refusal != NULL ? refusal : identity->limitation);
+    const char *why_not_shared =
+        pending->dedupe_mode == DEDUPE_OFF
+            ? "SHADERD_DEDUPE is off"
+            : dedupe_limitation(pending->daemon, identity->id, identity->dialect);
+    json_put_flag(report, "deduplicates", why_not_shared == NULL);
+    json_put_text(report, "deduplication_limitation", why_not_shared);
     json_t *files = json_put_array(report, "files");
     for (size_t i = 0; i < identity->files.count; i++) {
         json_t *file = json_push_object(files);
@@ -264,6 +272,7 @@ void query_start(struct pending_query **handle, struct services *daemon,
         .channel = client->channel,
         .kind = query->kind,
         .limit = query->limit,
+        .dedupe_mode = client->dedupe_mode,
         .report = json_object(),
         .waiter = {.on_ready = on_toolchain_ready},
         .queue_waiter = {.on_ready = on_queue_ready},

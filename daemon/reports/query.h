@@ -11,6 +11,7 @@ struct pending_query;
 /* What a query needs to know about the client that sent it. */
 struct query_client {
     struct channel *channel;
+    enum dedupe_mode dedupe_mode;
     const char *preload;
     struct remote *remote; /* may be null */
     struct queue *queue;   /* may be null */

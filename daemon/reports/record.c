@@ -84,10 +84,11 @@ void record_failure(const struct keyed_request *keyed, const struct result *resu
     buf_close(&key);
 }
 
-void record_helper_mismatch(struct store *store, const struct request *request, const char *cause)
+void record_mismatch(struct store *store, const struct request *request, const char *kind,
+                     const char *cause)
 {
     struct history_row *row = new_row(write_failure);
-    add_failure(store, row, request, hash_of(slice_of(cause)), "helper mismatch",
+    add_failure(store, row, request, hash_of(slice_of(cause)), kind,
                 arena_copy(&row->arena, slice_of(cause)));
 }
 
@@ -134,8 +135,10 @@ void record_reply(const struct keyed_request *keyed, const struct reply *reply,
         stats_add(stats, STAT_COMPILE_US, result->compile_us);
         break;
     }
-    /* A local hit needs no row, because its result already has one and the store notes each use. */
-    if (reply->origin != REPLY_HIT && reply->origin != REPLY_UNCACHED)
+    stats_add(stats, STAT_DEDUPLICATED, reply->is_deduplicated);
+    /* An exact hit needs no row, because its result already has one and the store notes each use.
+     */
+    if ((reply->origin != REPLY_HIT && reply->origin != REPLY_UNCACHED) || reply->is_deduplicated)
         record_miss(keyed, reply->origin == REPLY_COMPILED);
     /* The cost of a shared compile is charged only to the request that started it. */
     const uint64_t spent_us = reply->origin == REPLY_JOINED ? 0 : result->cpu_us;

@@ -12,5 +12,6 @@ void record_reply(const struct keyed_request *keyed, const struct reply *reply,
 /* Records a failure that no reply reports, such as a crash whose retry succeeded. */
 void record_failure(const struct keyed_request *keyed, const struct result *result);
 
-/* Records that a helper's module for `request` differed from this machine's. */
-void record_helper_mismatch(struct store *store, const struct request *request, const char *cause);
+/* Adds a failure of that `kind` for a difference that a self-check has found. */
+void record_mismatch(struct store *store, const struct request *request, const char *kind,
+                     const char *cause);

@@ -12,6 +12,7 @@
     X(STAT_FAILURE_HITS, "failure_hits")         \
     X(STAT_REMOTE_HITS, "remote_hits")           \
     X(STAT_JOINED, "joined")                     \
+    X(STAT_DEDUPLICATED, "deduplicated")         \
     X(STAT_MISSES, "misses")                     \
     X(STAT_OPTIMIZER_SKIPS, "optimizer_skips")   \
     X(STAT_FORKED, "forked")                     \

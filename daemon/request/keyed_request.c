@@ -92,6 +92,7 @@ void keyed_request_prepare(struct keyed_request *keyed, const char *difference)
 {
     const struct request *request = &keyed->request;
     choose_mode(keyed, difference);
+    keyed->equivalence = (struct equivalence){0};
     keyed->keys = key_for_request(request, keyed->toolchain->identity.id);
     keyed->spelled_anywhere = keyed->keys.spelled;
     if (request->command_line != NULL)

@@ -17,11 +17,14 @@ struct keyed_request {
     struct remote *remote; /* the client's team cache, or null */
     struct queue *queue;   /* the client's queue, or null */
     bool is_nested;        /* a compiler that holds a slot sent it */
+    enum dedupe_mode dedupe_mode;
 
     /* Set by keyed_request_prepare(). */
     enum toolchain_mode mode;
     struct request_keys keys;     /* `spelled` is the located key, if the folder may show */
     struct hash spelled_anywhere; /* the spelled key, for results that do not show the folder */
+
+    struct equivalence equivalence; /* set by daemon/dedupe/ */
 
     struct arena arena;
     size_t references;

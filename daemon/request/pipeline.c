@@ -1,5 +1,6 @@
 #include "daemon/request/pipeline.h"
 
+#include "daemon/dedupe/dedupe.h"
 #include "daemon/queue/queues.h"
 #include "daemon/reports/record.h"
 #include "daemon/request/shared_compile.h"
@@ -9,7 +10,11 @@
 
 #include <stdlib.h>
 
-enum { MAX_RESTARTS = 5 };
+enum {
+    MAX_RESTARTS = 5,
+    /* Requests that wait for an equivalent one use no slot, so more of them must be open. */
+    EQUIVALENT_REQUESTS_PER_SLOT = 16,
+};
 
 struct pipeline {
     struct client_pipelines *client;
@@ -18,6 +23,7 @@ struct pipeline {
     uint64_t started_us;
     unsigned restarts;
     bool awaits_client_files;
+    bool has_awaited_equivalent;
 
     struct toolchain_waiter toolchain_waiter;
     struct lookup lookup;
@@ -38,11 +44,22 @@ static void free_pipeline(struct pipeline *pipeline)
     free(pipeline);
 }
 
+static uint32_t wanted_requests(const struct pipeline *pipeline)
+{
+    const struct keyed_request *keyed = pipeline->keyed;
+    const uint32_t for_queue =
+        keyed->mode == MODE_RESIDENT ? queues_wanted_requests(keyed->queue) : 0;
+    const size_t for_slots = pipeline->client->has_equivalent_requests
+                                 ? EQUIVALENT_REQUESTS_PER_SLOT * keyed->daemon->scheduler.limit
+                                 : 0;
+    return MAX_OF(for_queue, (uint32_t)MIN_OF(for_slots, LIMIT_OPEN_REQUESTS));
+}
+
 static void send_reply(struct pipeline *pipeline, const struct completion *answer)
 {
     struct reply reply = answer->reply;
-    if (pipeline->keyed->mode == MODE_RESIDENT)
-        reply.wanted_requests = queues_wanted_requests(pipeline->keyed->queue);
+    reply.wanted_requests = wanted_requests(pipeline);
+    reply.essence = pipeline->keyed->equivalence.key;
     message_put_reply(&pipeline->client->channel->output, pipeline->keyed->id, &reply);
     channel_flush(pipeline->client->channel);
     record_reply(pipeline->keyed, &answer->reply, answer->has_skipped_optimizer);
@@ -71,12 +88,18 @@ static void validate_and_reply(struct pipeline *pipeline, const struct completio
                      on_verdict);
 }
 
+/* Fills in the reply's times. */
+static void answer_with(struct pipeline *pipeline, struct reply reply)
+{
+    reply.started_us = pipeline->started_us;
+    reply.finished_us = clock_now_us();
+    validate_and_reply(pipeline, &(struct completion){.reply = reply});
+}
+
 static void answer_without_compile(struct pipeline *pipeline, const struct result *result,
                                    enum reply_origin origin)
 {
-    validate_and_reply(pipeline,
-                       &(struct completion){
-                           .reply = {*result, origin, pipeline->started_us, clock_now_us(), 0, 0}});
+    answer_with(pipeline, (struct reply){.result = *result, .origin = origin});
 }
 
 static bool answer_from_store(struct pipeline *pipeline)
@@ -91,12 +114,40 @@ static bool answer_from_store(struct pipeline *pipeline)
     return is_hit;
 }
 
+static bool answer_from_equivalent(struct pipeline *pipeline)
+{
+    struct arena arena = {0};
+    struct reply reply = {.origin = pipeline->has_awaited_equivalent ? REPLY_JOINED : REPLY_HIT,
+                          .is_deduplicated = true};
+    const bool is_found = dedupe_find(pipeline->keyed, &arena, &reply.result);
+    if (is_found)
+        answer_with(pipeline, reply);
+    arena_close(&arena);
+    return is_found;
+}
+
+/* A request waits only once, so that requests whose results cannot be shared run side by side. */
+static bool await_equivalent(struct pipeline *pipeline)
+{
+    if (pipeline->has_awaited_equivalent || !shared_compile_await_equivalent(&pipeline->waiter))
+        return false;
+    pipeline->has_awaited_equivalent = pipeline->client->has_equivalent_requests = true;
+    return true;
+}
+
+/* For a request that has just missed in the local store, and found no identical compile. */
+static void share_or_compile(struct pipeline *pipeline)
+{
+    if (!answer_from_equivalent(pipeline) && !await_equivalent(pipeline))
+        shared_compile_start(&pipeline->waiter);
+}
+
 /* While this request waited, an identical one may have started a compile, or finished it. */
 static void compile(struct pipeline *pipeline)
 {
     if (pipeline->waiter.shared == NULL && !answer_from_store(pipeline) &&
         !shared_compile_join(&pipeline->waiter))
-        shared_compile_start(&pipeline->waiter);
+        share_or_compile(pipeline);
 }
 
 static void on_lookup_slow(struct lookup *lookup)
@@ -104,14 +155,30 @@ static void on_lookup_slow(struct lookup *lookup)
     compile(CONTAINER_OF(lookup, struct pipeline, lookup));
 }
 
+/* The team cache lacks the exact key, but may have an equivalent request's result. */
+static void look_up_equivalent(struct pipeline *pipeline)
+{
+    const struct keyed_request *keyed = pipeline->keyed;
+    if (pipeline->waiter.shared == NULL && answer_from_equivalent(pipeline))
+        return;
+    if (!dedupe_may_share(keyed) || !lookup_start_link(&keyed->remote->lookups, &pipeline->lookup,
+                                                       &keyed->equivalence.remote_key))
+        compile(pipeline);
+}
+
 static void on_lookup_end(struct lookup *lookup, const struct entry *entry)
 {
     struct pipeline *pipeline = CONTAINER_OF(lookup, struct pipeline, lookup);
+    struct keyed_request *keyed = pipeline->keyed;
     struct arena arena = {0};
-    struct result result;
-    if (entry != NULL && keyed_request_adopt(pipeline->keyed, &arena, entry, &result)) {
+    struct reply reply = {.origin = REPLY_REMOTE_HIT, .is_deduplicated = lookup->is_link};
+    if (entry != NULL &&
+        (lookup->is_link ? dedupe_adopt(keyed, &arena, entry, &reply.result)
+                         : keyed_request_adopt(keyed, &arena, entry, &reply.result))) {
         shared_compile_leave(&pipeline->waiter, LEAVE_ANSWERED);
-        answer_without_compile(pipeline, &result, REPLY_REMOTE_HIT);
+        answer_with(pipeline, reply);
+    } else if (!lookup->is_link) {
+        look_up_equivalent(pipeline);
     } else {
         compile(pipeline);
     }
@@ -214,7 +281,7 @@ static void find_or_compile(struct pipeline *pipeline, const char *difference)
         refuse(pipeline, OUTCOME_UNSUPPORTED, keyed->request.uncached);
     else if (!answer_from_store(pipeline) && !shared_compile_join(&pipeline->waiter) &&
              !start_lookup(pipeline))
-        shared_compile_start(&pipeline->waiter);
+        share_or_compile(pipeline);
 }
 
 /* Whether the client may have other files at the toolchain's paths. */

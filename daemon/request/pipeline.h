@@ -3,8 +3,9 @@
  *
  *   1. Wait until the toolchain is identified, and check that the client sees the same files.
  *   2. Look in the local store, then for an identical compile to join, then in the team cache.
- *   3. Compile. If the team cache is slow, this starts early, and the first answer wins.
- *   4. Validate the module, if the request asks for that, and reply.
+ *   3. Look for an equivalent request's result in the same three places (daemon/dedupe/).
+ *   4. Compile. If the team cache is slow, this starts early, and the first answer wins.
+ *   5. Validate the module, if the request asks for that, and reply.
  */
 #pragma once
 
@@ -15,7 +16,8 @@ struct client_pipelines {
     struct channel *channel;
     struct executor *executor; /* has this client run its compiler */
     const struct circumstances *circumstances;
-    bool is_suspended; /* it does not answer, as after Ctrl-Z */
+    bool is_suspended;            /* it does not answer, as after Ctrl-Z */
+    bool has_equivalent_requests; /* one of its requests has waited for an equivalent one */
     struct list all;
     size_t count;
 };

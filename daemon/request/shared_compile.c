@@ -1,5 +1,6 @@
 #include "daemon/request/shared_compile.h"
 
+#include "daemon/dedupe/dedupe.h"
 #include "daemon/queue/queues.h"
 #include "daemon/reports/record.h"
 #include "proto/platform/clock.h"
@@ -19,7 +20,9 @@ struct shared_compile {
     struct list waiters;
     struct checked_compile checked;
     struct share_key key;
+    struct share_key essence_key;
     bool is_joinable;
+    bool is_awaitable; /* by equivalent requests, under `essence_key` */
     bool has_skipped_optimizer;
     bool has_optimizer_key;
     struct hash optimizer_key;
@@ -38,8 +41,15 @@ static struct share_key key_of(const struct keyed_request *keyed)
                               keyed->request.limits};
 }
 
-static void add_waiter(struct shared_compile *shared, struct compile_waiter *waiter)
+static struct share_key essence_key_of(const struct keyed_request *keyed)
 {
+    return (struct share_key){keyed->equivalence.key, keyed->request.limits};
+}
+
+static void add_waiter(struct shared_compile *shared, struct compile_waiter *waiter,
+                       bool is_equivalent)
+{
+    waiter->is_equivalent = is_equivalent;
     waiter->shared = shared;
     list_append(&shared->waiters, &waiter->link);
 }
@@ -71,7 +81,9 @@ static void stop_taking_joiners(struct shared_compile *shared)
 {
     if (shared->is_joinable)
         table_remove(&shared->keyed->daemon->shared_compiles, SLICE_OVER(shared->key));
-    shared->is_joinable = false;
+    if (shared->is_awaitable)
+        table_remove(&shared->keyed->daemon->shared_compiles, SLICE_OVER(shared->essence_key));
+    shared->is_joinable = shared->is_awaitable = false;
 }
 
 /* Answers the waiters, and frees the compile. With a null result, they all try again. */
@@ -82,14 +94,17 @@ static void complete(struct shared_compile *shared, const struct result *result)
         struct compile_waiter *waiter =
             CONTAINER_OF(list_shift(&shared->waiters), struct compile_waiter, link);
         waiter->shared = NULL;
-        if (result == NULL ||
+        if (result == NULL || waiter->is_equivalent ||
             (waiter != shared->owner && !can_share(shared, result, waiter->keyed))) {
             waiter->on_completed(waiter, NULL);
             continue;
         }
         const struct completion completion = {
-            .reply = {*result, origin_for(shared, result, waiter), shared->job.started_us,
-                      clock_now_us(), shared->job.process_id, 0},
+            .reply = {.result = *result,
+                      .origin = origin_for(shared, result, waiter),
+                      .started_us = shared->job.started_us,
+                      .finished_us = clock_now_us(),
+                      .worker_pid = shared->job.process_id},
             .has_skipped_optimizer = shared->has_skipped_optimizer,
         };
         waiter->on_completed(waiter, &completion);
@@ -128,6 +143,7 @@ static struct slice on_optimizing(struct job *job, struct arena *arena, struct h
 static void store_result(const struct shared_compile *shared, const struct result *result)
 {
     const struct stored_result stored = keyed_request_keep(shared->keyed, result);
+    dedupe_take_compiled(shared->keyed, result, &stored);
     if (shared->job.self_check != NULL)
         self_check_note(shared->job.self_check, stored);
     if (shared->checked.workers != NULL && shared->checked.phase == CHECKED_ON_WORKER)
@@ -180,6 +196,8 @@ static void on_compiled(struct shared_compile *shared, struct result result)
         result.uncached = why_key_falls_short(shared, &result);
     if (result.uncached == NULL && result_is_lasting(&result))
         store_result(shared, &result);
+    else
+        dedupe_take_compiled(shared->keyed, &result, NULL);
     if (shared->job.first_crash[0] != '\0' && result.outcome != OUTCOME_CRASH)
         record_failure(
             keyed, &(struct result){.outcome = OUTCOME_CRASH, .cause = shared->job.first_crash});
@@ -230,17 +248,37 @@ static void on_done(struct job *job, const struct result *result)
 
 static const struct job_handlers handlers = {on_start, on_optimizing, on_done};
 
-bool shared_compile_join(struct compile_waiter *waiter)
+static bool join(struct compile_waiter *waiter, struct share_key key, bool is_equivalent)
 {
     const struct keyed_request *keyed = waiter->keyed;
-    const struct share_key key = key_of(keyed);
     struct shared_compile *shared = table_get(&keyed->daemon->shared_compiles, SLICE_OVER(key));
     /* A nested request must not wait: the compiler that sent it may hold the last slot. */
     if (shared == NULL || !keyed_request_uses_cache(keyed) || keyed->is_nested)
         return false;
-    add_waiter(shared, waiter);
+    add_waiter(shared, waiter, is_equivalent);
     job_add_client(&shared->job, keyed->client_id);
     return true;
+}
+
+bool shared_compile_join(struct compile_waiter *waiter)
+{
+    return join(waiter, key_of(waiter->keyed), false);
+}
+
+bool shared_compile_await_equivalent(struct compile_waiter *waiter)
+{
+    return dedupe_may_share(waiter->keyed) && join(waiter, essence_key_of(waiter->keyed), true);
+}
+
+static void start_taking_joiners(struct shared_compile *shared)
+{
+    struct table *compiles = &shared->keyed->daemon->shared_compiles;
+    table_put(compiles, SLICE_OVER(shared->key), shared);
+    shared->essence_key = essence_key_of(shared->keyed);
+    shared->is_awaitable = dedupe_may_share(shared->keyed) &&
+                           table_get(compiles, SLICE_OVER(shared->essence_key)) == NULL;
+    if (shared->is_awaitable)
+        table_put(compiles, SLICE_OVER(shared->essence_key), shared);
 }
 
 void shared_compile_start(struct compile_waiter *waiter)
@@ -271,9 +309,9 @@ void shared_compile_start(struct compile_waiter *waiter)
     else
         shared->job.overflow = queues_overflow_for(keyed->queue, &shared->job);
     list_init(&shared->waiters);
-    add_waiter(shared, waiter);
+    add_waiter(shared, waiter, false);
     if (shared->is_joinable)
-        table_put(&daemon->shared_compiles, SLICE_OVER(shared->key), shared);
+        start_taking_joiners(shared);
     scheduler_submit(&daemon->scheduler, &shared->job);
 }
 

@@ -27,11 +27,18 @@ struct compile_waiter {
 
     /* Set here. */
     struct shared_compile *shared; /* null unless it is waiting */
+    bool is_equivalent; /* it waits for an equivalent request's compile, not an identical one */
     struct list link;
 };
 
 /* Joins an identical compile, if one is queued or running. */
 bool shared_compile_join(struct compile_waiter *waiter);
+
+/*
+ * Waits for the compile of an equivalent request, if one is queued or running. The waiter is always
+ * told to try again, and deduplication then finds the result if it can be shared.
+ */
+bool shared_compile_await_equivalent(struct compile_waiter *waiter);
 
 /* Starts a compile. on_client_run may be called within this call; on_completed never is. */
 void shared_compile_start(struct compile_waiter *waiter);

@@ -25,6 +25,7 @@ enum value_type {
     TYPE_SWITCH,
     TYPE_MODE,
     TYPE_AUTO,
+    TYPE_DEDUPE,
     TYPE_URL,
     TYPE_QUEUE_URL,
 };
@@ -38,6 +39,7 @@ static const struct {
     [SETTING_DIR] = {PREFIX "DIR", "--dir", TYPE_TEXT, NULL},
     [SETTING_TOOLCHAIN] = {PREFIX "TOOLCHAIN", "--toolchain", TYPE_TEXT, "auto"},
     [SETTING_RESIDENT] = {PREFIX "RESIDENT", "--resident", TYPE_AUTO, "auto"},
+    [SETTING_DEDUPE] = {PREFIX "DEDUPE", "--dedupe", TYPE_DEDUPE, "auto"},
     [SETTING_MAX_SIZE] = {PREFIX "MAX_SIZE", "--max-size", TYPE_SIZE, "5G"},
     [SETTING_JOBS] = {PREFIX "JOBS", "--jobs", TYPE_JOBS, NULL},
     [SETTING_IDLE_TIMEOUT] = {PREFIX "IDLE_TIMEOUT", "--idle-timeout", TYPE_DURATION, "600"},
@@ -107,6 +109,12 @@ static const char *parse_value(enum value_type type, const char *text, uint64_t 
     case TYPE_AUTO:
         *number = 1;
         return text_equal(text, "auto") || parse_switch(text, number) ? NULL : "auto or off";
+    case TYPE_DEDUPE:
+        *number = text_equal(text, "auto") ? DEDUPE_AUTO : DEDUPE_UNCHECKED;
+        return text_equal(text, "auto") || text_equal(text, "unchecked") ||
+                       parse_switch(text, number)
+                   ? NULL
+                   : "auto or off";
     case TYPE_URL:
         return is_remote_url(text) ? NULL : REMOTE_SCHEMES_IN_WORDS;
     case TYPE_QUEUE_URL:

@@ -9,6 +9,7 @@ enum setting {
     SETTING_DIR,
     SETTING_TOOLCHAIN,
     SETTING_RESIDENT,
+    SETTING_DEDUPE,
     SETTING_MAX_SIZE,
     SETTING_JOBS,
     SETTING_IDLE_TIMEOUT,
@@ -28,6 +29,10 @@ enum setting {
     SETTING_VERBOSE,
     SETTING_COUNT,
 };
+
+/* The numbers of SETTING_DEDUPE. `unchecked` never samples and never backs off, and is for tests.
+ */
+enum dedupe_mode { DEDUPE_OFF, DEDUPE_AUTO, DEDUPE_UNCHECKED };
 
 enum setting_source { SOURCE_DEFAULT, SOURCE_CONFIG_FILE, SOURCE_ENVIRONMENT, SOURCE_FLAG };
 

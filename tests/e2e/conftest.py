@@ -20,6 +20,8 @@ def pytest_addoption(parser):
     add("--command", type=int, action="append", help="only the random command of this number")
     add("--sets", type=int, default=30, help="how many random sets to embed and link")
     add("--set", type=int, action="append", help="only the random set of this number")
+    add("--program-requests", type=int, default=40, help="random programs for each compiler")
+    add("--program", type=int, action="append", help="only the random program of this number")
     add("--fault-requests", type=int, default=400, help="the fault run's length")
     add("--fault-rate", type=float, default=0.4, help="the share of its requests that bring harm")
     add("--wine", help="test this zip for Windows, under Wine")

@@ -10,7 +10,7 @@ BUILD = ["build", "m.yaml", "-o", "out"]
 def test_json_gives_each_variant_and_the_unused_axes(w):
     w.write("a.comp", shader("N"))
     w.write("m.yaml", "shaders:\n  - {source: a.comp, axes: {N: [1, 2], IDLE: [0, 1], ONE: [0]}}")
-    report = w.report(*BUILD)
+    report = w.report(*BUILD, "--dedupe", "off")
     for variant in report["variants"]:
         assert variant["size"] == len(w.read(f"out/{variant['name']}.spv"))
         assert (variant["outcome"], variant["changed"]) == ("compiled", True)

@@ -74,6 +74,7 @@ def test_the_team_cache_follows_the_primary(w, endpoint, serves_stale_data):
     promoted = Queue(w)
     del w.env["SHADERD_QUEUE"]
     w.env["SHADERD_REMOTE"] = f"redis://127.0.0.1:{endpoint.port}"
+    w.env["SHADERD_DEDUPE"] = "off"  # so that each result is one entry in Redis
     endpoint.primary.ask("CONFIG", "SET", "replica-serve-stale-data", serves_stale_data)
     w.write("a.comp", shader("V"))
     w.compile("a.comp", "-DV=1")

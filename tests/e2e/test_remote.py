@@ -126,6 +126,7 @@ def test_s3_requests_carry_what_aws_requires(w, remote):
         "a.comp",
         env={
             "SHADERD_REMOTE": "s3://b/p",
+            "SHADERD_DEDUPE": "off",
             "AWS_ENDPOINT_URL": remote.url,
             "AWS_REGION": "eu-west-9",
             **keys,
@@ -157,4 +158,4 @@ def test_rotating_tokens_keep_working_and_are_let_go(w, remote):
         w.compile("a.comp", f"-DV={i}", env={"SHADERD_REMOTE_TOKEN": f"job-{i}"})
     assert len(w.report("status")["remotes"]) < 20
     w.stop()
-    assert len(remote.entries) == 40
+    assert len(remote.entries) == 2 * 40  # each result, and deduplication's link to it

@@ -11,6 +11,12 @@ from world import need, shader, wait_until
 KEYS = {"AWS_ACCESS_KEY_ID": "key", "AWS_SECRET_ACCESS_KEY": "secret", "AWS_SESSION_TOKEN": "s"}
 
 
+@pytest.fixture(autouse=True)
+def one_entry_for_each_result(w):
+    """These tests count transfers, to which deduplication would add those of its links."""
+    w.env["SHADERD_DEDUPE"] = "off"
+
+
 @pytest.fixture
 def serve():
     started = []

@@ -63,9 +63,9 @@ def test_explain_names_what_changed(w):
     assert why("-DV=1") == []
     assert why("-DV=2") == ["define V changed from '1' to '2'"]
     assert why("-DV=2", "-O") == ["flag -O added"]
-    w.write("inc/h.h", "// edited\n")
+    w.write("inc/h.h", "struct Edited { int a; };\n")
     assert why("-DV=2", "-O") == ["file inc/h.h changed"]
-    w.write("h.h", "// shadows\n")
+    w.write("h.h", "struct Shadows { int a; };\n")
     assert why("-DV=2", "-O") == ["file h.h changed (it was inc/h.h)"]
     assert b"file h.h changed" in w.ok("shaderd-client", "explain")
 

@@ -56,7 +56,7 @@ def test_a_damaged_entry_is_a_miss_and_is_replaced(w, damage):
 
 def test_verify_finds_damage_and_removes_it(w):
     compile_checked(w)
-    assert w.report("verify")["checked"] == 1
+    assert w.report("verify")["checked"] == 2  # the result, and deduplication's link to it
     alter(w, DAMAGE[0])
     w.fails("shaderd-client", "verify")
     w.ok("shaderd-client", "verify")

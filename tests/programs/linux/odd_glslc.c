@@ -5,6 +5,7 @@
  *   a file name that has "own-allocator"   operator new does not call malloc()
  *   -DFORKED_WRONG, _NOISY, _CRASH, _MUTE, _HANG
  *                                          what it does only as a fork server's child
+ *   -DALWAYS_NEGATES                       it changes the module, though no source reads it
  *   -DREADS_FREED                          it reads freed memory, as glslang 12 does with -gVS
  *   -DSHOW_STATE                           it prints what a process inherits from its caller
  */
@@ -101,7 +102,7 @@ static void take_define(shaderc_compile_options_t options, const char *define)
         exit(EXIT_SUCCESS);
     if (is_forked && strcmp(define, "FORKED_HANG") == 0)
         pause();
-    if (is_forked && strcmp(define, "FORKED_WRONG") == 0)
+    if ((is_forked && strcmp(define, "FORKED_WRONG") == 0) || strcmp(define, "ALWAYS_NEGATES") == 0)
         define = "float=-float";
     if (strcmp(define, "READS_FREED") == 0)
         read_freed_memory();
