@@ -7,10 +7,13 @@ import re
 import shlex
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
+import backlog
 import cold
+import dedupe
 import growth
 import growth_manifests
 import hit
@@ -28,6 +31,9 @@ SUITES = (
     "speed",
     "cold",
     "ways",
+    "dedupe",
+    "history",
+    "backlog",
     "one",
     "hit",
     "saved",
@@ -44,6 +50,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("suites", nargs="*", default=["speed"], help=f"{', '.join(SUITES)}; speed by default")
     add("--commands", type=Path, help="calls that SHADERD_RECORD wrote; the example set by default")
+    add("--revisions", type=Path, nargs="+", help="for history: files of calls, the oldest first")
     add("--root", type=Path, help="the folder of their sources; the one they share by default")
     add("--header", type=Path, help="a header there that most of them include")
     add("--compiler", "--glslc", help="the compiler to use and compare with; glslc by default")
@@ -58,6 +65,8 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"the suites are {', '.join(SUITES)}")
     if arguments.rounds < LEAST_ROUNDS:
         parser.error(f"a ratio needs at least {LEAST_ROUNDS} rounds")
+    if "history" in arguments.suites and len(arguments.revisions or []) < 2:
+        parser.error("history needs at least two --revisions")
     return arguments
 
 
@@ -102,6 +111,12 @@ def load_workload(bench: Bench, arguments: argparse.Namespace) -> None:
     bench.root = (arguments.root or Path(os.path.commonpath(inputs))).absolute()
 
 
+def load_revision(bench: Bench, commands: Path) -> Bench:
+    revision = replace(bench)
+    load_workload(revision, argparse.Namespace(commands=commands, root=None))
+    return revision
+
+
 def main() -> None:
     arguments = parse_arguments()
     name = arguments.compiler or "glslc"
@@ -118,12 +133,20 @@ def main() -> None:
         bench = Bench(arguments.build.resolve(), Path(work), compiler, arguments.rounds, env)
         bench.is_plain_split = arguments.split_plain
         try:
-            if set(arguments.suites) - {"scale", "lookup", "growth"}:
+            if set(arguments.suites) - {"scale", "lookup", "growth", "history", "backlog"}:
                 load_workload(bench, arguments)
             if "cold" in arguments.suites:
                 cold.run(bench, arguments.way or ["exact"])
             if "ways" in arguments.suites:
                 ways.run(bench)
+            if "dedupe" in arguments.suites:
+                dedupe.run(bench)
+            if "history" in arguments.suites:
+                dedupe.run_history(
+                    bench, [load_revision(bench, path) for path in arguments.revisions]
+                )
+            if "backlog" in arguments.suites:
+                backlog.run(bench)
             if "one" in arguments.suites:
                 cold.run_one(bench, arguments.way or ["exact"])
             if "hit" in arguments.suites:

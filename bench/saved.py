@@ -31,14 +31,14 @@ def build(bench: Bench, program: Word, calls: list[list[str]], jobs: int) -> Non
     bench.run(*bench.spawning([[program, *call] for call in calls], jobs))
 
 
-def build_with_own_daemon(bench: Bench, calls: list[list[str]], jobs: int) -> None:
+def with_own_daemon(bench: Bench, jobs: int, action: Callable[[], object]) -> None:
     """The daemon is our child, so that its CPU time and its workers' are counted."""
     command = [str(bench.build / "bin/shaderd"), f"--jobs={jobs}"]
     with subprocess.Popen(command, env=bench.env, stderr=subprocess.PIPE) as daemon:
         assert daemon.stderr is not None
         daemon.stderr.readline()
         try:
-            build(bench, bench.wrapper, calls, jobs)
+            action()
         finally:
             daemon.terminate()
             daemon.communicate()
@@ -56,7 +56,8 @@ def compare(bench: Bench, header: Path | None, jobs: int) -> dict[str, Saving]:
             path = bench.work / "saved" / header.relative_to(bench.root)
             path.write_text(path.read_text() + UNUSED.format(path.stat().st_size))
         bench.empty_outputs()
-        cpu, wall = cost(partial(build_with_own_daemon, bench, calls, jobs))
+        action = partial(build, bench, bench.wrapper, calls, jobs)
+        cpu, wall = cost(partial(with_own_daemon, bench, jobs, action))
         said = bench.report("stats")["saved_microseconds"] / 1e6 - total
         total += said
         bench.client("stop")
