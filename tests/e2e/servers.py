@@ -10,7 +10,11 @@ import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
 from world import need, wait_until
+
+# Each has a function start_KIND below.
+KINDS = [pytest.param("shaderd", marks=pytest.mark.linux), "nginx", "redis", "s3"]
 
 
 def free_port():

@@ -34,11 +34,11 @@ def test_json_gives_each_variant_and_the_unused_axes(w):
 
 def test_probes_are_no_failures_and_no_requests(w):
     w.write("a.comp", shader())
-    w.write("m.yaml", "features: {coop: GL_KHR_cooperative_matrix}\nshaders: [{source: a.comp}]")
+    w.write("m.yaml", "features: {coop: GL_EXT_no_such_thing}\nshaders: [{source: a.comp}]")
     for options in ([], ["--list"]):
         assert not w.report(*BUILD, *options)["features"][0]["available"]
         assert w.counts("requests", "failures", "failure_hits") == (1, 0, 0)
-    assert b"cooperative" not in w.ok("shaderd-client", "failures")
+    assert b"no_such_thing" not in w.ok("shaderd-client", "failures")
 
 
 def test_a_feature_that_no_variant_requires_is_probed_with_the_manifests_flags(w):

@@ -11,7 +11,10 @@ from pathlib import Path
 import pytest
 from namespaces import mounted
 from servers import start_shaderd
+from toolchains import copy_whole_glslc
 from world import CASES, ZEROED_HEAP, is_alive, need, shader, wait_until
+
+pytestmark = [pytest.mark.linux, pytest.mark.usefixtures("whole_glslc")]
 
 SHADER = "void main() { gl_Position = vec4(float(V)); }\n"
 LONGEST_FIRST_GAP, MAX_SERVERS = 24, 8
@@ -92,7 +95,7 @@ def children(pid):
 def test_a_build_runs_in_a_server_with_the_compilers_results(
     w, name, is_newer, flags, start, tables
 ):
-    compiler = need(name, newer=is_newer)
+    compiler = name if name == "glslc" else need(name, newer=is_newer)
     w.write("a.vert", start + SHADER)
     assert limitation(w, compiler) is None
     assert warm(w, compiler, *flags, "a.vert")["tables"] == tables
@@ -317,7 +320,7 @@ def test_a_server_that_is_killed_or_stopped_is_replaced(w, harm):
 
 
 def test_a_replaced_compiler_gets_a_server_of_its_own(w):
-    compiler = w.write("bin/glslc", Path("/usr/bin/glslc").read_bytes(), 0o755)
+    compiler = copy_whole_glslc(w, w.dir / "bin")
     first = warm(w, compiler, "a.vert")["pid"]
     changed = compiler.read_bytes() + b"\0"
     w.write("bin/new", changed, 0o755).rename(compiler)

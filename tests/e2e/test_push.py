@@ -45,7 +45,7 @@ def remote():
     server.close()
 
 
-@pytest.mark.parametrize("kind", ["shaderd", "nginx", "redis", "s3"])
+@pytest.mark.parametrize("kind", servers.KINDS)
 def test_push_alone_fills_the_remote_once(w, kind):
     env = getattr(servers, f"start_{kind}")(w)
     expected = build(w)

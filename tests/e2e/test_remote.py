@@ -54,7 +54,7 @@ def fetch(w, checkout, env):
     return w.files(f"{checkout}/out"), w.report("stats", env=env)
 
 
-@pytest.mark.parametrize("kind", ["shaderd", "nginx", "redis", "s3"])
+@pytest.mark.parametrize("kind", servers.KINDS)
 def test_what_one_machine_compiled_another_fetches(w, kind):
     env = getattr(servers, f"start_{kind}")(w)
     first, stats = build(w, "ci", env)
@@ -98,13 +98,13 @@ def test_only_lasting_results_are_shared(w, remote, cases):
     w.compile("half-zero.comp", env={"SHADERD_REMOTE_READONLY": 1})
     w.stop()
     assert remote.entries == {}
-    errors = w.fails("shaderd-glslc", "missing-extension.comp")
+    errors = w.fails("shaderd-glslc", "unknown-extension.comp")
     w.stop()
     assert len(remote.entries) == 2
-    shutil.copy(w.dir / "missing-extension.comp", w.dir / "moved.comp")
+    shutil.copy(w.dir / "unknown-extension.comp", w.dir / "moved.comp")
     w.env["SHADERD_DIR"] = w.base / "other"
-    assert w.fails("shaderd-glslc", "missing-extension.comp") == errors
-    assert w.fails("shaderd-glslc", "moved.comp") == errors.replace("missing-extension", "moved")
+    assert w.fails("shaderd-glslc", "unknown-extension.comp") == errors
+    assert w.fails("shaderd-glslc", "moved.comp") == errors.replace("unknown-extension", "moved")
 
 
 def test_status_shows_the_cause_and_no_secret(w, remote):
@@ -140,6 +140,7 @@ def test_s3_requests_carry_what_aws_requires(w, remote):
     assert next(iter(remote.entries)).startswith("/b/p/ac/")
 
 
+@pytest.mark.linux
 def test_tls_is_served_and_checked(w):
     certificate, key = servers.certify(w, "test")
     server = servers.Server(w, "--tls-cert", certificate, "--tls-key", key)

@@ -13,6 +13,8 @@ import pytest
 from servers import Server
 from world import ROOT, holds, need, shader, wait_until
 
+pytestmark = pytest.mark.linux
+
 KEY = "/ac/" + "ab" * 32
 
 
@@ -129,7 +131,9 @@ def test_stalled_readers_hold_up_nobody(w):
     with ExitStack() as stalled:
         for _ in range(5):
             reader = stalled.enter_context(socket.create_connection(("127.0.0.1", server.port)))
-            reader.sendall(f"GET {KEY} HTTP/1.1\r\nAuthorization: Bearer reader\r\n\r\n".encode())
+            reader.sendall(
+                f"GET {KEY} HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer reader\r\n\r\n".encode()
+            )
             assert reader.recv(12) == b"HTTP/1.1 200"
         assert server.ask("PUT", small, body=b"small")[0] == 201
         assert server.ask("GET", small) == (200, b"small")
