@@ -85,6 +85,11 @@ static const char *plan_and_check(struct manifest_outputs *outputs, struct plan 
     return error;
 }
 
+static bool has_output_folder(const struct build_options *options)
+{
+    return stamp_kind(stamp_of_path(options->output_folder)) == FILE_FOLDER;
+}
+
 const char *manifest_outputs_open(struct manifest_outputs *outputs, struct build *build,
                                   struct plan *plan)
 {
@@ -92,16 +97,21 @@ const char *manifest_outputs_open(struct manifest_outputs *outputs, struct build
     *outputs = (struct manifest_outputs){.build = build, .plan = plan};
     if (options->lists)
         return plan_and_check(outputs, plan);
-    if (stamp_kind(stamp_of_path(options->output_folder)) == FILE_FOLDER) {
+    if (has_output_folder(options)) {
         output_folder_open(&outputs->folder, options->output_folder, options->input);
         return plan_and_check(outputs, plan);
     }
-    /* A manifest with a mistake makes no folder, so here the lock can only follow the plan. */
+    /*
+     * A manifest with a mistake makes no folder, so here the lock can only follow the plan. If
+     * another build has taken the folder meanwhile, and a source has changed, the plan is made
+     * again.
+     */
     const char *error = plan_and_check(outputs, plan);
     if (error != NULL)
         return error;
+    const bool has_appeared = has_output_folder(options);
     output_folder_open(&outputs->folder, options->output_folder, options->input);
-    if (sources_are_current(&build->sources))
+    if (!(has_appeared || outputs->folder.has_waited) || sources_are_current(&build->sources))
         return NULL;
     sources_close(&build->sources);
     embed_close(&outputs->embed);

@@ -82,3 +82,24 @@ def test_a_file_that_cannot_be_written_leaves_all_the_others_as_they_were(w):
     error = w.fails(*obeying, *BUILD)
     (w.dir / "out/sub").chmod(0o755)
     assert "out/sub" in error and w.files("out") == before
+
+
+def test_a_manifest_from_a_pipe_is_read_once_although_its_folder_is_new(w):
+    w.write("a.comp", shader())
+    os.mkfifo(w.dir / "m.yaml")
+    build = w.start("timeout", "20", *BUILD)
+    with open(w.dir / "m.yaml", "w") as pipe:
+        os.utime(pipe.fileno(), (1, 1))  # as a write may, but whatever the clock's step
+        pipe.write("shaders: [{source: a.comp}]")
+    assert build.wait() == 0 and w.read("out/a.spv") == w.reference("a.comp")
+
+
+def test_a_build_plans_again_if_another_made_its_folder_while_it_planned(w):
+    w.write("a.comp", shader("70001"))
+    w.write("later.comp", shader("70002"))
+    w.write("m.yaml", "features: {f: GL_EXT_no_such_thing}\nshaders: [{source: a.comp}]")
+    # The feature's probe runs this script while the build plans.
+    meanwhile = f"cd {w.dir}; if mkdir out 2>/dev/null; then mv later.comp a.comp; fi"
+    script = w.script("bin/glslc", f'({meanwhile})\nexec {need("glslc")} "$@"')
+    w.ok(*BUILD, "--toolchain", script)
+    assert holds(w.read("out/a.spv"), 70002)

@@ -36,7 +36,8 @@ void output_folder_open(struct output_folder *outputs, const char *folder,
     *outputs = (struct output_folder){.folder = folder};
     check(outputs, file_make_folders(folder, FOLDER_USUAL), "make the folder", folder);
     int error = file_lock_folder(folder, IF_LOCKED_FAIL, &outputs->lock);
-    if (error == EBUSY) {
+    outputs->has_waited = error == EBUSY;
+    if (outputs->has_waited) {
         fprintf(stderr, "shaderd: waiting for another build, which has locked the folder %s\n",
                 folder);
         fflush(stderr);

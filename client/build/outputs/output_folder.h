@@ -28,6 +28,7 @@ struct output_folder {
     struct buf record;
     size_t written; /* recorded files */
     size_t removed;
+    bool has_waited;   /* for the lock */
     bool is_partial;   /* set it to keep the recorded files that were not added */
     const char *error; /* the first; after it nothing more is done */
 };
