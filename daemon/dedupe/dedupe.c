@@ -12,6 +12,8 @@ enum { MAX_OUTLINED_SIZE = 4 << 20 };
 struct dedupe_toolchain {
     struct self_check *self_check;
     struct budget budget;
+    const char *last_refusal;
+    struct hash last_refused_source;
     struct hash failure_key; /* the store keeps the self-check's failure for later daemons */
 };
 
@@ -45,6 +47,18 @@ const char *dedupe_limitation(struct services *daemon, const char *toolchain_id,
     return "it has not paid of late, so only some requests are examined";
 }
 
+/* The variants of one shader mostly come in a row, and need only one line in the log. */
+static bool is_new_refusal(struct dedupe_toolchain *toolchain, const struct request *request,
+                           const char *refusal)
+{
+    const struct hash source = request->files.items[0].content->hash;
+    const bool is_new =
+        refusal != toolchain->last_refusal || !hash_equal(source, toolchain->last_refused_source);
+    toolchain->last_refusal = refusal;
+    toolchain->last_refused_source = source;
+    return is_new;
+}
+
 static void find_essence(struct keyed_request *keyed, struct dedupe_toolchain *toolchain)
 {
     struct equivalence *equivalence = &keyed->equivalence;
@@ -60,7 +74,7 @@ static void find_essence(struct keyed_request *keyed, struct dedupe_toolchain *t
         equivalence->is_entered = essence.is_entered;
         if (keyed->remote != NULL)
             equivalence->remote_key = sha256_of(buf_slice(&essence.fields));
-    } else {
+    } else if (!keyed->request.is_debug && is_new_refusal(toolchain, &keyed->request, refusal)) {
         log_printf("%s is not deduplicated: %s", keyed->request.source_name, refusal);
     }
     buf_close(&essence.fields);

@@ -5,8 +5,8 @@
 
 enum {
     MAX_INNER_WORD_SIZE = 128,
-    OUTLINE_OVERHEAD =
-        256, /* is added to each file's size, so that tiny files fill the cache too */
+    /* This is added to each file's size, so that tiny files and defines fill the cache too. */
+    OUTLINE_OVERHEAD = 2048,
 };
 
 struct builder {

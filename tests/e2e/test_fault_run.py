@@ -34,7 +34,7 @@ FAILING_CALLS_LAST = 12  # requests
 class Request:
     wrapper: tuple
     value: int
-    unused: int | None  # a define that makes it a miss
+    unused: int | None  # a define that makes it a miss, since the source tests it
 
 
 @dataclass
@@ -100,7 +100,7 @@ class FaultRun:
         self.calls_fail_until = {}
         self.has_failed = False
         w.env["SHADERD_RESIDENT"] = "off"
-        w.write("a.vert", SHADER)
+        w.write("a.vert", SHADER + "#ifdef UNUSED\n#endif\n")
         count = VALUES[RESIDENT]
         self.expected = [w.reference("a.vert", "-O", f"-DV={value}") for value in range(count)]
         assert len(set(self.expected)) == count
@@ -174,6 +174,7 @@ class FaultRun:
         request, output = self.choose(rng, number, harm), self.w.dir / f"{number}.spv"
         words = [*request.wrapper, "a.vert", "-O", f"-DV={request.value}", "-o", output]
         words += [f"-DUNUSED={request.unused}"] * (request.unused is not None)
+        words += [f"-DUNREAD={number}"] * (rng.random() < 0.2)  # for deduplication
         self.let_calls_succeed(number)
         verbose = {"SHADERD_VERBOSE": 1} if request.wrapper == FORKED else {}
         with self.ledger.asking(request):
