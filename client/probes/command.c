@@ -101,7 +101,8 @@ const struct command command_probe = {
          .summary =
              "Builds a shader that uses the feature, through the optimizer and the validator,\n"
              "and names the step that fails. Without flags it uses --target-env=vulkan1.3 -O,\n"
-             "or with a glslang as the toolchain, --target-env vulkan1.3.\n"
+             "or with a glslang as the toolchain, --target-env vulkan1.3. With a dxc, FILE is\n"
+             "HLSL, and the flags are -T cs_6_6 -fspv-target-env=vulkan1.3.\n"
              "Exits with 0 for yes, 1 for no, and 2 if it could not tell.",
          .options = options,
          .examples = "  shaderd-client probe GL_KHR_cooperative_matrix\n"

@@ -27,6 +27,7 @@ OPTIONS = {
         ["-DUNUSED", "-D UNUSED=2", "/DUNUSED=3"],
         ["-WX", "-no-warnings", "-nologo"],
         ["-E main", "-Emain", "-no-such-option"],
+        ["-Vi", "''", "-DUNUSED=1 -DUNUSED=2", "-fdiagnostics-format=msvc"],
     ],
 }
 OUTPUTS = {
@@ -40,6 +41,7 @@ OUTPUTS = {
         *["-spirv -Fo out/a.spv", "-Fo out/a.dxil"] * 3,
         *("-spirv", "", "-Fh out/a.h -Vn code", "-Fo out/a.dxil -Fc out/a.txt -Fre out/a.bin"),
         *("-spirv -Fh out/a.h", "-P -Fi out/a.i", "-M", "-MD -MF out/a.d", "-Fo absent/a.dxil"),
+        *("/Foout/a.dxil -Zs -Fd out/", "-Fo out/a.dxil -Fsh out/a.bin", "-M -Fo out/a.dxil"),
     ],
 }
 
@@ -103,6 +105,11 @@ class Maker:
             return f"#include <{name}>", name, True
         if not self.is_slang and self.chance(0.15):
             return f'#define NAME_{unit.stem} "{name}"\n#include NAME_{unit.stem}', name, False
+        if not self.is_slang and self.chance(0.15):
+            missing = f"#else\n#define {unit.value} 0\n#endif"
+            return f'#if __has_include("{name}")\n#include "{name}"\n{missing}', name, False
+        if not self.is_slang and self.chance(0.1):
+            return '#include "{}"'.format(name.replace("/", "\\")), name, False
         return (
             self.rng.choice(['#include "{}"', '# /**/ include\\\n"{}"']).format(name),
             name,
@@ -121,17 +128,19 @@ class Maker:
         form = self.rng.choice(["import {};", "import {};", "__import\n  {} /* x */ ;"])
         return form.format(name), file_name, False
 
-    def add_children(self, parent, folder, depth):
-        for _ in range(self.rng.choice([[1, 1, 2], [0, 1], [0, 0, 1], [0]][depth])):
+    def add_children(self, parent, folder, above=()):
+        for _ in range(self.rng.choice([[1, 1, 2], [0, 1], [0, 0, 1], [0]][len(above)])):
             is_module = self.is_slang and self.chance(0.5)
             unit = Unit(f"unit_{len(self.command.units)}", is_module)
             self.command.units[unit.stem] = unit
             line, name, is_angled = (self.name_module if is_module else self.name_header)(unit)
-            base = self.rng.choice(self.include_folders + [folder] * 2 * (not is_angled))
+            # DXC also looks beside each file that led to the includer.
+            beside = [folder] * 2 + ([] if self.is_slang else list(above))
+            base = self.rng.choice(self.include_folders + beside * (not is_angled))
             path = posixpath.normpath(f"{base}/{name}")
             parent.lines.append(line)
             parent.children.append(unit)
-            self.add_children(unit, posixpath.dirname(path), depth + 1)
+            self.add_children(unit, posixpath.dirname(path), (*above, folder))
             if not self.chance(0.03):
                 self.write(path, unit.text(self.rng.randrange(1000)))
 
@@ -143,7 +152,7 @@ class Maker:
         path = f"top/{self.rng.choice(FOLDERS)}/{self.rng.choice(STEMS)}"
         path += ".slang" if self.is_slang else ".hlsl"
         root = Unit("", False)
-        self.add_children(root, posixpath.dirname(path), 0)
+        self.add_children(root, posixpath.dirname(path))
         extras = ["#warning careful", "#error stop", '#if 0\n#include "unused.h"\n#endif']
         extras += ["import_ant;", "// import the rest", '#line 7 "elsewhere.h"']
         lines = root.lines + [extra for extra in extras if self.chance(0.05)]
