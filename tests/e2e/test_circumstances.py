@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from namespaces import mounted, unshare
 from toolchains import copy_thin_glslc, library_with_glslang
-from world import compiler_of, holds, is_alive, need, shader, wait_until
+from world import compiler_of, holds, is_alive, is_portable, need, shader, wait_until
 
 PLAIN, PATCHED = b"undeclared identifier", b"UNDECLARED IDENTIFIER"
 
@@ -55,7 +55,8 @@ def test_a_library_mounted_over_another_answers_only_its_sandbox(w, sdk, toolcha
     assert PATCHED in error(w, *sandbox)
     assert PLAIN in error(w)
     assert PLAIN in error(w, *mounted(w.dir, w.dir))
-    assert w.counts("hits") == (2,)
+    # Only Linux's own calls show that the first daemon is in a sandbox, and should be replaced.
+    assert w.counts("hits") == (1 if is_portable(w.build) else 2,)
 
 
 @pytest.mark.parametrize("toolchain", ["auto", "library"])
@@ -108,8 +109,8 @@ def circumstances(pid):
         "prlimit --nofile=100",
         "prlimit --nproc=9000",
         "nice -n 19",
-        "chrt --idle 0",
-        "taskset 1",
+        pytest.param("chrt --idle 0", marks=pytest.mark.linux),
+        pytest.param("taskset 1", marks=pytest.mark.linux),
     ],
 )
 def test_the_first_clients_limits_do_not_last(w, restriction):
