@@ -1,5 +1,5 @@
 if(SHADERD_FUZZ)
-  set(fuzzers wire scan command_line manifest)
+  set(fuzzers wire scan essence command_line manifest)
   if(HAS_REDIS)
     list(APPEND fuzzers queue)
   endif()

@@ -75,6 +75,8 @@ static void append_defined(struct expression *expression, const struct terms *te
     append(expression, (struct term){.number = state == MACRO_DEFINED});
 }
 
+/* NOLINTBEGIN(misc-no-recursion): MAX_MACRO_DEPTH and MAX_TERMS bound the depth */
+
 /* `defined` is a reserved name, and so makes the condition unknown within a macro's body. */
 static void expand(struct expression *expression, const struct terms *terms, unsigned depth)
 {
@@ -172,6 +174,8 @@ static int64_t evaluate(struct expression *expression, int precedence)
     }
     return value;
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 enum truth condition_evaluate(const struct macros *macros, const struct terms *terms)
 {

@@ -19,15 +19,24 @@ struct open_condition {
     enum truth was_taken; /* whether one of its branches so far is read, given that the #if is */
 };
 
-/* One pass through one file. */
-struct file_pass {
-    uint32_t file;
-    enum truth is_read; /* whether the compiler reads the text at this point */
-    struct open_condition open[MAX_DEPTH];
-    size_t open_count;
+/* A file that is being read. */
+struct open_file {
+    uint32_t index;
+    const struct outline *outline;
+    size_t next_item;
+    enum truth outer; /* whether the #include that led to the file is read */
 };
 
-static void add_file(struct live_text *live, uint32_t file, enum truth is_read);
+/* One pass through a file and all that it includes. */
+struct unit {
+    enum truth is_read;  /* whether the compiler reads the text at this point */
+    enum truth *is_once; /* for each file: whether the compiler has passed its #pragma once */
+    bool has_odd_path;   /* an #include has spelled a path so that DXC may take it for a new file */
+    struct open_file files[MAX_DEPTH];
+    size_t file_count;
+    struct open_condition conditions[MAX_DEPTH];
+    size_t condition_count;
+};
 
 static enum truth opposite(enum truth truth)
 {
@@ -50,9 +59,9 @@ static void add_item_text(struct live_text *live, const struct item *item, enum 
     }
 }
 
-static void take_branch(struct live_text *live, struct file_pass *pass, const struct item *item)
+static void take_branch(struct live_text *live, struct unit *unit, const struct item *item)
 {
-    struct open_condition *open = &pass->open[pass->open_count - 1];
+    struct open_condition *open = &unit->conditions[unit->condition_count - 1];
     add_item_text(live, item, open->outer);
     enum truth holds = TRUTH_YES;
     if (item->kind != ITEM_ELSE && open->outer != TRUTH_NO && open->was_taken != TRUTH_YES) {
@@ -60,25 +69,52 @@ static void take_branch(struct live_text *live, struct file_pass *pass, const st
         holds = condition_evaluate(live->macros, &item->terms);
     }
     const enum truth is_taken = MIN_OF(holds, opposite(open->was_taken));
-    pass->is_read = MIN_OF(open->outer, is_taken);
+    unit->is_read = MIN_OF(open->outer, is_taken);
     open->was_taken = MAX_OF(open->was_taken, holds);
 }
 
-static void take_include(struct live_text *live, const struct file_pass *pass,
-                         const struct item *item)
+static void enter_file(struct live_text *live, struct unit *unit, uint32_t index,
+                       enum truth is_read)
+{
+    const struct outline *outline = live_text_outline(live, index);
+    live->refusal = outline->refusal;
+    live->step_count += outline->items.count + 1;
+    if (unit->file_count == MAX_DEPTH || live->step_count > MAX_STEPS ||
+        live->text.size > MAX_TEXT_SIZE) {
+        live->refusal = "the includes are too many or too deep";
+        return;
+    }
+    unit->files[unit->file_count++] = (struct open_file){index, outline, 0, unit->is_read};
+    unit->is_read = is_read;
+    live->is_entered[index] = MAX_OF(live->is_entered[index], is_read);
+    buf_putc(&live->text, MARKER_ENTER);
+    wire_put_number(&live->text, index);
+    wire_put_number(&live->text, outline->has_bom);
+}
+
+static uint32_t current_file(const struct unit *unit)
+{
+    return unit->files[unit->file_count - 1].index;
+}
+
+static void take_include(struct live_text *live, struct unit *unit, const struct item *item)
 {
     uint32_t header = 0;
-    const enum header_status status =
-        language_find_header(live->request, pass->file, item->header, item->is_angled, &header);
-    live->has_odd_path |= strstr(item->header, "./") != NULL ||
+    const enum header_status status = language_find_header(live->request, current_file(unit),
+                                                           item->header, item->is_angled, &header);
+    /* A missing header needs no care: if the compiler reaches that #include, the compile fails. */
+    if (status == HEADER_MISSING)
+        return;
+    if (status == HEADER_UNCLEAR || header == 0) {
+        live->refusal = "it is not clear which file an #include reads";
+        return;
+    }
+    unit->has_odd_path |= strstr(item->header, "./") != NULL ||
                           strstr(item->header, "//") != NULL || strchr(item->header, '\\') != NULL;
     const enum truth is_skipped =
-        MIN_OF(live->is_once[header], live->has_odd_path ? TRUTH_MAYBE : TRUTH_YES);
-    /* A missing header needs no care: if the compiler reaches that #include, the compile fails. */
-    if (status == HEADER_FOUND && header > 0)
-        add_file(live, header, MIN_OF(pass->is_read, opposite(is_skipped)));
-    else if (status != HEADER_MISSING)
-        live->refusal = "it is not clear which file an #include reads";
+        MIN_OF(unit->is_once[header], unit->has_odd_path ? TRUTH_MAYBE : TRUTH_YES);
+    if (is_skipped != TRUTH_YES)
+        enter_file(live, unit, header, MIN_OF(unit->is_read, opposite(is_skipped)));
 }
 
 /* Slang does not obey a directive within the arguments of a macro. */
@@ -91,66 +127,56 @@ static void check_open_calls(struct live_text *live, const struct item *item)
     }
 }
 
-static void take_read_item(struct live_text *live, const struct file_pass *pass,
-                           const struct item *item)
+static void take_read_item(struct live_text *live, struct unit *unit, const struct item *item)
 {
     if (item->kind == ITEM_TEXT) {
         macros_use(live->macros, &item->words);
         check_open_calls(live, item);
     } else if (item->kind == ITEM_DEFINE || item->kind == ITEM_UNDEF) {
-        macros_apply(live->macros, item, pass->is_read == TRUTH_YES);
+        macros_apply(live->macros, item, unit->is_read == TRUTH_YES);
     } else if (item->kind == ITEM_INCLUDE) {
-        take_include(live, pass, item);
+        take_include(live, unit, item);
     } else if (item->kind == ITEM_UNSUPPORTED) {
         live->refusal = "the effect of a directive is not known";
     } else if (live->macros->language->honours_pragma_once) {
-        live->is_once[pass->file] = MAX_OF(live->is_once[pass->file], pass->is_read);
+        enum truth *is_once = &unit->is_once[current_file(unit)];
+        *is_once = MAX_OF(*is_once, unit->is_read);
     }
 }
 
-static void take_item(struct live_text *live, struct file_pass *pass, const struct item *item)
+/* An outline's conditions are balanced, so each #endif has its #if. */
+static void take_item(struct live_text *live, struct unit *unit, const struct item *item)
 {
-    if (item->kind == ITEM_IF && ++live->condition_depth > MAX_DEPTH) {
+    if (item->kind == ITEM_IF && unit->condition_count == MAX_DEPTH) {
         live->refusal = "conditions are nested too deeply";
     } else if (item->kind == ITEM_IF) {
-        pass->open[pass->open_count++] = (struct open_condition){pass->is_read, TRUTH_NO};
-        take_branch(live, pass, item);
+        unit->conditions[unit->condition_count++] =
+            (struct open_condition){unit->is_read, TRUTH_NO};
+        take_branch(live, unit, item);
     } else if (item->kind == ITEM_ELIF || item->kind == ITEM_ELSE) {
-        take_branch(live, pass, item);
+        take_branch(live, unit, item);
     } else if (item->kind == ITEM_ENDIF) {
-        live->condition_depth--;
-        pass->is_read = pass->open[--pass->open_count].outer;
-        add_item_text(live, item, pass->is_read);
+        unit->is_read = unit->conditions[--unit->condition_count].outer;
+        add_item_text(live, item, unit->is_read);
     } else {
-        add_item_text(live, item, pass->is_read);
-        if (pass->is_read != TRUTH_NO)
-            take_read_item(live, pass, item);
+        add_item_text(live, item, unit->is_read);
+        if (unit->is_read != TRUTH_NO)
+            take_read_item(live, unit, item);
     }
-}
-
-static void add_file(struct live_text *live, uint32_t file, enum truth is_read)
-{
-    if (is_read == TRUTH_NO)
-        return;
-    const struct outline *outline = live_text_outline(live, file);
-    live->refusal = outline->refusal;
-    live->step_count += outline->items.count + 1;
-    if (++live->include_depth > MAX_DEPTH || live->step_count > MAX_STEPS ||
-        live->text.size > MAX_TEXT_SIZE)
-        live->refusal = "the includes are too many or too deep";
-    live->is_entered[file] = MAX_OF(live->is_entered[file], is_read);
-    buf_putc(&live->text, MARKER_ENTER);
-    wire_put_number(&live->text, file);
-    wire_put_number(&live->text, outline->has_bom);
-    struct file_pass pass = {.file = file, .is_read = is_read};
-    for (size_t i = 0; i < outline->items.count && live->refusal == NULL; i++)
-        take_item(live, &pass, &outline->items.items[i]);
-    buf_putc(&live->text, MARKER_LEAVE);
-    live->include_depth--;
 }
 
 void live_text_add_unit(struct live_text *live, uint32_t file)
 {
-    live->is_once = ARENA_NEW(live->arena, enum truth, live->request->files.count);
-    add_file(live, file, TRUTH_YES);
+    struct unit unit = {.is_once = ARENA_NEW(live->arena, enum truth, live->request->files.count)};
+    enter_file(live, &unit, file, TRUTH_YES);
+    while (unit.file_count > 0 && live->refusal == NULL) {
+        struct open_file *open = &unit.files[unit.file_count - 1];
+        if (open->next_item < open->outline->items.count) {
+            take_item(live, &unit, &open->outline->items.items[open->next_item++]);
+        } else {
+            buf_putc(&live->text, MARKER_LEAVE);
+            unit.is_read = open->outer;
+            unit.file_count--;
+        }
+    }
 }

@@ -15,12 +15,7 @@ struct live_text {
 
     struct buf text;
     const char *refusal; /* why the text cannot be known, or null */
-
-    enum truth *is_once; /* for each file: whether this unit has passed its #pragma once */
-    bool has_odd_path;   /* an #include has spelled a path so that DXC may take it for a new file */
     size_t step_count;
-    unsigned include_depth;
-    unsigned condition_depth;
 };
 
 /* Adds a file that the compiler preprocesses by itself, with all that the file includes. */
