@@ -4,6 +4,7 @@
 #include "daemon/dedupe/live_text.h"
 #include "proto/base/mem.h"
 #include "proto/key.h"
+#include "proto/placeholders.h"
 
 #include <string.h>
 
@@ -141,15 +142,28 @@ static struct slice no_digest(struct content *content)
     return SLICE("");
 }
 
-static void put_fields(struct buf *out, struct finder *finder, const char *toolchain)
+static struct request without_unread_defines(struct finder *finder)
 {
     struct request request = *finder->request;
-    request.defines = (struct strings){0};
+    request.flags = request.defines = (struct strings){0};
+    /* A command without defines has no placeholder for them, and may still be equivalent. */
+    for (size_t i = 0; i < finder->request->flags.count; i++) {
+        const char *flag = finder->request->flags.items[i];
+        if (!dialect_rules(request.dialect)->lists_candidates ||
+            !text_equal(flag, PLACEHOLDER_DEFINES))
+            VEC_PUSH(finder->macros.arena, &request.flags, flag);
+    }
     for (size_t i = 0; i < finder->request->defines.count; i++) {
         const struct command_define *define = &finder->defines[i];
         if (!define->is_harmless || macros_is_read(&finder->macros, define->item->name))
             VEC_PUSH(finder->macros.arena, &request.defines, finder->request->defines.items[i]);
     }
+    return request;
+}
+
+static void put_fields(struct buf *out, struct finder *finder, const char *toolchain)
+{
+    const struct request request = without_unread_defines(finder);
     key_put_plain(out, &request, toolchain, no_digest);
     buf_putc(out, 'Q');
     wire_put_number(out, ESSENCE_VERSION);

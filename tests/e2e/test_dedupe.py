@@ -191,3 +191,46 @@ def test_a_difference_takes_the_shared_results_back_for_good(w):
     w.stop()
     assert "differed" in w.ok("shaderd-client", "toolchain").decode()
     assert modules("--dir", w.base / "other", "--dedupe", "off") == {right}
+
+
+HLSL = """#include "once.h"
+#include "once.h"
+// A comment.
+#if MODE == 2
+static const int skipped = 1;
+#endif
+float4 main() : SV_Position { return value(); }
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("dxc", "-T vs_6_0 -E main a.hlsl -Fo a.dxil"),
+        ("slangc", "a.hlsl -target spirv -entry main -stage vertex -O0 -o a.spv -depfile a.d"),
+    ],
+)
+def test_dxc_and_slang_share_too(w, request, name, arguments):
+    compiler = request.getfixturevalue(name)
+    w.write("a.hlsl", "#ifndef MODE\n#define MODE 1\n#endif\n" + HLSL)
+    w.write("once.h", "#pragma once\nint value() { return MODE; }\n")
+
+    def same(*defines):
+        command = [["shaderd-client", compiler], compiler, *arguments.split(), *defines]
+        assert w.assert_same(*command, times=1)[0] == 0
+        return counts(w)
+
+    assert same() == (1, 0)
+    edit(w, "a.hlsl", "A comment", "Two\n// lines")
+    edit(w, "a.hlsl", "skipped = 1", "skipped = 2")
+    assert same("-DUNREAD=1") == (1, 1)
+    assert same("-DMODE=3") == (2, 1)
+
+
+def test_a_define_that_only_an_imported_module_reads_is_not_shared(w, slangc):
+    w.write("a.slang", "import m;\nfloat4 main() : SV_Position { return value(); }\n")
+    w.write("m.slang", "module m;\npublic int value() { return MODE; }\n")
+    arguments = "a.slang -target spirv -entry main -stage vertex -O0 -o a.spv".split()
+    for defines in (["-DMODE=1"], ["-DMODE=2"], ["-DMODE=2", "-DUNREAD"]):
+        w.assert_same(["shaderd-client", slangc], slangc, *arguments, *defines, times=1)
+    assert counts(w) == (2, 1)
