@@ -3,6 +3,7 @@
 #include "client/build/manifest/names.h"
 #include "client/import/call_arguments.h"
 #include "client/import/generated.h"
+#include "client/variant/dialect_names.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
 
@@ -84,12 +85,20 @@ static bool has_line_break(const struct strings *words)
     return false;
 }
 
+/* A toolchain in the environment or the config file may be meant for another build. */
+static const struct compiler *default_compiler(const struct setup *setup)
+{
+    return setup->settings.values[SETTING_TOOLCHAIN].source == SOURCE_FLAG
+               ? dialect_names_toolchain_kind(&setup->settings)
+               : setup->compiler;
+}
+
 static void take_call(struct importer *importer, const struct recorded_call *call)
 {
     struct arena *arena = importer->arena;
     struct imported *imported = importer->imported;
     const struct compiler *compiler =
-        call->compiler != NULL ? call->compiler : importer->setup->compiler;
+        call->compiler != NULL ? call->compiler : default_compiler(importer->setup);
     const char *folder = call->folder != NULL ? call->folder : importer->setup->working_folder;
     const struct dialect_rules *rules = dialect_rules(compiler->dialect);
     if (rules->manifest_name == NULL) {

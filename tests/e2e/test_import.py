@@ -252,6 +252,7 @@ def test_a_source_that_seems_generated_gets_a_note(w, source, heading, age, evid
         assert evidence in note and "go stale" in note
 
 
+@pytest.mark.linux
 @pytest.mark.confined
 def test_names_that_share_a_start_or_an_end_but_form_no_grid_are_imported(w):
     """As a full grid, these names would have 49,000,000 places."""
@@ -322,3 +323,9 @@ def test_a_carriage_return_alone_ends_a_line_and_its_comment(w):
     lines = [f"-Iinc -DA={n} a.vert -o out/a_{n}.spv # glslc in {w.dir}\r" for n in (1, 2)]
     w.write("calls", "".join(lines))
     assert set(import_and_build(w)[1]) == {"a_1.spv", "a_2.spv"}
+
+
+def test_lines_that_name_no_compiler_are_for_the_toolchain_flags_kind(w):
+    w.write("calls", "-V -Iinc a.vert -o out/a.spv\n")
+    manifest = w.ok("shaderd-client", "import", "calls", "--toolchain=glslangValidator")
+    assert b"compiler: glslang" in manifest

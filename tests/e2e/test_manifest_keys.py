@@ -221,6 +221,7 @@ MISTAKES = [
     ("shaders: [{source: a.comp, axes: {e: entry-points}}]", "and not entry_points", True),
     ("shaders: [{source: a.comp, compiler: spirv-opt}]", "and not 'spirv-opt'", True),
     ("\tflags: []", "indent with spaces", None),
+    ("shaders: [{source: a.comp, exclude: [{source: [[a]]}]}]", "source must be text", True),
     ("include: absent.yaml", "absent.yaml: No such file", False),
     ("include: {a: b}", "'include' must be a list", True),
     ("defines: {<<: 1}", "<< takes a map", None),

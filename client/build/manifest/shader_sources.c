@@ -17,7 +17,7 @@ struct source_reader {
 
 static bool check_glob_size(struct loader *loader, const struct node *node)
 {
-    if (glob_has_wildcard(node->text.data) && node->text.size > MAX_GLOB_SIZE)
+    if (node->text.size > MAX_GLOB_SIZE && glob_has_wildcard(node->text.data))
         document_fail(&loader->document, node, "the glob is longer than the limit of 1,000 bytes");
     return loader->document.error == NULL;
 }
