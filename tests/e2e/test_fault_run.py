@@ -17,9 +17,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from world import is_portable, wait_until
 
 SHADER = "#version 140\nvoid main() { gl_Position = vec4(V); }\n"
+HLSL = """RWStructuredBuffer<uint> numbers;
+[shader("compute")] [numthreads(1, 1, 1)] void main() { numbers[0] = V; }
+"""
+TESTS_UNUSED = "#ifdef UNUSED\n#endif\n"
 RESIDENT, EXTERNAL = ("shaderd-glslc",), ("shaderd-client", "glslc")
 FORKED = ("env", "SHADERD_RESIDENT=auto", *EXTERNAL)
 VALUES = {RESIDENT: 24, EXTERNAL: 3, FORKED: 24}
@@ -75,7 +80,7 @@ class Ledger:
     def explains_failure(self, request):
         if request.wrapper == FORKED:
             return False  # a plain run follows whatever befalls a fork server or its child
-        owner = request if request.wrapper == EXTERNAL else None
+        owner = None if request.wrapper == RESIDENT else request
         with self.lock:
             since = self.since[request]
             return len({k.pid for k in self.kills if k.request == owner and k.noticed > since}) >= 2
@@ -93,6 +98,8 @@ def children(pid):
 
 
 class FaultRun:
+    compiler, harms_to_do = "glslc", HARMS
+
     def __init__(self, w, faults, option):
         self.w, self.faults, self.seed, self.rate = w, faults, option.seed, option.fault_rate
         self.ledger, self.harms, self.endings = Ledger(), Counter(), Counter()
@@ -100,10 +107,15 @@ class FaultRun:
         self.calls_fail_until = {}
         self.has_failed = False
         w.env["SHADERD_RESIDENT"] = "off"
-        w.write("a.vert", SHADER + "#ifdef UNUSED\n#endif\n")
-        count = VALUES[RESIDENT]
-        self.expected = [w.reference("a.vert", "-O", f"-DV={value}") for value in range(count)]
-        assert len(set(self.expected)) == count
+        self.expected = self.make_references()
+        assert len(set(self.expected)) == len(self.expected)
+
+    def make_references(self):
+        self.w.write("a.vert", SHADER + TESTS_UNUSED)
+        return [self.w.reference("a.vert", "-O", f"-DV={v}") for v in range(VALUES[RESIDENT])]
+
+    def arguments(self, value, output):
+        return ["a.vert", "-O", f"-DV={value}", "-o", output]
 
     def find_daemon(self):
         def is_daemon(pid):
@@ -117,7 +129,7 @@ class FaultRun:
     def kill_compilers(self, client, request, count):
         while count > 0 and client.poll() is None:
             for pid in children(client.pid):
-                if read_process(pid, "comm") == b"glslc\n":
+                if read_process(pid, "comm") == f"{self.compiler}\n".encode():
                     self.ledger.kill(pid, client.pid, request)
                     self.harms["compiler"] += 1
                     count -= 1
@@ -170,9 +182,9 @@ class FaultRun:
     def ask(self, number):
         rng = random.Random(f"{self.seed} {number}")
         # Harm comes with a request. A clock would strike slow builds more often.
-        harm = rng.choice(HARMS) if rng.random() < self.rate else None
+        harm = rng.choice(self.harms_to_do) if rng.random() < self.rate else None
         request, output = self.choose(rng, number, harm), self.w.dir / f"{number}.spv"
-        words = [*request.wrapper, "a.vert", "-O", f"-DV={request.value}", "-o", output]
+        words = [*request.wrapper, *self.arguments(request.value, output)]
         words += [f"-DUNUSED={request.unused}"] * (request.unused is not None)
         words += [f"-DUNREAD={number}"] * (rng.random() < 0.2)  # for deduplication
         self.let_calls_succeed(number)
@@ -209,21 +221,64 @@ class FaultRun:
             self.has_failed = True
             raise
 
+    def run(self, count):
+        """Makes the requests, and then checks that the cache can be mended."""
+        with ThreadPoolExecutor(THREADS) as pool:
+            list(pool.map(self.ask_all, [iter(range(count))] * THREADS))
+        print(f"{count} requests: {dict(self.endings)}; harm done: {dict(self.harms)}")
+        self.faults("fork", 0)
+        self.faults("write", 0)
+        self.w.stop()
+        self.w.run("shaderd-client", "verify")
+        self.w.ok("shaderd-client", "verify")
+
+
+class CheckedWorkerFaultRun(FaultRun):
+    """For Slang and DXC. The executable runs after any fault of a worker, so no request may fail
+    unless its own executable was killed twice.
+    """
+
+    harms_to_do = [harm for harm in HARMS if harm != "forked"]
+    value_count = 6
+
+    def __init__(self, w, faults, option, compiler):
+        self.compiler = compiler
+        super().__init__(w, faults, option)
+
+    def make_references(self):
+        self.w.write("a.hlsl", HLSL + TESTS_UNUSED)
+        commands = (self.arguments(value, "own.spv") for value in range(self.value_count))
+        return [self.w.outcome(self.compiler, *command)[3]["own.spv"] for command in commands]
+
+    def arguments(self, value, output):
+        words = ["-spirv", "-T", "cs_6_0", "-Fo"] if self.compiler == "dxc" else ["-o"]
+        return ["a.hlsl", f"-DV={value}", *words, output]
+
+    def choose(self, rng, number, harm):
+        if harm == "compiler":
+            return Request(("shaderd-client", self.compiler), 0, number // THREADS)
+        resident = ("env", "SHADERD_RESIDENT=auto", f"shaderd-{self.compiler}")
+        unused = -1 - number if rng.random() < 0.3 else None
+        return Request(resident, rng.randrange(self.value_count), unused)
+
 
 def test_no_fault_gives_a_wrong_success_or_an_unexplained_failure(w, request, faults, whole_glslc):
     w.env["SHADERD_TOOLCHAIN"] = "builtin"
     count = request.config.option.fault_requests
     run = FaultRun(w, faults, request.config.option)
-    with ThreadPoolExecutor(THREADS) as pool:
-        list(pool.map(run.ask_all, [iter(range(count))] * THREADS))
-    print(f"{count} requests: {dict(run.endings)}; harm done: {dict(run.harms)}")
+    run.run(count)
     assert len(run.harms) >= 4
     assert run.endings["in a fork server"] >= count // 100 or is_portable(w.build)
-
-    faults("fork", 0)
-    faults("write", 0)
-    w.stop()
-    w.run("shaderd-client", "verify")
-    w.ok("shaderd-client", "verify")
     values = range(len(run.expected))
     assert [w.compile("a.vert", "-O", f"-DV={value}") for value in values] == run.expected
+
+
+@pytest.mark.parametrize("compiler", ["slangc", "dxc"])
+def test_the_same_holds_for_slang_and_dxc(w, request, faults, compiler):
+    request.getfixturevalue(compiler)
+    run = CheckedWorkerFaultRun(w, faults, request.config.option, compiler)
+    run.run(request.config.option.fault_requests // 4)
+    assert len(run.harms) >= 4
+    for value, module in enumerate(run.expected):
+        w.ok(f"shaderd-{compiler}", *run.arguments(value, "last.spv"))
+        assert w.read("last.spv") == module
