@@ -230,6 +230,7 @@ void result_encode(struct buf *out, const struct result *result)
     wire_put_text(out, result->uncached);
     wire_put_number(out, result->wanted_file);
     wire_put_number(out, result->wanted_is_angled);
+    wire_put_number(out, result->would_succeed);
     wire_put_number(out, result->compile_us);
     wire_put_number(out, result->cpu_us);
 }
@@ -241,6 +242,7 @@ void result_decode(struct wire_reader *reader, struct arena *arena, struct resul
     result->uncached = wire_get_optional_text(reader);
     result->wanted_file = wire_get_u32(reader);
     result->wanted_is_angled = wire_get_flag(reader);
+    result->would_succeed = wire_get_flag(reader);
     result->compile_us = wire_get_number(reader, INT64_MAX);
     result->cpu_us = wire_get_number(reader, INT64_MAX);
 }

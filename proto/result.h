@@ -3,7 +3,8 @@
  *
  *   record ::= outcome product diagnostics printed cause warnings errors status echo
  *              plain_us number(count) (parent include)*
- *   result ::= record bytes(artifact) uncached wanted_file wanted_is_angled compile_us cpu_us
+ *   result ::= record bytes(artifact) uncached wanted_file wanted_is_angled would_succeed
+ *              compile_us cpu_us
  *
  * Caches keep the record, beside the artifact's bytes. Its grammar is part of their formats.
  * `status` is the `exit_status` of a failure. In a success it is the `start_up_steps`, which lets
@@ -47,6 +48,8 @@ struct result {
     const char *uncached; /* why this result is good for its own request only, or null */
     uint32_t wanted_file; /* with OUTCOME_NEEDS_INCLUDE: the file that asked */
     bool wanted_is_angled;
+    /* With OUTCOME_UNSUPPORTED: a worker's compiler succeeded, but its outputs cannot be used. */
+    bool would_succeed;
     uint64_t compile_us; /* how long this compile took; 0 for a stored result */
     uint64_t cpu_us;     /* the CPU time that it used */
 

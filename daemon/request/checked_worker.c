@@ -94,7 +94,8 @@ bool checked_compile_needs_executable(struct checked_compile *compile, const str
     if (is_success && !needs_comparison(compile))
         return false;
     compile->phase = is_success ? CHECKED_COMPARING : CHECKED_REPEATING;
-    compile->has_all_candidates = is_trusted && result_is_lasting(result);
+    compile->has_all_candidates =
+        is_trusted && (result_is_lasting(result) || result->would_succeed);
     compile->from_worker = result_copy(&compile->arena, result);
     return true;
 }
@@ -137,9 +138,10 @@ void checked_compile_compare(struct checked_compile *compile, const struct resul
         self_check_retire(compile->self_check, "its library keeps crashing in a worker");
     if (compile->phase != CHECKED_COMPARING) {
         /* After a failure that the executable does not share, the worker read too little. */
+        const struct result *worker = &compile->from_worker;
         compile->has_all_candidates &=
-            result->outcome == compile->from_worker.outcome &&
-            slice_equal(result->diagnostics, compile->from_worker.diagnostics);
+            result->outcome == (worker->would_succeed ? OUTCOME_SUCCESS : worker->outcome) &&
+            slice_equal(result->diagnostics, worker->diagnostics);
         return;
     }
     /* A crash, a limit, or an input or a toolchain that has changed, says nothing of the worker. */

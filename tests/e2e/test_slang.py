@@ -156,6 +156,14 @@ def test_a_precompiled_module_wins_over_its_source_and_imports_others(w, tree):
     assert_worker_is_used(w, *command)
 
 
+def test_a_module_that_is_precompiled_from_others_hits_from_another_checkout(w, tree):
+    w.ok("slangc", "inc/gain.slang", "-o", "inc/gain.slang-module", cwd="one")
+    command = ["inc/lib/tone-map.slang", "-Iinc", "-o", "out/a.slang-module"]
+    assert check(w, *command, expect="misses")[0] == 0
+    shutil.copytree(w.dir / "one", w.dir / "two")
+    check(w, *command, expect="hits", cwd="two")
+
+
 @pytest.mark.parametrize("resident", ["auto", "off"])
 @pytest.mark.parametrize(
     "line",

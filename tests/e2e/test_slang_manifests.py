@@ -50,7 +50,7 @@ def test_strict_validation_still_refuses_an_invalid_module(w):
         'RWStructuredBuffer<uint> b; [shader("compute")] [numthreads(1, 1, 1)]\n'
         "void main() { b[0] = spirv_asm { result:$$uint = OpFAdd $(b[1]) $(b[2]) }; }\n",
     )
-    command = ["shaderd-slangc", "bad.slang", "-O0", "-o", "bad.spv"]
+    command = ["shaderd-slangc", "bad.slang", "-O0", "-o", "bad.spv-asm", "-o", "bad.spv"]
     assert "FAdd" in w.fails(*command, env={"SHADERD_VALIDATE": "strict"})
     w.ok(*command)
 

@@ -106,6 +106,13 @@ static void a_failure_is_always_the_executables(void **state)
     assert_true(compile.has_all_candidates);
     assert_true(run_both(&rejected, &made));
     assert_false(compile.has_all_candidates);
+    const struct result searched = {.outcome = OUTCOME_UNSUPPORTED, .would_succeed = true};
+    assert_true(run_both(&searched, &made));
+    assert_true(compile.has_all_candidates);
+    assert_true(run_both(&searched, &rejected));
+    assert_false(compile.has_all_candidates);
+    assert_true(run_both(&(struct result){.outcome = OUTCOME_UNSUPPORTED}, &made));
+    assert_false(compile.has_all_candidates);
     assert_false(run_both(&(struct result){.outcome = OUTCOME_NEEDS_INCLUDE}, NULL));
     assert_true(run_both(&(struct result){.outcome = OUTCOME_CRASH}, &made));
     assert_false(compile.has_all_candidates);

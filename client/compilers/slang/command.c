@@ -221,14 +221,26 @@ static void add_side_output(struct parser *parser, enum slang_role role, enum pr
         add_file(parser, named->items[0], product, "");
 }
 
+static bool is_named_as_spirv(struct named_output named)
+{
+    return text_equal(path_extension(named.path), "spv");
+}
+
 static void add_outputs(struct parser *parser)
 {
     const struct named_outputs *named = &parser->outputs[SLANG_OUTPUT];
     if (named->count == 0 || (named->count == 1 && text_equal(named->items[0].path, "-"))) {
         add_standard_output(parser);
     } else {
-        for (size_t i = 0; i < named->count; i++)
-            add_main_output(parser, named->items[i]);
+        /* A SPIR-V module comes first, since only a request's first output is validated. */
+        for (size_t i = 0; i < named->count; i++) {
+            if (is_named_as_spirv(named->items[i]))
+                add_main_output(parser, named->items[i]);
+        }
+        for (size_t i = 0; i < named->count; i++) {
+            if (!is_named_as_spirv(named->items[i]))
+                add_main_output(parser, named->items[i]);
+        }
     }
     add_side_output(parser, SLANG_DEBUG_OUTPUT, PRODUCT_BINARY);
     add_side_output(parser, SLANG_REFLECTION, PRODUCT_TEXT);

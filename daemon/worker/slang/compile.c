@@ -18,23 +18,24 @@ struct job {
     struct strings output_paths;
 };
 
-static struct result unsupported(const char *cause)
+/* Slang resolves the paths in such a module on disk, and not through the worker's file system. */
+static bool makes_precompiled_module(const struct request *request)
 {
-    struct result result = {0};
-    result_fail(&result, OUTCOME_UNSUPPORTED, cause);
-    return result;
+    bool makes_one = false;
+    for (size_t i = 0; i < request->outputs.count; i++)
+        makes_one |= request->outputs.items[i].product == PRODUCT_RIFF;
+    return makes_one;
 }
 
-/* Returns why the request is not for a worker, or null. */
-static const char *find_refusal(const struct request *request)
+const char *slang_compile_refusal(const struct request *request)
 {
+    /* After a partial scan, the compile is still worth running, to show that no path was missed. */
+    if (makes_precompiled_module(request) && !request->is_scan_partial)
+        return "the output is a precompiled module";
     if (slang_request_user_folder_count(request) == request->include_dirs.count)
         return "the request does not name the compiler's folder";
     for (size_t i = 0; i < request->outputs.count; i++) {
         const struct request_output *output = &request->outputs.items[i];
-        /* Slang resolves the paths in such a module on disk, and not through the file system. */
-        if (output->product == PRODUCT_RIFF)
-            return "the output is a precompiled module";
         if (output->place != OUTPUT_ON_STDOUT &&
             (output->place != OUTPUT_TEMPORARY || path_name(output->name) != output->name))
             return "an output is not in the temporary folder";
@@ -100,8 +101,12 @@ static struct result compile_in_folder(const struct slang_api *api, struct slang
                               slice_contains(result.diagnostics, SLICE("compilation aborted"));
     }
     /* Slang spells that folder as its library was loaded, which differs in the executable. */
-    if (result.outcome == OUTCOME_SUCCESS && result_contains(&result, SLICE(SLANG_STANDARD_FOLDER)))
-        result = unsupported("the result shows the folder of the standard modules");
+    if (result.outcome == OUTCOME_SUCCESS &&
+        (makes_precompiled_module(job->request) ||
+         result_contains(&result, SLICE(SLANG_STANDARD_FOLDER)))) {
+        result_fail(&result, OUTCOME_UNSUPPORTED, "the result depends on where the worker runs");
+        result.would_succeed = true;
+    }
     request_files_finish(&job->files.files, &result);
     return result;
 }
@@ -111,14 +116,12 @@ struct result slang_compile(const struct slang_api *api, struct slang_session *s
                             bool *is_session_damaged)
 {
     struct job job = {.arena = arena, .request = request};
-    const char *refusal = find_refusal(request);
-    if (refusal != NULL)
-        return unsupported(refusal);
     struct result result = {0};
     if (!slang_files_init(&job.files, arena, request)) {
-        result = unsupported("two paths that differ look alike to the compiler");
+        result_fail(&result, OUTCOME_UNSUPPORTED,
+                    "two paths that differ look alike to the compiler");
     } else if (file_make_unique_folder(arena, file_temporary_folder(arena), &job.folder) != 0) {
-        result = unsupported("the worker cannot make a temporary folder");
+        result_fail(&result, OUTCOME_UNSUPPORTED, "the worker cannot make a temporary folder");
     } else {
         result = compile_in_folder(api, session, &job, is_session_damaged);
         file_remove_tree(job.folder);

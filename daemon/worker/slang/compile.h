@@ -4,6 +4,9 @@
 #include "daemon/worker/slang/api.h"
 #include "proto/result.h"
 
+/* Returns why the request must not be given to slang_compile(), or null. */
+const char *slang_compile_refusal(const struct request *request);
+
 /*
  * Returns OUTCOME_UNSUPPORTED for a request that only the executable can answer. The session must
  * not be used again if `is_session_damaged` is set, because the compiler stopped in mid-work.

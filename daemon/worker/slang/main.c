@@ -45,10 +45,15 @@ static void create_session(void)
                                                   .enables_glsl = true};
     if (api.create_session(&options, &session) < SLANG_OK)
         loading_give_up("the library", " cannot create a global session");
+    if (start_up_cpu_us == 0)
+        start_up_cpu_us = clock_cpu_us();
 }
 
 static struct result compile(struct arena *arena, const struct request *request)
 {
+    const char *refusal = slang_compile_refusal(request);
+    if (refusal != NULL)
+        return (struct result){.outcome = OUTCOME_UNSUPPORTED, .cause = refusal};
     if (session == NULL)
         create_session();
     const uint64_t before_us = clock_cpu_us();
@@ -66,7 +71,5 @@ int main(int argc, char **argv)
 {
     serve_start(argc, argv);
     find_functions(loading_open_compiler(argc, argv));
-    create_session();
-    start_up_cpu_us = clock_cpu_us();
     return serve_jobs(compile);
 }
