@@ -18,7 +18,7 @@ PROGRAM = """
 #include "set.h"
 #include <stdio.h>
 #define PUT(name) fwrite(set_find(name)->code, set_find(name)->size, 1, stdout)
-int main(void) { return !PUT("a70001") || !PUT("b.wgsl"); }
+int main(void) { return !PUT("a70001") || !PUT("b"); }
 """
 
 
