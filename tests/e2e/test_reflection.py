@@ -339,9 +339,9 @@ def test_a_module_from_slang_is_validated_and_reflected_whole(w, slangc):
     flags = ["-target", "spirv", "-fvk-use-entrypoint-name", "-fspv-reflect"]
     report = inspect(w, source, *flags, compiler=slangc, name="a.slang")
     assert report["validity"] == "valid"
-    assert sorted((row["binding"], row["type"]) for row in report["descriptors"]) == [
-        (1, "storage_buffer"),
-        (2, "storage_buffer"),
+    assert sorted((row["binding"], row["type"], row["name"]) for row in report["descriptors"]) == [
+        (1, "storage_buffer", "first"),
+        (2, "storage_buffer", "second"),
     ]
     assert constants_of(report) == [(3, "float", 1.5, 4, "0x3fc00000")]
     sizes = {entry["name"]: entry["workgroup_size"] for entry in report["stages"]}

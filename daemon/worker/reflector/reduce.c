@@ -14,6 +14,9 @@ struct reducer {
     uint32_t bound;         /* the next unused id */
 };
 
+/* Debian 12's SPIR-V headers lack this value. */
+enum { SOURCE_LANGUAGE_SLANG = 11 };
+
 /* Appends an instruction whose operands are the given words. */
 #define PUT(reducer, opcode, ...) \
     spirv_put(&(reducer)->out, (opcode), SLICE_OVER(((const uint32_t[]){__VA_ARGS__})))
@@ -110,8 +113,11 @@ static void reduce_instruction(struct reducer *reducer, struct spirv_instruction
     case SpvOpGroupMemberDecorate:
         buf_append(&reducer->out, spirv_bytes(at));
         break;
-    case SpvOpSource: /* the language decides whether a buffer is named for its type or variable */
-        PUT(reducer, SpvOpSource, first, second);
+    case SpvOpSource:
+        /* A buffer is named after its type, or in HLSL after its variable, which suits Slang too.
+         */
+        PUT(reducer, SpvOpSource, first == SOURCE_LANGUAGE_SLANG ? SpvSourceLanguageHLSL : first,
+            second);
         break;
     case SpvOpTypeInt:
     case SpvOpTypeFloat:
