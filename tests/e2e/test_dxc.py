@@ -184,9 +184,10 @@ def test_headers_that_include_each_other_through_their_parent_are_cached(w):
 def test_a_built_in_header_may_be_replaced(w):
     w.write("src/a.hlsl", '#include <vk/khr/cooperative_matrix.h>\n#include "body.hlsli"\n')
     command = ["-spirv", "-T", "cs_6_6", "-Ione", "src/a.hlsl", "-Fo", "a.spv"]
-    before = assert_same(w, *command)
+    if b"'vk/khr/cooperative_matrix.h' file not found" in assert_same(w, *command)[2]:
+        pytest.skip("this release has no built-in headers")
     w.write("one/vk/spirv.h", "#error this file is new\n")
-    assert assert_same(w, *command) != before or b"file not found" in before[2]
+    assert b"this file is new" in assert_same(w, *command)[2]
 
 
 def test_the_spelling_of_a_folder_matters_to_pragma_once(w):

@@ -6,13 +6,17 @@
 
 #include <string.h>
 
-enum {
-    MAX_DEPTH = 200, /* DXC's own limit */
-    /*
-     * Headers that include each other through ".." have endless spellings, which only their guards
-     * keep DXC from following. Past this many spellings of one file, the scan is partial.
-     */
-    MAX_SPELLINGS = 8,
+/*
+ * Headers that include each other through ".." have endless spellings, which only their guards keep
+ * DXC from following. Past this many spellings of one file, the scan is partial.
+ */
+enum { MAX_SPELLINGS = 8 };
+
+/* A file whose directives are being followed. */
+struct visit {
+    size_t found_index;
+    const struct scan *scan;
+    size_t next_directive;
 };
 
 /* A name that DXC may look for beside any file. */
@@ -23,7 +27,7 @@ struct wandering_name {
 
 struct walker {
     struct candidate_search *search;
-    size_t depth;
+    VEC(struct visit) stack;
     struct table spelling_counts; /* of size_t, by the address of a source */
     struct table seen_folders;
     struct table seen_names;
@@ -32,10 +36,31 @@ struct walker {
     VEC(struct directive) guesses;
 };
 
-static void visit(struct walker *walker, size_t found_index);
+static void push_scan(struct walker *walker, size_t found_index, const struct scan *scan)
+{
+    struct request *request = walker->search->request;
+    request->is_scan_partial |= scan->is_doubtful;
+    request->is_debug |= scan->reads_own_name;
+    if (scan->reads_clock)
+        request->uncached = "a source reads the clock";
+    VEC_PUSH(walker->search->arena, &walker->stack, (struct visit){found_index, scan, 0});
+}
 
-/* Visits the file that the last try has found, unless that candidate had been found before. */
-static void visit_new(struct walker *walker, size_t count_before)
+static void push_file(struct walker *walker, size_t found_index)
+{
+    struct candidate_search *search = walker->search;
+    const struct found_candidate found = search->found.items[found_index];
+    const char *folder = arena_printf(search->arena, "%d %u %s", (int)found.candidate.origin,
+                                      (unsigned)found.candidate.base,
+                                      path_folder(search->arena, found.candidate.name));
+    if (table_add(&walker->seen_folders, slice_of(folder)))
+        VEC_PUSH(search->arena, &walker->folders, found_index);
+    push_scan(walker, found_index,
+              source_scan(search->sources, found.source, DIALECT_DXC, dxc_scan));
+}
+
+/* Pushes the file that the last try has found, unless that candidate had been found before. */
+static void push_if_new(struct walker *walker, size_t count_before)
 {
     struct candidate_search *search = walker->search;
     if (search->found.count == count_before)
@@ -46,17 +71,17 @@ static void visit_new(struct walker *walker, size_t count_before)
         spellings = ARENA_NEW(search->arena, size_t, 1);
         table_put(&walker->spelling_counts, SLICE_OVER(address), spellings);
     }
-    if (++*spellings > MAX_SPELLINGS || walker->depth >= MAX_DEPTH)
+    if (++*spellings > MAX_SPELLINGS)
         search->request->is_scan_partial = true;
     else
-        visit(walker, count_before);
+        push_file(walker, count_before);
 }
 
 static bool try_beside(struct walker *walker, size_t found_index, const char *name)
 {
     const size_t count_before = walker->search->found.count;
     const bool is_found = candidate_try_beside(walker->search, found_index, name);
-    visit_new(walker, count_before);
+    push_if_new(walker, count_before);
     return is_found;
 }
 
@@ -66,7 +91,7 @@ static bool try_include_dirs(struct walker *walker, const char *name)
     bool is_found = false;
     for (size_t i = 0; i < walker->search->request->include_dirs.count && !is_found; i++)
         is_found = candidate_try_in_folder(walker->search, i, name);
-    visit_new(walker, count_before);
+    push_if_new(walker, count_before);
     return is_found;
 }
 
@@ -91,47 +116,33 @@ static void follow(struct walker *walker, size_t includer, const struct directiv
         VEC_PUSH(walker->search->arena, &walker->names, (struct wandering_name){name, 0});
 }
 
-static void follow_scan(struct walker *walker, size_t includer, const struct scan *scan)
+/* The walk is depth-first, so each file is first reached in the spelling that DXC reads it in. */
+static void walk(struct walker *walker)
 {
-    struct request *request = walker->search->request;
-    request->is_scan_partial |= scan->is_doubtful;
-    request->is_debug |= scan->reads_own_name;
-    if (scan->reads_clock)
-        request->uncached = "a source reads the clock";
-    for (size_t i = 0; i < scan->directives.count; i++) {
-        if (scan->directives.items[i].is_guess)
-            VEC_PUSH(walker->search->arena, &walker->guesses, scan->directives.items[i]);
+    while (walker->stack.count > 0) {
+        struct visit *top = &walker->stack.items[walker->stack.count - 1];
+        if (top->next_directive == top->scan->directives.count) {
+            walker->stack.count--;
+            continue;
+        }
+        const struct directive *directive = &top->scan->directives.items[top->next_directive++];
+        if (directive->is_guess)
+            VEC_PUSH(walker->search->arena, &walker->guesses, *directive);
         else
-            follow(walker, includer, &scan->directives.items[i]);
+            follow(walker, top->found_index, directive);
     }
 }
 
-/* The walk is depth-first like DXC's, so each file is first reached in the spelling that DXC uses.
- */
-static void visit(struct walker *walker, size_t found_index)
-{
-    struct candidate_search *search = walker->search;
-    const struct found_candidate found = search->found.items[found_index];
-    const char *folder = arena_printf(search->arena, "%d %u %s", (int)found.candidate.origin,
-                                      (unsigned)found.candidate.base,
-                                      path_folder(search->arena, found.candidate.name));
-    if (table_add(&walker->seen_folders, slice_of(folder)))
-        VEC_PUSH(search->arena, &walker->folders, found_index);
-    walker->depth++;
-    follow_scan(walker, found_index,
-                source_scan(search->sources, found.source, DIALECT_DXC, dxc_scan));
-    walker->depth--;
-}
-
-static void follow_defines(struct walker *walker)
+static void push_defines(struct walker *walker)
 {
     const struct strings *defines = &walker->search->request->defines;
     struct arena *arena = walker->search->arena;
     struct buf text = {0};
     for (size_t i = 0; i < defines->count; i++)
         buf_printf(&text, "#define %s\n", defines->items[i]);
-    const struct scan scan = dxc_scan(arena, arena_take(arena, &text));
-    follow_scan(walker, 0, &scan);
+    struct scan *scan = ARENA_NEW(arena, struct scan, 1);
+    *scan = dxc_scan(arena, arena_take(arena, &text));
+    push_scan(walker, 0, scan);
 }
 
 /* Returns false if there was nothing left to try. */
@@ -183,12 +194,12 @@ static bool may_open_line_names(const struct candidate_search *search)
 void dxc_search(struct candidate_search *search)
 {
     struct walker walker = {.search = search};
-    const size_t given_count = search->found.count;
-    for (size_t i = 0; i < given_count; i++)
-        visit(&walker, i);
-    follow_defines(&walker);
-    while (try_guess(&walker) || try_wandering_names(&walker))
-        continue;
+    push_defines(&walker);
+    for (size_t i = search->found.count; i-- > 0;)
+        push_file(&walker, i);
+    do
+        walk(&walker);
+    while (try_guess(&walker) || try_wandering_names(&walker));
     if (has_foreign_separator(search->request))
         search->request->uncached = "a path holds a backslash";
     if (search->request->is_debug && may_open_line_names(search))
