@@ -1,7 +1,6 @@
 #include "proto/platform/posix/lifetime.h"
 
 #include "proto/platform/posix/descriptor.h"
-#include "proto/platform/posix/guard.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
@@ -25,17 +24,9 @@ bool lifetime_prepare_child(pid_t parent)
     return current == parent || current == 0;
 }
 
-void lifetime_watch_child(struct process *child)
+struct handle lifetime_open_exit(pid_t child)
 {
-    child->exit = handle_of_descriptor((int)syscall(SYS_pidfd_open, child->id, 0));
-    if (lifetime_parent() == 0)
-        guard_start(child);
-}
-
-void lifetime_release_child(struct process *child)
-{
-    guard_stop(child);
-    handle_close(&child->exit);
+    return handle_of_descriptor((int)syscall(SYS_pidfd_open, child, 0));
 }
 
 void lifetime_end_with_parent(void)

@@ -5,7 +5,6 @@
 #include "proto/platform/posix/lifetime.h"
 
 #include "proto/platform/clock.h"
-#include "proto/platform/posix/guard.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -26,14 +25,10 @@ bool lifetime_prepare_child(pid_t parent)
     return true;
 }
 
-void lifetime_watch_child(struct process *child)
+struct handle lifetime_open_exit(pid_t child)
 {
-    guard_start(child);
-}
-
-void lifetime_release_child(struct process *child)
-{
-    guard_stop(child);
+    (void)child;
+    return (struct handle){0};
 }
 
 static void *wait_for_parent(void *unused)

@@ -14,11 +14,8 @@ pid_t lifetime_parent(void);
 /* A child calls this function between fork() and exec. It must give up if the result is false. */
 bool lifetime_prepare_child(pid_t parent);
 
-/* The parent calls this function once the child runs. It may set the child's `exit` and `guard`. */
-void lifetime_watch_child(struct process *child);
-
-/* Undoes lifetime_watch_child(). Call it before reaping the child, whose id may then be reused. */
-void lifetime_release_child(struct process *child);
+/* Returns a handle that is ready once the child has ended. It is closed if the system has none. */
+struct handle lifetime_open_exit(pid_t child);
 
 /* Binds this process to its parent. It is for a program that process_start() did not start. */
 void lifetime_end_with_parent(void);

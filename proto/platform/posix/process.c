@@ -4,6 +4,7 @@
 #include "proto/platform/backoff.h"
 #include "proto/platform/clock.h"
 #include "proto/platform/posix/descriptor.h"
+#include "proto/platform/posix/guard.h"
 #include "proto/platform/posix/lifetime.h"
 #include "proto/platform/posix/process_table.h"
 #include "proto/platform/self.h"
@@ -33,7 +34,8 @@ static void (*callers_sigchld)(int);
 struct fd_map {
     int from[MAX_PASSED_FDS]; /* negative to leave that one alone */
     int count;
-    bool is_detached; /* close all others, and start a session */
+    /* Null for a detached child, which gets no other descriptor and a session of its own. */
+    const struct process *bound;
 };
 
 static char **arguments_of(struct arena *arena, const struct process_spec *spec)
@@ -66,9 +68,11 @@ static void become_child(const struct launch *launch, int *report_fd)
         signal(number, SIG_DFL);
     sigprocmask(SIG_SETMASK, &none, NULL);
     /* A compiler must not run on for a client that has gone. posix_spawn() cannot ask for that. */
-    if (map->is_detached)
+    if (map->bound == NULL)
         setsid();
-    else if (!lifetime_prepare_child(launch->parent))
+    else if (lifetime_prepare_child(launch->parent))
+        guard_report(map->bound);
+    else
         return;
 
     /* Lift each source above the targets first, so that no dup2() overwrites a later source. */
@@ -84,7 +88,7 @@ static void become_child(const struct launch *launch, int *report_fd)
         if (lifted[fd] != fd && dup2(lifted[fd], fd) < 0)
             return;
     }
-    if (map->is_detached) {
+    if (map->bound == NULL) {
         if (*report_fd != map->count && descriptor_copy_to(*report_fd, map->count) == 0)
             *report_fd = map->count;
         descriptor_close_from(map->count + 1);
@@ -153,18 +157,21 @@ int process_start(struct process *process, const struct process_spec *spec)
     const struct fd_map map = {
         {descriptor_of(input), descriptor_of(process->output), descriptor_of(process->errors)},
         3,
-        false};
+        process};
     pid_t pid = 0;
+    if (error == 0 && lifetime_parent() == 0)
+        guard_start(process);
     if (error == 0)
         error = spawn(&pid, spec, &map);
     handle_close(&input);
     if (error != 0) {
+        guard_stop(process);
         handle_close(&process->output);
         handle_close(&process->errors);
         return error;
     }
     process->id = (uint32_t)pid;
-    lifetime_watch_child(process);
+    process->exit = lifetime_open_exit(pid);
     return 0;
 }
 
@@ -230,7 +237,9 @@ struct process_end process_finish(struct process *process, struct arena *arena)
         process_wait(process, 0) ? (struct process_ids){0} : family_of(arena, (pid_t)process->id);
     for (size_t i = 0; i < running.count; i++)
         kill(running.items[i], SIGKILL);
-    lifetime_release_child(process);
+    /* The guard ends first, because the id may be reused once the child is reaped. */
+    guard_stop(process);
+    handle_close(&process->exit);
     struct process_end end = reap((pid_t)process->id);
     end.output = descriptor_take_bytes(arena, &process->output);
     end.errors = descriptor_take_bytes(arena, &process->errors);
@@ -243,7 +252,7 @@ int process_detach(const struct strings *arguments, const struct handle *handles
     const int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
     if (null_fd < 0)
         return errno;
-    struct fd_map map = {{null_fd, null_fd, null_fd}, FIRST_HANDED_FD, true};
+    struct fd_map map = {{null_fd, null_fd, null_fd}, FIRST_HANDED_FD, NULL};
     for (size_t i = 0; i < count; i++)
         map.from[map.count++] = descriptor_of(handles[i]);
 

@@ -1,13 +1,15 @@
 /* POSIX describes other processes only through `ps`. Its output is reused for a short time. */
 #include "proto/platform/posix/process_table.h"
 
+#include "proto/base/mem.h"
 #include "proto/platform/clock.h"
+#include "proto/platform/posix/descriptor.h"
+#include "proto/platform/posix/utility.h"
 
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_AGE_US = 50000, LINE_SIZE = 128, KIB = 1024 };
+enum { MAX_AGE_US = 50000, KIB = 1024 };
 
 struct row {
     pid_t id;
@@ -29,17 +31,19 @@ static void refresh_table(void)
         return;
     arena_close(&table.arena);
     table = (struct snapshot){0};
-    // NOLINTNEXTLINE(cert-env33-c): the command is fixed, and `-p` keeps PATH from choosing it
-    FILE *listing = popen("command -p ps -A -o pid= -o ppid= -o rss= 2>/dev/null", "r");
-    for (char line[LINE_SIZE]; listing != NULL && fgets(line, sizeof line, listing) != NULL;) {
-        char *rest = line;
-        const pid_t id = (pid_t)strtol(rest, &rest, 10);
+    static const char *const ps[] = {"/bin/ps", "-A", "-opid=", "-oppid=", "-orss=", NULL};
+    struct handle listing = {0};
+    const pid_t lister = descriptor_unnamed_file(SLICE(""), &listing) == 0
+                             ? utility_start(ps, (struct handle){0}, listing)
+                             : 0;
+    if (lister != 0)
+        utility_reap(lister);
+    char *rest = mem_unconst(descriptor_take_bytes(&table.arena, &listing).data);
+    for (pid_t id; rest != NULL && (id = (pid_t)strtol(rest, &rest, 10)) > 0;) {
         const pid_t parent = (pid_t)strtol(rest, &rest, 10);
-        VEC_PUSH(&table.arena, &table.rows,
-                 (struct row){id, parent, strtoull(rest, NULL, 10) * KIB});
+        const uint64_t resident_kib = strtoull(rest, &rest, 10);
+        VEC_PUSH(&table.arena, &table.rows, (struct row){id, parent, resident_kib * KIB});
     }
-    if (listing != NULL)
-        pclose(listing);
     table.read_us = clock_now_us();
 }
 

@@ -1,0 +1,16 @@
+/* Starts one of the system's own small programs, without a guard and without retries. */
+#pragma once
+
+#include "proto/platform/handle.h"
+
+#include <sys/types.h>
+
+/*
+ * `arguments` starts with the program's path and ends with null. The program has an empty
+ * environment, and /dev/null for its errors and for a stream that is closed here. Returns its id,
+ * or 0.
+ */
+pid_t utility_start(const char *const *arguments, struct handle input, struct handle output);
+
+/* Waits until the program has ended. */
+void utility_reap(pid_t id);
