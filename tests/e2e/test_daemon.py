@@ -138,8 +138,10 @@ def test_diagnostics_are_shared_in_flight_only_between_equal_spellings(w):
 def test_a_job_stops_when_its_last_client_goes(w):
     first, second = start_slow(w), start_slow(w)
     worker = running_jobs(w, 1)[0]["worker_pid"]
-    wait_until(lambda: "poll" in Path(f"/proc/{second.pid}/wchan").read_text())
-    wait_until(lambda: "poll" in Path(f"/proc/{first.pid}/wchan").read_text())
+    # A client may have to answer a question about its files first, so each is seen to wait twice.
+    for client in (second, first, second, first):
+        wait_until(lambda client=client: "poll" in Path(f"/proc/{client.pid}/wchan").read_text())
+        w.report("status")
     first.send_signal(signal.SIGINT)
     first.wait()
     assert running_jobs(w, 1)[0]["worker_pid"] == worker
@@ -247,11 +249,14 @@ def test_without_its_daemon_the_client_runs_the_real_compiler(w):
 
 
 def test_a_failed_spawn_is_retried(w, faults):
-    w.report("toolchain", "--toolchain=builtin")  # Identifying a library takes processes too.
+    # Identifying a library takes processes too, so a hit, which starts no worker, does that first.
+    for _ in range(2):
+        w.stop()
+        w.compile("a.comp", "-DV=1", env={"SHADERD_TOOLCHAIN": "builtin"})
     faults("first forks", 3)
     assert holds(w.compile("a.comp", "-DV=70001", env={"SHADERD_TOOLCHAIN": "builtin"}), 70001)
     assert (w.cache / "log").read_text().count("cannot start a worker") >= 2
-    assert w.counts("misses", "failures") == (1, 0)  # and so no private daemon stood in
+    assert w.counts("misses", "failures") == (2, 0)  # and so no private daemon stood in
 
 
 def test_a_daemon_that_is_ending_does_not_look_like_another_machines(w):

@@ -147,6 +147,7 @@ def test_explain_names_the_edit_that_caused_the_miss(w):
     assert [change["name"] for change in latest["changes"]] == ["h.glsl"]
 
 
+@pytest.mark.linux
 def test_an_equivalent_result_comes_from_the_team_cache(w):
     w.env.update(start_shaderd(w), SHADERD_JOBS=1)
     module = w.compile("a.comp", "-DMODE=1")

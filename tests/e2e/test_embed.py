@@ -80,7 +80,9 @@ def test_a_cmake_project_embeds_the_set_and_runs_it_on_lavapipe(w, installed, ex
     # This is a file of the toolchain that the test may replace.
     compiler = installed / "libexec/shaderd/shaderd-builtin"
     if not compiler.exists():
-        compiler = w.env["SHADERD_TOOLCHAIN"] = Path(shutil.copy(need("glslc"), w.base))
+        compiler = w.env["SHADERD_TOOLCHAIN"] = w.write(
+            "../own/glslc", Path(need("glslc")).read_bytes(), 0o755
+        )
 
     def build():
         return w.ok("cmake", "--build", "b uild").decode()

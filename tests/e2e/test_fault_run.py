@@ -18,7 +18,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from world import is_portable, wait_until
+from toolchains import is_thin
+from world import is_portable, need, wait_until
 
 SHADER = "#version 140\nvoid main() { gl_Position = vec4(V); }\n"
 HLSL = """RWStructuredBuffer<uint> numbers;
@@ -263,7 +264,8 @@ class CheckedWorkerFaultRun(FaultRun):
 
 
 def test_no_fault_gives_a_wrong_success_or_an_unexplained_failure(w, request, faults, whole_glslc):
-    w.env["SHADERD_TOOLCHAIN"] = "builtin"
+    if is_thin(need("glslc")):
+        w.env["SHADERD_TOOLCHAIN"] = need("glslc")  # PATH now leads to one that is not resident.
     count = request.config.option.fault_requests
     run = FaultRun(w, faults, request.config.option)
     run.run(count)

@@ -62,7 +62,11 @@ def test_source_debug_information_holds_no_temporary_path(w):
     w.ok("shaderd-client", *build)
     line = shlex.split(w.ok("shaderd-client", *build, "--list-commands").decode().splitlines()[0])
     shown = " ".join(line).replace("spv/a1.spv", "/dev/null")
-    assert shown.encode() + b"\0" in w.read("spv/a1.spv")
+    # Debian 13's glslang does not yet put its command line into a module.
+    w.write("plain.vert", "#version 140\nvoid main() {}\n")
+    w.ok(glslang, "-V", "-gV", "plain.vert", "-o", "plain.spv")
+    shows_command = b"-V -gV" in w.read("plain.spv")
+    assert (shown.encode() + b"\0" in w.read("spv/a1.spv")) == shows_command
     assert b"shaderd-" not in w.read("spv/a1.spv").replace(bytes(w.dir), b"")
 
 

@@ -88,6 +88,7 @@ def test_results_are_cached_without_proc(w):
     assert w.counts("hits") == (1,)
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("proc", [["--mount-proc"], []], ids=["own /proc", "outer /proc"])
 def test_results_outlive_a_pid_namespace(w, proc):
     script = 'for v in 1u 2u; do shaderd-glslc "$@" -DV=$v -o $v.spv || exit; done'
@@ -98,6 +99,7 @@ def test_results_outlive_a_pid_namespace(w, proc):
     assert w.counts("misses", "entries") == (2, 2)
 
 
+@pytest.mark.linux
 def test_a_child_with_its_parents_pid_has_a_session_of_its_own(w):
     w.ok(*sandbox(w, "--pid", "--fork"), w.build / "tests/api-test", "--as-pid-1", timeout=60)
 

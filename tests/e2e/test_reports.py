@@ -73,7 +73,7 @@ def test_explain_names_what_changed(w):
 def test_reports_survive_names_that_are_not_utf8(w):
     w.write("caf\udce9.comp", shader("nothing"))
     w.fails("shaderd-glslc", "caf\udce9.comp")
-    assert w.report("failures")["failures"][0]["source"] == "caf.comp"
+    assert w.report("failures")["failures"][0]["source"] == "caf\ufffd.comp"
 
 
 @pytest.mark.parametrize("end", ["\r\n", "\r"])
