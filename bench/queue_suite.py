@@ -101,7 +101,7 @@ def pinned(bench: Bench, server: str) -> None:
 def simulated(bench: Bench, options: argparse.Namespace, latency_ms: int) -> None:
     count, helpers, local_jobs = options.queue_variants, options.queue_helpers, 2
     source, wait = bench.work / "timed.comp", f"-DWAIT_MS={options.queue_wait}"
-    source.write_text("")
+    source.write_text("N WAIT_MS\n")  # a define that the source does not name is deduplicated
     lines = bench.write_lines(
         [[source, f"-DN={n}", wait, "-o", f"{bench.work}/out/{n}.spv"] for n in range(count)]
     )

@@ -94,6 +94,7 @@ static void finish(struct upload *upload, enum upload_outcome outcome)
         table_remove(&uploader->known, keys_of(upload));
     if (table_get(&uploader->sending, SLICE_OVER(upload->keys[0])) == upload)
         table_remove(&uploader->sending, SLICE_OVER(upload->keys[0]));
+    uploader->erasure_count -= upload->is_erasure;
     uploader->pending_size -= held_size(upload);
     list_remove(&upload->unfinished_link);
     if (upload->waiter != NULL)
@@ -280,6 +281,7 @@ void uploader_erase(struct uploader *uploader, const struct sha256 *key)
         earlier->is_withdrawn = true;
     struct upload *upload = new_upload(uploader, SLICE_OVER(*key));
     upload->is_erasure = true;
+    uploader->erasure_count++;
     uploader->pending_size += held_size(upload);
     submit_erasures(uploader);
 }

@@ -38,6 +38,7 @@ struct uploader {
     struct table sending; /* the uploads that have not ended, by their entry's remote key */
     struct list offers;   /* uploads that `offer_timer` will submit */
     size_t offer_count;
+    size_t erasure_count;   /* of the erasures that have not ended */
     struct list unfinished; /* uploads, the oldest first, and the erasures that wait behind them */
     bool is_flushing;
     uint64_t progress_ms; /* when flushing began, or the remote last gave a good answer */

@@ -156,12 +156,15 @@ static struct uploader *uploader_of(const struct keyed_request *keyed)
                                                                         : NULL;
 }
 
-static bool find_under(const struct keyed_request *keyed, struct hash key, struct arena *arena,
+static bool find_under(struct keyed_request *keyed, struct hash key, struct arena *arena,
                        struct result *result)
 {
     struct store *store = &keyed->daemon->store;
     struct entry entry;
-    if (!store_get(store, arena, SLICE_OVER(key), &entry) || !decode(keyed, arena, &entry, result))
+    if (!store_get(store, arena, SLICE_OVER(key), &entry))
+        return false;
+    keyed->was_taken_back |= entry.record.size == 0;
+    if (!decode(keyed, arena, &entry, result))
         return false;
     /* Format 1 kept no remote keys, and only a request has the fields that they are made of. */
     if (entry.remote_keys.size == 0) {
@@ -174,8 +177,7 @@ static bool find_under(const struct keyed_request *keyed, struct hash key, struc
     return true;
 }
 
-bool keyed_request_find(const struct keyed_request *keyed, struct arena *arena,
-                        struct result *result)
+bool keyed_request_find(struct keyed_request *keyed, struct arena *arena, struct result *result)
 {
     return (!keyed->request.is_debug && find_under(keyed, keyed->keys.plain, arena, result)) ||
            find_under(keyed, keyed->spelled_anywhere, arena, result) ||

@@ -24,6 +24,8 @@ struct keyed_request {
     struct request_keys keys;     /* `spelled` is the located key, if the folder may show */
     struct hash spelled_anywhere; /* the spelled key, for results that do not show the folder */
 
+    bool
+        was_taken_back; /* a self-check has removed its result, which a team cache may still have */
     struct equivalence equivalence; /* set by daemon/dedupe/ */
 
     struct arena arena;
@@ -49,8 +51,7 @@ bool keyed_request_uses_cache(const struct keyed_request *keyed);
 struct remote_keys keyed_request_remote_keys(const struct keyed_request *keyed);
 
 /* Looks in the local store. A hit is offered to the client's team cache, in the background. */
-bool keyed_request_find(const struct keyed_request *keyed, struct arena *arena,
-                        struct result *result);
+bool keyed_request_find(struct keyed_request *keyed, struct arena *arena, struct result *result);
 
 /* Decodes a team cache's entry and, if it can answer the request, keeps it locally. */
 bool keyed_request_adopt(const struct keyed_request *keyed, struct arena *arena,

@@ -171,6 +171,9 @@ static void on_lookup_end(struct lookup *lookup, const struct entry *entry)
     struct pipeline *pipeline = CONTAINER_OF(lookup, struct pipeline, lookup);
     struct keyed_request *keyed = pipeline->keyed;
     struct arena arena = {0};
+    /* A link may lead to a result that has been taken back, and is still to be erased. */
+    if (lookup->is_link && keyed->remote->uploader.erasure_count > 0)
+        entry = NULL;
     struct reply reply = {.origin = REPLY_REMOTE_HIT, .is_deduplicated = lookup->is_link};
     if (entry != NULL &&
         (lookup->is_link ? dedupe_adopt(keyed, &arena, entry, &reply.result)
@@ -189,7 +192,7 @@ static void on_lookup_end(struct lookup *lookup, const struct entry *entry)
 static bool start_lookup(struct pipeline *pipeline)
 {
     const struct keyed_request *keyed = pipeline->keyed;
-    if (keyed->remote == NULL || !keyed_request_uses_cache(keyed))
+    if (keyed->remote == NULL || !keyed_request_uses_cache(keyed) || keyed->was_taken_back)
         return false;
     const struct remote_keys keys = keyed_request_remote_keys(keyed);
     return lookup_start(&keyed->remote->lookups, &pipeline->lookup, &keys, keyed->request.is_debug);

@@ -34,6 +34,7 @@ class GatedCompile:
         self.w, self.gate = w, w.base / "gate"
         self.command = ["shaderd-glslc", "a.comp", f"-DGATE={self.gate}", "-o", "-"]
         self.env = {"SHADERD_TOOLCHAIN": w.build / "bench/libtimed-shaderc.so"}
+        self.env["SHADERD_DEDUPE"] = "off"  # the source does not name GATE
         self.client = w.start(*self.command, env=self.env)
         wait_until(self.gate.exists)
 

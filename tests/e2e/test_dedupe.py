@@ -1,10 +1,11 @@
 """A request whose compile cannot differ from another's is given that one's result."""
 
+import contextlib
 import json
 import shutil
 
 import pytest
-from servers import start_shaderd
+from servers import Unreliable, start_shaderd
 from world import need, wait_until
 
 SOURCE = """#version 450
@@ -168,15 +169,18 @@ def test_a_sample_is_compiled_anyway(w):
     assert w.report("toolchain")["deduplicates"]
 
 
-@pytest.mark.linux
-def test_a_difference_takes_the_shared_results_back_for_good(w):
-    """The odd compiler obeys a define that the source never names."""
+@pytest.fixture
+def misled(w):
+    """Returns the right module, and a build in which deduplication gives some wrong ones.
+
+    The odd compiler obeys a define that the source never names.
+    """
     if not (w.build / "tests/odd-glslc").exists():
         need("shaderc's static libraries")
     compiler = shutil.copy(w.build / "tests/odd-glslc", w.base / "glslc")
-    w.env.update(start_shaderd(w), SHADERD_TOOLCHAIN=compiler, SHADERD_RESIDENT="off")
+    w.env.update(SHADERD_TOOLCHAIN=compiler, SHADERD_RESIDENT="off")
     w.write("a.vert", "#version 140\nvoid main() { gl_Position = vec4(float(1)); }\n")
-    usual = w.compile("a.vert")
+    w.compile("a.vert")
     numbers = range(LONGEST_FIRST_GAP + 2)
     w.write("calls", "".join(f"a.vert -DALWAYS_NEGATES -DN={i} -o {i}.spv\n" for i in numbers))
 
@@ -185,13 +189,35 @@ def test_a_difference_takes_the_shared_results_back_for_good(w):
         return {w.read(f"{i}.spv") for i in numbers}
 
     w.ok(compiler, "a.vert", "-DALWAYS_NEGATES", "-o", "right.spv")
-    right = w.read("right.spv")
-    assert modules() == {usual, right} and usual != right
+    return w.read("right.spv"), modules
+
+
+@pytest.mark.linux
+def test_a_difference_takes_the_shared_results_back_for_good(w, misled):
+    right, modules = misled
+    w.env.update(start_shaderd(w))
+    assert modules() > {right}
     assert b"deduplication mismatch" in w.ok("shaderd-client", "failures")
-    assert modules() == {right}
     w.stop()
     assert "differed" in w.ok("shaderd-client", "toolchain").decode()
     assert modules("--dir", w.base / "other", "--dedupe", "off") == {right}
+    assert modules() == {right}
+
+
+class WriteOnce(dict):
+    def __setitem__(self, key, value):
+        self.setdefault(key, value)
+
+
+@pytest.mark.linux
+def test_a_team_cache_that_still_has_a_wrong_result_is_not_asked_for_it(w, misled):
+    right, modules = misled
+    with contextlib.closing(Unreliable()) as remote:
+        remote.entries = WriteOnce()
+        w.env["SHADERD_REMOTE"] = remote.url
+        assert modules() > {right}
+        assert modules() == {right}
+        w.stop()
 
 
 HLSL = """#include "once.h"

@@ -59,7 +59,7 @@ def test_a_helper_and_its_client_follow_the_primary(w, endpoint):
     assert any(b"READONLY" in line for line in late.stderr)
     endpoint.primary = promoted
     wait_until(lambda: promoted.ask("ZCARD", PREFIX + "helpers") == 2)
-    w.write("s.comp", "")
+    w.write("s.comp", "N WAIT_MS\n")  # a define that the source does not name is deduplicated
     w.write("calls", "".join(f"s.comp -DN={n} -DWAIT_MS=20 -o {n}.spv\n" for n in range(20)))
 
     def is_helped():

@@ -16,7 +16,7 @@ SERVERS = ["redis-server", "valkey-server"]
 @pytest.fixture
 def timed(w):
     w.env["SHADERD_TOOLCHAIN"] = w.build / "bench/libtimed-shaderc.so"
-    w.write("s.comp", "")
+    w.write("s.comp", "N WAIT_MS GATE\n")  # a define that the source does not name is deduplicated
 
 
 def start_build(w, count, wait_ms=20, *flags):
