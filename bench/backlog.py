@@ -29,7 +29,9 @@ def building(bench: Bench, source: Path, clients: int, calls_each: int) -> Itera
             ]
             commands = bench.write_lines(lines, f"batch-{client}")
             command = [bench.build / "bin/shaderd-client", "build", "--commands", commands]
-            batches.append(subprocess.Popen(list(map(str, command)), env=bench.env, stdout=subprocess.DEVNULL))
+            batches.append(
+                subprocess.Popen(list(map(str, command)), env=bench.env, stdout=subprocess.DEVNULL)
+            )
         while bench.report("status")["waiting"] < 0.8 * clients * WINDOW:
             if any(batch.poll() is not None for batch in batches):
                 raise SystemExit("a batch ended before the backlog had built up")
