@@ -1,7 +1,7 @@
 /*
  * Preloaded into the daemon, makes its forks and its database's writes fail. The files "fork" and
  * "write" in the folder $FAULTS each hold a percentage, so a test can change them as it goes. The
- * file "first forks" holds how many of the daemon's first forks fail.
+ * file "first forks" holds how many forks fail from the time that it is written.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -41,7 +41,8 @@ pid_t fork(void)
     static atomic_uint forks;
     pid_t (*real)(void) = NULL;
     *(void **)&real = dlsym(RTLD_NEXT, "fork");
-    if (forks++ >= read_setting("first forks") && !should_fail("fork"))
+    const unsigned long failing = read_setting("first forks");
+    if ((failing == 0 || forks++ >= failing) && !should_fail("fork"))
         return real();
     errno = EAGAIN;
     return -1;
