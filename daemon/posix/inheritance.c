@@ -15,8 +15,11 @@
 
 enum { USUAL_STACK_SIZE = 8 << 20, USUAL_DESCRIPTORS = 4096, TRIAL_TIMEOUT_MS = 5000 };
 
-/* Only a privileged process can raise the hard limit. */
-static void raise_limit(int resource, rlim_t wanted_hard, rlim_t wanted_soft)
+/*
+ * Only a privileged process can raise the hard limit. The type of `resource` converts both to
+ * glibc's unsigned enum and to the int of other C libraries.
+ */
+static void raise_limit(uint8_t resource, rlim_t wanted_hard, rlim_t wanted_soft)
 {
     struct rlimit limit;
     if (getrlimit(resource, &limit) != 0)
@@ -30,7 +33,7 @@ static void raise_limit(int resource, rlim_t wanted_hard, rlim_t wanted_soft)
 
 void inheritance_shed_limits(void)
 {
-    static const int unlimited[] = {RLIMIT_AS, RLIMIT_DATA, RLIMIT_CPU, RLIMIT_FSIZE};
+    static const uint8_t unlimited[] = {RLIMIT_AS, RLIMIT_DATA, RLIMIT_CPU, RLIMIT_FSIZE};
     for (size_t i = 0; i < COUNT_OF(unlimited); i++)
         raise_limit(unlimited[i], RLIM_INFINITY, RLIM_INFINITY);
     raise_limit(RLIMIT_NPROC, 0, RLIM_INFINITY);
