@@ -121,7 +121,7 @@ def choose_compilers(w, is_newer):
 
 def start_fork_server(w, glslang):
     """Gets one ready for the usual glslang command, since misses that come alone start none."""
-    w.write("warm.vert", "#version 140\nvoid main() {}\n")
+    w.write("warm.vert", "#version 140\nvoid main() { gl_Position = vec4(N); }\n")
     command = ["shaderd-client", glslang, "-V", "warm.vert", "-o", "/dev/null"]
 
     def is_ready():

@@ -75,12 +75,12 @@ def compare_program(w, compiler, path, seed):
     for count in range(1, REQUESTS_PER_PROGRAM + 1):
         texts = write(w, compiler, program, frame, newline)
         arguments = [*compiler.arguments.split(), *program.arguments(), compiler.source]
-        real = status, _, errors, _ = w.outcome(path, *arguments, env=ZEROED_HEAP)
+        real = status, output, errors, _ = w.outcome(path, *arguments, env=ZEROED_HEAP)
         # The report of a crash is shaderd's own.
         if status >= 0:
             assert w.outcome(*wrapper, *arguments) == real, (seed, arguments, texts)
         # Only a request that follows a silent success can be given a shared result.
-        if status == 0 and not errors and not is_odd:
+        if status == 0 and b"warning" not in (output + errors).lower() and not is_odd:
             last_sound = program.save()
         elif last_sound is None:
             return count
