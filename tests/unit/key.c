@@ -1,12 +1,13 @@
 #include "proto/key.h"
 #include "client/compilers/glslc/flags.h"
+#include "client/compilers/glslc/glslc.h"
 #include "proto/base/shell.h"
 #include "tests/unit/unit.h"
 
 static struct request_keys keys_of(const char *toolchain, const char *name, const char *line)
 {
     struct sources sources = {0};
-    struct task task = {0};
+    struct task task = {.compiler = &glslc_compiler};
     struct strings words = {0};
     struct glslc_flags flags = {0};
     shell_read_line(&(struct shell_reader){.rest = slice_of(line)}, &task.arena, &words);
