@@ -9,7 +9,7 @@ add_custom_command(OUTPUT shipped.c
   DEPENDS ${probes} "${PROJECT_SOURCE_DIR}/cmake/EmbedProbes.cmake" VERBATIM)
 
 add_library(commands STATIC shipped.c)
-add_source_folders(commands build build/embed build/manifest build/outputs import probes reports)
+add_source_folders(commands sets sets/embed sets/manifest sets/outputs import probes reports)
 target_link_libraries(commands PUBLIC client proto_json PkgConfig::yaml-0.1 PkgConfig::expat
   PkgConfig::libzstd)
 

@@ -1,8 +1,8 @@
 #include "client/import/calls.h"
 
-#include "client/build/manifest/names.h"
 #include "client/import/call_arguments.h"
 #include "client/import/generated.h"
+#include "client/sets/manifest/names.h"
 #include "client/variant/dialect_names.h"
 #include "proto/base/mem.h"
 #include "proto/base/path.h"

@@ -1,7 +1,7 @@
 #include "client/import/draft_globs.h"
 
-#include "client/build/manifest/glob.h"
-#include "client/build/manifest/template.h"
+#include "client/sets/manifest/glob.h"
+#include "client/sets/manifest/template.h"
 #include "proto/base/path.h"
 #include "proto/base/utf8.h"
 #include "proto/wire.h"

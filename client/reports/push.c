@@ -1,8 +1,8 @@
 /* `shaderd-client push` has the daemon upload its cache page by page, and shows the progress. */
-#include "client/build/progress.h"
 #include "client/commands.h"
 #include "client/reports/query.h"
 #include "client/reports/render.h"
+#include "client/sets/progress.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -271,7 +271,7 @@ def test_the_schema_agrees_with_the_parser(w):
         "{shaders: [], then: [{%s: }]}": definitions["step"],
         "{shaders: [], features: {f: {%s: }}}": definitions["feature"]["anyOf"][1],
     }
-    code = "".join(path.read_text() for path in (ROOT / "client/build/manifest").glob("*.c"))
+    code = "".join(path.read_text() for path in (ROOT / "client/sets/manifest").glob("*.c"))
     keys = set(re.findall(r'members_find\([^"]*"(\w+)"', code))
     assert keys == {key for record in records.values() for key in record["properties"]}
     for template, record in records.items():

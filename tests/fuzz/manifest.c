@@ -1,7 +1,7 @@
 /* Manifests, as far as their variants' names and flags. */
-#include "client/build/manifest/load.h"
-#include "client/build/manifest/resolve.h"
 #include "client/compilers/glslc/glslc.h"
+#include "client/sets/manifest/load.h"
+#include "client/sets/manifest/resolve.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

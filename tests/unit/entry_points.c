@@ -1,5 +1,5 @@
 /* The entry points that a manifest finds in a Slang file. */
-#include "client/build/manifest/entry_points.h"
+#include "client/sets/manifest/entry_points.h"
 #include "client/includes/lexer.h"
 #include "proto/base/mem.h"
 #include "tests/unit/unit.h"

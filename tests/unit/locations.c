@@ -1,5 +1,5 @@
 /* The places in messages of the compilers that the end-to-end tests may lack. */
-#include "client/build/locations.h"
+#include "client/sets/locations.h"
 #include "tests/unit/unit.h"
 
 static void assert_first(const char *text, const char *file, uint32_t line, uint32_t column,

@@ -1,6 +1,0 @@
-/* The text of NAME.h. */
-#pragma once
-
-#include "client/build/embed/embed_writer.h"
-
-void embed_header_put(struct embed_writer *writer);

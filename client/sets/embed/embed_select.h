@@ -1,0 +1,10 @@
+/* The generated C that finds a variant by its axes: NAME_select(), and the typed look-ups. */
+#pragma once
+
+#include "client/sets/embed/embed_writer.h"
+
+/* Appends the header's part. */
+void embed_select_put_declarations(struct embed_writer *writer);
+
+/* Appends the source's part, which calls the functions that search a table and give a variant. */
+void embed_select_put_definitions(struct embed_writer *writer);

@@ -1,0 +1,74 @@
+/* What the files that read a manifest share. A mistake is left in the document. */
+#pragma once
+
+#include "client/sets/manifest/manifest.h"
+
+/* A source or an entry point that a pattern names, and that one shader does not have. */
+struct missed_match {
+    const struct node *node;
+    const char *complaint;
+};
+
+struct loader {
+    struct document document;
+    struct manifest *manifest;
+    struct arena *arena;
+    struct sources *sources;
+    const struct compiler *compiler; /* whose flags are being read */
+    const struct node *first_flag;   /* that has been read, other than a macro or a folder */
+    uint64_t variant_count;          /* before exclusions */
+    struct table features;           /* of struct feature, by name */
+    struct table matched; /* the addresses of such nodes, if some shader does have them */
+    VEC(struct missed_match) missed;
+};
+
+/* The keys that attributes_read() reads, for a list of a record's keys. */
+#define ATTRIBUTE_KEYS "flags", "defines", "validate", "then"
+
+struct attributes attributes_read(struct loader *loader, const struct members *members);
+
+/* Adds `text` to the attributes' size, and its braces to their count. */
+void attributes_count_text(struct attributes *attributes, const char *text);
+
+/* Adds the entries of 'then'. */
+void steps_read(struct loader *loader, const struct node *node, struct attributes *attributes);
+
+/* Checks the defines of `attributes`, and counts their size. */
+void attributes_check_defines(struct loader *loader, struct attributes *attributes);
+
+struct feature_tests attributes_read_feature_tests(struct loader *loader, const struct node *node,
+                                                   const char *what);
+
+/* Says why `name` cannot be a macro's, or returns null. */
+const char *attributes_check_macro_name(struct arena *arena, const char *name);
+
+/* Reads the value of a 'compiler'. Returns `fallback` for a null node, or after a mistake. */
+const struct compiler *attributes_read_compiler(struct loader *loader, const struct node *node,
+                                                const struct compiler *fallback);
+
+/* Adds a shader to the manifest; or one for each file, if it has an axis of entry points. */
+void shader_read(struct loader *loader, const struct node *entry);
+
+/* The value of an axis whose choices are the entry points of a Slang file. */
+#define ENTRY_POINTS "entry_points"
+
+/* Returns the index of the axis of entry points, or the count of axes if there is none. */
+size_t axes_read(struct loader *loader, const struct node *node, struct shader *shader);
+
+/* Returns the shader for one of the files of `whole`, with that file's entry points as choices. */
+struct shader axes_take_entry_points(struct loader *loader, const struct shader *whole,
+                                     size_t entry_axis, struct source_file *file);
+
+/* Sets the shader's files from the entries of its 'source'. Its axes must have been read. */
+void shader_sources_read(struct loader *loader, const struct nodes *entries, struct shader *shader);
+
+struct source_test source_test_read(struct loader *loader, const struct node *node);
+
+/* Adds the entries of 'when'. Without a shader, they may test only features and sources. */
+void rules_read(struct loader *loader, const struct node *node, const struct shader *shader,
+                struct rules *rules);
+
+void exclusions_read(struct loader *loader, const struct node *node, struct shader *shader);
+
+/* Once all shaders are read, fails for a pattern with a source or an entry point that none has. */
+void rules_check_matches(struct loader *loader);

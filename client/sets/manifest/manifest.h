@@ -1,0 +1,143 @@
+/* A manifest, read and checked. docs/manifest-reference.md describes the format. */
+#pragma once
+
+#include "client/exec/compiler.h"
+#include "client/sets/manifest/document.h"
+#include "client/sets/manifest/entry_points.h"
+#include "client/sets/manifest/source_glob.h"
+
+enum { MANIFEST_MAX_VARIANTS = 1000000 };
+
+enum validation { VALIDATION_UNSET, VALIDATION_OFF, VALIDATION_STRICT };
+
+struct feature_test {
+    size_t feature;     /* an index of the manifest's features */
+    bool wants_missing; /* written as !NAME */
+};
+
+struct feature_tests {
+    VEC_FIELDS(struct feature_test); /* all of them must hold */
+};
+
+/* An entry of 'then'. */
+struct step {
+    const struct compiler *tool;
+    struct nodes flags;
+    const struct node *output; /* a template; or null if the step replaces the module */
+    const struct node *node;
+};
+
+/* What the manifest, a shader, a choice or a rule adds to a variant. Any text may hold {AXIS}. */
+struct attributes {
+    struct nodes flags;
+    struct members defines; /* a null value removes the earlier defines of its name */
+    VEC(struct step) steps;
+    struct feature_tests requires;
+    enum validation validation;
+    size_t size;        /* roughly the length of these as text, for the limits */
+    size_t brace_count; /* of the { in that text */
+};
+
+struct choice {
+    const char *label;
+    const struct entry_point *entry_point; /* null unless the axis is of entry points */
+    struct attributes attributes;
+};
+
+struct axis {
+    const char *name;
+    VEC(struct choice) choices;
+    bool is_entry_points; /* its shader then has only one file, which gave the choices */
+    size_t stride;        /* a variant's choice is its number / stride % choices.count */
+};
+
+struct condition {
+    size_t axis;
+    VEC(size_t) choices; /* a variant meets the condition if it has any of them */
+};
+
+/* A path or a glob that sources are tested against. */
+struct source_test {
+    struct source_glob glob;
+    const struct node *node;
+    bool is_exception; /* written as !PATH */
+};
+
+/* A source passes if it matches no exception, and, where there are other tests, one of those. */
+struct source_filter {
+    VEC_FIELDS(struct source_test);
+};
+
+/* A variant matches if it meets all of the conditions, and its source passes the filter. */
+struct pattern {
+    VEC_FIELDS(struct condition);
+    struct source_filter sources;
+};
+
+/* An entry of 'when'; or, with only a pattern, an entry of 'exclude'. */
+struct rule {
+    struct pattern pattern;
+    struct feature_tests features;
+    struct attributes attributes;
+};
+
+struct rules {
+    VEC_FIELDS(struct rule);
+};
+
+/* One of the files that a shader's 'source' stands for. */
+struct source_file {
+    const char *path;        /* as seen from the working folder */
+    const char *full_path;   /* as source_glob_path() gives it */
+    const char *subfolder;   /* the part of its folder that a wildcard matched: "", or "a/b/" */
+    const struct node *node; /* the text that named it */
+    bool is_from_glob;
+    bool has_axes; /* `node` has {AXIS}, so each variant has a path of its own */
+};
+
+struct shader {
+    const struct compiler *compiler;
+    VEC(struct source_file) files;
+    struct source_filter exceptions; /* `files` is without them, unless a file has axes */
+    bool names_many_files;           /* its source is a list or a glob */
+    const struct node *name;         /* a template; or null for the default */
+    const struct node *id; /* the same, for the name under which a look-up by axes finds it */
+    struct place place;    /* where a mistake in a variant's name is reported */
+    struct attributes attributes;
+    VEC(struct axis) axes;
+    const struct axis **sorted_axes; /* by name */
+    struct rules exclusions;
+    struct rules rules;
+    size_t combination_count; /* of choices, for each file */
+};
+
+struct feature {
+    const char *name;
+    const char *probe; /* an extension, or a shader's path */
+    const char *macro; /* one more for the embedded header to define; or null */
+    struct place place;
+};
+
+struct manifest {
+    const char *path;
+    const char *working_folder;
+    const struct compiler *compiler; /* of its top level's flags, and of shaders that name none */
+    /* Its own files, the folders that its globs searched, and the files that gave entry points. */
+    struct strings inputs;
+    struct rules shared; /* for every shader: each file's own attributes, and then its rules */
+    VEC(struct feature) features;
+    VEC(struct shader) shaders;
+    bool uses[DIALECT_COUNT]; /* the compilers of its shaders, and the tools of its steps */
+    struct strings warnings;  /* each as "PATH:LINE: warning: CAUSE" */
+};
+
+/* `full_path` is as source_glob_path() gives it. An empty filter passes every source. */
+bool source_filter_passes(const struct source_filter *filter, const char *full_path);
+
+/* Returns null, and sets `index`; or says that there is no such feature. */
+const char *manifest_find_feature(const struct manifest *manifest, struct arena *arena,
+                                  const char *name, size_t *index);
+
+/* Sets `path` to `name` as seen from the working folder. Says why it cannot be read, or null. */
+const char *manifest_find_file(struct sources *sources, struct arena *arena,
+                               const struct place *place, const char *name, const char **path);

@@ -1,0 +1,38 @@
+/* Works out what one variant is compiled with, from all the attributes that apply to it. */
+#pragma once
+
+#include "client/sets/manifest/variants.h"
+#include "client/variant/spec.h"
+
+/* What is the same for every variant of a build. */
+struct resolver {
+    const struct manifest *manifest;
+    struct sources *sources;
+    const bool *is_missing;     /* by feature, for the rules that test one */
+    struct strings extra_flags; /* from the command line; valid, and they win */
+    enum validation validation; /* from the settings; only a shader, a choice or a rule beats it */
+};
+
+struct resolved {
+    struct compile_flags flags;
+    struct step_specs steps;
+    const struct node *first_step; /* null if there is none */
+    struct feature_tests requires;
+    struct feature_tests tested; /* by the rules that applied */
+    bool validates;
+    bool has_expanded_value; /* a define's value had {AXIS} */
+    const char *error;       /* "PATH:LINE: CAUSE", for a flag or a name that {AXIS} made invalid */
+};
+
+enum value_braces { BRACES_EXPANDED, BRACES_KEPT };
+
+/* With a null `variant`, gives what the manifest's top level sets, without what has {AXIS}. */
+struct resolved resolve_variant(const struct resolver *resolver, const struct variant *variant,
+                                struct arena *arena, enum value_braces braces);
+
+/* Whether any of its attributes has a brace or a step. If none has, resolving it cannot fail. */
+bool resolve_can_fail(const struct resolver *resolver, const struct variant *variant);
+
+/* The first of the tests that does not hold, or null. */
+const struct feature_test *feature_tests_first_unmet(const struct feature_tests *tests,
+                                                     const bool *is_missing);

@@ -1,0 +1,27 @@
+/* One variant of a manifest. */
+#pragma once
+
+#include "client/sets/manifest/manifest.h"
+
+/* A list of the shader's rules whose patterns a variant matches, in their order. */
+struct matched_rule {
+    const struct rule *rule;
+    const struct matched_rule *next;
+};
+
+struct variant {
+    const char *name;
+    const char *id; /* its shader's, for a look-up by axes; several sources may share one */
+    const struct shader *shader;
+    const struct source_file *file;
+    const char *source;               /* as seen from the working folder */
+    const char *full_path;            /* of the source, as source_glob_path() gives it */
+    size_t number;                    /* of its combination of choices */
+    const struct matched_rule *rules; /* their filters of sources have yet to be applied */
+
+    /* Its files, as paths below the output folder. */
+    const char *file_name; /* of what the compiler makes, such as "NAME.spv" */
+    bool is_spirv;         /* false if that file is of another target, such as DXIL */
+    bool runs_tool[DIALECT_COUNT];
+    struct strings step_files; /* that the steps after the compile write beside it */
+};

@@ -1,0 +1,11 @@
+/* Works out which files each variant of a plan has. */
+#pragma once
+
+#include "client/sets/manifest/resolve.h"
+
+/*
+ * Sets the extension of each variant's file, and the names of the files that its steps write. This
+ * also checks all that {AXIS} could make invalid. Returns the first mistake, or null.
+ */
+const char *plan_files_name(struct variants *variants, struct arena *arena,
+                            const struct resolver *resolver);

@@ -1,0 +1,10 @@
+/* What a build reports of each variant, and what follows from that. */
+#pragma once
+
+#include "client/sets/variant_result.h"
+
+/* Adds "variants", and the lists of unused_axes.h. `results` are in the order of the plan's. */
+void variant_report_add(json_t *report, const struct plan *plan,
+                        const struct variant_result *results, bool was_committed);
+
+void variant_report_print_slowest(const json_t *report, struct arena *arena, size_t count);
