@@ -124,7 +124,8 @@ static bool admit(struct connection *connection)
 {
     struct services *daemon = connection->connections->services;
     if (connection->connections->is_replaceable &&
-        circumstances_are_freer(&connection->hello.circumstances, &daemon->circumstances)) {
+        process_context_is_less_restricted(&connection->hello.process_context,
+                                           &daemon->process_context)) {
         if (scheduler_is_idle(&daemon->scheduler))
             return false;
         /* Retiring now would leave new clients without the cache until the work is done. */
@@ -188,7 +189,7 @@ static bool take_query(struct connection *connection, struct slice payload)
     const struct query_client client = {
         .channel = &connection->channel,
         .dedupe_mode = connection->hello.dedupe_mode,
-        .preload = connection->hello.circumstances.preload,
+        .preload = connection->hello.process_context.preload,
         .remote = connection->remote,
         .queue = query.kind == QUERY_STATUS ? find_queue(connection) : NULL,
     };
@@ -256,7 +257,7 @@ void connections_add(struct connections *connections, uv_loop_t *loop, struct ha
     client_executor_init(&connection->executor, &connection->channel,
                          &connections->services->fork_servers);
     pipelines_init(&connection->pipelines, &connection->channel, &connection->executor.executor,
-                   &connection->hello.circumstances);
+                   &connection->hello.process_context);
 }
 
 void connections_close_silent(struct connections *connections, uint64_t silence_ms)

@@ -12,7 +12,7 @@ void services_init(struct services *daemon, uv_loop_t *loop, const char *folder,
         .started_ms = clock_wall_ms(),
         .idle_timeout_ms = settings_number(settings, SETTING_IDLE_TIMEOUT),
         .max_size = settings_number(settings, SETTING_MAX_SIZE),
-        .circumstances = circumstances_of_self(),
+        .process_context = process_context_of_self(),
     };
     struct arena *arena = &daemon->arena;
     const uint64_t jobs = settings_number(settings, SETTING_JOBS);

@@ -21,8 +21,8 @@ struct services {
     uint64_t started_ms;
     uint64_t idle_timeout_ms;
     uint64_t max_size;
-    bool awaits_settings;               /* see services_await_settings() */
-    struct circumstances circumstances; /* the daemon's own */
+    bool awaits_settings;                   /* see services_await_settings() */
+    struct process_context process_context; /* the daemon's own */
     struct store store;
     struct stats stats;
     struct self_checks self_checks;

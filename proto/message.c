@@ -117,7 +117,7 @@ void message_put_hello(struct buf *out, const struct hello *hello)
     wire_put_number(out, hello->idle_timeout_ms);
     wire_put_number(out, hello->is_nested);
     wire_put_number(out, hello->dedupe_mode);
-    circumstances_encode(out, &hello->circumstances);
+    process_context_encode(out, &hello->process_context);
     remote_config_encode(out, &hello->remote);
     queue_config_encode(out, &hello->queue);
     frame_end(out, start, 0);
@@ -132,7 +132,7 @@ bool message_get_hello(struct slice payload, struct hello *hello)
     hello->idle_timeout_ms = wire_get_number(&reader, INT64_MAX);
     hello->is_nested = wire_get_flag(&reader);
     hello->dedupe_mode = (enum dedupe_mode)wire_get_number(&reader, DEDUPE_UNCHECKED);
-    hello->circumstances = circumstances_decode(&reader);
+    hello->process_context = process_context_decode(&reader);
     hello->remote = remote_config_decode(&reader);
     hello->queue = queue_config_decode(&reader);
     return wire_finished(&reader);

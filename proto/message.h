@@ -8,8 +8,8 @@
  */
 #pragma once
 
-#include "proto/circumstances.h"
 #include "proto/fork_offer.h"
+#include "proto/process_context.h"
 #include "proto/program/settings.h"
 #include "proto/result.h"
 
@@ -77,7 +77,7 @@ struct hello {
     uint64_t idle_timeout_ms;
     bool is_nested; /* this client was started by a compiler that holds a slot */
     enum dedupe_mode dedupe_mode;
-    struct circumstances circumstances;
+    struct process_context process_context;
     struct remote_config remote;
     struct queue_config queue;
 };

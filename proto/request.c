@@ -15,7 +15,7 @@ void toolchain_ref_encode(struct buf *out, const struct toolchain_ref *toolchain
     wire_put_text(out, toolchain->path);
     wire_put_text(out, toolchain->library_path);
     wire_put_bytes(out, SLICE_OVER(toolchain->stamp));
-    wire_put_number(out, toolchain->allows_fork_server);
+    wire_put_number(out, toolchain->allows_residence);
 }
 
 struct toolchain_ref toolchain_ref_decode(struct wire_reader *reader)
@@ -25,7 +25,7 @@ struct toolchain_ref toolchain_ref_decode(struct wire_reader *reader)
     toolchain.path = wire_get_optional_text(reader);
     toolchain.library_path = wire_get_optional_text(reader);
     toolchain.stamp = wire_get_hash(reader);
-    toolchain.allows_fork_server = wire_get_flag(reader);
+    toolchain.allows_residence = wire_get_flag(reader);
     wire_require(reader, toolchain.choice != TOOLCHAIN_NAMED || toolchain.path != NULL);
     return toolchain;
 }

@@ -5,7 +5,7 @@
  *                 command_line uncached is_debug validates recaches is_typed is_probe
  *                 timeout_ms max_memory working_folder output_name command number(count) file*
  *                 shows_location is_scan_partial number(count) include* number(count) output*
- *   toolchain ::= choice path library_path bytes(stamp) allows_fork_server
+ *   toolchain ::= choice path library_path bytes(stamp) allows_residence
  *   file      ::= (number(content id) | bytes) folder real_path number(count) include*
  *   include   ::= name is_angled origin base file
  *   output    ::= product place name
@@ -24,7 +24,7 @@ struct toolchain_ref {
     const char *path;         /* absolute; null if there is no compiler to run */
     const char *library_path; /* the client's LD_LIBRARY_PATH, or null */
     struct hash stamp;        /* of `path`, which shows whether the daemon sees the same file */
-    bool allows_fork_server;  /* SHADERD_RESIDENT is not off */
+    bool allows_residence;    /* SHADERD_RESIDENT is not off */
 };
 
 /* A file's bytes. Many requests may share them. */

@@ -52,7 +52,7 @@ static int open_with_hello(struct daemon_connection *connection, const struct se
         .idle_timeout_ms = number_if_given(settings, SETTING_IDLE_TIMEOUT),
         .is_nested = setup->is_nested,
         .dedupe_mode = (enum dedupe_mode)settings_number(settings, SETTING_DEDUPE),
-        .circumstances = circumstances_of_self(),
+        .process_context = process_context_of_self(),
     };
     if (!settings_is_on(settings, SETTING_DISABLE)) {
         hello.remote = remote_config_from(settings, &connection->arena);

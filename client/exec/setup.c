@@ -94,7 +94,7 @@ static void use(struct setup *setup, enum toolchain_choice choice, const char *p
     if (path == NULL)
         return;
     setup->toolchain.path = path_resolve(arena, setup->working_folder, path);
-    setup->toolchain.allows_fork_server = settings_is_on(&setup->settings, SETTING_RESIDENT);
+    setup->toolchain.allows_residence = settings_is_on(&setup->settings, SETTING_RESIDENT);
     setup->toolchain.library_path = library_path(arena, setup->working_folder);
     setup->toolchain.stamp = stamp_digest(stamp_of_path(path));
     setup->program = toolchain_ref_is_library(&setup->toolchain) ? NULL : setup->toolchain.path;

@@ -85,7 +85,7 @@ static bool is_needed(struct arena *arena, const char *name)
 
 static bool is_preloaded(void)
 {
-    return circumstances_of_self().preload != NULL;
+    return process_context_of_self().preload != NULL;
 }
 
 /* What a preloaded library reads cannot be known, so it is left all that the daemon does not. */

@@ -15,7 +15,7 @@ static void identify(struct identity *identity, struct arena *arena, enum toolch
     if (path != NULL) {
         const char *library_path = getenv("LD_LIBRARY_PATH");
         ref.path = path_resolve(arena, file_working_folder(arena), path);
-        ref.allows_fork_server = dialect_rules(dialect_of_program(path))->worker != NULL;
+        ref.allows_residence = dialect_rules(dialect_of_program(path))->worker != NULL;
         ref.library_path = library_path != NULL && library_path[0] != '\0' ? library_path : NULL;
     }
     identity_init(identity, &ref, NULL);

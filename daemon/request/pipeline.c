@@ -211,7 +211,7 @@ static const char *preload_for(const struct pipeline *pipeline)
     const struct keyed_request *keyed = pipeline->keyed;
     const bool is_inherited =
         keyed->daemon->folder == NULL && toolchain_ref_is_library(&keyed->request.toolchain);
-    return is_inherited ? NULL : pipeline->client->circumstances->preload;
+    return is_inherited ? NULL : pipeline->client->process_context->preload;
 }
 
 static void find_toolchain_again(struct pipeline *pipeline)
@@ -242,7 +242,8 @@ static bool may_be_crash_from_daemon_limits(const struct pipeline *pipeline,
     const struct keyed_request *keyed = pipeline->keyed;
     return result->outcome == OUTCOME_CRASH && keyed->mode == MODE_RESIDENT &&
            keyed->daemon->folder != NULL &&
-           circumstances_allow_more(pipeline->client->circumstances, &keyed->daemon->circumstances);
+           process_context_allows_more(pipeline->client->process_context,
+                                       &keyed->daemon->process_context);
 }
 
 static void on_completed(struct compile_waiter *waiter, const struct completion *completion)
@@ -298,8 +299,8 @@ static bool may_see_other_files(const struct pipeline *pipeline)
         return false;
     /* The client's stamp is also out of date once the file has been replaced during its build. */
     return (ref->path != NULL && !hash_equal(identity->stamp, ref->stamp)) ||
-           !circumstances_share_root(pipeline->client->circumstances,
-                                     &keyed->daemon->circumstances);
+           !process_context_shares_root(pipeline->client->process_context,
+                                        &keyed->daemon->process_context);
 }
 
 static void ask_for_client_files(struct pipeline *pipeline)
@@ -316,7 +317,7 @@ static void ask_for_client_files(struct pipeline *pipeline)
 static bool is_audited(const struct pipeline *pipeline)
 {
     const struct toolchain_ref *ref = &pipeline->keyed->request.toolchain;
-    return pipeline->client->circumstances->is_audited && ref->path != NULL &&
+    return pipeline->client->process_context->is_audited && ref->path != NULL &&
            (pipeline->keyed->daemon->folder != NULL || !toolchain_ref_is_library(ref));
 }
 
@@ -334,10 +335,10 @@ static void on_toolchain_ready(struct toolchain_waiter *toolchain_waiter)
 }
 
 void pipelines_init(struct client_pipelines *client, struct channel *channel,
-                    struct executor *executor, const struct circumstances *circumstances)
+                    struct executor *executor, const struct process_context *process_context)
 {
     *client = (struct client_pipelines){
-        .channel = channel, .executor = executor, .circumstances = circumstances};
+        .channel = channel, .executor = executor, .process_context = process_context};
     list_init(&client->all);
 }
 

@@ -15,7 +15,7 @@
 struct client_pipelines {
     struct channel *channel;
     struct executor *executor; /* has this client run its compiler */
-    const struct circumstances *circumstances;
+    const struct process_context *process_context;
     bool is_suspended;            /* it does not answer, as after Ctrl-Z */
     bool has_equivalent_requests; /* one of its requests has waited for an equivalent one */
     struct list all;
@@ -23,7 +23,7 @@ struct client_pipelines {
 };
 
 void pipelines_init(struct client_pipelines *client, struct channel *channel,
-                    struct executor *executor, const struct circumstances *circumstances);
+                    struct executor *executor, const struct process_context *process_context);
 
 /* Takes the reference to `keyed`. The reply may be sent within this call. */
 void pipelines_start(struct client_pipelines *client, struct keyed_request *keyed);

@@ -208,7 +208,7 @@ static void add_checked_worker(struct identity *identity, const char *code,
                                const struct toolchain_ref *toolchain)
 {
     const struct dialect_worker *rules = dialect_rules(identity->dialect)->worker;
-    if (!toolchain->allows_fork_server) {
+    if (!toolchain->allows_residence) {
         identity->limitation = "SHADERD_RESIDENT is off";
     } else if (code == identity->files.items[0].path) {
         identity->limitation = "its code is in its executable, so a worker has no library to load";
@@ -280,7 +280,7 @@ static bool is_libshaderc(const struct code_file *file)
 static const char *why_no_fork_server(const struct toolchain_ref *toolchain, enum dialect dialect,
                                       const struct findings *program)
 {
-    if (!toolchain->allows_fork_server)
+    if (!toolchain->allows_residence)
         return "SHADERD_RESIDENT is off";
     if (!table_command_exists(dialect))
         return "only a compiler that is built on glslang can have a fork server";
@@ -348,7 +348,7 @@ static void add_worker_for_library_beside(struct identity *identity,
                                           const struct toolchain_ref *toolchain)
 {
     if (identity->mode != MODE_EXTERNAL || !dialect_rules(identity->dialect)->can_be_libshaderc ||
-        !toolchain->allows_fork_server || server_process_why_unsupported() == NULL)
+        !toolchain->allows_residence || server_process_why_unsupported() == NULL)
         return;
     struct arena *arena = &identity->arena;
     const char *library = find_library_beside(identity);

@@ -1,6 +1,6 @@
 /* Identifies this process's root folder. */
 #pragma once
 
-#include "proto/circumstances.h"
+#include "proto/process_context.h"
 
 struct root own_root(void);

@@ -1,4 +1,4 @@
-"""Makes a compiler's command, its files and its circumstances from a seed.
+"""Makes a compiler's command, its files and its environment from a seed.
 
 What docs/differences.md lists as different is left out. The shaders are of #version 140, at which
 a compiler starts in a third of the time.
@@ -274,7 +274,7 @@ class Generator:
         if self.chance(0.08):
             self.options.append([self.rng.choice(GLSLANG_UNCACHED)])
 
-    def add_circumstances(self):
+    def add_environment(self):
         command = self.command
         for _ in range(self.rng.choice([0, 0, 1, 2])):
             command.environment.update(self.rng.choice(ENVIRONMENTS))
@@ -305,7 +305,7 @@ class Generator:
         self.options.append(inputs)
         self.rng.shuffle(self.options)
         command.arguments = [word for group in self.options for word in group]
-        self.add_circumstances()
+        self.add_environment()
         return command
 
 

@@ -19,7 +19,7 @@ CORE = [
 
 CANNOT_RUN = {
     "it is about Linux's limits, namespaces, signals or descriptors": [
-        "circumstances::*",
+        "process_context::*",
         "process_states::*",
         "external_files::*",
         "streams::*",

@@ -1,4 +1,4 @@
-#include "proto/circumstances.h"
+#include "proto/process_context.h"
 
 #include <windows.h>
 
@@ -7,7 +7,7 @@
  * priority, so no daemon is better placed than another. But each logon session has its own drive
  * letters.
  */
-struct circumstances circumstances_of_self(void)
+struct process_context process_context_of_self(void)
 {
     TOKEN_STATISTICS token = {0};
     HANDLE handle = NULL;
@@ -16,6 +16,6 @@ struct circumstances circumstances_of_self(void)
         CloseHandle(handle);
     }
     const LUID session = token.AuthenticationId;
-    return (struct circumstances){
+    return (struct process_context){
         .root = {.mount = 1, .inode = (uint64_t)session.HighPart << 32 | session.LowPart}};
 }

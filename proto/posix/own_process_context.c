@@ -1,4 +1,4 @@
-#include "proto/circumstances.h"
+#include "proto/process_context.h"
 
 #include "proto/base/mem.h"
 #include "proto/base/path.h"
@@ -25,7 +25,7 @@ static const char *variable_if_set(const char *name)
     return value != NULL && value[0] != '\0' ? value : NULL;
 }
 
-struct circumstances circumstances_of_self(void)
+struct process_context process_context_of_self(void)
 {
     static const struct {
         uint8_t resource; /* converts to glibc's unsigned enum, and to int elsewhere */
@@ -39,7 +39,7 @@ struct circumstances circumstances_of_self(void)
         [ALLOWANCE_DESCRIPTORS] = {RLIMIT_NOFILE, AMPLE_DESCRIPTORS},
         [ALLOWANCE_PROCESSES] = {RLIMIT_NPROC, AMPLE_PROCESSES},
     };
-    struct circumstances own = {
+    struct process_context own = {
         .root = own_root(),
         .allowances[ALLOWANCE_PRIORITY] = own_priority(),
         .preload = variable_if_set(path_rules.preload_variable),

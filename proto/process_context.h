@@ -24,7 +24,7 @@ enum allowance {
     ALLOWANCE_COUNT,
 };
 
-struct circumstances {
+struct process_context {
     struct root root;
     uint64_t allowances[ALLOWANCE_COUNT];
     uint64_t stack_size; /* the soft limit */
@@ -32,19 +32,20 @@ struct circumstances {
     bool is_audited;     /* LD_AUDIT is set */
 };
 
-struct circumstances circumstances_of_self(void);
+struct process_context process_context_of_self(void);
 
-void circumstances_encode(struct buf *out, const struct circumstances *circumstances);
-struct circumstances circumstances_decode(struct wire_reader *reader);
+void process_context_encode(struct buf *out, const struct process_context *process_context);
+struct process_context process_context_decode(struct wire_reader *reader);
 
-bool circumstances_share_root(const struct circumstances *a, const struct circumstances *b);
+bool process_context_shares_root(const struct process_context *a, const struct process_context *b);
 
 /*
  * Whether a daemon started under `a` would serve everyone better than one under `b`. It never
  * holds in a circle, so clients cannot take turns to replace the daemon.
  */
-bool circumstances_are_freer(const struct circumstances *a, const struct circumstances *b);
+bool process_context_is_less_restricted(const struct process_context *a,
+                                        const struct process_context *b);
 
 /* Whether a compiler under `client` may finish where a worker of `daemon` crashed. */
-bool circumstances_allow_more(const struct circumstances *client,
-                              const struct circumstances *daemon);
+bool process_context_allows_more(const struct process_context *client,
+                                 const struct process_context *daemon);

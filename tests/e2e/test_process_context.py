@@ -87,7 +87,7 @@ def unprivileged():
     return [need("setpriv"), drop] if os.geteuid() == 0 else []
 
 
-def circumstances(pid):
+def process_context(pid):
     limits = ("RLIMIT_AS", "RLIMIT_DATA", "RLIMIT_CPU", "RLIMIT_FSIZE", "RLIMIT_NPROC")
     return (
         [resource.prlimit(pid, getattr(resource, name)) for name in limits],
@@ -116,12 +116,12 @@ def circumstances(pid):
 def test_the_first_clients_limits_do_not_last(w, restriction):
     w.prefix = unprivileged()
     w.compile("a.vert", "-DV=1")
-    usual = circumstances(w.report("status")["pid"])
+    usual = process_context(w.report("status")["pid"])
     w.stop()
     w.ok(*restriction.split(), "shaderd-glslc", "a.vert", "-DV=1")
     w.compile("a.vert", "-DV=1")
     pid = w.report("status")["pid"]
-    assert circumstances(pid) == usual
+    assert process_context(pid) == usual
     w.ok(*restriction.split(), "shaderd-glslc", "a.vert", "-DV=1")
     assert w.report("status")["pid"] == pid and w.counts("hits") == (3,)
 
