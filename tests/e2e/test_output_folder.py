@@ -53,6 +53,19 @@ def test_what_an_interrupted_commit_wrote_is_removed_with_its_variant(w, then):
         assert [name for name in w.files("out") if name[0] != "."] == ["a_0.spv"], rename
 
 
+def test_a_build_killed_while_it_tries_a_subfolder_leaves_nothing_there(w):
+    w.turn_off_leak_check()
+    w.write("a.comp", shader())
+    w.write("m.yaml", "shaders: [{source: a.comp, name: sub/a}]")
+    calls = "?unlink,unlinkat"
+    trace = ["-P", "out/sub/.shaderd.trial", "-e", f"trace={calls}"]
+    w.run(need("strace"), "-o", os.devnull, *trace, "-e", f"inject={calls}:signal=KILL", *BUILD)
+    assert list(w.files("out/sub")) == [".shaderd.trial"]
+    w.write("m.yaml", "shaders: [{source: a.comp}]")
+    w.ok(*BUILD)
+    assert w.files("out/sub") == {}
+
+
 @pytest.mark.parametrize(
     ("names", "cause"),
     [

@@ -9,6 +9,9 @@
 #include <string.h>
 
 #define RECORD_PREFIX ".shaderd-"
+#define TRIAL_NAME ".shaderd.trial"
+/* This file in the staging folder names the subfolder that has a trial file. */
+#define TRIAL_NOTE "trial"
 
 enum { MAX_RECORD_SIZE = 1 << 30, ID_DIGITS = 16 };
 
@@ -30,6 +33,16 @@ static const char *record_name_for(struct arena *arena, const char *folder,
     return arena_printf(arena, RECORD_PREFIX "%.*s", ID_DIGITS, hash_hex(arena, SLICE_OVER(id)));
 }
 
+/* A build that was killed in prepare_subfolders() has left its trial file behind. */
+static void remove_old_trial(struct output_folder *outputs)
+{
+    struct arena *arena = &outputs->arena;
+    const char *note = path_resolve(arena, outputs->staging, TRIAL_NOTE);
+    struct slice subfolder;
+    if (file_read(arena, note, LIMIT_PATH_SIZE, &subfolder) == 0)
+        file_remove(arena_printf(arena, "%s/%s/" TRIAL_NAME, outputs->folder, subfolder.data));
+}
+
 void output_folder_open(struct output_folder *outputs, const char *folder,
                         const char *manifest_path)
 {
@@ -49,6 +62,7 @@ void output_folder_open(struct output_folder *outputs, const char *folder,
 
     outputs->record_name = record_name_for(&outputs->arena, folder, manifest_path);
     outputs->staging = path_resolve(&outputs->arena, folder, ".shaderd-staging");
+    remove_old_trial(outputs);
     file_remove_tree(outputs->staging);
 }
 
@@ -182,7 +196,8 @@ static void prepare_subfolders(struct output_folder *outputs)
         if (name[0] == '\0' || !table_add(&prepared, slice_of(name)))
             continue;
         const char *folder = path_resolve(arena, outputs->folder, name);
-        const char *trial = path_resolve(arena, folder, ".shaderd.trial");
+        const char *trial = path_resolve(arena, folder, TRIAL_NAME);
+        replace_file(outputs, path_resolve(arena, outputs->staging, TRIAL_NOTE), slice_of(name));
         check(outputs, file_make_folders(folder, FOLDER_USUAL), "make the folder", folder);
         replace_file(outputs, trial, SLICE(""));
         file_remove(trial);
