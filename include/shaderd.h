@@ -37,7 +37,7 @@ typedef struct shaderd_result shaderd_result;
 typedef struct shaderd_job shaderd_job;
 typedef struct shaderd_manifest shaderd_manifest;
 
-/* Later releases may add values. Take any but SHADERD_OK for a failure. */
+/* Later releases may add values. Treat every value other than SHADERD_OK as a failure. */
 typedef enum shaderd_status {
     SHADERD_OK = 0,
     SHADERD_COMPILE_ERROR = 1,  /* the compiler rejected the source */
@@ -50,21 +50,31 @@ typedef enum shaderd_status {
 
 SHADERD_API const char *shaderd_version(void);
 
-/* Reads the settings from the environment and the config file. It connects when it compiles. */
+/*
+ * Opens a session, with the settings from the environment and the config file. The session connects
+ * to the daemon only when it compiles.
+ */
 SHADERD_API shaderd_session *shaderd_session_open(void);
 SHADERD_API void shaderd_session_close(shaderd_session *session);
 
 /*
- * Overrides a setting, such as "SHADERD_VALIDATE". Returns null, or else what is wrong, and then
- * changes nothing. That text lasts as long as the session. It first waits for unfinished jobs.
+ * Overrides a setting, such as "SHADERD_VALIDATE". Returns null on success. Otherwise it changes
+ * nothing and returns an error message, which lasts as long as the session. The call first waits
+ * for unfinished jobs.
  */
 SHADERD_API const char *shaderd_session_set(shaderd_session *session, const char *name,
                                             const char *value);
 
-/* A request for a file, which is read afresh by each compile. Its extension gives the stage. */
+/*
+ * Returns a new request for a file, which each compile reads afresh. The file's extension gives the
+ * stage.
+ */
 SHADERD_API shaderd_request *shaderd_request_new_file(const char *path);
 
-/* A request for text. `name` gives the stage, and the folder in which includes are looked for. */
+/*
+ * Returns a new request for source text in memory. `name` gives the stage, and the folder in which
+ * includes are looked for.
+ */
 SHADERD_API shaderd_request *shaderd_request_new_text(const char *name, const char *text,
                                                       size_t size);
 
@@ -72,14 +82,17 @@ SHADERD_API void shaderd_request_free(shaderd_request *request);
 
 /*
  * Names the kind of compiler, as a manifest does: "glslc", "glslang", "slang" or "dxc". Without
- * this call, it is the kind of the session's toolchain, which by default is glslc.
+ * this call, the request uses the kind of the session's toolchain, which by default is glslc.
  */
 SHADERD_API void shaderd_request_set_compiler(shaderd_request *request, const char *name);
 
-/* Adds one of the compiler's arguments, such as "-O" or "-Ishaders", but none for outputs. */
+/*
+ * Adds one of the compiler's arguments, such as "-O" or "-Ishaders". Arguments that name outputs
+ * are not allowed.
+ */
 SHADERD_API void shaderd_request_add_flag(shaderd_request *request, const char *flag);
 
-/* With null `value`, the macro is defined as empty. */
+/* Defines a macro. If `value` is null, the macro is defined as empty. */
 SHADERD_API void shaderd_request_define(shaderd_request *request, const char *name,
                                         const char *value);
 
@@ -99,16 +112,16 @@ SHADERD_API shaderd_manifest *shaderd_manifest_open(shaderd_session *session, co
                                                     const char *const *options);
 SHADERD_API void shaderd_manifest_close(shaderd_manifest *manifest);
 
-/* Null if the manifest was read; otherwise the cause, with its file and line. */
+/* Returns null if the manifest was read, and otherwise the cause with its file and line. */
 SHADERD_API const char *shaderd_manifest_error(const shaderd_manifest *manifest);
 
 /*
- * The manifest's own files, and the folders that its globs searched. Open the manifest again when
- * one of them changes. Null past the end.
+ * Returns one of the manifest's own files or of the folders that its globs searched, or null if
+ * `index` is past the end. Open the manifest again when one of these inputs changes.
  */
 SHADERD_API const char *shaderd_manifest_input(const shaderd_manifest *manifest, size_t index);
 
-/* The names of the variants, in the manifest's order. Null past the end. */
+/* Returns the name of a variant, in the manifest's order, or null if `index` is past the end. */
 SHADERD_API const char *shaderd_manifest_variant(const shaderd_manifest *manifest, size_t index);
 
 /*
@@ -123,7 +136,7 @@ SHADERD_API const char *shaderd_manifest_variant(const shaderd_manifest *manifes
 SHADERD_API shaderd_request *shaderd_manifest_request(const shaderd_manifest *manifest,
                                                       const char *name, const char *const *axes);
 
-/* Blocks until the result is there. */
+/* Compiles one request, and blocks until the result is ready. */
 SHADERD_API shaderd_result *shaderd_compile(shaderd_session *session,
                                             const shaderd_request *request);
 
@@ -136,14 +149,15 @@ SHADERD_API size_t shaderd_compile_batch(shaderd_session *session, shaderd_reque
  * freed. The job is released by the poll that returns its result, or by shaderd_job_cancel().
  *
  * A call on a job counts as a use of its session. Closing the session turns its unfinished jobs
- * into failures. While it has any, its descriptors must stay open, and a forked child must not use
- * it.
+ * into failures. While a session has unfinished jobs, its descriptors must stay open, and a forked
+ * child must not use the session.
  */
 SHADERD_API shaderd_job *shaderd_submit(shaderd_session *session, const shaderd_request *request);
 
 /*
- * Returns the result and releases the job, or returns null if it is not ready. It waits for no
- * compile. Poll often, say once a frame: each poll also moves the session's other jobs along.
+ * Returns the result and releases the job, or returns null if the result is not ready. The call
+ * never waits for a compile. Poll often, say once a frame: each poll also moves the session's other
+ * jobs along.
  */
 SHADERD_API shaderd_result *shaderd_job_poll(shaderd_job *job);
 
@@ -154,32 +168,37 @@ SHADERD_API void shaderd_result_free(shaderd_result *result);
 SHADERD_API shaderd_status shaderd_result_status(const shaderd_result *result);
 
 /*
- * The module, and its size in bytes, as vkCreateShaderModule() takes them. Null and 0 on failure.
- * If the flags name another target, such as DXIL or Metal, these are its bytes, followed by a NUL.
+ * These functions return the module and its size in bytes, as vkCreateShaderModule() takes them.
+ * They return null and 0 for a failure. If the flags name another target, such as DXIL or Metal,
+ * the code is that target's bytes, followed by a NUL.
  */
 SHADERD_API const uint32_t *shaderd_result_code(const shaderd_result *result);
 SHADERD_API size_t shaderd_result_size(const shaderd_result *result);
 
 /*
- * The files that a manifest's steps made beside the module, such as "blur.metal", in the order of
- * those steps. A NUL follows each file's bytes. Null or 0 past the end; a failure has none.
+ * These functions describe the files that a manifest's steps made beside the module, such as
+ * "blur.metal", in the order of those steps. A NUL follows each file's bytes. They return null or 0
+ * if `index` is past the end. A failure has no files.
  */
 SHADERD_API const char *shaderd_result_file_name(const shaderd_result *result, size_t index);
 SHADERD_API const char *shaderd_result_file_data(const shaderd_result *result, size_t index);
 SHADERD_API size_t shaderd_result_file_size(const shaderd_result *result, size_t index);
 
-/* Warnings, or why it failed. It is empty only for a success. */
+/* Returns the warnings, or why the compile failed. The text can be empty only for a success. */
 SHADERD_API const char *shaderd_result_messages(const shaderd_result *result);
 
 SHADERD_API bool shaderd_result_was_cached(const shaderd_result *result);
 
-/* The files to watch for a reload: the source, then each header that was read. Null past the end.
+/*
+ * Returns one of the files to watch for a reload: the source, and then each header that was read.
+ * Returns null if `index` is past the end.
  */
 SHADERD_API const char *shaderd_result_input(const shaderd_result *result, size_t index);
 
 /*
- * More to watch after a failure: each path at which an include was looked for, whether or not a
- * file is there, and whatever #if it is under. Null past the end; a success has none.
+ * Returns one of the further paths to watch after a failure. These are all the paths at which an
+ * include was looked for, whether or not a file is there, and whatever #if the include is under.
+ * Returns null if `index` is past the end. A success has no such paths.
  */
 SHADERD_API const char *shaderd_result_searched_path(const shaderd_result *result, size_t index);
 

@@ -3,8 +3,8 @@
  *
  *   line ::= arguments, quoted as in a shell [" # " compiler " in " folder] "\n"
  *
- * The ending is a comment, so a line without one is a call too. In the folder, a control character
- * or a percent sign is written as %XX.
+ * The ending is a shell comment, so a line without an ending is a valid call too. In the folder, a
+ * control character or a percent sign is written as %XX.
  */
 #pragma once
 
@@ -13,7 +13,7 @@
 struct recorded_call {
     size_t line;
     struct strings arguments;
-    const struct compiler *compiler; /* null if the line does not say; then `folder` is null too */
+    const struct compiler *compiler; /* null if the line has no ending; then so is `folder` */
     const char *folder;              /* "" if the working folder had been removed */
 };
 
@@ -24,8 +24,11 @@ struct recorded_calls {
 /* Appends the comment that names a line's compiler and its working folder. */
 void call_file_put_ending(struct buf *line, const struct compiler *compiler, const char *folder);
 
-/* Returns 0 or an errno value. */
+/* Appends one call to the file at `path`. Returns 0 or an errno value. */
 int call_file_append(const char *path, const struct setup *setup, const struct strings *arguments);
 
-/* "-" is standard input. Returns the line that says what is wrong, or null. */
+/*
+ * Reads the calls in the file at `path`, or in standard input if `path` is "-". Returns an error
+ * message, or null on success.
+ */
 const char *call_file_read(struct recorded_calls *calls, struct arena *arena, const char *path);

@@ -1,13 +1,13 @@
-/* A compiler's flags, for manifests and probes, which know nothing else of how they are spelled. */
+/* Holds a compiler's flags for manifests and probes, which need not know how they are spelled. */
 #pragma once
 
 #include "client/exec/task.h"
 
 enum flag_kind {
-    FLAG_SHARED, /* it suits any source */
-    FLAG_TARGET, /* so does this, which names the environment or the version of SPIR-V */
+    FLAG_SHARED, /* suits any source */
+    FLAG_TARGET, /* suits any source, and names the environment or the version of SPIR-V */
     FLAG_STAGE,
-    FLAG_PER_SOURCE, /* the language or an entry point */
+    FLAG_PER_SOURCE, /* names the language or an entry point */
 };
 
 struct flag {
@@ -15,35 +15,35 @@ struct flag {
     struct strings words;
 };
 
-/* With only `compiler` set, it holds no flags. Whatever is added later wins. */
+/* A struct with only `compiler` set holds no flags. A later flag overrides an earlier one. */
 struct compile_flags {
     const struct compiler *compiler;
-    VEC(struct flag) others; /* all but the macros and the folders */
+    VEC(struct flag) others; /* all flags but the defines and the include folders */
     struct strings defines;  /* NAME or NAME=VALUE */
     struct strings include_dirs;
-    struct strings files; /* that flags named, and that were read */
+    struct strings files; /* the files that were read because a flag named them */
 };
 
 /*
- * Adds the flag at `*index`, and leaves `*index` on its last word. A relative path in it starts at
- * `folder`. Returns what is wrong with it, or null.
+ * Adds the flag at `*index`, and leaves `*index` on its last word. A relative path in the flag
+ * starts at `folder`. Returns an error message, or null if the flag is valid.
  */
 const char *compile_flags_take(struct compile_flags *flags, struct arena *arena,
                                struct sources *sources, const char *folder,
                                const struct strings *words, size_t *index);
 
-/* The same for all of `words`, from the working folder. */
+/* Calls compile_flags_take() for all of `words`. Relative paths start at the working folder. */
 const char *compile_flags_parse(struct compile_flags *flags, struct arena *arena,
                                 struct sources *sources, const struct strings *words);
 
 /*
- * The same, for flags that must win over those that are there. The last flag wins but the first
- * folder does, so these folders go in front.
+ * Works like compile_flags_parse(), but the new flags override the existing ones. The last flag
+ * wins but the first include folder does, so the new folders go in front of the existing ones.
  */
 const char *compile_flags_override(struct compile_flags *flags, struct arena *arena,
                                    struct sources *sources, const struct strings *words);
 
-/* Whether the compiler's front end passed, and its optimizer did not. */
+/* Returns whether the compiler's front end succeeded and its optimizer then failed. */
 bool compile_failed_in_optimizer(const struct result *result);
 
 void compile_flags_drop_optimizer(struct compile_flags *flags, struct arena *arena);
@@ -55,11 +55,17 @@ bool compile_flags_name_target(const struct compile_flags *flags);
  */
 struct strings compile_flags_last_defines(const struct compile_flags *flags, struct arena *arena);
 
-/* The flags for the probe `subject`: without macros, or a stage that was meant for another file. */
+/*
+ * Returns the flags with which to compile the probe `subject`. They leave out the defines, and any
+ * stage or per-source flag that was meant for another file.
+ */
 struct compile_flags compile_flags_for_probe(const struct compile_flags *flags, struct arena *arena,
                                              const char *subject);
 
-/* All but the macros and the folders, as a request holds them and quoted as in a shell. */
+/*
+ * Returns all flags but the defines and the include folders, in the form that a request holds and
+ * quoted as in a shell.
+ */
 const char *compile_flags_spell(const struct compile_flags *flags, struct arena *arena);
 
 /* Returns the sources for the flags' compiler, which keep byte order marks if it accepts them. */
@@ -69,6 +75,8 @@ struct sources *compile_flags_sources(const struct compile_flags *flags, struct 
 void compile_flags_apply(const struct compile_flags *flags, struct task *task,
                          const struct setup *setup, const char *source);
 
-/* The arguments that make the compiler write `output` from `source`, quoted as in a shell. */
+/*
+ * Returns the arguments that make the compiler write `output` from `source`, quoted as in a shell.
+ */
 const char *compile_flags_line(const struct compile_flags *flags, struct arena *arena,
                                const char *source, const char *output);

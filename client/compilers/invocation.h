@@ -8,41 +8,46 @@ struct invocation {
     const struct setup *setup;
     const struct parsed_command *parsed;
     struct typed_command typed;
-    const char *command; /* a shell command that repeats it, for reports */
-    struct task *tasks;  /* none, if shaderd answers it alone */
+    const char *command; /* a shell command that repeats the invocation, for reports */
+    struct task *tasks;  /* empty if shaderd answers without a compiler */
     size_t task_count;
-    bool
-        needs_own_streams; /* an output is a standard stream, so the real compiler must have ours */
+    /* An output is a standard stream, so the real compiler must inherit this process's streams. */
+    bool needs_own_streams;
 };
 
-/* Reads the inputs. Borrows all of its arguments, and must not be moved. */
+/*
+ * Parses the command line and reads the inputs. The invocation borrows all of the arguments of this
+ * function, and must not be moved afterwards.
+ */
 void invocation_init(struct invocation *invocation, const struct setup *setup,
                      struct sources *sources, const struct strings *arguments);
 
 /*
- * Once its tasks are done: marks as unsent those whose stored error cannot be trusted, so that they
- * are compiled and stored afresh. Returns whether there are any.
+ * Marks as unsent each task whose stored error cannot be trusted, so that the task is compiled and
+ * stored afresh. Returns whether any task was marked. The tasks must be done.
  */
 bool invocation_review(struct invocation *invocation);
 
 /*
- * Once its tasks are done: writes its files and its standard output, appends its standard error
- * to `errors`, and returns its exit status.
+ * Writes the invocation's files and standard output, appends its standard error to `errors`, and
+ * returns its exit status. The tasks must be done.
  */
 int invocation_emit(struct invocation *invocation, struct buf *errors);
 
 void invocation_close(struct invocation *invocation);
 
-/* For a compiler's `prepare` and `emit` operations. */
+/* The functions below are for a compiler's `prepare` and `emit` operations. */
 
-/* Makes its tasks, which are not loaded yet. */
+/* Creates `count` tasks, whose sources are not loaded yet. */
 void invocation_add_tasks(struct invocation *invocation, size_t count);
 
-/* Makes its one task that of running the command as typed. */
+/* Gives the invocation a single task, which runs the command as it was typed. */
 void invocation_pass_through(struct invocation *invocation, const char *reason,
                              const char *source_name);
 
-/* Removes the time and memory limits of that task, for a command that may not be a compile. */
+/*
+ * Removes the time and memory limits of the single task, for a command that may not be a compile.
+ */
 void invocation_lift_limits(struct invocation *invocation);
 
 /* Writes to a file, or to standard output for "-". Returns 0 or an errno value. */

@@ -1,12 +1,12 @@
-/* A compiler's command line, from its arguments to its exit status. */
+/* Runs a compiler's command line, from its arguments to its exit status. */
 #pragma once
 
 #include "client/exec/setup.h"
 
 /*
- * Replaces this process with `program`, which is called `name` and gets the streams and the signal
- * handling that our caller gave us. Returns only if it cannot be run, with a shell's status for
- * that.
+ * Replaces this process with `program`. The program gets `name` as its argv[0], and the streams and
+ * the signal handling that this process inherited. Returns only if the program cannot be run, with
+ * the exit status that a shell would give.
  */
 int wrapper_become(const char *program, const char *name, const struct strings *arguments,
                    struct strings environment);
@@ -15,5 +15,5 @@ int wrapper_become(const char *program, const char *name, const struct strings *
 int wrapper_run(struct setup *setup, const struct compiler *compiler, const char *name,
                 const struct strings *arguments);
 
-/* For a program that may be called through a link with a compiler's name. */
+/* Implements main() for a wrapper, which may be called through a link with a compiler's name. */
 int wrapper_main(const struct compiler *compiler, int argc, char **argv);

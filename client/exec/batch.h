@@ -3,40 +3,49 @@
 
 #include "client/exec/route.h"
 
-/* Embed it in a struct of your own. */
+/* Supplies a batch with tasks, and takes them back. Embed the feed in a struct of your own. */
 struct feed {
-    /* The next task, or null when there are no more. It may be done already. */
+    /* Returns the next task, or null when there are no more. The task may be done already. */
     struct task *(*next)(struct feed *feed);
-    /* A task has its reply. To ask again, load it again and mark it unsent. May be null. */
+    /*
+     * Runs when a task has its reply. To ask again, reload the task and mark it unsent. This member
+     * may be null.
+     */
     void (*review)(struct feed *feed, struct task *task);
-    /* The task is done, and is the feed's again. */
+    /* Runs when a task is done. The feed then owns the task again. */
     void (*finish)(struct feed *feed, struct task *task);
 };
 
-/* Hands all tasks back in their order. `width` caps those sent at once; 0 means no cap. */
+/*
+ * Runs all of the feed's tasks, and hands them back in their order. `width` limits how many are
+ * sent at once, and 0 means no limit.
+ */
 void batch_run(struct route *route, struct feed *feed, size_t width);
 
-/* The same, for an array. */
+/* Works like batch_run(), for an array of tasks. */
 void batch_run_all(struct route *route, struct task *tasks, size_t count);
 
 /*
  * A batch that its owner drives step by step. Its feed may have more tasks at any step, and gets
- * each back as soon as it is done.
+ * each task back as soon as that task is done.
  */
 struct batch;
 
 struct batch *batch_open(struct route *route, struct feed *feed, size_t width);
 
 /*
- * Sends what it can, and takes the replies that have come. With `may_wait`, it first waits a while
- * for one.
+ * Sends as many tasks as there is room for, and takes the replies that have come. If `may_wait` is
+ * true, the step first waits a short time for a reply.
  */
 void batch_step(struct batch *batch, bool may_wait);
 
-/* Stops a task that the feed has not had back. A later step hands it back, as a failure. */
+/* Stops a task that has not been handed back yet. A later step hands it back as a failure. */
 void batch_cancel(struct batch *batch, struct task *task);
 
-/* Call it when a task's files are freed while the batch is open: it knows them by address. */
+/*
+ * Makes the batch forget the files that it has sent. Call this function when a task's files are
+ * freed while the batch is open, because the batch identifies files by their addresses.
+ */
 void batch_forget_files(struct batch *batch);
 
 /* Hands back the remaining tasks as failures, and closes the route if there were any. */

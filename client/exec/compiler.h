@@ -1,7 +1,7 @@
 /*
  * All that the client knows of one kind of compiler, as a table of facts and operations. Each
- * folder in client/compilers/ fills one in. How that kind searches for includes, and what of it
- * goes into a key, is in proto/dialect.h, because the daemon needs it too.
+ * folder in client/compilers/ fills in one such table. The rules for includes and for keys are in
+ * proto/dialect.h, because the daemon needs them too.
  */
 #pragma once
 
@@ -13,9 +13,9 @@ struct invocation;
 
 /* A file that a command line should make. */
 struct expected_output {
-    const char *path; /* "-" for standard output; null if it cannot be told */
+    const char *path; /* "-" for standard output; null if the path is not known */
     enum product product;
-    bool is_certain; /* all of the command was understood */
+    bool is_certain; /* the whole command was understood */
 };
 
 /* What a command line asks for one input. The fields are those of a request; paths are as typed. */
@@ -23,19 +23,26 @@ struct parsed_input {
     enum product product;
     struct strings flags;
     struct strings defines;
-    /* glslang's, as a manifest has them: no -U, no text output, and every define after the flags.
+    /*
+     * The flags and the defines in the form that a manifest holds. For glslang, that form has no -U
+     * and no text output, and every define comes after the flags.
      */
     struct strings module_flags;
     struct strings module_defines;
     struct strings include_dirs;
     const char *source_name;
     const char *suffix;
-    const char *extension; /* of a file for the main output, such as "dxil"; null for "spv" */
+    const char *extension; /* of the main output's file, such as "dxil"; null for "spv" */
     bool is_debug;
     bool is_stdin;
-    bool orders_defines;           /* those two may give another module than the command does */
-    bool may_embed_command;        /* the module may hold the arguments and the working folder */
-    struct expected_output output; /* its product may be another form of the request's */
+    /*
+     * Compiling with `module_flags` and `module_defines` may give a different module than the
+     * command does, because they do not keep the order of the defines.
+     */
+    bool orders_defines;
+    bool may_embed_command; /* the module may hold the arguments and the working folder */
+    /* The output's product may be another form of the request's product. */
+    struct expected_output output;
 
     /* Only for a dialect that lists candidates; see client/compilers/listed_outputs.h. */
     struct request_outputs outputs;
@@ -45,8 +52,8 @@ struct parsed_input {
 
 /* A compiler embeds this in a struct of its own, with whatever else its operations need. */
 struct parsed_command {
-    const char *why_not_plain;       /* why it is no plain compile of its inputs, or null */
-    VEC(struct parsed_input) inputs; /* with `why_not_plain`, only as far as they were understood */
+    const char *why_not_plain; /* why the command is not a plain compile of its inputs, or null */
+    VEC(struct parsed_input) inputs; /* may be incomplete if `why_not_plain` is set */
 };
 
 struct compiler {
@@ -54,36 +61,40 @@ struct compiler {
     /* The programs that the toolchain `auto` looks for, in order. Each list ends with null. */
     const char *const *names_in_sdk;
     const char *const *names_on_path;
-    struct strings probe_flags; /* for a probe that is given none */
+    struct strings probe_flags; /* the default flags of a probe */
     const char *no_optimizer_flag;
-    bool escapes_depfile; /* as make needs */
+    bool escapes_depfile; /* the compiler escapes names in a depfile, as make needs */
     bool writes_depfile_on_error;
-    bool ignores_closed_stdout; /* it succeeds even if its messages cannot be written */
-    bool reads_unwritten_heap;  /* so its results are repeatable only on a zero-filled heap */
-    bool accepts_bom;           /* so a manifest's sources must keep their byte order marks */
-    /* Environment variables that change its results. The list ends with null, or is null. */
+    bool ignores_closed_stdout; /* the compiler succeeds even if it cannot write its messages */
+    bool reads_unwritten_heap;  /* results are repeatable only on a zero-filled heap */
+    bool accepts_bom;           /* a manifest's sources must keep their byte order marks */
+    /*
+     * The environment variables that change the compiler's results. The list ends with null, and
+     * may itself be null.
+     */
     const char *const *variables;
     struct candidate_rules candidates; /* only for a dialect that lists candidates */
 
     /*
-     * Whether a program of another name, whose file holds `program`, is this compiler or stands
-     * in for it. May be null.
+     * Returns whether a program of another name is this compiler or stands in for it. `program`
+     * holds the bytes of the program's file. May be null.
      */
     bool (*recognize)(struct arena *arena, struct slice program, const struct strings *arguments);
 
     /*
-     * Reads no source and no standard input, but only a file of options, through `sources`.
-     * `folder` is where the command was typed, or "". The result borrows the arguments.
+     * Parses a command line. The parser reads no source and no standard input. It may read a file
+     * of options, through `sources`. `folder` is where the command was typed, or "". The result
+     * borrows the arguments.
      */
     const struct parsed_command *(*parse)(struct arena *arena, struct sources *sources,
                                           const char *folder, const struct strings *arguments);
 
-    /* For manifests and probes: adds one flag, as compile_flags_take() describes. */
+    /* Adds one flag of a manifest or a probe, as compile_flags_take() describes. */
     const char *(*take_flag)(struct compile_flags *flags, struct arena *arena,
                              struct sources *sources, const char *folder,
                              const struct strings *words, size_t *index);
 
-    /* How `source` compiles to a module with such flags, which the result borrows. */
+    /* Returns the input that compiles `source` to a module. The result borrows the flags. */
     struct parsed_input (*apply_flags)(const struct compile_flags *flags, struct arena *arena,
                                        const char *source);
 
@@ -91,30 +102,33 @@ struct compiler {
     void (*prepare)(struct invocation *invocation, struct sources *sources);
 
     /*
-     * The arguments that make the real compiler yield the request's product, and a depfile. They go
-     * before the request's own arguments. A dialect that lists candidates may leave this null.
+     * Returns the arguments that make the real compiler yield the request's product, and a depfile.
+     * They go before the request's own arguments. A dialect that lists candidates may leave this
+     * null.
      */
     struct strings (*run_arguments)(struct arena *arena, const struct request *request,
                                     const char *depfile);
 
     /*
-     * After that run: takes out of the result's messages what `emit` adds for each caller, and
-     * tells a compile error from a command that the compiler refused. May be null.
+     * Runs after the real compiler has run. Removes from the result's messages the parts that
+     * `emit` adds for each caller, and distinguishes a compile error from a command that the
+     * compiler refused. May be null.
      */
     void (*read_messages)(struct arena *arena, const struct request *request,
                           struct result *result);
 
     /*
-     * For a dialect that lists candidates, and makes its callers' depfiles from the trace: sets the
-     * trace from the depfile of a run. Returns false if the depfile lists a file that is no
-     * candidate. May be null.
+     * Sets the result's trace from the depfile of a run. This operation is for a dialect that lists
+     * candidates and makes its callers' depfiles from the trace. Returns false if the depfile lists
+     * a file that is not a candidate. May be null.
      */
     bool (*read_depfile)(struct arena *arena, const struct request *request, struct slice depfile,
                          struct result *result);
 
     /*
-     * Returns `output`, which a run with the arguments `used` made, as a run with `wanted` would
-     * have made it; or unchanged if that cannot be done. Null if no output holds the arguments.
+     * Rewrites `output`, which a run with the arguments `used` made, into what a run with `wanted`
+     * would have made. Returns `output` unchanged if that cannot be done. The operation is null if
+     * no output holds the arguments.
      */
     struct slice (*restore_arguments)(struct arena *arena, enum product product,
                                       struct slice output, const struct strings *used,
@@ -134,8 +148,8 @@ struct compiler {
                                  struct slice bytes);
 
     /*
-     * Writes the output of that index from that form, and returns 0 or an errno value. `paths` has
-     * the typed path of each output. May be null, if every output is simply written.
+     * Writes the output of that index from its stored form, and returns 0 or an errno value.
+     * `paths` has the typed path of each output. May be null, if every output is simply written.
      */
     int (*write_output)(struct arena *arena, const struct request *request, size_t index,
                         const char *const *paths, struct slice bytes);

@@ -1,12 +1,13 @@
-/* How a real compiler's end is judged, whatever it was asked to do. */
+/* Judges how a real compiler ended, whatever the compiler was asked to do. */
 #pragma once
 
 #include "proto/platform/process.h"
 #include "proto/result.h"
 
 /*
- * Starts a result with the compiler's streams. It is a failure, with its cause if the compiler gave
- * none, unless the compiler exited with 0: then it is for the caller to check what was made.
+ * Returns a result that holds the compiler's output streams. The result is a failure, and has a
+ * cause if the compiler printed none. If the compiler exited with 0, the caller must check the
+ * outputs and turn the result into a success.
  */
 struct result compiler_exit_judge(struct arena *arena, const struct process_end *end);
 

@@ -1,9 +1,10 @@
 /*
- * One command of a real compiler, held to its limits. It runs as the client's child, which is
- * called a plain run, or in a fork server that the daemon has offered.
+ * Runs one command of a real compiler, and enforces its limits. The command runs as the client's
+ * child, which is called a plain run, or in a fork server that the daemon has offered.
  *
- * Only a success is ever taken from a server. After anything else the command runs plainly, and the
- * two are compared. If the offer needs a check, the plain run comes first and gives the result.
+ * Only a success is ever taken from a server. After any other outcome the command runs plainly, and
+ * the two runs are compared. If the offer needs a check, the plain run comes first and gives the
+ * result.
  */
 #pragma once
 
@@ -13,16 +14,16 @@
 
 struct compiler_command {
     struct process_spec spec;
-    struct strings files; /* that a success writes; a check compares them */
+    struct strings files; /* the files that a successful run writes; a check compares them */
     struct fork_offer offer;
     struct limits limits;
 };
 
 struct compiler_process {
-    /* Set once it has ended. */
+    /* These members are set once the process has ended. */
     struct process_end end;
-    int launch_error;  /* an errno value if it could not be started, and otherwise 0 */
-    const char *limit; /* the one that it passed, or null */
+    int launch_error;  /* an errno value if the compiler could not be started, and otherwise 0 */
+    const char *limit; /* describes the limit that the compiler exceeded, or null */
     enum fork_outcome fork_outcome;
     uint64_t started_us;
 
@@ -34,18 +35,24 @@ struct compiler_process {
     uint64_t call_deadline_us;   /* by when the server must have started the compiler */
     uint64_t attempt_started_us; /* a plain run and a server's run each get the whole time limit */
     uint64_t polled_us;
-    const struct process_end *served_failure; /* or null */
-    struct slice *plain_files;                /* during a check */
+    const struct process_end *served_failure; /* how the server's run failed, or null */
+    struct slice *plain_files;                /* the plain run's files, kept during a check */
 };
 
-/* Borrows what the command points to. A compiler that cannot be started shows as having ended. */
+/*
+ * Starts the command, and borrows what the command points to. A compiler that cannot be started
+ * appears to have ended.
+ */
 void compiler_process_start(struct compiler_process *process, struct arena *arena,
                             const struct compiler_command *command);
 
-/* Ready when compiler_process_poll() has news; closed if there is nothing to wait on. */
+/*
+ * Returns a handle that is ready when compiler_process_poll() has something to report. The handle
+ * is closed if there is nothing to wait on.
+ */
 struct handle compiler_process_handle(const struct compiler_process *process);
 
-/* Whether it has ended, or had to be ended. Never waits. */
+/* Returns whether the compiler has ended, or was killed at a limit. Never waits. */
 bool compiler_process_poll(struct compiler_process *process);
 
 /* Kills the compiler if it still runs. */

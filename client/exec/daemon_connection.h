@@ -10,10 +10,10 @@ enum connection_status { CONNECTION_SOUND, CONNECTION_LOST, CONNECTION_HUNG };
 
 struct daemon_connection {
     struct stream stream;
-    const char *folder; /* of the cache */
+    const char *folder; /* the cache folder */
     unsigned machine;   /* as in struct reached_daemon */
     bool has_started_daemon;
-    struct file_id socket; /* zero, until a user that must recognize the stream later sets it */
+    struct file_id socket; /* zero until a caller sets it, in order to recognize the stream later */
     uint64_t heard_us;     /* when the daemon last spoke, or was last checked for signs of life */
     uint64_t silent_ms;
     uint64_t patience_ms; /* how long a private daemon, which has no heartbeat, may be silent */
@@ -25,27 +25,33 @@ struct daemon_connection {
 
 void connection_init(struct daemon_connection *connection);
 
-/* Each of these opens the connection and queues a HELLO. They return 0 or an errno value. */
+/* Each of these functions opens the connection, queues a HELLO, and returns 0 or an errno value. */
 int connection_open_running(struct daemon_connection *connection, const struct setup *setup);
-int connection_open_shared(struct daemon_connection *connection,
-                           const struct setup *setup); /* starts it if need be */
+/* Starts the shared daemon if none is running. */
+int connection_open_shared(struct daemon_connection *connection, const struct setup *setup);
 int connection_open_private(struct daemon_connection *connection, const struct setup *setup);
 
-/* May be called more than once. */
+/* Closes the connection. It is safe to call this function more than once. */
 void connection_close(struct daemon_connection *connection);
 
-/* Takes the buffer's bytes. */
+/* Queues the frames for the next flush, and takes ownership of the buffer's bytes. */
 void connection_queue(struct daemon_connection *connection, struct buf *frames);
 
-/* Borrows `payload` until the next flush. */
+/* Queues one frame, and borrows `payload` until the next flush. */
 void connection_queue_frame(struct daemon_connection *connection, enum message_type type,
                             struct slice payload);
 
 enum connection_status connection_flush(struct daemon_connection *connection);
 
-/* Waits until there is input, one of `others` is ready, or `timeout_ms` has passed; -1 for none. */
+/*
+ * Waits until there is input, one of `others` is ready, or `timeout_ms` has passed. A timeout of -1
+ * means that the caller sets none.
+ */
 enum connection_status connection_wait(struct daemon_connection *connection,
                                        const struct other_handles *others, int timeout_ms);
 
-/* The next whole frame that has come. It lasts until the next wait. */
+/*
+ * Takes the next complete frame that has arrived, or returns false if there is none. The frame is
+ * valid until the next wait.
+ */
 bool connection_next(struct daemon_connection *connection, struct frame *frame);

@@ -1,16 +1,20 @@
-/* Whether a real compiler, which reads the disk, sees the files that a task's request holds. */
+/*
+ * Checks whether a real compiler, which reads the disk, sees the files that a task's request holds.
+ */
 #pragma once
 
 #include "client/exec/task.h"
 
-/* Whether the source is given to the compiler on its standard input. */
+/* Returns whether the source is given to the compiler on its standard input. */
 bool disk_inputs_start_at_stdin(const struct task *task);
 
-/* Whether the request holds a file that came from memory or a pipe, or had a BOM removed. */
+/*
+ * Returns whether the request holds a file that came from memory or a pipe, or had a BOM removed.
+ */
 bool disk_inputs_are_altered(const struct task *task);
 
 /*
- * Whether every path that the request's includes try still leads to the same bytes, or to nothing.
- * It costs as much as loading the task did, however many other files the batch has.
+ * Returns whether every path that the request's includes try still leads to the same bytes, or to
+ * nothing. The check costs as much as loading the task did, however many other files the batch has.
  */
 bool disk_inputs_are_unchanged(const struct task *task);

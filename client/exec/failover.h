@@ -9,7 +9,7 @@
 #include "client/exec/route.h"
 
 struct failover {
-    struct route *route; /* the one in use: `callers_route`, or `spare` */
+    struct route *route; /* the route in use: `callers_route` or `spare` */
     struct route *callers_route;
     struct route spare;
     size_t aside_count;
@@ -32,8 +32,8 @@ enum fault_response failover_take_fault(struct failover *failover);
 void failover_take_reply(struct failover *failover);
 
 /*
- * Call it while no task awaits a reply or waits to be sent. Returns whether the tasks that were set
- * aside must be sent now.
+ * Switches routes if that is due, and returns whether the tasks that were set aside must be sent
+ * now. Call this function only while no task awaits a reply or waits to be sent.
  */
 bool failover_switch(struct failover *failover);
 

@@ -5,18 +5,24 @@
 #include "proto/platform/process.h"
 
 struct passthrough {
-    struct stamp *before; /* of each output */
+    struct stamp *before; /* the stamp of each output before the run */
 };
 
-/* Whether it may read a pipe: then it may wait for another compile, and cannot be run twice. */
+/*
+ * Returns whether the command may read a pipe. Such a command may wait for another compile, and
+ * cannot be run twice.
+ */
 bool passthrough_reads_stream(const struct typed_command *typed);
 
 enum standard_stream { STANDARD_NONE, STANDARD_OUTPUT, STANDARD_ERROR };
 
-/* The stream that a name such as /dev/stdout stands for. */
+/* Returns the stream that a name such as /dev/stdout stands for. */
 enum standard_stream passthrough_stream_named(const char *path);
 
-/* Whether `path`, by any name, is our standard output or error, and not merely the null device. */
+/*
+ * Returns whether `path` leads to this process's standard output or error, under any name. The null
+ * device does not count.
+ */
 bool passthrough_leads_to_stream(const char *path);
 
 /* Notes the state of the outputs, and returns how the command is to be started. */

@@ -1,9 +1,10 @@
 /*
  * Reaches a daemon, and starts it if need be.
  *
- * Machines that share a cache folder see each other's locks, but cannot use each other's sockets
- * or databases. A machine that finds the folder taken uses its subfolder "machine-2", or the next
- * one that is free. No host name goes into that, since a container gets a new one at each start.
+ * Machines that share a cache folder see each other's locks, but cannot use each other's sockets or
+ * databases. A machine that finds the folder taken uses its subfolder "machine-2", or the next one
+ * that is free. The subfolder's name holds no host name, because a container gets a new host name
+ * at each start.
  */
 #pragma once
 
@@ -21,5 +22,5 @@ struct reached_daemon reach_daemon_running(const struct setup *setup);
 struct reached_daemon reach_daemon_shared(const struct setup *setup);
 struct reached_daemon reach_daemon_private(const struct setup *setup);
 
-/* Whether that machine's daemon for the cache in `folder` shows signs of life. */
+/* Returns whether that machine's daemon for the cache in `folder` shows signs of life. */
 bool reach_daemon_is_alive(const char *folder, unsigned machine);

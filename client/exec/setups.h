@@ -7,7 +7,7 @@
 struct setups {
     const struct setup *base;
     struct chosen_setup {
-        struct setup setup;  /* its compiler is null until it has been asked for */
+        struct setup setup;  /* its compiler is null until setups_get() has chosen it */
         const char *problem; /* why there is no such toolchain; or null */
     } by_dialect[DIALECT_COUNT];
 };
@@ -15,7 +15,10 @@ struct setups {
 /* Forgets every choice, so that the next use chooses afresh. No task may still use one. */
 void setups_close(struct setups *setups);
 
-/* Even a setup with a problem is fit for task_init(), so that a task can report the problem. */
+/*
+ * Returns the setup for `compiler`, and chooses it on first use. Even a setup with a problem can be
+ * passed to task_init(), so that a task can report the problem.
+ */
 struct chosen_setup *setups_get(struct setups *setups, const struct compiler *compiler);
 
 /* Returns false if a toolchain has changed since it was chosen, or a missing one has appeared. */

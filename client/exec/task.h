@@ -1,4 +1,4 @@
-/* One compile, on the client's side: its request, and in the end its reply. */
+/* A task is one compile on the client's side. It holds the request, and later the reply. */
 #pragma once
 
 #include "client/exec/setup.h"
@@ -11,7 +11,7 @@
 /* A command line as typed, for when only the real compiler can answer. */
 struct typed_command {
     const char *program; /* null if there is none to run */
-    const char *name;    /* its argv[0], which glslang prints in its usage errors */
+    const char *name;    /* the program's argv[0], which glslang prints in its usage errors */
     struct strings arguments;
     const struct slice *input; /* standard input, if it has been read already */
     VEC(struct expected_output) outputs;
@@ -25,31 +25,31 @@ struct task {
     struct request request;
     struct sources *sources;
     struct source *source;
-    const struct typed_command *typed; /* or null */
+    const struct typed_command *typed; /* may be null */
     struct strings embedded_arguments; /* the words of the request's `command_line` */
-    struct strings
-        missed_paths; /* that a worker asked for, and that were not among the candidates */
+    /* The paths that a worker asked for, and that were not among the candidates. */
+    struct strings missed_paths;
 
     enum task_state state;
     struct reply reply;
     struct strings unscanned; /* the headers that a real compiler listed, if the scan missed one */
 
-    /* For batch.c and run.c alone. */
+    /* Only batch.c and run.c use the members below. */
     struct list link;
     uint32_t id;
     unsigned retries;
     struct run *run;
     struct result *typed_result;    /* kept, so that a typed command runs only once */
-    enum fork_outcome fork_outcome; /* of the run, for the daemon */
-    bool is_offline; /* it runs before the daemon hears of it, and so holds no job slot */
+    enum fork_outcome fork_outcome; /* what came of the run's fork offer, for the daemon */
+    bool is_offline; /* the task runs before the daemon hears of it, and so holds no job slot */
     bool has_run;    /* the reply is that of a compiler that this client ran */
 };
 
-/* Fills in what the setup decides. The caller adds the flags and the names. */
+/* Initializes the task from the setup. The caller must still add the flags and the names. */
 void task_init(struct task *task, const struct setup *setup);
 void task_close(struct task *task);
 
-/* Adds those flags and names. Borrows them. */
+/* Sets the request's flags and names from `input`, and borrows them. */
 void task_set_input(struct task *task, const struct parsed_input *input);
 
 /* Sets the command that repeats a task which came from no command line. Returns its arguments. */
@@ -68,20 +68,23 @@ void task_load(struct task *task, struct sources *sources, struct source *source
 const char *task_find_files(const struct task *task, struct request *request, struct arena *arena,
                             struct sources *sources);
 
-/* As task_load(), from the request's source name. Returns the errno value of reading it. */
+/*
+ * Reads the source that the request names, and calls task_load(). Returns 0, or the errno value of
+ * the failed read.
+ */
 int task_load_file(struct task *task, struct sources *sources);
 
-/* The same, but a source that cannot be read ends the task. */
+/* Works like task_load_file(), but fails the task if the source cannot be read. */
 void task_load_or_fail(struct task *task, struct sources *sources);
 
 /* Ends the task without a compile. */
 void task_fail(struct task *task, enum outcome outcome, const char *cause);
 
-/* Makes it a request to run the typed command. */
+/* Turns the task into a request to run the typed command. */
 void task_pass_through(struct task *task, const char *reason);
 bool task_is_passthrough(const struct task *task);
 
-/* Whether its reply came without a compile of its own. */
+/* Returns whether the task got its reply without a compile of its own. */
 bool task_was_cached(const struct task *task);
 
 /*
@@ -90,7 +93,7 @@ bool task_was_cached(const struct task *task);
  */
 struct strings task_headers(struct task *task);
 
-/* Appends the compiler's messages, and then what task_put_cause() does. */
+/* Appends the compiler's messages, and then calls task_put_cause(). */
 void task_put_messages(const struct task *task, struct buf *out);
 
 /* Appends shaderd's own line on a failure that the compiler's messages do not explain. */

@@ -5,9 +5,13 @@
 
 /*
  * Makes the folder in the first place that has room: $TMPDIR, /tmp, or the cache's folder. Its path
- * is absolute and normalized. Returns 0 or an errno value; on 0, remove it with file_remove_tree().
+ * is absolute and normalized. Returns 0 or an errno value. After a success, the caller must remove
+ * the folder with file_remove_tree().
  */
 int temporary_folder_make(struct arena *arena, const struct setup *setup, const char **folder);
 
-/* Whether a file can be written there now. Compilers report success after a write that failed. */
+/*
+ * Returns whether a file can be written in `folder` now. The check is needed because compilers
+ * report success after a write that failed.
+ */
 bool temporary_folder_has_room(struct arena *arena, const char *folder);

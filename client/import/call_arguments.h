@@ -4,6 +4,9 @@
 #include "client/import/choice.h"
 #include "client/import/written.h"
 
-/* `known` is as for argument_set_add(), and `here` is the manifest's folder. */
+/*
+ * Returns the arguments that make `module`. `known` is as for argument_set_add(), and `here` is the
+ * manifest's folder.
+ */
 struct argument_set call_arguments_of(struct arena *arena, struct table *known,
                                       const struct written *module, const char *here);

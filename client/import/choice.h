@@ -13,7 +13,7 @@ struct argument {
     uint64_t hash;
 };
 
-/* Sorted by number. Equal arguments are one object. */
+/* A set of arguments, sorted by number. Equal arguments share one object. */
 struct argument_set {
     VEC_FIELDS(const struct argument *);
 };
@@ -31,10 +31,13 @@ struct import_choices {
 void argument_set_add(struct argument_set *set, struct arena *arena, struct table *known,
                       struct argument argument);
 
-/* A sum of hashes, so two pairs of sets that differ in the same way have the same difference. */
+/*
+ * Returns the sum of the arguments' hashes. Two pairs of sets that differ in the same arguments
+ * therefore have the same difference of hashes.
+ */
 uint64_t argument_set_hash(const struct argument_set *set);
 
-/* These append bytes that are equal exactly when the sets, or the choices, are equal. */
+/* These functions append bytes that are equal exactly when the sets, or the choices, are equal. */
 void argument_set_put_key(struct buf *key, const struct argument_set *set);
 void import_choices_put_key(struct buf *key, const struct import_choices *choices);
 
@@ -43,5 +46,7 @@ struct argument_set argument_set_union(struct arena *arena, const struct argumen
 struct argument_set argument_set_without(struct arena *arena, const struct argument_set *a,
                                          const struct argument_set *b);
 
-/* Takes the arguments that all the choices have out of each, and returns them. */
+/*
+ * Removes the arguments that all the choices share from each choice, and returns those arguments.
+ */
 struct argument_set import_choices_hoist(struct import_choices *choices, struct arena *arena);

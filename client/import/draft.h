@@ -11,7 +11,7 @@ struct draft_axis {
 
 struct draft_shader {
     struct strings sources; /* one file; or globs and their exceptions */
-    const char *compiler;   /* null for the draft's own */
+    const char *compiler;   /* null to use the draft's compiler */
     const char *name;       /* a template */
     struct argument_set arguments;
     VEC(struct draft_axis) axes;
@@ -23,7 +23,7 @@ struct draft {
     VEC(struct draft_shader) shaders;
 };
 
-/* What a variant is compiled from, and by. */
+/* The source and the compiler of a variant. */
 struct variant_origin {
     const char *source;   /* as seen from the working folder */
     const char *compiler; /* as a manifest names it */
@@ -33,6 +33,9 @@ struct variant_origins {
     VEC_FIELDS(struct variant_origin);
 };
 
-/* There is at least one variant, each has an origin, and their labels all differ. */
+/*
+ * Returns the draft for the variants. There must be at least one variant, each must have an origin,
+ * and their labels must all differ.
+ */
 struct draft draft_make(struct arena *arena, struct import_choices *variants,
                         const struct variant_origins *origins);

@@ -4,7 +4,7 @@
 #include "client/import/draft.h"
 
 /*
- * A glob is written only if, with at most a few exceptions, it finds on disk exactly the files
- * that it replaces. The draft therefore stands for the same variants as before.
+ * Uses a glob only if the glob, with at most a few exceptions, finds on disk exactly the files that
+ * it replaces. The draft therefore stands for the same variants as before.
  */
 void draft_use_globs(struct draft *draft, struct arena *arena);

@@ -3,5 +3,8 @@
 
 #include "client/import/draft.h"
 
-/* Returns the first text that is not UTF-8, which YAML cannot hold. */
+/*
+ * Appends the draft to `out`. Returns null on success, or else the first text that is not UTF-8,
+ * which YAML cannot hold.
+ */
 const char *draft_yaml_put(struct buf *out, struct arena *arena, const struct draft *draft);

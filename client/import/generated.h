@@ -8,11 +8,14 @@
 
 struct generated_sources {
     const struct written *first;
-    const char *evidence; /* about the first one's source, as a clause */
-    size_t count;         /* of different sources; 0 if there are none */
+    const char *evidence; /* why the source of `first` seems generated, as a clause */
+    size_t count;         /* how many different sources seem generated */
 };
 
-/* `here` is the working folder, and `output_folder` is the deepest that holds all outputs. */
+/*
+ * Returns the modules' sources that seem generated. `here` is the working folder, and
+ * `output_folder` is the deepest folder that holds all outputs.
+ */
 struct generated_sources generated_find(struct arena *arena, struct sources *sources,
                                         const struct written_modules *modules, const char *here,
                                         const char *output_folder);

@@ -10,7 +10,10 @@
 
 #include "client/import/choice.h"
 
-/* Stands for every way to take one choice from each axis: join the labels, add the arguments. */
+/*
+ * Stands for every way to take one choice from each axis. Each way gives a variant, whose label
+ * joins the choices' labels and whose arguments are the union of theirs.
+ */
 struct product_of_axes {
     VEC_FIELDS(struct import_choices);
 };
@@ -20,7 +23,8 @@ struct products {
 };
 
 /*
- * The labels of `variants` all differ. Each variant is in exactly one of the products; those that
- * fit no grid are the single axis of the last. The search takes time in proportion to their count.
+ * Splits the variants, whose labels must all differ, into products. Each variant is in exactly one
+ * product. The variants that fit no grid form the single axis of the last product. The search takes
+ * time in proportion to the number of variants.
  */
 struct products products_find(struct arena *arena, const struct import_choices *variants);

@@ -7,7 +7,7 @@ struct written {
     const struct recorded_call *call;
     const struct compiler *compiler;
     const struct parsed_input *input;
-    const char *folder; /* of the call */
+    const char *folder; /* the call's working folder */
     const char *source; /* absolute */
     const char *output; /* absolute */
 };

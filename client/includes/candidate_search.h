@@ -19,9 +19,9 @@ enum file_sameness {
 struct candidate_rules {
     enum file_sameness sameness;
     /*
-     * Tries candidates until the search's `found` list stops growing. It may set the request's
-     * `uncached`, `is_scan_partial`, `is_debug` and `shows_location`. Null for a tool that reads
-     * only its one input.
+     * Tries candidates until the search's `found` list stops growing. The function may set the
+     * request's `uncached`, `is_scan_partial`, `is_debug` and `shows_location`. It is null for a
+     * tool that reads only its one input.
      */
     void (*search)(struct candidate_search *search);
 };
@@ -38,9 +38,9 @@ struct candidate_search {
     struct arena *arena;
     struct sources *sources;
     VEC(struct found_candidate) found; /* the source first */
-    const char *refusal;               /* a limit that was passed; nothing more is tried then */
+    const char *refusal; /* the limit that was exceeded, after which nothing more is tried */
 
-    /* For candidate_search.c alone. */
+    /* Only candidate_search.c uses the members below. */
     const struct candidate_rules *rules;
     struct table tried;        /* of uint32_t: a file's index, by origin, base and name */
     struct table file_numbers; /* of uint32_t, by the path that decides sameness */
@@ -62,5 +62,8 @@ bool candidate_try_in_folder(struct candidate_search *search, size_t index, cons
 /* Looks at `name` within the folder of a path that was found. Returns whether a file is there. */
 bool candidate_try_beside(struct candidate_search *search, size_t found_index, const char *name);
 
-/* Looks at a path that is absolute, or relative to the working folder. */
+/*
+ * Looks at a path that is absolute, or relative to the working folder. Returns whether a file is
+ * there.
+ */
 bool candidate_try_path(struct candidate_search *search, const char *path);

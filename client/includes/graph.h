@@ -4,11 +4,12 @@
 #include "client/includes/sources.h"
 
 /*
- * Sets the request's files, from `source` and all that it could include. The request has its
- * dialect, source name and include folders. Returns a message if it exceeds a limit, or null.
+ * Sets the request's files to `source` and all that it could include. The request must already have
+ * its dialect, source name and include folders. Returns a message if the files exceed a limit, and
+ * otherwise null.
  */
 const char *graph_build(struct request *request, struct arena *arena, struct sources *sources,
                         struct source *source);
 
-/* The source that the request's file of that index was read from. */
+/* Returns the source that the request's file of that index was read from. */
 struct source *graph_source(const struct request *request, size_t file);

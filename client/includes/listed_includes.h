@@ -5,14 +5,17 @@
 
 /*
  * Sets `listing` to the names that follow the request's source in `depfile`, each preceded by a
- * separator. `is_escaped` if the compiler escapes names as make needs. False if it is no depfile.
+ * separator. `is_escaped` says whether the compiler escapes names as make needs. Returns false if
+ * the text is not a depfile for that source.
  */
 bool listed_includes_read(struct arena *arena, const struct request *request, struct slice depfile,
                           bool is_escaped, struct slice *listing);
 
-/* Finds a trace whose headers are exactly those of the listing. False if there is none. */
+/* Finds a trace whose headers are exactly those of the listing. Returns false if there is none. */
 bool listed_includes_to_trace(struct arena *arena, const struct request *request,
                               struct slice listing, struct include_trace *trace);
 
-/* The listing's names. Where spaces were not escaped, a name with a space comes out as two. */
+/*
+ * Returns the listing's names. Where spaces were not escaped, a name with a space comes out as two.
+ */
 struct strings listed_includes_split(struct arena *arena, struct slice listing);

@@ -9,15 +9,15 @@
 struct directive {
     const char *name;
     bool is_angled;
-    bool is_import;  /* it names a module, and not a file */
+    bool is_import;  /* the directive names a module, and not a file */
     bool is_test;    /* the text only asks whether the file exists, perhaps from within a macro */
-    bool is_guess;   /* it is a macro's value, which an #include might use */
-    bool was_missed; /* the compiler asked for it, and the scan had not found it */
+    bool is_guess;   /* the name is a macro's value, which an #include might use */
+    bool was_missed; /* the compiler asked for the file, and the scan had not found it */
 };
 
 struct scan {
     VEC(struct directive) directives; /* without repeats */
-    bool is_doubtful;                 /* there is an #include that it could not read */
+    bool is_doubtful;                 /* there is an #include that the scan could not read */
     bool reads_clock;                 /* the text may use a macro such as __DATE__ */
     bool reads_own_name;              /* the text may use __FILE__ */
 };

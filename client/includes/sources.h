@@ -1,4 +1,7 @@
-/* The files of one batch. Each is read and scanned once, so the batch sees one version of it. */
+/*
+ * The files of one batch. Each file is read and scanned once, so the batch sees a single version of
+ * each.
+ */
 #pragma once
 
 #include "client/includes/scan.h"
@@ -26,7 +29,10 @@ struct seen_path {
     int error;
 };
 
-/* A zero-filled struct is empty. All that it returns lasts until it is closed. */
+/*
+ * A zero-filled struct is empty. Whatever the functions below return is valid until the struct is
+ * closed.
+ */
 struct sources {
     bool strips_bom;
     struct sources *unstripped; /* see sources_keeping_bom() */
@@ -40,24 +46,27 @@ struct sources {
 void sources_close(struct sources *sources);
 
 /*
- * Returns sources that keep byte order marks: these, or a second set that these own. The second set
- * is closed with them, and sources_are_current() checks it too.
+ * Returns sources that keep byte order marks: either `sources` itself, or a second set that
+ * `sources` owns. The second set is closed with its owner, and sources_are_current() checks it too.
  */
 struct sources *sources_keeping_bom(struct sources *sources);
 
-/* Reads a regular file. Anything else is left unread, unless `reads_special`. */
+/*
+ * Returns what is at `path`, and reads it if it is a regular file. A pipe or a device is read only
+ * if `reads_special` is true.
+ */
 const struct seen_path *sources_look(struct sources *sources, const char *path, bool reads_special);
 
-/* Why the path has no source, as the end of a message. */
+/* Returns why the path has no source, worded as the end of a message. */
 const char *sources_explain(const struct seen_path *seen_path);
 
 /* Makes sources_are_current() check `path` too, without reading it. */
 void sources_watch(struct sources *sources, const char *path);
 
-/* A source that is not on disk. Borrows `bytes`. */
+/* Adds a source that is not on disk, and borrows `bytes`. */
 struct source *sources_add(struct sources *sources, struct slice bytes);
 
-/* Makes `path` lead to such a source, whatever is on disk. */
+/* Makes `path` lead to a source from sources_add(), whatever is on disk. */
 void sources_overlay(struct sources *sources, const char *path, struct source *source);
 
 /* Returns the absolute path without links. For a file that is not on disk, links stay. */
@@ -69,8 +78,8 @@ typedef struct scan scan_fn(struct arena *arena, struct slice text);
 const struct scan *source_scan(struct sources *sources, struct source *source, enum dialect dialect,
                                scan_fn *scan);
 
-/* Zero for a folder that does not exist. "" is the working folder. */
+/* Returns the id of a folder, or zero if the folder does not exist. "" is the working folder. */
 struct file_id sources_folder_id(struct sources *sources, const char *folder);
 
-/* Whether every path that was looked at is unchanged, or still absent. */
+/* Returns whether every path that was looked at is unchanged, or still absent. */
 bool sources_are_current(const struct sources *sources);

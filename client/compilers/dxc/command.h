@@ -11,7 +11,7 @@ struct dxc_command {
     const char *depfile_target;   /* the value of -Fo in a command that makes a depfile, or null */
 };
 
-/* The `parse` operation. */
+/* Implements the `parse` operation of struct compiler. */
 const struct parsed_command *dxc_command_parse(struct arena *arena, struct sources *sources,
                                                const char *folder, const struct strings *arguments);
 

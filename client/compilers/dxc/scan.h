@@ -3,7 +3,7 @@
 
 #include "client/includes/scan.h"
 
-/* A scan_fn. Backslashes in the names become slashes, as they do in DXC. */
+/* Scans HLSL text, as a scan_fn. Backslashes in the names become slashes, as they do in DXC. */
 struct scan dxc_scan(struct arena *arena, struct slice text);
 
 /* Returns whether a #line directive in `text` may name a file. */

@@ -7,5 +7,5 @@
 
 #include "client/includes/candidate_search.h"
 
-/* The `search` function of DXC's candidate rules. */
+/* Implements the `search` function of DXC's candidate rules. */
 void dxc_search(struct candidate_search *search);

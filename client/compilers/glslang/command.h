@@ -1,16 +1,20 @@
-/* The part of glslang's command line that can be cached. With any other, the real glslang runs. */
+/* Parses the glslang command lines that can be cached. Any other runs the real glslang as typed. */
 #pragma once
 
 #include "client/exec/compiler.h"
 
 struct glslang_command {
     struct parsed_command parsed;
-    struct parsed_input input; /* its flags are in the caller's order; its name may be null */
-    const char *target;        /* the output, as the depfile spells it */
+    /* The flags are in the caller's order. The source's name may be null. */
+    struct parsed_input input;
+    const char *target; /* the output, as the depfile spells it */
     const char *depfile;
 };
 
-/* The `parse` operation of struct compiler, and the whole of what it returned. */
+/*
+ * glslang_command_parse() implements the `parse` operation of struct compiler. glslang_command_of()
+ * returns the whole command that contains a result of that operation.
+ */
 const struct parsed_command *glslang_command_parse(struct arena *arena, struct sources *sources,
                                                    const char *folder,
                                                    const struct strings *arguments);

@@ -1,9 +1,9 @@
-/* glslang's flags in a manifest or a probe. */
+/* Handles glslang's flags in a manifest or a probe. */
 #pragma once
 
 #include "client/compilers/flags.h"
 
-/* The `take_flag` and `apply_flags` operations of struct compiler. */
+/* These functions implement the `take_flag` and `apply_flags` operations of struct compiler. */
 const char *glslang_take_flag(struct compile_flags *flags, struct arena *arena,
                               struct sources *sources, const char *folder,
                               const struct strings *words, size_t *index);

@@ -1,4 +1,4 @@
-/* glslc's command line. */
+/* Parses glslc's command line. */
 #pragma once
 
 #include "client/compilers/glslc/flags.h"
@@ -27,12 +27,15 @@ struct glslc_command {
     const char *target;
 };
 
-/* The `parse` operation of struct compiler, and the whole of what it returned. */
+/*
+ * glslc_command_parse() implements the `parse` operation of struct compiler. glslc_command_of()
+ * returns the whole command that contains a result of that operation.
+ */
 const struct parsed_command *glslc_command_parse(struct arena *arena, struct sources *sources,
                                                  const char *folder,
                                                  const struct strings *arguments);
 const struct glslc_command *glslc_command_of(const struct parsed_command *parsed);
 
-/* The name from which glslc derives an input's depfile, and the target in that depfile. */
+/* Returns the name from which glslc derives an input's depfile and the target in that depfile. */
 const char *glslc_command_stem(const struct glslc_command *command, struct arena *arena,
                                const char *input);

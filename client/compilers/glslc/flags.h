@@ -1,4 +1,4 @@
-/* The flags of glslc that decide what a compile makes. Manifests and the C API take it too. */
+/* Parses the flags of glslc that decide what a compile makes, for manifests and the C API too. */
 #pragma once
 
 #include "client/exec/task.h"
@@ -14,29 +14,30 @@ struct glslc_flags {
 };
 
 /*
- * Parses the flag at `*index`, and leaves `*index` on its last argument. False if it is not one of
- * these. Paths are taken from `folder`, which may be "".
+ * Parses the flag at `*index`, and leaves `*index` on its last argument. Returns false if the
+ * argument is not a flag that affects the compile. Relative paths start at `folder`, which may be
+ * "".
  */
 bool glslc_flags_take(struct glslc_flags *flags, struct arena *arena, struct sources *sources,
                       const char *folder, const struct strings *arguments, size_t *index);
 
-/* Parses a list that holds nothing else. Check `problem` afterwards. */
+/* Parses a list that must hold only such flags. Check `flags->problem` afterwards. */
 void glslc_flags_parse(struct glslc_flags *flags, struct arena *arena, struct sources *sources,
                        const struct strings *arguments);
 
-/* How `source_name` compiles to a module with these flags, which the result borrows. */
+/* Returns the input that compiles `source_name` to a module. The result borrows the flags. */
 struct parsed_input glslc_flags_for_source(const struct glslc_flags *flags, struct arena *arena,
                                            const char *source_name);
 
-/* Puts that in the task's request. */
+/* Sets the task's request up to compile `source_name` with these flags. */
 void glslc_flags_apply(const struct glslc_flags *flags, struct task *task, const char *source_name);
 
-/* The `take_flag` and `apply_flags` operations of struct compiler. */
+/* These functions implement the `take_flag` and `apply_flags` operations of struct compiler. */
 const char *glslc_take_flag(struct compile_flags *flags, struct arena *arena,
                             struct sources *sources, const char *folder,
                             const struct strings *words, size_t *index);
 struct parsed_input glslc_apply_flags(const struct compile_flags *flags, struct arena *arena,
                                       const char *source);
 
-/* The value of an option such as -oFILE or -o FILE; null if it is missing. */
+/* Returns the value of an option such as -oFILE or -o FILE, or null if the value is missing. */
 const char *glslc_option_value(const struct strings *arguments, size_t *index, const char *option);

@@ -1,5 +1,4 @@
-/* shaderd-glslc's own --help, --version and --show-limits, for when there is no real glslc to ask.
- */
+/* Answers --help, --version and --show-limits when there is no real glslc to ask. */
 #pragma once
 
 #include "client/compilers/glslc/command.h"

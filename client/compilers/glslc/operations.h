@@ -1,4 +1,4 @@
-/* The entries of glslc's table, which client/exec/compiler.h describes. */
+/* Declares glslc's operations for struct compiler, which client/exec/compiler.h describes. */
 #pragma once
 
 #include "client/compilers/glslc/command.h"

@@ -1,4 +1,4 @@
-/* The flags of slangc in a manifest or for a probe. These are operations of struct compiler. */
+/* Handles slangc's flags in a manifest or a probe, as operations of struct compiler. */
 #pragma once
 
 #include "client/compilers/flags.h"

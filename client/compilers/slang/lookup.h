@@ -6,7 +6,8 @@
 
 struct slang_lookup {
     struct candidate_search *search;
-    size_t user_folder_count; /* of the request's include_dirs; the compiler's own folders follow */
+    /* How many of the request's include_dirs come from -I. The compiler's own folders follow. */
+    size_t user_folder_count;
     bool has_standard_folders; /* the folders of the standard modules have been looked for */
 };
 
@@ -16,9 +17,9 @@ struct slang_lookup {
 /* Starts a lookup, and adds the folder of the compiler to the request's include_dirs. */
 struct slang_lookup slang_lookup_start(struct candidate_search *search);
 
-/* Returns the scan of the search's found item of that index. Each file is scanned only once. */
+/* Returns the scan of the file at `found_index` in the search. Each file is scanned only once. */
 const struct slang_scan *slang_lookup_scan(const struct slang_lookup *lookup, size_t found_index);
 
-/* Tries each path for a reference in the file that is the search's found item of that index. */
+/* Tries each path for a reference that the file at `found_index` in the search makes. */
 void slang_lookup_try(struct slang_lookup *lookup, size_t found_index,
                       struct slang_reference reference);

@@ -3,5 +3,5 @@
 
 #include "client/includes/candidate_search.h"
 
-/* The `search` operation of struct candidate_rules. */
+/* Implements the `search` operation of struct candidate_rules. */
 void slang_search(struct candidate_search *search);

@@ -1,7 +1,7 @@
-/* The work that a manifest asks for, which is known before any of it is done. */
+/* Estimates the work that a manifest asks for, before any of that work is done. */
 #pragma once
 
 #include "client/sets/manifest/manifest.h"
 
-/* Returns the limit that the manifest passes, as a mistake with its place; or null. */
+/* Returns an error message, with its place, if the manifest exceeds a limit; otherwise null. */
 const char *cost_check(const struct manifest *manifest, struct arena *arena);

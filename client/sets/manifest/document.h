@@ -1,6 +1,7 @@
 /*
- * YAML files, read for their structure. Every scalar is the text as typed. The first mistake is
- * kept, with its line, and from then on every read gives nothing: a caller checks once.
+ * Reads the structure of YAML files. Every scalar is kept as the text that was typed. The first
+ * mistake is recorded with its line, and every later read returns an empty value, so a caller needs
+ * to check for a mistake only once.
  */
 #pragma once
 
@@ -24,21 +25,21 @@ struct place {
     size_t line;
 };
 
-/* An alias is the very node that it names. */
+/* A value in a document. An alias shares the node that it names. */
 struct node {
     enum node_kind kind;
     bool is_null;
     bool is_merge_key;
     struct place place;
-    uint64_t expanded_size; /* in memory, with every alias in it written out */
+    uint64_t expanded_size; /* the size in memory, with every alias written out */
     struct slice text;
-    struct nodes children; /* of a map: each key, and then its value */
+    struct nodes children; /* for a map, each key followed by its value */
 };
 
 /* Set `arena`, and fill the rest with zeros. */
 struct document {
     struct arena *arena;
-    uint64_t text_size;     /* of the files */
+    uint64_t text_size;     /* the total size of the files */
     uint64_t expanded_size; /* aliases can make a small file expand without end */
     const char *error;      /* "PATH:LINE: CAUSE" */
 };
@@ -53,7 +54,7 @@ struct members {
     VEC_FIELDS(struct member);
 };
 
-/* "PATH:LINE: CAUSE". */
+/* Returns "PATH:LINE: CAUSE". */
 const char *place_describe(const struct place *place, struct arena *arena, const char *cause);
 
 void document_fail(struct document *document, const struct node *node, const char *format, ...)
@@ -62,31 +63,43 @@ void document_fail(struct document *document, const struct node *node, const cha
 /* Fails if `bytes` are more than the document may expand to. */
 void document_check_size(struct document *document, const struct node *node, uint64_t bytes);
 
-/* Counts memory that the caller is about to spend on `node`. False past the document's limit. */
+/*
+ * Counts memory that the caller is about to spend on `node`. Returns false if the document has
+ * exceeded its limit or has another mistake.
+ */
 bool document_charge(struct document *document, const struct node *node, uint64_t bytes);
 
-/* True also for a node that is missing. */
+/* Returns whether the node is a YAML null, or is missing. */
 bool document_is_null(const struct node *node);
 
-/* In these, `what` names the node in a message. A null node is an empty map or list. */
+/*
+ * In the functions below, `what` names the node in a message. A null node counts as an empty map or
+ * list.
+ */
 const char *document_text(struct document *document, const struct node *node, const char *what);
 struct nodes document_list(struct document *document, const struct node *node, const char *what);
 
-/* The members that << merges in come first, unless the map has a member of the same name. */
+/*
+ * Returns the members of a map. The members that << merges in come first, unless the map has its
+ * own member of the same name.
+ */
 struct members document_map(struct document *document, const struct node *node, const char *what);
 
-/* The same, where << may also be a plain key: it is one if `is_own_value` accepts its value. */
+/* Works like document_map(), but treats << as a plain key if `is_own_value` accepts its value. */
 struct members document_map_with_any_key(struct document *document, const struct node *node,
                                          const char *what,
                                          bool (*is_own_value)(const struct node *value));
 
-/* A list, or one scalar that stands for a list of itself. */
+/* Returns the items of a list. A scalar counts as a list of one item. */
 struct nodes document_one_or_more(struct document *document, const struct node *node,
                                   const char *what);
 
-/* A map that may have only the keys in `allowed`, which ends with null, and x-NAME keys. */
+/*
+ * Returns the members of a map that may have only x-NAME keys and the keys in `allowed`. That list
+ * ends with null.
+ */
 struct members document_record(struct document *document, const struct node *node, const char *what,
                                const char *const *allowed);
 
-/* Null if there is no such member. */
+/* Returns the value of the member with that name, or null if there is none. */
 const struct node *members_find(const struct members *members, const char *name);

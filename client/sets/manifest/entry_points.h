@@ -7,7 +7,7 @@ struct entry_point {
     const char *name;
     const char *stage;     /* as Slang names it, such as "fragment" */
     const char *extension; /* as glslang names that stage, such as "frag" */
-    bool needs_stage_flag; /* it has only [numthreads], which is not enough for -entry */
+    bool needs_stage_flag; /* the function has only [numthreads], which is not enough for -entry */
 };
 
 struct entry_points {
@@ -16,6 +16,6 @@ struct entry_points {
 
 /*
  * Returns each function that has [shader("STAGE")] or [numthreads(...)], once, in the order of the
- * text. It skips comments and `#if 0`, but it expands no macro and follows no include.
+ * text. The scan skips comments and `#if 0`, but it expands no macro and follows no include.
  */
 struct entry_points entry_points_find(struct arena *arena, struct slice text);

@@ -8,8 +8,8 @@
 
 struct glob {
     struct strings matches; /* files, sorted, and spelled as the pattern is */
-    size_t fixed_size;      /* of the folders that they all start with, before any wildcard */
-    struct strings folders; /* in which a new file could match; as seen from the working folder */
+    size_t fixed_size;      /* the size of the leading folders, before any wildcard */
+    struct strings folders; /* where a new file could match, as seen from the working folder */
     uint64_t work;          /* the bytes of all the paths that were tried */
     bool is_abandoned;      /* the search passed GLOB_MAX_WORK, so matches are missing */
 };
@@ -28,9 +28,9 @@ bool glob_matches(struct slice pattern, struct slice text);
 bool glob_matches_path(struct slice pattern, struct slice path);
 
 /*
- * Searches from `folder`. No wildcard matches a leading dot. A folder that links make reachable by
- * several paths is searched under each of them, except that ** does not follow a link back to a
- * folder that it is inside. `sources` watches the folders.
+ * Finds the files that match `pattern`, starting from `folder`. No wildcard matches a leading dot.
+ * A folder that links make reachable by several paths is searched under each of them, except that
+ * ** does not follow a link back to a folder that it is inside. `sources` watches the folders.
  */
 struct glob glob_find(struct arena *arena, struct sources *sources, const char *folder,
                       const char *pattern);

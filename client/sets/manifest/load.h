@@ -1,11 +1,11 @@
-/* Reads a manifest, with those that it includes. */
+/* Reads a manifest, together with the manifests that it includes. */
 #pragma once
 
 #include "client/sets/manifest/manifest.h"
 
 /*
- * Returns the first mistake as "PATH:LINE: CAUSE", or null. All is kept in `arena`. `compiler` is
- * for a manifest that names none.
+ * Loads the manifest at `path` into `arena`. `compiler` is the default for a manifest that names no
+ * compiler. Returns the first mistake as "PATH:LINE: CAUSE", or null.
  */
 const char *manifest_load(struct manifest *manifest, struct arena *arena, struct sources *sources,
                           const char *path, const struct compiler *compiler);

@@ -1,4 +1,4 @@
-/* What the files that read a manifest share. A mistake is left in the document. */
+/* Declares what the files that read a manifest share. They record any mistake in the document. */
 #pragma once
 
 #include "client/sets/manifest/manifest.h"
@@ -14,11 +14,11 @@ struct loader {
     struct manifest *manifest;
     struct arena *arena;
     struct sources *sources;
-    const struct compiler *compiler; /* whose flags are being read */
-    const struct node *first_flag;   /* that has been read, other than a macro or a folder */
+    const struct compiler *compiler; /* the compiler whose flags are being read */
+    const struct node *first_flag;   /* the first flag read, other than a define or a folder */
     uint64_t variant_count;          /* before exclusions */
     struct table features;           /* of struct feature, by name */
-    struct table matched; /* the addresses of such nodes, if some shader does have them */
+    struct table matched; /* the addresses of the pattern nodes that some shader does match */
     VEC(struct missed_match) missed;
 };
 
@@ -39,20 +39,25 @@ void attributes_check_defines(struct loader *loader, struct attributes *attribut
 struct feature_tests attributes_read_feature_tests(struct loader *loader, const struct node *node,
                                                    const char *what);
 
-/* Says why `name` cannot be a macro's, or returns null. */
+/* Returns why `name` cannot be the name of a macro, or null if it can. */
 const char *attributes_check_macro_name(struct arena *arena, const char *name);
 
 /* Reads the value of a 'compiler'. Returns `fallback` for a null node, or after a mistake. */
 const struct compiler *attributes_read_compiler(struct loader *loader, const struct node *node,
                                                 const struct compiler *fallback);
 
-/* Adds a shader to the manifest; or one for each file, if it has an axis of entry points. */
+/*
+ * Adds a shader to the manifest, or one shader for each file if there is an axis of entry points.
+ */
 void shader_read(struct loader *loader, const struct node *entry);
 
 /* The value of an axis whose choices are the entry points of a Slang file. */
 #define ENTRY_POINTS "entry_points"
 
-/* Returns the index of the axis of entry points, or the count of axes if there is none. */
+/*
+ * Reads the shader's axes. Returns the index of the axis of entry points, or the number of axes if
+ * there is no such axis.
+ */
 size_t axes_read(struct loader *loader, const struct node *node, struct shader *shader);
 
 /* Returns the shader for one of the files of `whole`, with that file's entry points as choices. */
@@ -64,11 +69,16 @@ void shader_sources_read(struct loader *loader, const struct nodes *entries, str
 
 struct source_test source_test_read(struct loader *loader, const struct node *node);
 
-/* Adds the entries of 'when'. Without a shader, they may test only features and sources. */
+/*
+ * Adds the entries of 'when'. If `shader` is null, the entries may test only features and sources.
+ */
 void rules_read(struct loader *loader, const struct node *node, const struct shader *shader,
                 struct rules *rules);
 
 void exclusions_read(struct loader *loader, const struct node *node, struct shader *shader);
 
-/* Once all shaders are read, fails for a pattern with a source or an entry point that none has. */
+/*
+ * Fails if a pattern names a source or an entry point that no shader has. Call this function once
+ * all shaders are read.
+ */
 void rules_check_matches(struct loader *loader);

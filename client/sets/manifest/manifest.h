@@ -23,7 +23,7 @@ struct feature_tests {
 struct step {
     const struct compiler *tool;
     struct nodes flags;
-    const struct node *output; /* a template; or null if the step replaces the module */
+    const struct node *output; /* a template, or null if the step replaces the module */
     const struct node *node;
 };
 
@@ -34,8 +34,8 @@ struct attributes {
     VEC(struct step) steps;
     struct feature_tests requires;
     enum validation validation;
-    size_t size;        /* roughly the length of these as text, for the limits */
-    size_t brace_count; /* of the { in that text */
+    size_t size;        /* roughly the length of the attributes as text, for the limits */
+    size_t brace_count; /* how many opening braces that text has */
 };
 
 struct choice {
@@ -47,7 +47,7 @@ struct choice {
 struct axis {
     const char *name;
     VEC(struct choice) choices;
-    bool is_entry_points; /* its shader then has only one file, which gave the choices */
+    bool is_entry_points; /* if so, the shader has only one file, which gave the choices */
     size_t stride;        /* a variant's choice is its number / stride % choices.count */
 };
 
@@ -98,31 +98,34 @@ struct source_file {
 struct shader {
     const struct compiler *compiler;
     VEC(struct source_file) files;
-    struct source_filter exceptions; /* `files` is without them, unless a file has axes */
-    bool names_many_files;           /* its source is a list or a glob */
+    struct source_filter exceptions; /* already removed from `files`, unless a file has axes */
+    bool names_many_files;           /* the shader's 'source' is a list or a glob */
     const struct node *name;         /* a template; or null for the default */
-    const struct node *id; /* the same, for the name under which a look-up by axes finds it */
+    const struct node *id; /* a template for the id in a look-up by axes; or null for the default */
     struct place place;    /* where a mistake in a variant's name is reported */
     struct attributes attributes;
     VEC(struct axis) axes;
     const struct axis **sorted_axes; /* by name */
     struct rules exclusions;
     struct rules rules;
-    size_t combination_count; /* of choices, for each file */
+    size_t combination_count; /* how many combinations of choices each file has */
 };
 
 struct feature {
     const char *name;
     const char *probe; /* an extension, or a shader's path */
-    const char *macro; /* one more for the embedded header to define; or null */
+    const char *macro; /* an extra macro for the embedded header to define, or null */
     struct place place;
 };
 
 struct manifest {
     const char *path;
     const char *working_folder;
-    const struct compiler *compiler; /* of its top level's flags, and of shaders that name none */
-    /* Its own files, the folders that its globs searched, and the files that gave entry points. */
+    const struct compiler *compiler; /* for the top level's flags, and for shaders that name none */
+    /*
+     * The manifest's own files, the folders that its globs searched, and the files that gave entry
+     * points.
+     */
     struct strings inputs;
     struct rules shared; /* for every shader: each file's own attributes, and then its rules */
     VEC(struct feature) features;
@@ -131,13 +134,19 @@ struct manifest {
     struct strings warnings;  /* each as "PATH:LINE: warning: CAUSE" */
 };
 
-/* `full_path` is as source_glob_path() gives it. An empty filter passes every source. */
+/*
+ * Returns whether a source passes the filter. `full_path` must come from source_glob_path(). An
+ * empty filter passes every source.
+ */
 bool source_filter_passes(const struct source_filter *filter, const char *full_path);
 
-/* Returns null, and sets `index`; or says that there is no such feature. */
+/* Sets `index` to the feature with that name and returns null, or returns an error message. */
 const char *manifest_find_feature(const struct manifest *manifest, struct arena *arena,
                                   const char *name, size_t *index);
 
-/* Sets `path` to `name` as seen from the working folder. Says why it cannot be read, or null. */
+/*
+ * Sets `path` to `name` as seen from the working folder. Returns why the file cannot be read, or
+ * null if it can.
+ */
 const char *manifest_find_file(struct sources *sources, struct arena *arena,
                                const struct place *place, const char *name, const char **path);

@@ -1,4 +1,4 @@
-/* The names of variants. */
+/* Makes and checks the names of variants. */
 #pragma once
 
 #include "client/sets/manifest/variant.h"
@@ -11,11 +11,14 @@ void name_check_template(struct document *document, const struct shader *shader,
 /* Checks the shader's 'id', which may have the parts of a file's name, but no axis. */
 void name_check_id(struct document *document, const struct shader *shader);
 
-/* The name of the variant whose choices are `number`. One that is too long is cut short. */
+/*
+ * Returns the name of the variant whose combination of choices is `number`. A name that is too long
+ * is cut short.
+ */
 const char *name_make(struct arena *arena, const struct shader *shader,
                       const struct source_file *file, size_t number);
 
-/* The id of the shader for one of its files. */
+/* Returns the id of the shader for one of its files. */
 const char *name_make_id(struct arena *arena, const struct shader *shader,
                          const struct source_file *file);
 
@@ -24,11 +27,14 @@ const char *name_make_id(struct arena *arena, const struct shader *shader,
 const char *name_make_output(struct arena *arena, const char *text, const struct variant *variant,
                              const char **output);
 
-/* The name for the file at `path`: without .spv, or without any extension for a list of numbers. */
+/*
+ * Returns the variant name for the output at `path`. The name drops .spv, or drops any extension if
+ * the output is a list of numbers.
+ */
 const char *name_of_output(struct arena *arena, const char *path, enum product product);
 
-/* Says what is wrong with a name, or returns null. */
+/* Returns what is wrong with a name, or null if the name is valid. */
 const char *name_check(struct arena *arena, const char *name);
 
-/* Whether it is an identifier in C. */
+/* Returns whether `name` is an identifier in C. */
 bool name_is_identifier(const char *name);

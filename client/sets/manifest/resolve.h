@@ -8,9 +8,10 @@
 struct resolver {
     const struct manifest *manifest;
     struct sources *sources;
-    const bool *is_missing;     /* by feature, for the rules that test one */
-    struct strings extra_flags; /* from the command line; valid, and they win */
-    enum validation validation; /* from the settings; only a shader, a choice or a rule beats it */
+    const bool *is_missing; /* by feature, for the rules that test one */
+    /* From the command line; already checked, and they override others. */
+    struct strings extra_flags;
+    enum validation validation; /* from the settings; only a shader, choice or rule overrides it */
 };
 
 struct resolved {
@@ -18,7 +19,7 @@ struct resolved {
     struct step_specs steps;
     const struct node *first_step; /* null if there is none */
     struct feature_tests requires;
-    struct feature_tests tested; /* by the rules that applied */
+    struct feature_tests tested; /* the feature tests of the rules that applied */
     bool validates;
     bool has_expanded_value; /* a define's value had {AXIS} */
     const char *error;       /* "PATH:LINE: CAUSE", for a flag or a name that {AXIS} made invalid */
@@ -26,13 +27,19 @@ struct resolved {
 
 enum value_braces { BRACES_EXPANDED, BRACES_KEPT };
 
-/* With a null `variant`, gives what the manifest's top level sets, without what has {AXIS}. */
+/*
+ * Returns what the variant is compiled with. If `variant` is null, returns what the manifest's top
+ * level sets, without anything that has {AXIS}.
+ */
 struct resolved resolve_variant(const struct resolver *resolver, const struct variant *variant,
                                 struct arena *arena, enum value_braces braces);
 
-/* Whether any of its attributes has a brace or a step. If none has, resolving it cannot fail. */
+/*
+ * Returns whether any of the variant's attributes has a brace or a step. If none has, resolving the
+ * variant cannot fail.
+ */
 bool resolve_can_fail(const struct resolver *resolver, const struct variant *variant);
 
-/* The first of the tests that does not hold, or null. */
+/* Returns the first of the tests that does not hold, or null. */
 const struct feature_test *feature_tests_first_unmet(const struct feature_tests *tests,
                                                      const bool *is_missing);

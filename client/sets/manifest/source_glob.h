@@ -13,8 +13,14 @@ struct source_glob {
 /* Returns the form of `path` that source_glob_matches() takes. `folder` must be absolute. */
 const char *source_glob_path(struct arena *arena, const char *folder, const char *path);
 
-/* A relative `pattern` starts at `folder`, which is absolute and is never read as a pattern. */
+/*
+ * Makes a glob. A relative `pattern` starts at `folder`, which is absolute and is never read as a
+ * pattern.
+ */
 struct source_glob source_glob_make(struct arena *arena, const char *folder, const char *pattern);
 
-/* A folder's name, or a pattern that ends with a slash, matches every file below that folder. */
+/*
+ * Returns whether `path` matches the glob. A folder's name, or a pattern that ends with a slash,
+ * matches every file below that folder.
+ */
 bool source_glob_matches(const struct source_glob *glob, const char *path);

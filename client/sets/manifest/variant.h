@@ -11,17 +11,17 @@ struct matched_rule {
 
 struct variant {
     const char *name;
-    const char *id; /* its shader's, for a look-up by axes; several sources may share one */
+    const char *id; /* the shader's id, for a look-up by axes; several sources may share one */
     const struct shader *shader;
     const struct source_file *file;
     const char *source;               /* as seen from the working folder */
     const char *full_path;            /* of the source, as source_glob_path() gives it */
-    size_t number;                    /* of its combination of choices */
+    size_t number;                    /* the number of the variant's combination of choices */
     const struct matched_rule *rules; /* their filters of sources have yet to be applied */
 
-    /* Its files, as paths below the output folder. */
-    const char *file_name; /* of what the compiler makes, such as "NAME.spv" */
+    /* The variant's files, as paths below the output folder. */
+    const char *file_name; /* the compiler's output, such as "NAME.spv" */
     bool is_spirv;         /* false if that file is of another target, such as DXIL */
     bool runs_tool[DIALECT_COUNT];
-    struct strings step_files; /* that the steps after the compile write beside it */
+    struct strings step_files; /* the files that the steps after the compile write beside it */
 };
