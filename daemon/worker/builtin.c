@@ -4,10 +4,16 @@
 #include "daemon/worker/optimizer.h"
 #include "daemon/worker/serve.h"
 
-/* The linker's --wrap sends libshaderc's call to the stand-in, and this name to the real one. */
+/*
+ * The linker's --wrap option sends libshaderc's call to optimizer_run(), and binds this name to the
+ * real function.
+ */
 optimizer_run_fn real_optimizer_run __asm__("__real_" OPTIMIZER_RUN_SYMBOL);
 
-/* With mingw a missing weak function is not null. Its libshaderc, Debian's, has none of these. */
+/*
+ * With MinGW, a missing weak function is not null. That build uses Debian's libshaderc, which has
+ * none of the newer functions.
+ */
 #ifdef _WIN32
 #define LINKED_WEAKLY(type, name) .name = NULL,
 #else

@@ -17,7 +17,7 @@ bool bump_heap_init(struct bump_heap *heap)
     return heap->start != NULL;
 }
 
-/* It skips whole huge pages, so that a forked child shares the skipped ones and copies none. */
+/* Whole huge pages are skipped, so that a forked child shares them and never has to copy one. */
 void bump_heap_skip(struct bump_heap *heap, size_t chunk_count)
 {
     heap->touched_chunks = chunk_count + -chunk_count % CHUNKS_IN_HUGE_PAGE;

@@ -12,11 +12,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Room for each #version, by its tens. */
+/* The size of a table that is indexed by a #version divided by ten. */
 enum { VERSION_COUNT = 64 };
 
 static struct shaderc_api api;
-static uint64_t load_cpu_us; /* what it took to start this process and its compiler */
+static uint64_t load_cpu_us; /* the CPU time taken to start this process and its compiler */
 
 static shaderc_compilation_result_t run(const struct request *request,
                                         const struct options *options,
@@ -47,7 +47,7 @@ static struct result interpret(struct arena *arena, const struct request *reques
     };
     const shaderc_compilation_status status = api.result_get_compilation_status(compiled);
     if (status == shaderc_compilation_status_success) {
-        /* Asking a failed assembly for its bytes crashes, so ask only here. */
+        /* Ask for the bytes only after a success, because asking a failed assembly crashes. */
         const struct slice made = {api.result_get_bytes(compiled), api.result_get_length(compiled)};
         result_succeed(&result, request->product,
                        stored_module.size > 0 ? stored_module : arena_copy(arena, made));
@@ -66,9 +66,10 @@ static struct result interpret(struct arena *arena, const struct request *reques
 }
 
 /*
- * The CPU time that a plain compiler needs before it gets to the source, mostly to build the symbol
- * tables for its #version. The first source of each version has them built, and timed, by an empty
- * shader. That adds little, since its own compile then finds them ready.
+ * Returns the CPU time that a plain compiler needs before it reads the source, which mostly goes
+ * into building the symbol tables for the source's #version. For the first source of each version,
+ * an empty shader is compiled to build and time the tables. That adds little, because the real
+ * compile then finds the tables ready.
  */
 static uint64_t start_up_cpu_us(struct arena *arena, const struct request *request,
                                 const struct options *options, shaderc_compile_options_t configured)

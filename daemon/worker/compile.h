@@ -3,5 +3,5 @@
 
 #include "daemon/worker/shaderc_api.h"
 
-/* Serves the daemon until it hangs up, and returns the exit status. */
+/* Serves the daemon until it closes the connection, and returns the exit status. */
 int compile_serve(const struct shaderc_api *functions);

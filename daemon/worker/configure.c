@@ -59,7 +59,10 @@ static void set_vulkan(const struct shaderc_api *api, shaderc_compile_options_t 
                                         VULKAN_1_0 | (uint32_t)env << VULKAN_MINOR_SHIFT);
 }
 
-/* A library that does not know this version silently takes 1.0. A module's header shows which. */
+/*
+ * Returns whether the library knows Vulkan 1.4. An older library silently targets Vulkan 1.0
+ * instead, which shows in the header of a trial module.
+ */
 static bool try_vulkan_1_4(const struct shaderc_api *api)
 {
     const struct slice source = SLICE("#version 450\nvoid main() {}\n");
@@ -104,7 +107,10 @@ static bool set_standard(const struct shaderc_api *api, shaderc_compile_options_
 static bool set_limit(const struct shaderc_api *api, shaderc_compile_options_t target,
                       const struct option *option)
 {
-    /* An older library silently ignores the newer limits. This function came after them. */
+    /*
+     * An older library silently ignores the newer limits. The function that is tested here was
+     * added after those limits, so its presence shows that they are supported.
+     */
     if (option->value >= RESOURCE_LIMITS_IN_EVERY_VERSION &&
         api->compile_options_set_vulkan_rules_relaxed == NULL)
         return false;
@@ -170,7 +176,7 @@ static bool apply(const struct shaderc_api *api, shaderc_compile_options_t targe
         break;
     case OPTION_STAGE:
     case OPTION_ENTRY_POINT:
-        break; /* arguments of the compile itself */
+        break; /* these are passed to the compile call itself */
     case OPTION_LANGUAGE:
         api->compile_options_set_source_language(target, option->value == LANGUAGE_HLSL
                                                              ? shaderc_source_language_hlsl

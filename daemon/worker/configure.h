@@ -5,7 +5,10 @@
 #include "proto/glslc_options.h"
 #include "proto/request.h"
 
-/* Returns the option that this version of the library does not have, or null. */
+/*
+ * Applies `options` to `target`. Returns the first option that this version of the library does not
+ * support, or null.
+ */
 const struct option *configure_options(const struct shaderc_api *api,
                                        shaderc_compile_options_t target,
                                        const struct options *options);
@@ -13,5 +16,8 @@ const struct option *configure_options(const struct shaderc_api *api,
 void configure_defines(const struct shaderc_api *api, shaderc_compile_options_t target,
                        const struct strings *defines);
 
-/* A stage from -fshader-stage is forced. One from the suffix yields to #pragma shader_stage. */
+/*
+ * Returns the shader kind to compile as. A stage from -fshader-stage is forced, whereas #pragma
+ * shader_stage overrides a stage that comes from the file's suffix.
+ */
 shaderc_shader_kind configure_kind(const struct options *options, const char *suffix);

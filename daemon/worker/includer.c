@@ -43,7 +43,7 @@ static void stop(struct includer *includer, enum outcome outcome, const char *ca
     result_fail(&includer->stop, outcome, cause);
 }
 
-/* Shows the chain up to the first file that comes again. */
+/* Stops with a message that shows the chain of includes, up to the first file that repeats. */
 static void stop_at_depth_limit(struct includer *includer)
 {
     struct buf cause = {0};
@@ -67,7 +67,7 @@ static const struct include *find_include(struct includer *includer, uint32_t fi
         table_get(&includer->includes, include_key(includer, file, name, is_angled));
     if (include != NULL || !is_angled)
         return include;
-    /* glslang asks for a "name" that was not found a second time, as <name>. */
+    /* If an include of "name" is not found, glslang asks for it again as <name>. */
     include = table_get(&includer->includes, include_key(includer, file, name, false));
     return include != NULL && include->origin == INCLUDE_MISSING ? include : NULL;
 }
@@ -111,7 +111,10 @@ static shaderc_include_result *resolve(void *context, const char *name, int type
     const uint32_t visit =
         is_refused ? 0 : enter(includer, name, type == shaderc_include_type_standard, depth);
 
-    /* With no name, the content is the error. These are glslc's words. */
+    /*
+     * For libshaderc, an empty name means that the content is an error message. The message here is
+     * the same as glslc's.
+     */
     const char *spelling = visit != 0 ? includer->walk.visits.items[visit].spelling : "";
     const struct slice content = visit != 0 ? walk_file(&includer->walk, visit)->content->bytes
                                             : SLICE("Cannot find or open include file.");

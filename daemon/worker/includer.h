@@ -1,4 +1,7 @@
-/* Answers the compiler's includes from the request, and records the trace. It opens no file. */
+/*
+ * The includer answers the compiler's includes from the request, and records the trace. It opens no
+ * file.
+ */
 #pragma once
 
 #include "daemon/worker/shaderc_api.h"
@@ -7,11 +10,11 @@
 
 struct includer {
     struct walk walk;
-    struct table includes;                  /* of struct include, by its file and its name */
-    struct buf key;                         /* the last one that was made for that table */
+    struct table includes;                  /* of struct include, by including file and name */
+    struct buf key;                         /* the last key that was made for `includes` */
     struct table visit_by_step;             /* of uint32_t: a header may be included many times */
     uint32_t open[LIMIT_INCLUDE_DEPTH + 1]; /* the visit at each depth */
-    bool has_stopped;                       /* it gives no more files, and `stop` says why */
+    bool has_stopped;                       /* no more files are given out, and `stop` says why */
     struct result stop;
 };
 

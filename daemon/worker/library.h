@@ -7,9 +7,12 @@ struct library;
 
 typedef void library_fn(void);
 
-/* Returns what went wrong, or null. With `is_dependency`, the next library must find it by name. */
+/*
+ * Loads the library at `path`. Returns null on success, or the reason for the failure. If
+ * `is_dependency` is set, libraries that are loaded later must find this one by its file name.
+ */
 const char *library_load(struct arena *arena, const char *path, bool is_dependency,
                          struct library **library);
 
-/* Null if it has no such function. */
+/* Returns the library's function of that name, or null if there is none. */
 library_fn *library_find(struct library *library, const char *name);

@@ -1,9 +1,9 @@
 /*
- * shaderd-loader BUILD LIBRARY...: the worker that loads a libshaderc. The libraries come in the
- * order that the dynamic linker lists them, after libshaderc itself.
+ * shaderd-loader BUILD LIBRARY...: the worker that loads a libshaderc. libshaderc comes first, and
+ * the other libraries follow in the order in which the dynamic linker lists them.
  *
- * It is a program of its own, in C alone: a glslang or a libstdc++ that was already in the process
- * would take the place of the toolchain's.
+ * The loader is a separate program, written only in C, because a glslang or a libstdc++ that was
+ * already in the process would take the place of the toolchain's own.
  */
 #include "build_config.h"
 #include "daemon/worker/compile.h"

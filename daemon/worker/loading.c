@@ -24,7 +24,10 @@ static struct library *load(const char *path, bool is_dependency)
 
 struct library *loading_open(const char *path, const struct strings *dependencies)
 {
-    /* The last is loaded first, so that each finds what it needs, and searches for nothing. */
+    /*
+     * Load the last dependency first, so that each library finds its own dependencies already
+     * loaded and searches for none.
+     */
     for (size_t i = dependencies->count; i-- > 0;) {
         if (!text_equal(dependencies->items[i], path))
             load(dependencies->items[i], true);

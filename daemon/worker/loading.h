@@ -3,7 +3,10 @@
 
 #include "daemon/worker/library.h"
 
-/* Tells the daemon that this worker cannot serve the toolchain. The two texts make the reason. */
+/*
+ * Tells the daemon that this worker cannot serve the toolchain, and exits. The reason is `subject`
+ * followed by `problem`.
+ */
 _Noreturn void loading_give_up(const char *subject, const char *problem);
 
 /*
@@ -15,8 +18,13 @@ struct library *loading_open(const char *path, const struct strings *dependencie
 /* A dialect's worker is started as PROGRAM BUILD LIBRARY EXECUTABLE DEPENDENCY... */
 enum { LOADING_LIBRARY = 2, LOADING_EXECUTABLE, LOADING_FIRST_DEPENDENCY };
 
-/* Loads the library that holds the compiler's code, for a worker with those arguments. */
+/*
+ * Loads the library that holds the compiler's code, for a worker that was started as shown above.
+ */
 struct library *loading_open_compiler(int argc, char **argv);
 
-/* Returns null if the function is missing and is not required. */
+/*
+ * Returns the library's function of that name. If the function is missing and is not required,
+ * returns null.
+ */
 library_fn *loading_find(struct library *library, const char *name, bool is_required);

@@ -1,11 +1,11 @@
 /*
- * Skips the optimizer when the daemon already has its output.
+ * Skips the optimizer when the daemon already has the optimizer's output.
  *
- * libshaderc has no call that only optimizes, and the passes and options it uses differ between
- * versions. So the worker stands in for the one function that libshaderc calls to run them. It
- * either forwards the call untouched, or does nothing and puts the stored module in place of the
- * result. Where a library calls that function directly, the stand-in never runs and nothing is
- * skipped.
+ * libshaderc has no call that only optimizes, and its passes and options differ between versions.
+ * The worker therefore replaces the one function that libshaderc calls to run the passes. The
+ * replacement either forwards the call unchanged, or does nothing, in which case the stored module
+ * becomes the result. If a library calls the original function directly, the replacement never runs
+ * and nothing is skipped.
  */
 #pragma once
 
@@ -19,17 +19,22 @@ struct cxx_optimizer_options;
 typedef bool optimizer_run_fn(const struct cxx_optimizer *self, const uint32_t *words, size_t count,
                               struct cxx_vector *output, struct cxx_optimizer_options *options);
 
-/* Names the function that is being stood in for. */
+/* Sets the real function, to which optimizer_run() forwards its calls. */
 void optimizer_init(optimizer_run_fn *real);
 
-/* The stand-in. Each worker program's link gives it the symbol that libshaderc calls. */
+/*
+ * The replacement. Each worker program is linked so that libshaderc's call reaches this function.
+ */
 #ifdef __GNUC__
 __attribute__((visibility("default")))
 #endif
 optimizer_run_fn optimizer_run;
 
-/* Lets the next run be skipped. */
+/* Allows the next run of the optimizer to be skipped. */
 void optimizer_arm(struct arena *arena);
 
-/* The module that takes the place of the result; empty if the optimizer was not skipped. */
+/*
+ * Ends what optimizer_arm() began. Returns the stored module that replaces the result, or an empty
+ * slice if the optimizer was not skipped.
+ */
 struct slice optimizer_disarm(void);

@@ -9,7 +9,7 @@ struct request_files {
     const struct request *request;
     struct table by_path; /* of struct request_file, by simplified path */
     struct table absent;  /* a set of simplified paths */
-    const char *missed;   /* the first path that was asked for and is no candidate, or null */
+    const char *missed;   /* the first requested path that is not a candidate, or null */
 };
 
 void request_files_init(struct request_files *files, struct arena *arena,
@@ -17,8 +17,8 @@ void request_files_init(struct request_files *files, struct arena *arena,
 void request_files_close(struct request_files *files);
 
 /*
- * Returns the file at `path`, or null if there is none. The path may also be a file's real path. A
- * path that is no candidate gives null too, and sets `missed`.
+ * Returns the file at `path`, or null if there is none. `path` may also be a file's real path. For
+ * a path that is not among the request's candidates, returns null and sets `missed`.
  */
 const struct request_file *request_files_find(struct request_files *files, const char *path);
 

@@ -1,9 +1,11 @@
-/* libshaderc as a table of functions, so that a linked and a loaded one are used alike. */
+/*
+ * libshaderc as a table of functions, so that the same code can use a linked or a loaded library.
+ */
 #pragma once
 
 #include <shaderc/shaderc.h>
 
-/* Those that every version has. */
+/* The functions that every version of libshaderc has. */
 #define SHADERC_FUNCTIONS(X)                                       \
     X(assemble_into_spv)                                           \
     X(compile_into_preprocessed_text)                              \
@@ -48,7 +50,7 @@
 typedef void shaderc_switch_fn(shaderc_compile_options_t options, bool value);
 typedef void shaderc_number_fn(shaderc_compile_options_t options, uint32_t value);
 
-/* Those that newer versions added, with their types. They are null where they are missing. */
+/* The functions that newer versions added, with their types. They are null in an older library. */
 #define SHADERC_NEWER_FUNCTIONS(X)                              \
     X(shaderc_number_fn, compile_options_set_max_id_bound)      \
     X(shaderc_switch_fn, compile_options_set_preserve_bindings) \

@@ -1,12 +1,13 @@
-/* What a worker needs of its system. */
+/* The system calls that a worker needs. */
 #pragma once
 
 #include "proto/base/arena.h"
 #include "proto/platform/handle.h"
 
 /*
- * Makes this process end with the daemon, ignore Ctrl-C, and crash quietly. Returns what was its
- * standard output: whatever the compiler prints must stay out of the answers.
+ * Makes this process end with the daemon, ignore Ctrl-C, and crash without a core dump or a dialog.
+ * Returns the original standard output, for the answers. Standard output is then redirected, so
+ * that nothing the compiler prints can get into an answer.
  */
 struct handle system_init_worker(void);
 

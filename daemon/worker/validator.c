@@ -1,4 +1,4 @@
-/* shaderd-validator: the worker that judges modules with SPIRV-Tools. */
+/* shaderd-validator: the worker that validates modules with SPIRV-Tools. */
 #include "daemon/worker/serve.h"
 #include "proto/base/mem.h"
 #include "proto/glslc_options.h"
@@ -21,7 +21,10 @@ static const struct {
     {TARGET_VULKAN_1_3, 0x10600, SPV_ENV_VULKAN_1_3},
 };
 
-/* The requested target, or the first one above it that takes the module's version. */
+/*
+ * Chooses the requested target's environment, or the first later one that accepts the module's
+ * SPIR-V version. Returns false if there is none.
+ */
 static bool choose_env(enum target_env target, uint32_t version, spv_target_env *env)
 {
     if (target == TARGET_OPENGL) {
@@ -51,7 +54,7 @@ static struct finding run_validator(struct arena *arena, spv_target_env env, str
                                  spirv_word_count(module)};
     spv_context context = mem_check(spvContextCreate(env));
     spv_validator_options options = mem_check(spvValidatorOptionsCreate());
-    /* These depend on features of the device, which no flag of the compiler states. */
+    /* Allow these, because they depend on device features that no compiler option states. */
     spvValidatorOptionsSetScalarBlockLayout(options, true);
     spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, true);
     spvValidatorOptionsSetAllowLocalSizeId(options, true);
@@ -84,7 +87,10 @@ static struct slice without_source_language(struct arena *arena, struct slice mo
     return (struct slice){copy, module.size};
 }
 
-/* Whether the parser met an instruction, an operand or a value that its grammar does not have. */
+/*
+ * Returns whether the message is about an instruction, operand or value that the parser's grammar
+ * lacks.
+ */
 static bool names_something_unknown(const char *message)
 {
     return text_after(message, "Invalid opcode") != NULL ||
@@ -94,7 +100,10 @@ static bool names_something_unknown(const char *message)
              strstr(message, "expected no more operands") != NULL));
 }
 
-/* The C API has no list of extensions, but it warns about a module that declares an unknown one. */
+/*
+ * Returns whether the validator knows the extension. The C API has no list of extensions, so this
+ * validates a small module that declares the extension, and looks for a warning.
+ */
 static bool knows_extension(struct arena *arena, struct spirv_instruction extension)
 {
     static const uint32_t header[SPIRV_HEADER_WORDS] = {SpvMagicNumber, 0x10600, 0, 1};
@@ -112,8 +121,9 @@ static bool knows_extension(struct arena *arena, struct spirv_instruction extens
 }
 
 /*
- * Returns what shows that a refused module is newer than the validator, or null if nothing does.
- * An extension can allow what was forbidden before, so an unknown one excuses any error.
+ * Returns the evidence that a rejected module is newer than the validator, or null if there is
+ * none. An extension can allow what was forbidden before, so an unknown extension excuses any
+ * error.
  */
 static const char *find_newer_part(struct arena *arena, struct slice module, const char *error)
 {

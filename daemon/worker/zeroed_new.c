@@ -1,7 +1,10 @@
 /*
- * glslang reads heap that it never wrote, so a resident compiler's answer would depend on what it
- * compiled before. Zero fill gives the bytes of glslc run with MALLOC_PERTURB_=255. The operators
- * are defined by their symbols, so that the loader needs no C++ runtime of its own.
+ * glslang reads heap memory that it never wrote, so a resident compiler's result would depend on
+ * what it compiled before. Zero-filled memory gives the same output as glslc run with
+ * MALLOC_PERTURB_=255.
+ *
+ * The operators are defined by their mangled symbols, so that the loader needs no C++ runtime of
+ * its own.
  */
 #include "daemon/worker/zeroed_new.h"
 

@@ -90,7 +90,7 @@ struct dxc_result_methods {
     dxc_status(DXC_CALL *status)(struct dxc_result *self, dxc_status *status);
     dxc_status(DXC_CALL *main_output)(struct dxc_result *self, struct dxc_blob **output);
     dxc_status(DXC_CALL *messages)(struct dxc_result *self, struct dxc_blob **text);
-    /* It returns a 32-bit number on Windows, and a bool elsewhere. */
+    /* The library returns a 32-bit number on Windows, and a bool elsewhere. */
     uint8_t(DXC_CALL *has_output)(struct dxc_result *self, enum dxc_output_kind kind);
     dxc_status(DXC_CALL *output)(struct dxc_result *self, enum dxc_output_kind kind,
                                  const struct dxc_id *id, struct dxc_blob **output,

@@ -14,13 +14,19 @@ struct arguments {
     VEC(struct dxc_define) defines;
 };
 
-/* The executable replaces a profile from before shader model 6, and prints a warning. */
+/*
+ * Returns whether the executable passes the profile to the library unchanged. It replaces a profile
+ * from before shader model 6, and prints a warning.
+ */
 static bool is_passed_on(const char *profile)
 {
     return profile != NULL && (strstr(profile, "_6_") != NULL || text_after(profile, "rootsig_"));
 }
 
-/* Only the executable can disassemble SPIR-V, and it lists a root signature in words of its own. */
+/*
+ * Returns whether the library can make the listing. Only the executable can disassemble SPIR-V, and
+ * the executable has its own format for listing a root signature.
+ */
 static bool can_disassemble(const struct dxc_options *options)
 {
     return options->counts[DXC_SPIRV] == 0 &&
@@ -74,7 +80,10 @@ static const wchar_t *widen(struct arena *arena, const char *text)
     return text != NULL ? wide_from_utf8(arena, slice_of(text)) : NULL;
 }
 
-/* The executable passes each define twice, and its warnings show that. */
+/*
+ * Builds the library's arguments. Each define is passed both as an argument and as a define,
+ * because the executable does so and its warnings show it.
+ */
 static struct arguments make_arguments(struct arena *arena, const struct dxc_options *options)
 {
     struct arguments arguments = {0};

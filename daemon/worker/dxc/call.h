@@ -6,8 +6,8 @@
 #include "proto/dxc_options.h"
 
 /*
- * Returns false if the executable would refuse the command, or do a part of its work that the
- * worker does not repeat.
+ * Returns false if the executable would reject the command, or would do some of the work itself in
+ * a way that the worker does not reproduce.
  */
 bool dxc_call_is_possible(const struct request *request, const struct dxc_options *options);
 

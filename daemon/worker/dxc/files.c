@@ -12,7 +12,7 @@ struct request_includer {
     struct request_files *files;
 };
 
-/* DXC asks a blob only for the interfaces that would tell its encoding. */
+/* Refuses every interface. DXC queries a blob only for the interfaces that give its encoding. */
 static dxc_status DXC_CALL refuse_query(void *self, const struct dxc_id *id, void **object)
 {
     (void)self;

@@ -1,4 +1,4 @@
-/* Gives DXC a request's files, as objects that live in an arena and so count no references. */
+/* Gives DXC a request's files. The objects live in an arena, so they need no reference counts. */
 #pragma once
 
 #include "daemon/worker/dxc/api.h"

@@ -19,9 +19,9 @@ static void *create_compiler_as(const struct dxc_id *id)
 }
 
 /*
- * Except on Windows, the releases before 1.7.2212 have two destructors after the first three
- * methods of every table. There, this call destroys an object that is not used again, and leaves
- * the numbers as they were.
+ * Ends the worker if the library's method tables have the old layout. Except on Windows, releases
+ * before 1.7.2212 have two destructors after the first three methods of every table. With such a
+ * release, the call below destroys an object that is not used again, and leaves the numbers at 0.
  */
 static void check_method_tables(void)
 {

@@ -24,7 +24,7 @@ static enum dxc_role role_of(const struct request_output *output, const struct d
     return DXC_UNKNOWN;
 }
 
-/* The executable converts what it prints for the console. */
+/* Printed output is left to the executable, which converts it for the console. */
 bool dxc_outputs_are_possible(const struct request *request, const struct dxc_options *options)
 {
     for (size_t i = 0; i < request->outputs.count; i++) {
@@ -69,7 +69,10 @@ static struct slice make_listing(const struct collector *collector)
     return without_terminator(take_bytes(collector->arena, text));
 }
 
-/* A header has the listing, disabled, and then the container as an array. Its lines end in CRLF. */
+/*
+ * Returns the C header, which holds the listing inside #if 0 and then the container as an array.
+ * Its lines end in CRLF.
+ */
 static struct slice make_header(const struct collector *collector)
 {
     const char *const *values = collector->options->values;
@@ -124,7 +127,10 @@ static struct slice read_messages(const struct collector *collector)
                                 : SLICE("");
 }
 
-/* The executable prints remarks, writes extra files, and converts text for the console. */
+/*
+ * Returns whether the result needs work that only the executable does: printing remarks, writing
+ * extra files, or converting text for the console.
+ */
 static bool needs_executable(const struct collector *collector, struct slice messages)
 {
     struct dxc_result *result = collector->result;

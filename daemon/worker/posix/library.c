@@ -5,7 +5,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-/* Not RTLD_DEEPBIND, which would bypass our operator new. */
+/* RTLD_DEEPBIND is not used, because it would bypass the worker's operator new. */
 #define LOAD_MODE (RTLD_NOW | RTLD_LOCAL)
 
 const char *library_load(struct arena *arena, const char *path, bool is_dependency,
@@ -14,7 +14,10 @@ const char *library_load(struct arena *arena, const char *path, bool is_dependen
     *library = dlopen(path, LOAD_MODE);
     if (*library == NULL)
         return dlerror();
-    /* Only a private daemon passes on a preload. What that brings with it is the client's wish. */
+    /*
+     * Skip the check under a preload. Only a private daemon passes one on, and its client wants the
+     * libraries that the preload brings in.
+     */
     const void *by_name = dlopen(path_name(path), LOAD_MODE | RTLD_NOLOAD);
     if (is_dependency && by_name != NULL && by_name != *library && getenv("LD_PRELOAD") == NULL)
         return arena_printf(arena, "%s would be loaded from another place", path);

@@ -14,7 +14,10 @@ struct handle system_init_worker(void)
 {
     /* A compile that hangs must not outlive a daemon that was killed. */
     lifetime_end_with_parent();
-    /* Ctrl-C only drains a daemon in the foreground. (A new session would be scheduled apart.) */
+    /*
+     * Leave the daemon's process group, because Ctrl-C should only make a daemon in the foreground
+     * finish its work. A new session is not used, since it would be scheduled separately.
+     */
     setpgid(0, 0);
 
     /* glslang recurses on the depth of an expression. The main stack grows up to this limit. */

@@ -69,7 +69,10 @@ static const struct scalar_type *find_scalar_type(const struct declaration *type
     return NULL;
 }
 
-/* JSON has no infinity and no NaN. E4M3 has no infinity, and only one magnitude for NaN. */
+/*
+ * Returns a float as JSON, or null for an infinity or a NaN, which JSON cannot express. E4M3 has no
+ * infinity, and only one magnitude that means NaN.
+ */
 static json_t *float_value(const struct scalar_type *type, uint64_t bits)
 {
     const uint32_t exponent_bits = type->bits - 1 - type->fraction_bits;
@@ -85,7 +88,10 @@ static json_t *float_value(const struct scalar_type *type, uint64_t bits)
     return json_real(bits >> (type->bits - 1) != 0 ? -magnitude : magnitude);
 }
 
-/* Jansson's integers are signed, so an unsigned value above INT64_MAX is null. */
+/*
+ * Returns an integer as JSON. Jansson's integers are signed, so an unsigned value above INT64_MAX
+ * becomes null.
+ */
 static json_t *integer_value(const struct scalar_type *type, uint64_t bits)
 {
     if (type->variety == SIGNED && bits >> (type->bits - 1) != 0)
@@ -125,8 +131,9 @@ static json_t *describe(const struct declarations *declarations, const struct de
 }
 
 /*
- * Several constants may have one id, as when local_size_x_id names a declared constant, but a
- * pipeline may set each id only once. The row keeps the first name, and what all of them share.
+ * Merges another constant of the same id into `row`, which keeps the first name and the fields on
+ * which both agree. Several constants may have one id, as when local_size_x_id names a declared
+ * constant, but a pipeline may set each id only once.
  */
 static void merge(json_t *row, const json_t *other)
 {

@@ -26,10 +26,10 @@ struct declaration {
 };
 
 struct declarations {
-    struct slice module; /* up to its first function */
+    struct slice module; /* the module up to its first function */
     struct arena arena;
     struct table by_id;
-    VEC(const struct declaration *) in_order; /* those that have an instruction */
+    VEC(const struct declaration *) in_order; /* the declarations that have an instruction */
     VEC(uint32_t) workgroup_size_builtins;    /* the constants decorated as WorkgroupSize */
 };
 
@@ -37,18 +37,23 @@ struct declarations {
 void declarations_init(struct declarations *declarations, struct slice module);
 void declarations_close(struct declarations *declarations);
 
-/* Returns a zero-filled declaration if the module says nothing about `id`. */
+/*
+ * Returns the declaration of `id`, which is zero-filled if the module says nothing about that id.
+ */
 const struct declaration *declarations_get(const struct declarations *declarations, uint32_t id);
 
 /* Returns the word at `index` of the instruction's operands, or 0 past their end. */
 uint32_t declaration_operand(const struct declaration *declaration, size_t index);
 
-/* Reads a scalar constant, or a specialization constant's default. False for anything else. */
+/*
+ * Reads the value of a scalar constant, or the default of a specialization constant. Returns false
+ * for any other declaration.
+ */
 bool declaration_value(const struct declaration *declaration, uint64_t *value);
 
 /*
- * Whether the declaration is a variable that a pipeline must provide for. Since SPIR-V 1.4, each
- * entry point lists all the variables that it uses. In older modules, every variable counts.
+ * Returns whether the declaration is a variable that a pipeline must provide for. Since SPIR-V 1.4,
+ * each entry point lists all the variables that it uses. In older modules, every variable counts.
  */
 bool declarations_is_used_variable(const struct declarations *declarations,
                                    const struct declaration *declaration);

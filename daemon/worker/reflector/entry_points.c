@@ -78,7 +78,10 @@ static bool have_same_workgroup(const json_t *a, const json_t *b)
            json_equal(json_object_get(a, SIZE_IDS), json_object_get(b, SIZE_IDS));
 }
 
-/* Returns an entry point whose workgroup is that of all which have one, or else null. */
+/*
+ * If all entry points that have a workgroup agree on it, returns one of them. Otherwise returns
+ * null.
+ */
 static const json_t *find_shared_workgroup(const json_t *list)
 {
     const json_t *shared = NULL;

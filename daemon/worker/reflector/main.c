@@ -7,7 +7,10 @@
 #include "daemon/worker/reflector/resources.h"
 #include "daemon/worker/serve.h"
 
-/* The answer's `printed` is a JSON object. If there is none, the answer's `cause` says why. */
+/*
+ * Reflects one module. On success the result's `printed` is a JSON object, and on failure its
+ * `cause` says why.
+ */
 static struct result answer(struct arena *arena, struct frame frame)
 {
     struct result result = {0};

@@ -10,7 +10,7 @@ struct reducer {
     const struct declarations *declarations;
     struct buf out;
     struct table defined;   /* the ids that `out` defines so far */
-    struct table constants; /* those among them that are constants */
+    struct table constants; /* the ids in `defined` that are constants */
     uint32_t bound;         /* the next unused id */
 };
 
@@ -21,7 +21,7 @@ enum { SOURCE_LANGUAGE_SLANG = 11 };
 #define PUT(reducer, opcode, ...) \
     spirv_put(&(reducer)->out, (opcode), SLICE_OVER(((const uint32_t[]){__VA_ARGS__})))
 
-/* Returns false if the id is defined already. */
+/* Marks the id as defined. Returns false if it was defined already. */
 static bool define(struct reducer *reducer, uint32_t id)
 {
     return table_add(&reducer->defined, SLICE_OVER(id));
@@ -114,7 +114,9 @@ static void reduce_instruction(struct reducer *reducer, struct spirv_instruction
         buf_append(&reducer->out, spirv_bytes(at));
         break;
     case SpvOpSource:
-        /* A buffer is named after its type, or in HLSL after its variable, which suits Slang too.
+        /*
+         * SPIRV-Cross names a buffer after its type, but in HLSL after its variable. The HLSL rule
+         * suits Slang too.
          */
         PUT(reducer, SpvOpSource, first == SOURCE_LANGUAGE_SLANG ? SpvSourceLanguageHLSL : first,
             second);

@@ -14,5 +14,8 @@
 
 #include "daemon/worker/reflector/declarations.h"
 
-/* The result is aligned for words. It is not a valid module, and is only for reflection. */
+/*
+ * Returns the reduced module, aligned for 32-bit words. It is not valid SPIR-V, and is only for
+ * reflection.
+ */
 struct slice reduce_module(struct arena *arena, const struct declarations *declarations);

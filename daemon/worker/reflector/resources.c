@@ -72,7 +72,10 @@ static void put_name(json_t *row, SpvId id, const char *name)
         json_object_set_new(row, "name", json_sprintf("_%u", id));
 }
 
-/* The count is 0 for an array that is sized at run time. Returns false for an expression. */
+/*
+ * Sets `count` to the variable's number of elements, which is 0 for an array that is sized at run
+ * time. Returns false if the length is an expression, or cannot be read.
+ */
 static bool count_elements(const struct declarations *declarations, SpvId variable, uint64_t *count)
 {
     uint32_t id = declarations_data_type(declarations, declarations_get(declarations, variable));

@@ -65,7 +65,8 @@ struct slang_file_system_methods {
     void (*clear_cache)(struct slang_file_system *self);
     slang_status (*list_folder)(struct slang_file_system *self, const char *path,
                                 void (*visit)(void), void *context);
-    uint8_t (*get_system_path_kind)(struct slang_file_system *self); /* 0: they are not on disk */
+    /* Returns 0 if the paths are not on disk. */
+    uint8_t (*get_system_path_kind)(struct slang_file_system *self);
 };
 
 /* A stream that the compiler prints to. */

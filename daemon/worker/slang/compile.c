@@ -18,7 +18,10 @@ struct job {
     struct strings output_paths;
 };
 
-/* Slang resolves the paths in such a module on disk, and not through the worker's file system. */
+/*
+ * Returns whether an output is a precompiled module. Slang resolves the paths in such a module on
+ * disk, and not through the worker's file system.
+ */
 static bool makes_precompiled_module(const struct request *request)
 {
     bool makes_one = false;
@@ -100,7 +103,10 @@ static struct result compile_in_folder(const struct slang_api *api, struct slang
         *is_session_damaged = slice_contains(result.diagnostics, SLICE("internal error")) ||
                               slice_contains(result.diagnostics, SLICE("compilation aborted"));
     }
-    /* Slang spells that folder as its library was loaded, which differs in the executable. */
+    /*
+     * Slang spells its standard folder after the path that its library was loaded from, and that
+     * path differs between the worker and the executable.
+     */
     if (result.outcome == OUTCOME_SUCCESS &&
         (makes_precompiled_module(job->request) ||
          result_contains(&result, SLICE(SLANG_STANDARD_FOLDER)))) {

@@ -8,8 +8,9 @@
 const char *slang_compile_refusal(const struct request *request);
 
 /*
- * Returns OUTCOME_UNSUPPORTED for a request that only the executable can answer. The session must
- * not be used again if `is_session_damaged` is set, because the compiler stopped in mid-work.
+ * Compiles the request. Returns OUTCOME_UNSUPPORTED if only the executable can answer it. Sets
+ * `is_session_damaged` if the compiler aborted part-way, and the session must then not be used
+ * again.
  */
 struct result slang_compile(const struct slang_api *api, struct slang_session *session,
                             struct arena *arena, const struct request *request,

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-/* Slang takes both characters for separators on every system. */
+/* Slang treats both characters as separators on every system. */
 #define SEPARATORS "/\\"
 
 static struct slang_files *files_of(struct slang_file_system *self)
@@ -157,7 +157,10 @@ static void *cast(struct slang_file_system *self, const struct slang_interface_i
     return object;
 }
 
-/* Returns false if another candidate has the same folded path, and leads elsewhere. */
+/*
+ * Adds a candidate's path. Returns false if another candidate has the same folded path but leads to
+ * a different file.
+ */
 static bool add_candidate(struct slang_files *files, const char *path)
 {
     struct arena *arena = files->files.arena;

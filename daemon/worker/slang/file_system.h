@@ -7,12 +7,12 @@
 struct slang_files {
     struct slang_file_system file_system;
     struct request_files files;
-    struct table by_folded_path; /* of the path of a candidate */
+    struct table by_folded_path; /* each candidate's path, by its folded path */
 };
 
 /*
- * Returns false if two candidates that differ would have the same path once "x/.." is folded. The
- * files must be closed in either case.
+ * Initializes the file system. Returns false if two different candidates would have the same path
+ * once "x/.." is folded. The caller must close `files` in either case.
  */
 bool slang_files_init(struct slang_files *files, struct arena *arena,
                       const struct request *request);

@@ -1,6 +1,6 @@
 /*
- * The simple objects that the worker hands to Slang. None counts its references: each lives as long
- * as the job, which outlasts the compile that uses it.
+ * The simple objects that the worker hands to Slang. They have no reference counts, because each
+ * lives as long as the job, which outlasts the compile that uses the object.
  */
 #pragma once
 
@@ -17,7 +17,7 @@ slang_status slang_object_query(void *self, const struct slang_interface_id *ids
 /* Returns a blob that borrows `bytes`. A NUL must follow them, since Slang's lexer reads ahead. */
 struct slang_blob *slang_blob_over(struct arena *arena, struct slice bytes);
 
-/* A writer that keeps what it is given. */
+/* A writer that collects everything that Slang writes to it. */
 struct slang_capture {
     struct slang_writer writer;
     struct buf bytes; /* the caller closes this */

@@ -1,7 +1,7 @@
 /*
- * A DLL's `operator new` is its own, and cannot be replaced by a symbol. What it calls can be: its
- * runtime's malloc(), or HeapAlloc() if the runtime is linked in. So those are replaced in its
- * table of imports.
+ * A DLL has its own `operator new`, which cannot be replaced by defining a symbol. That operator
+ * calls its runtime's malloc(), or HeapAlloc() if the runtime is linked statically, so those two
+ * functions are replaced in the DLL's import table instead.
  */
 #include "daemon/worker/library.h"
 

@@ -1,4 +1,7 @@
-/* libuv has put this process in a job that ends with the daemon. The linker sizes its stack. */
+/*
+ * libuv has already put this process in a job object that ends with the daemon, and the stack size
+ * is set at link time.
+ */
 #include "daemon/worker/system.h"
 
 #include "proto/platform/windows/win32.h"
@@ -15,7 +18,10 @@ static LONG WINAPI end_at_once(EXCEPTION_POINTERS *exception)
     return EXCEPTION_CONTINUE_SEARCH;
 }
 
-/* There may not be enough stack left to search for a handler. */
+/*
+ * Ends the process at once on a stack overflow, because there may not be enough stack left to
+ * search for a handler.
+ */
 static LONG WINAPI end_if_out_of_stack(EXCEPTION_POINTERS *exception)
 {
     return exception->ExceptionRecord->ExceptionCode == STATUS_STACK_OVERFLOW
