@@ -1,4 +1,7 @@
-/* The process of one fork server: the user's compiler, with our library loaded into it. */
+/*
+ * The process of one fork server, which is the user's compiler with shaderd-fork-server.so
+ * preloaded.
+ */
 #pragma once
 
 #include "daemon/fork_server/table_command.h"
@@ -13,21 +16,25 @@ struct server_process {
     struct handle control;
     char address[SERVER_ADDRESS_SIZE]; /* for fork_call_start(), even before the server is ready */
     bool is_ready;
-    /* Why it ended without serving. Empty if it served, or if the compiler is not to blame. */
+    /*
+     * Why the server ended without serving. Empty if it served, or if the compiler is not at fault.
+     */
     char problem[SERVER_PROBLEM_SIZE];
-    void (*on_ended)(struct server_process *server); /* the struct may be freed */
+    void (*on_ended)(struct server_process *server); /* the callback may free the struct */
 };
 
-/* Why this build has no fork servers, or null. */
+/* Returns why this build of shaderd has no fork servers, or null if it has them. */
 const char *server_process_why_unsupported(void);
 
-/* If it returns true, on_ended follows, never within this call. */
+/*
+ * Starts the server. If the result is true, on_ended is called later, and never within this call.
+ */
 bool server_process_start(struct server_process *server, uv_loop_t *loop,
                           const struct toolchain_ref *toolchain,
                           const struct table_command *command);
 
-/* Whether it has built its tables. */
+/* Returns whether the server has built its symbol tables. */
 bool server_process_is_ready(struct server_process *server);
 
-/* Kills it, and the compiles that it is running. May be called more than once. */
+/* Kills the server and the compiles that it is running. May be called more than once. */
 void server_process_kill(struct server_process *server);

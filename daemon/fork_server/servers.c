@@ -9,8 +9,12 @@
 
 enum {
     MAX_SERVERS = 8,
-    BUILD_GAP_MS = 500,  /* misses that are no further apart belong to one build */
-    KEPT_FOR_MS = 10000, /* so that a build with more sets than servers does not churn them */
+    BUILD_GAP_MS = 500, /* misses within this time of each other belong to one build */
+    /*
+     * A server is replaced only after it has been idle for this long, so that a build which needs
+     * more than MAX_SERVERS does not keep restarting them.
+     */
+    KEPT_FOR_MS = 10000,
     START_LIMIT_MS = 30000,
 };
 
@@ -21,7 +25,8 @@ struct fork_server {
     struct hash key;
     struct arena arena;
     struct self_check *self_check;
-    struct check_schedule schedule; /* each server has tables of its own, and so proves itself */
+    /* Each server has its own tables, and so has its own schedule of checks. */
+    struct check_schedule schedule;
     const char *program;
     const char *tables;
     uint64_t started_ms;
@@ -31,7 +36,10 @@ struct fork_server {
     size_t open_uses;
     bool is_running;
     bool is_listed;
-    /* A compile that needs its tables has succeeded, so the request is not why it failed. */
+    /*
+     * A compile that needs these tables has succeeded, so a failure of the server is not the
+     * request's fault.
+     */
     bool has_seen_success;
 };
 
@@ -50,7 +58,10 @@ static void free_if_unused(struct fork_server *server)
     free(server);
 }
 
-/* A client that is using it then runs its compiler plainly. */
+/*
+ * Removes the server from the list and kills it. A client that is using the server then runs its
+ * compiler without one.
+ */
 static void withdraw(struct fork_server *server)
 {
     if (server->is_listed) {
@@ -86,7 +97,7 @@ static void end_compilers_servers(struct fork_server *server)
     }
 }
 
-/* Has the server's compiler run plainly from now on, because its servers do not work. */
+/* Stops using fork servers for this server's compiler, because they do not work. */
 static void refuse(struct fork_server *server, const char *reason)
 {
     if (server->self_check->failure != NULL)
@@ -100,7 +111,10 @@ static bool has_failed(const struct fork_server *server)
     return !server->is_running && server->process.problem[0] != '\0';
 }
 
-/* One that failed stays listed, so that a command which is itself wrong starts no more. */
+/*
+ * A server that failed stays in the list, so that an invalid command does not keep starting new
+ * servers.
+ */
 static void on_ended(struct server_process *process)
 {
     struct fork_server *server = CONTAINER_OF(process, struct fork_server, process);
@@ -154,7 +168,10 @@ static struct fork_server *start(struct fork_servers *servers, const struct iden
     return server;
 }
 
-/* The stamps tie a server to the very files that were hashed for the toolchain's identity. */
+/*
+ * Returns the key that a server is found by. The key includes the stamps, which tie the server to
+ * the exact files that were hashed for the toolchain's identity.
+ */
 static struct hash key_of(const struct identity *toolchain, const struct table_command *command)
 {
     const struct hash parts[] = {identity_stamps(toolchain), hash_of(slice_of(toolchain->id)),
@@ -172,7 +189,10 @@ static struct fork_server *find(const struct fork_servers *servers, struct hash 
     return NULL;
 }
 
-/* A server's start costs as much as a plain run, so a compile that comes alone starts none. */
+/*
+ * Returns the server for the request, or null. A new server is started only during a build, because
+ * starting one costs as much as a plain run.
+ */
 static struct fork_server *find_or_start(struct fork_servers *servers,
                                          const struct identity *toolchain,
                                          const struct request *request)

@@ -1,6 +1,7 @@
 /*
- * The daemon's fork servers: one for each compiler and set of built-in symbol tables. This decides
- * when one starts and ends, which of its results are checked, and when a compiler gets no more.
+ * The daemon has one fork server for each compiler and set of built-in symbol tables. This module
+ * decides when a server starts and ends, which of its results are checked, and when a compiler may
+ * no longer use fork servers.
  */
 #pragma once
 
@@ -18,34 +19,37 @@ struct fork_servers {
     struct list all;                 /* the most recently used first */
     size_t count;
     size_t open_uses;
-    uint64_t building_until_ms; /* until then, one more miss shows that a build is under way */
+    uint64_t building_until_ms; /* a miss before this time shows that a build is under way */
 };
 
-/* One compile's use of a server. A zero-filled one is closed. */
+/* One compile's use of a server. A zero-filled struct counts as closed. */
 struct fork_use {
     struct fork_servers *servers;
-    struct fork_server *server;    /* null if none was offered */
-    struct self_check *self_check; /* of the compiler's servers; null likewise */
+    struct fork_server *server;    /* null if no server was offered */
+    struct self_check *self_check; /* guards the compiler's servers; null if none was offered */
     bool is_check; /* the client was asked to compare the server's result with a plain run's */
 };
 
 void fork_servers_init(struct fork_servers *servers, uv_loop_t *loop, struct stats *stats,
                        struct self_checks *self_checks);
 
-/* Ends all servers. No use may be open. */
+/* Ends all servers. Every fork_use must have been closed. */
 void fork_servers_close(struct fork_servers *servers);
 
-/* Opens `use` for a request that its client is about to run. The offer lasts until it is closed. */
+/*
+ * Opens `use` for a request that its client is about to run, and returns the server to offer that
+ * client, if any. The offer is valid until `use` is closed.
+ */
 struct fork_offer fork_servers_offer(struct fork_servers *servers, const struct identity *toolchain,
                                      const struct request *request, struct fork_use *use);
 
-/* Takes the client's report, and whether its compile succeeded. */
+/* Closes `use`, given the outcome that the client reported and whether its compile succeeded. */
 void fork_use_close(struct fork_use *use, enum fork_outcome outcome, bool has_succeeded);
 
-/* Ends those that have not been used for `idle_ms`. */
+/* Ends the servers that have not been used for `idle_ms`. */
 void fork_servers_end_idle(struct fork_servers *servers, uint64_t idle_ms);
 
-/* Why a toolchain that could have servers gets none any more, or null. */
+/* Returns why a toolchain that supports fork servers may no longer use them, or null. */
 const char *fork_servers_refusal(const struct fork_servers *servers,
                                  const struct identity *toolchain);
 

@@ -68,7 +68,10 @@ static struct slice skip_comments(struct slice text)
     return text;
 }
 
-/* "" if the source does not start with one. A wrong answer only makes the compile build its own. */
+/*
+ * Returns the source's #version line, or "" if the source does not start with one. A wrong answer
+ * only makes the compile build its own tables.
+ */
 static const char *version_line(struct arena *arena, struct slice source)
 {
     enum { LONGEST = 80 };

@@ -38,7 +38,10 @@ static bool has_mark_of(struct slice executable, enum dialect dialect)
     return slice_contains(executable, slice_of(dialect_rules(dialect)->executable_mark));
 }
 
-/* A program that is linked statically may hold another tool's mark too, so its name comes first. */
+/*
+ * Finds the executable's dialect from the marks in its bytes. The program's name is considered
+ * first, because a statically linked program may also hold another tool's mark.
+ */
 static bool find_dialect(const char *path, struct slice executable, enum dialect *found)
 {
     const enum dialect named = dialect_of_program(path);
@@ -85,7 +88,10 @@ static struct findings add_file(struct identity *identity, const char *path)
     return findings;
 }
 
-/* A library of the same name, put in a folder that is searched earlier, would take its place. */
+/*
+ * Watches the paths at which a new library would shadow one of `libraries`, by having the same name
+ * in a folder that is searched earlier.
+ */
 static void watch_for_shadows(struct identity *identity, const struct strings *libraries,
                               const char *real_path, const char *library_path)
 {
@@ -150,7 +156,10 @@ static void derive_id(struct identity *identity)
     buf_close(&digests);
 }
 
-/* `library`, if any, is the first argument after the build's name. */
+/*
+ * Returns how to start `program` as a worker. `library`, unless it is null, is the first argument
+ * after the build's name.
+ */
 static struct worker_kind worker_for(struct arena *arena, enum program program, const char *library)
 {
     struct worker_kind kind = {.serial = hash_of(SLICE_OVER(program))};
@@ -342,7 +351,7 @@ static const char *find_library_beside(struct identity *identity)
 /*
  * The Vulkan SDK's glslc holds all of its code, but comes with a libshaderc of the same release.
  * Where there are no fork servers, a worker that loads this library stands in for the executable.
- * The library is no part of the identity, because the executable still says what is right.
+ * The library is not part of the identity, because the executable still defines the correct result.
  */
 static void add_worker_for_library_beside(struct identity *identity,
                                           const struct toolchain_ref *toolchain)
@@ -368,7 +377,10 @@ static void add_worker_for_library_beside(struct identity *identity,
     identity->limitation = NULL;
 }
 
-/* Whether this is the very glslc that came with the shaderc that shaderd was built with. */
+/*
+ * Returns whether the toolchain is the exact glslc that came with the shaderc that shaderd was
+ * built with.
+ */
 static bool is_companion(const struct identity *identity)
 {
     for (size_t i = 0; i < identity->files.count; i++) {
@@ -379,7 +391,10 @@ static bool is_companion(const struct identity *identity)
     return identity->mode == MODE_EXTERNAL;
 }
 
-/* Keeps the watches, since a change to those files could change the choice. */
+/*
+ * Turns the identity into the builtin toolchain's. The watches are kept, because a change to those
+ * files could change which toolchain is chosen.
+ */
 static void become_builtin(struct identity *identity, const char *chosen)
 {
     identity->name = "builtin";
@@ -398,7 +413,10 @@ static void become_builtin(struct identity *identity, const char *chosen)
     VEC_PUSH(&identity->arena, &identity->files, file);
 }
 
-/* A bare name, or one with a token such as $LIB, leads to a file that only the client can find. */
+/*
+ * Returns whether the preloaded library at `path` may change the compiler. A relative name, or a
+ * name with a token such as $LIB, always counts, because only the client can find that file.
+ */
 static bool preload_overrides(struct identity *identity, const char *path)
 {
     struct arena scratch = {0};

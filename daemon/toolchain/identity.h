@@ -1,6 +1,6 @@
 /*
- * What a toolchain is, and how it can be run. Its identity is the content of the files that hold
- * its code, never a version string.
+ * An identity says which compiler a toolchain is and how it can be run. It is derived from the
+ * content of the files that hold the compiler's code, and never from a version string.
  */
 #pragma once
 
@@ -10,8 +10,8 @@
 
 enum toolchain_mode {
     MODE_UNUSABLE, /* a library that cannot be loaded */
-    MODE_OPAQUE,   /* the client runs it, and nothing is cached */
-    MODE_EXTERNAL, /* the client runs it on a miss */
+    MODE_OPAQUE,   /* the client runs the compiler, and nothing is cached */
+    MODE_EXTERNAL, /* the client runs the compiler on a miss */
     MODE_RESIDENT,
 };
 
@@ -32,30 +32,40 @@ struct identity {
     enum dialect dialect;
     const char *name;       /* "builtin", or a path */
     const char *chosen;     /* why this toolchain was chosen */
-    const char *limitation; /* why it is neither in a worker nor can fork; or null */
-    const char *id;         /* null if it cannot be known */
+    const char *limitation; /* why neither a worker nor a fork server can be used; or null */
+    const char *id;         /* null if the compiler cannot be identified */
     struct hash stamp;      /* as in struct toolchain_ref */
     VEC(struct code_file) files;
-    VEC(struct watch) watches; /* those files, and the places where one could be shadowed */
+    VEC(struct watch) watches; /* `files`, and the paths that could shadow one of them */
     struct worker_kind worker;
-    bool can_fork; /* it is MODE_EXTERNAL, and may stay resident as a fork server */
-    /* It is MODE_EXTERNAL, and `worker` may stand in for it as long as their results agree. */
+    bool can_fork; /* the mode is MODE_EXTERNAL, and the compiler may run as a fork server */
+    /*
+     * The mode is MODE_EXTERNAL, and `worker` may stand in for the executable as long as their
+     * results agree.
+     */
     bool has_checked_worker;
-    bool is_overridden;  /* a preloaded library may change what it does */
-    bool is_provisional; /* a temporary fault may have affected it, so it is soon redone */
+    bool is_overridden; /* a preloaded library may change the compiler's behaviour */
+    /* A temporary fault may have affected the identity, so it is computed again soon. */
+    bool is_provisional;
 };
 
-/* `preload` is the client's LD_PRELOAD, or null. Blocks, and may run on any thread. */
+/*
+ * Identifies the toolchain. `preload` is the client's LD_PRELOAD, or null. This function blocks,
+ * and may run on any thread.
+ */
 void identity_init(struct identity *identity, const struct toolchain_ref *toolchain,
                    const char *preload);
 void identity_close(struct identity *identity);
 
-/* Whether no file has changed since. */
+/* Returns whether all watched paths are unchanged since the toolchain was identified. */
 bool identity_is_current(const struct identity *identity);
 
-/* The hash of the watches' stamps. A client that sees the same files computes the same. */
+/*
+ * Returns the hash of the watched paths' stamps. A client that sees the same files computes the
+ * same hash.
+ */
 struct hash identity_stamps(const struct identity *identity);
 
-/* How to start the builtin toolchain's worker, and the validator's. */
+/* These functions return how to start the builtin toolchain's worker and the validator's worker. */
 struct worker_kind identity_builtin_worker(struct arena *arena);
 struct worker_kind identity_validator_worker(struct arena *arena);

@@ -70,7 +70,9 @@ const struct library_digest *library_digests_take(struct arena *arena, const str
     mem_check(uv_mutex_init(&work.lock) == 0 ? &work : NULL);
     uv_thread_t threads[MAX_EXTRA_THREADS];
     size_t thread_count = 0;
-    /* This thread takes files too, so it does no harm if no other thread can be started. */
+    /*
+     * The calling thread also hashes files, so it does no harm if no other thread can be started.
+     */
     while (thread_count < MAX_EXTRA_THREADS && thread_count + 1 < paths->count &&
            uv_thread_create(&threads[thread_count], take_remaining, &work) == 0)
         thread_count++;

@@ -7,9 +7,10 @@
 
 enum {
     MAX_REMEMBERED = 64,
-    PROVISIONAL_MS = 1000, /* how long an identity that a passing fault may have shaped is used */
-    MAX_ATTEMPTS = 10,     /* to identify a toolchain whose files keep changing */
-    REPLACEMENT_MS = 200,  /* how long an installer is given to finish replacing a file */
+    /* How long an identity is used if a temporary fault may have affected it. */
+    PROVISIONAL_MS = 1000,
+    MAX_ATTEMPTS = 10,    /* the most attempts to identify a toolchain whose files keep changing */
+    REPLACEMENT_MS = 200, /* how long an installer is given to finish replacing a file */
 };
 
 void toolchains_init(struct toolchains *toolchains, uv_loop_t *loop)
@@ -38,7 +39,10 @@ void toolchains_close(struct toolchains *toolchains)
     keep_latest(toolchains, 0);
 }
 
-/* A file that is being replaced is missing or cut short for a moment. */
+/*
+ * Returns whether an unusable toolchain may be in the middle of an update. A file that is being
+ * replaced is missing or truncated for a moment.
+ */
 static bool may_be_half_replaced(const struct toolchain *toolchain)
 {
     const struct identity *identity = &toolchain->identity;
@@ -83,7 +87,10 @@ static void after_identify(uv_work_t *work, int status)
     toolchain_release(toolchain);
 }
 
-/* The list holds one reference, and the thread another. */
+/*
+ * Creates a toolchain and identifies it on a thread. The list holds one of its two references, and
+ * the thread holds the other.
+ */
 static struct toolchain *start_identifying(struct toolchains *toolchains, struct slice key)
 {
     struct toolchain *toolchain = MEM_NEW(struct toolchain);
@@ -105,7 +112,10 @@ static bool is_stale(const struct toolchain *toolchain, uint64_t now_ms)
            !identity_is_current(&toolchain->identity);
 }
 
-/* A stale toolchain stays in the list, but behind its successor, so it is not found again. */
+/*
+ * Returns the newest toolchain for `key`, or null if there is none or it is stale. A stale
+ * toolchain stays in the list, but behind its successor, so it is not found again.
+ */
 static struct toolchain *find(const struct toolchains *toolchains, struct slice key)
 {
     LIST_EACH (link, &toolchains->all) {

@@ -7,7 +7,7 @@
 #include "daemon/toolchain/identity.h"
 
 struct toolchain {
-    struct identity identity; /* read it only once it is ready */
+    struct identity identity; /* valid only once `is_ready` is set */
     bool is_ready;
 
     struct arena arena;
@@ -37,10 +37,10 @@ struct toolchains {
 void toolchains_init(struct toolchains *toolchains, uv_loop_t *loop);
 void toolchains_close(struct toolchains *toolchains);
 
-/* The toolchain as it is on disk now, with a reference that the caller owns. */
+/* Returns the toolchain as it is on disk now, with a reference that the caller owns. */
 struct toolchain *toolchains_get(struct toolchains *toolchains, const struct toolchain_ref *ref);
 
-/* The same, for a client whose LD_PRELOAD is `preload`, which may be null. */
+/* Works like toolchains_get(), for a client whose LD_PRELOAD is `preload`, which may be null. */
 struct toolchain *toolchains_get_preloaded(struct toolchains *toolchains,
                                            const struct toolchain_ref *ref, const char *preload);
 

@@ -25,7 +25,7 @@ struct server {
     int highest_client_fd;
     size_t count;
     struct pollfd watches[MAX_WATCHES]; /* from FIRST_CALL on, the clients' connections */
-    pid_t children[MAX_WATCHES];        /* of those clients */
+    pid_t children[MAX_WATCHES];        /* the child that serves each of those clients */
 };
 
 struct received {
@@ -56,7 +56,10 @@ static bool receive(int client_fd, struct received *received)
     return true;
 }
 
-/* Lays the strings out as the system does: the arguments, null, the environment, null. */
+/*
+ * Sets the arguments and the environment from the received strings. They are laid out as at the
+ * start of a process: the arguments, a null, the environment and another null.
+ */
 static bool take_strings(const struct received *received, struct main_call *call)
 {
     const char *end = received->strings + received->strings_size;
@@ -91,7 +94,10 @@ static bool tell(int client_fd, struct fork_child_status child_status)
     return send(client_fd, &child_status, sizeof child_status, MSG_NOSIGNAL) > 0;
 }
 
-/* The child reads the request, so that a slow client cannot hold up the server. */
+/*
+ * Reads the client's request and takes over the client's state. This is done in the child, so that
+ * a slow client cannot hold up the server.
+ */
 static void become_child(const struct server *server, int client_fd, struct main_call *call)
 {
     sigset_t none;
@@ -119,7 +125,7 @@ static bool is_our_user(int client_fd)
            peer.uid == geteuid();
 }
 
-/* Returns true in the child. */
+/* Accepts a client and forks. Returns true in the child, and false in the server. */
 static bool accept_call(struct server *server, struct main_call *call)
 {
     const int client_fd = accept(FORK_FD_LISTENER, NULL, NULL);
@@ -138,7 +144,7 @@ static bool accept_call(struct server *server, struct main_call *call)
     return child == 0;
 }
 
-/* `who` is as for getrusage(). */
+/* Returns the CPU time in microseconds of `who`, which is an argument for getrusage(). */
 static uint64_t cpu_us_of(int who)
 {
     struct rusage usage = {0};
@@ -191,7 +197,7 @@ void accept_loop_run(const char *secret, struct main_call *call)
     struct server server = {
         .secret = secret,
         .pid = getpid(),
-        /* The only child so far has built the tables. */
+        /* The only child so far is the one that built the tables. */
         .start_up_us = cpu_us_of(RUSAGE_SELF) + cpu_us_of(RUSAGE_CHILDREN),
         .count = FIRST_CALL,
         .watches = {[WATCH_DAEMON] = {FORK_FD_DAEMON, POLLIN, 0},

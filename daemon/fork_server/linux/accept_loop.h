@@ -1,10 +1,13 @@
-/* The fork server's loop: a child for each client that connects, until the daemon hangs up. */
+/*
+ * The fork server's main loop forks a child for each client that connects, until the daemon closes
+ * its connection.
+ */
 #pragma once
 
 #include "daemon/fork_server/linux/tables.h"
 
 /*
- * Returns only in a child, which by then has a client's descriptors, folder, environment, umask and
- * stack limit. It sets the arguments of `call` to that client's.
+ * Runs the loop, and returns only in a child. By then the child has its client's descriptors,
+ * working folder, environment, umask and stack limit, and `call` holds the client's arguments.
  */
 void accept_loop_run(const char *secret, struct main_call *call);

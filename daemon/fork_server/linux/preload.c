@@ -1,6 +1,7 @@
 /*
- * shaderd-fork-server.so: in LD_PRELOAD, it turns a glslc or glslang into a fork server. This
- * file has every function of the C and C++ libraries that it replaces. It needs glibc.
+ * When shaderd-fork-server.so is in LD_PRELOAD, it turns a glslc or glslang into a fork server.
+ * This file holds all the functions with which it replaces those of the C and C++ libraries. It
+ * needs glibc.
  */
 #include "build_config.h"
 #include "daemon/fork_server/linux/accept_loop.h"
@@ -79,7 +80,7 @@ void release(void *block)
         bump_heap_release(&heap, block);
 }
 
-/* A block's size is not kept, so whatever follows it in the heap is copied too. */
+/* The heap does not record a block's size, so the bytes that follow the block are copied too. */
 void *reallocate(void *block, size_t size)
 {
     if (!bump_heap_holds(&heap, block))
@@ -110,13 +111,18 @@ FILE *open_stream_64(const char *path, const char *mode)
     return REPLACED(open_stream_64, "fopen64")(path, mode);
 }
 
-/* The heap has no lock. After this crash the client runs the compiler plainly. */
+/*
+ * Aborts if the compiler starts a thread, because the heap has no lock. The client then runs the
+ * compiler without a fork server.
+ */
 int start_thread(void)
 {
     abort();
 }
 
-/* The destructors of the compiler's globals only free memory, and take a quarter of a small call.
+/*
+ * Skips the destructors of the compiler's globals. They only free memory, and they take a quarter
+ * of the time of a small compile.
  */
 static void exit_without_destructors(int status, void *unused)
 {
@@ -142,14 +148,17 @@ static int serve(int argc, char **argv, char **environment)
     const char *answer = problem != NULL ? problem : FORK_READY;
     if (send(FORK_FD_DAEMON, answer, strlen(answer), MSG_NOSIGNAL) < 0 || problem != NULL)
         _exit(EXIT_FAILURE);
-    /* Ctrl-C only drains a daemon in the foreground, so it must not reach the compiles. */
+    /*
+     * Leave the daemon's process group. Ctrl-C makes a daemon in the foreground finish its work, so
+     * the signal must not reach the compiles.
+     */
     setpgid(0, 0);
     glibc_on_exit(exit_without_destructors, NULL);
     accept_loop_run(variable + strlen(BUILD_NAME), &call);
     return call.function(call.argc, call.argv, environ);
 }
 
-/* The program's constructors run as ever, and then serve() runs in the place of its main(). */
+/* Lets the program's constructors run as usual, and then runs serve() in place of main(). */
 int start_program(main_fn *function, int argc, char **argv, any_fn *init, any_fn *fini,
                   any_fn *loader_fini, void *stack_end)
 {

@@ -90,14 +90,17 @@ static bool open_inherited(struct server_process *server, struct arena *arena, c
 static char **environment_for(struct arena *arena, const char *address, const char *library_path)
 {
     struct strings variables = {0};
-    /* LD_PRELOAD cannot hold a path that has a space or a colon. */
+    /*
+     * Name the library by its descriptor, because a path in LD_PRELOAD cannot hold a space or a
+     * colon.
+     */
     VEC_PUSH(arena, &variables,
              arena_printf(arena, "LD_PRELOAD=/proc/self/fd/%d", (int)FORK_FD_LIBRARY));
     VEC_PUSH(arena, &variables,
              arena_printf(arena, FORK_VARIABLE "=" BUILD_NAME "%s", fork_secret(address)));
-    /* Otherwise every child would bind the same functions again. */
+    /* Bind all symbols in the server, or every child would bind the same functions again. */
     VEC_PUSH(arena, &variables, "LD_BIND_NOW=1");
-    /* These zero what glibc still allocates, as in a plain run. */
+    /* These two variables zero the blocks that glibc still allocates, as in a plain run. */
     VEC_PUSH(arena, &variables, "MALLOC_PERTURB_=255");
     VEC_PUSH(arena, &variables, "GLIBC_TUNABLES=glibc.malloc.tcache_count=0");
     if (library_path != NULL)

@@ -15,8 +15,9 @@
 
 enum {
     /*
-     * The compiler allocates under 0.2 MB before it starts on the tables, and 9 MB or more before
-     * it stores the first pointer to one. So only the globals that change after this much matter.
+     * The compiler allocates less than 0.2 MB before it starts on the tables, and 9 MB or more
+     * before it stores the first pointer to a table. Only the globals that change after this many
+     * bytes have been allocated can therefore be such pointers.
      */
     BASELINE_AT_BYTES = 1 << 20,
     MAX_SEGMENTS = 64,
@@ -30,7 +31,7 @@ struct segment {
     void **baseline;
 };
 
-/* What the child sends first. Each chunk that has blocks follows. */
+/* The first message from the child. Each chunk that holds blocks is sent after it. */
 struct graft {
     enum { FAULT_NONE, FAULT_HEAP_FULL, FAULT_NOT_FOUND, FAULT_NOT_TABLES } fault;
     struct {
@@ -49,12 +50,16 @@ static struct graft graft;
 static struct {
     int server_fd;
     size_t allocated_bytes;
-    uint8_t *block_sizes; /* by offset in the heap, both in units of BUMP_ALIGNMENT */
+    /* Each block's size, indexed by its offset in the heap. Both are in units of BUMP_ALIGNMENT. */
+    uint8_t *block_sizes;
     struct segment segments[MAX_SEGMENTS];
     size_t segment_count;
 } builder;
 
-/* These hold no tables, and their globals point into the heap for reasons of their own. */
+/*
+ * Returns whether `path` is part of the C or C++ runtime. Those libraries hold no tables, and their
+ * globals point into the heap for other reasons.
+ */
 static bool is_runtime_library(const char *path)
 {
     static const char *const names[] = {"/libc.so", "/ld-", "/libstdc++.so", "/libc++",
@@ -105,7 +110,11 @@ void tables_note_block(const struct bump_heap *heap, const void *block, size_t s
         dl_iterate_phdr(take_baseline, NULL);
 }
 
-/* glslang has one table for each stage, all of one C++ class. Any other pointer is a surprise. */
+/*
+ * Records the segment's globals that have changed from null to a symbol table. glslang has one
+ * table for each stage, all of one C++ class, so the tables are recognized by their equal size. Any
+ * other new pointer into the heap is a fault.
+ */
 static void find_pointers(const struct bump_heap *heap, const struct segment *segment)
 {
     for (size_t i = 0; i < segment->count; i++) {
@@ -197,7 +206,9 @@ const char *tables_graft(struct bump_heap *heap, struct main_call call)
     const char *problem = receive(heap, ends[0]);
     close(ends[0]);
 
-    /* A child that could not start, or that someone killed, says nothing about the compiler. */
+    /*
+     * If the child could not start or was killed, the compiler is not at fault, so try again later.
+     */
     int status = 0;
     if (child < 0 || waitpid(child, &status, 0) < 0 ||
         (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL))

@@ -1,11 +1,13 @@
 /*
- * Gives the server glslang's built-in symbol tables, without its ever running the compiler's
- * main().
+ * Gives the fork server glslang's built-in symbol tables, although the server never runs the
+ * compiler's main():
  *
- * A child that is thrown away runs main() on a shader that only names a version and includes a
- * header. When it opens that header the tables exist. It sends the server its heap, and the global
- * words that point at the tables. The server grafts both into its own memory, at the same
- * addresses. Every child that it forks from then on finds the tables built.
+ * 1. A temporary child runs main() on a shader that only names a version and includes a header.
+ * 2. When the child opens that header, the tables exist. The child sends the server its heap, and
+ *    the global pointers that point at the tables.
+ * 3. The server copies ("grafts") both into its own memory, at the same addresses.
+ *
+ * Every child that the server forks from then on finds the tables already built.
  */
 #pragma once
 
@@ -18,22 +20,31 @@ struct main_call {
     char **argv;
 };
 
-/* The hooks read this on every allocation. */
+/* The state that the replaced allocation functions read on every call. */
 struct tables {
-    bool are_being_built; /* this process is the child that builds them */
-    size_t grafted_size;  /* of the heap's first part, which holds them */
+    bool are_being_built; /* this process is the child that builds the tables */
+    size_t grafted_size;  /* the size of the heap's first part, which holds the tables */
 };
 
 extern struct tables tables;
 
-/* Fills an unused heap with the tables that `call` builds. Returns why it could not, or null. */
+/*
+ * Fills an unused heap with the tables that `call` builds. Returns null on success, or the reason
+ * for the failure.
+ */
 const char *tables_graft(struct bump_heap *heap, struct main_call call);
 
-/* In the child that builds them: a block was allocated. It is null if the heap had no room. */
+/*
+ * Records an allocation in the child that builds the tables. `block` is null if the heap had no
+ * room.
+ */
 void tables_note_block(const struct bump_heap *heap, const void *block, size_t size);
 
-/* In the child that builds them: they exist now. */
+/* Sends the finished tables to the server and exits. Only the child that builds them calls this. */
 _Noreturn void tables_send(const struct bump_heap *heap);
 
-/* Makes the compiler forget them. It would spend longer on freeing them than on its compile. */
+/*
+ * Sets the compiler's pointers to the tables to null. The compiler would otherwise spend longer on
+ * freeing the tables than on the compile.
+ */
 void tables_forget(void);

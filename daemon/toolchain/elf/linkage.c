@@ -53,7 +53,10 @@ bool linkage_is_c_library(struct slice name)
     return false;
 }
 
-/* Lines read "NAME => PATH (ADDRESS)", or "PATH (ADDRESS)". */
+/*
+ * Returns the path in one line of the dynamic linker's list, or null. A line reads "NAME => PATH
+ * (ADDRESS)" or "PATH (ADDRESS)".
+ */
 static const char *path_in_line(struct arena *arena, struct slice line)
 {
     const char *text = arena_copy(arena, slice_trim(line)).data;
@@ -71,9 +74,10 @@ const char *linkage_library_name(struct arena *arena, const char *stem)
 }
 
 /*
- * The dynamic linker searches for a preloaded library as it would for one that the program opens,
- * and goes on if there is none. Its list of them is separated by spaces or colons, so a path that
- * holds either is reached through its folder, which the program's own search then has to cover.
+ * Returns `loaded` as a list for the dynamic linker's --preload option. The linker searches for a
+ * preloaded library as it would for one that the program opens, and continues if the library is
+ * missing. Spaces and colons separate the list, so a path that holds either is reduced to its file
+ * name, and the program's own search path must then cover its folder.
  */
 static const char *preload_list(struct arena *arena, const struct strings *loaded)
 {

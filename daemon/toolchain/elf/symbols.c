@@ -18,7 +18,7 @@ static struct slice part_of(struct slice file, uint64_t offset, uint64_t size)
     return (struct slice){file.data + offset, (size_t)size};
 }
 
-/* Copies the item at `index` of an array, if it is there. */
+/* Copies the item at `index` of an array. Returns false if the array is too short. */
 static bool read_item(struct slice array, size_t index, void *item, size_t size)
 {
     const struct slice bytes = part_of(array, index * size, size);
@@ -47,7 +47,7 @@ static struct section find_section(struct slice file, ElfW(Word) type)
     return section;
 }
 
-/* The text at `offset` in the string table that `section` links to. */
+/* Returns the string at `offset` in the string table that `section` links to. */
 static struct slice name_in(struct slice file, const struct section *section, uint64_t offset)
 {
     struct section names;
@@ -58,7 +58,10 @@ static struct slice name_in(struct slice file, const struct section *section, ui
     return (struct slice){rest.data, strnlen(rest.data, rest.size)};
 }
 
-/* The C runtime adds one constructor and one destructor to every library. */
+/*
+ * Returns whether the library has a constructor or destructor of its own, beyond the one of each
+ * that the C runtime adds to every library.
+ */
 static bool runs_unasked(struct slice file)
 {
     return find_section(file, SHT_INIT_ARRAY).bytes.size > sizeof(ElfW(Addr)) ||

@@ -38,7 +38,9 @@ static const char *find_in(struct arena *arena, const char *folder, const char *
     return stamp_kind(stamp_of_path(path)) == FILE_REGULAR ? path : NULL;
 }
 
-/* "" for one of Windows' own, and null if there is none. */
+/*
+ * Returns the path of the DLL `name`, "" if the DLL is part of Windows, or null if it is missing.
+ */
 static const char *find(struct arena *arena, const char *name, const char *home,
                         const char *library_path)
 {

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <windows.h>
 
-/* Leaves zeros if the file ends too early. */
+/* Reads `object` from `offset`. If the file ends too early, zeroes `object` and returns false. */
 #define READ_AT(bytes, offset, object) read_at((bytes), (offset), &(object), sizeof(object))
 
 struct image {
@@ -47,7 +47,10 @@ bool pe_is_image(struct slice bytes)
     return open_image(&(struct image){0}, bytes);
 }
 
-/* The file from what is loaded at `address` on; empty if nothing is. */
+/*
+ * Returns the rest of the file from the byte that is loaded at `address`, or an empty slice if
+ * nothing is loaded there.
+ */
 static struct slice bytes_at(const struct image *image, DWORD address)
 {
     for (size_t i = 0; i < image->section_count; i++) {
@@ -60,7 +63,10 @@ static struct slice bytes_at(const struct image *image, DWORD address)
     return SLICE("");
 }
 
-/* Each table is an array that ends at an entry whose name has no address. */
+/*
+ * Adds the DLL names in one import table. The table is an array that ends with an entry whose name
+ * has the address 0.
+ */
 static void add_names(struct arena *arena, const struct image *image, size_t directory,
                       size_t entry_size, size_t name_at, struct strings *names)
 {

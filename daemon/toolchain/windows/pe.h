@@ -1,10 +1,10 @@
-/* Windows' programs and DLLs, as files. */
+/* Reads PE files, the programs and DLLs of Windows. */
 #pragma once
 
 #include "proto/base/arena.h"
 
-/* Whether the bytes are those of a 64-bit or 32-bit program or DLL. */
+/* Returns whether the bytes are a 64-bit or 32-bit program or DLL. */
 bool pe_is_image(struct slice bytes);
 
-/* The names of the DLLs that it imports from, at once or when first used. */
+/* Returns the names of the DLLs that the file imports from, including the delay-loaded ones. */
 struct strings pe_imports(struct arena *arena, struct slice bytes);
