@@ -5,7 +5,10 @@
 
 #include <stdlib.h>
 
-/* A client enforces the limits itself. This much later, the daemon takes it to have hung. */
+/*
+ * A client enforces the limits itself. If it has not answered this long after the time limit, the
+ * daemon assumes that the client has hung.
+ */
 enum { GRACE_MS = 5000 };
 
 struct client_run {
@@ -36,7 +39,10 @@ static void end_run(struct execution *execution, enum fork_outcome fork_outcome,
     free(run);
 }
 
-/* The client needs no message: it has gone, or its request is about to be answered. */
+/*
+ * Cancels a run without telling the client. Either the client has gone, or its request is about to
+ * be answered.
+ */
 static void forget(struct execution *execution)
 {
     end_run(execution, FORK_UNUSED, false);

@@ -9,7 +9,7 @@
 #include "daemon/executors/executor.h"
 #include "daemon/fork_server/servers.h"
 
-/* There is one for each connection. Cancel its jobs before freeing it. */
+/* Each connection has one client executor. Cancel the executor's jobs before freeing it. */
 struct client_executor {
     struct executor executor;
     struct channel *channel;
@@ -20,5 +20,8 @@ struct client_executor {
 void client_executor_init(struct client_executor *client, struct channel *channel,
                           struct fork_servers *fork_servers);
 
-/* Ends the job that a RAN message is for, if it is still running. False if it is malformed. */
+/*
+ * Finishes the job that a RAN message reports on, if that job is still running. Returns false if
+ * the message is malformed.
+ */
 bool client_executor_take_ran(struct client_executor *client, struct slice payload);

@@ -21,18 +21,24 @@ struct job_group;
 struct scheduler;
 struct self_check;
 
-/* Embed it in the struct that holds an executor's state. No operation may end a job. */
+/*
+ * The operations of an executor. Embed this struct in the struct that holds the executor's state.
+ * No operation may end a job.
+ */
 struct executor {
     /*
-     * Starts the job and returns a record of that run. Null means not yet: the job keeps its
-     * turn, and the executor must later call scheduler_start_jobs(), or fail the job.
+     * Starts the job and returns a record of that run. Returns null if the job cannot start yet.
+     * The job then keeps its turn, and the executor must later call scheduler_start_jobs() or fail
+     * the job.
      */
     struct execution *(*start)(struct executor *executor, struct job *job);
-    /* Stops a run, and frees its record. Nothing more is reported of it. */
+    /* Stops a run and frees its record. The executor reports nothing more about the run. */
     void (*cancel)(struct execution *execution);
-    /* Says which of its request's limits a run has passed, or returns null. */
+    /* Returns a message that names the limit which the run has exceeded, or null. */
     const char *(*check_limits)(struct execution *execution, struct arena *arena);
-    /* The compiler runs for one client, in its environment, and only while that client does. */
+    /*
+     * If set, the compiler runs in one client's environment, and only while that client is running.
+     */
     bool depends_on_client;
 };
 
@@ -54,13 +60,18 @@ enum job_kind {
  */
 enum job_state { JOB_IDLE, JOB_WAITING, JOB_RUNNING, JOB_SENT };
 
-/* How the submitter of a job hears of it. */
+/* The callbacks through which a job's submitter follows the job. */
 struct job_handlers {
-    /* An executor has started the job. May be null. */
+    /* Called when an executor has started the job. May be null. */
     void (*on_start)(struct job *job);
-    /* Returns the optimized module for that front-end output, or nothing. May be null. */
+    /*
+     * Returns the stored optimized module for the front-end output whose hash is `input`, or an
+     * empty slice if there is none. May be null.
+     */
     struct slice (*on_optimizing)(struct job *job, struct arena *arena, struct hash input);
-    /* The job is idle again, and may be freed. The result lasts for the call. */
+    /*
+     * Called when the job is idle again and may be freed. The result is valid only during the call.
+     */
     void (*on_done)(struct job *job, const struct result *result);
 };
 
@@ -77,32 +88,36 @@ struct job { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by who
     /* Set by the submitter. What they point to must last until the job is idle again. */
     const struct job_handlers *handlers;
     struct executor *executor;
-    struct executor *overflow; /* or null; it is cleared once the job must run here */
+    struct executor *overflow; /* may be null; cleared once the job must run locally */
     const struct request *request;
-    const struct identity *toolchain; /* what is to compile the request */
+    const struct identity *toolchain; /* the toolchain that compiles the request */
     enum job_kind kind;
     uint64_t client_id;          /* clients take turns at the slots */
     uint32_t request_id;         /* the request's number on its client's connection */
-    struct slice module;         /* what JOB_VALIDATE checks */
-    struct strings target_flags; /* and the environment that it checks it for */
-    bool goes_first;             /* it goes before its client's other jobs */
-    bool needs_no_slot;          /* a compiler that holds a slot asked for it, and waits */
+    struct slice module;         /* the module that JOB_VALIDATE checks */
+    struct strings target_flags; /* the target environment that JOB_VALIDATE checks for */
+    bool goes_first;             /* the job starts before its client's other jobs */
+    bool needs_no_slot; /* the job comes from a compiler that holds a slot and waits for it */
 
     /* Set by the executor. */
     uint32_t process_id; /* for reports: the process that runs the job, or 0 if it has none */
     struct self_check *self_check; /* guards the result's source, unless the result was checked */
 
     /* Set by the overflow executor. */
-    bool has_answer; /* its result has come and is being checked, so it is not taken back */
+    bool has_answer; /* the result has arrived and is being checked, so the job is not taken back */
 
     /* Set by the scheduler. */
     enum job_state state;
     struct scheduler *scheduler;
     struct list link;
     struct waiting_place place;
-    struct execution *execution; /* null unless it is running or sent */
+    struct execution *execution; /* null unless the job is running or sent */
     uint64_t started_us;
     unsigned give_back_count;
-    bool is_suspended;     /* its client is stopped, as by Ctrl-Z: it takes no slot and no time */
-    char first_crash[128]; /* why it had to be retried; empty if it did not */
+    /*
+     * The job's client is stopped, as by Ctrl-Z. The job takes no slot, and its time limit does not
+     * advance.
+     */
+    bool is_suspended;
+    char first_crash[128]; /* why the job was retried; empty if it was not */
 };

@@ -99,7 +99,10 @@ size_t worker_executor_busy_limit(uint64_t machine_bytes, uint64_t worker_bytes)
                              : (size_t)MAX_OF(machine_bytes / MEMORY_SHARE / worker_bytes, 1);
 }
 
-/* No worker is started while one of its kind is idle, so this bounds their whole number too. */
+/*
+ * Returns whether the busy workers of `kind` have reached their share of memory. No worker is
+ * started while another of its kind is idle, so this also limits the total number of such workers.
+ */
 static bool are_too_many_busy(const struct worker_executor *workers, const struct worker_kind *kind)
 {
     size_t busy_count = 0;
@@ -111,7 +114,10 @@ static bool are_too_many_busy(const struct worker_executor *workers, const struc
     return busy_count >= worker_executor_busy_limit(workers->machine_bytes, kind->usual_bytes);
 }
 
-/* A retry gets a new worker, in case earlier compiles have damaged the idle ones. */
+/*
+ * Returns an idle or new worker for the job, or null if the job must wait. A retry always gets a
+ * new worker, in case earlier compiles have corrupted the idle workers.
+ */
 static struct worker *find_worker(struct worker_executor *workers, const struct job *job)
 {
     const struct worker_kind *kind = kind_for(workers, job);
@@ -129,7 +135,7 @@ static struct worker *find_worker(struct worker_executor *workers, const struct 
     }
     log_printf("cannot start a worker: %s", strerror(workers->spawn_error));
     worker_pool_trim(&workers->pool, 0);
-    /* Waiting longer does not help with a lasting error, so its job is failed after one delay. */
+    /* Waiting longer does not help with a permanent error, so the job fails after one delay. */
     if (!process_error_is_passing(workers->spawn_error))
         backoff_reset(&workers->backoff);
     uv_timer_start(&workers->backoff_timer, after_backoff,
@@ -185,7 +191,10 @@ void worker_executor_init(struct worker_executor *workers, uv_loop_t *loop,
         .builtin = identity_builtin_worker(arena),
         .validator = identity_validator_worker(arena),
     };
-    /* The limit of a control group is 0 or huge where there is none. */
+    /*
+     * libuv reports a control group's limit as 0 or as a huge number if there is no limit.
+     * Subtracting 1 makes 0 huge too.
+     */
     workers->machine_bytes = MIN_OF(uv_get_total_memory() - 1, uv_get_constrained_memory() - 1) + 1;
     worker_pool_init(&workers->pool, loop, &handlers);
     uv_timer_init(loop, &workers->backoff_timer);

@@ -15,7 +15,7 @@ struct worker_executor {
     struct worker_pool pool;
     struct worker_kind builtin;
     struct worker_kind validator;
-    uv_timer_t backoff_timer; /* while it is active, no worker is started */
+    uv_timer_t backoff_timer; /* no worker is started while this timer is active */
     struct backoff backoff;
     int spawn_error;
     uint64_t machine_bytes; /* the memory of the machine, or of the daemon's control group */
@@ -25,7 +25,7 @@ struct worker_executor {
 void worker_executor_init(struct worker_executor *workers, uv_loop_t *loop,
                           struct scheduler *scheduler, struct arena *arena);
 
-/* Ends the idle workers. No job may be left. */
+/* Ends the idle workers. The executor must have no jobs left. */
 void worker_executor_close(struct worker_executor *workers);
 
 /* Returns how many workers may compile at once, if each keeps `worker_bytes`, which may be 0. */

@@ -39,7 +39,7 @@ static void on_exited(uv_process_t *process, int64_t status, int signal)
                                          system_end_of(status, signal));
 }
 
-/* The death is reported from on_exited(), which knows its cause. */
+/* Kills the worker. on_exited() reports the death, because only that callback knows the cause. */
 static void on_end(struct channel *channel)
 {
     struct worker *worker = CONTAINER_OF(channel, struct worker, channel);
@@ -126,7 +126,7 @@ struct worker *worker_pool_take(struct worker_pool *pool, const struct worker_ki
 {
     LIST_EACH (link, &pool->idle) {
         struct worker *worker = CONTAINER_OF(link, struct worker, idle_link);
-        /* What earlier compiles left behind must not count against this one's limit. */
+        /* Memory that earlier compiles left behind must not use up this compile's limit. */
         if (hash_equal(worker->serial, kind->serial) && worker->resident_bytes <= max_memory / 2) {
             list_remove(link);
             return worker;

@@ -8,12 +8,12 @@
 #include "daemon/executors/executor.h"
 #include "proto/platform/process.h"
 
-/* What a worker runs. Workers of equal `serial` can stand in for each other. */
+/* Describes how to start a worker. Workers with the same `serial` are interchangeable. */
 struct worker_kind {
     struct hash serial;
     struct strings arguments;
     const char *variable; /* NAME=VALUE, set on top of the daemon's environment; or null */
-    uint64_t usual_bytes; /* the memory that it keeps between jobs, if that is much; or 0 */
+    uint64_t usual_bytes; /* the memory that a large worker keeps between jobs; otherwise 0 */
 };
 
 struct worker {
@@ -24,15 +24,15 @@ struct worker {
     struct hash serial;
     struct list idle_link;
     uint64_t job_count;
-    uint64_t usual_bytes;    /* as in its kind */
-    uint64_t resident_bytes; /* after its last job */
+    uint64_t usual_bytes;    /* copied from the worker's kind */
+    uint64_t resident_bytes; /* measured after the worker's last job */
     unsigned open_handles;
 };
 
-/* These are called only for a worker that has a job. */
+/* These handlers are called only for a worker that has a job. */
 struct worker_handlers {
     void (*on_frame)(struct worker *worker, struct frame frame);
-    /* The job's worker has ended.  */
+    /* Called when the job's worker process has ended. */
     void (*on_death)(struct worker_pool *pool, struct job *job, struct process_end end);
 };
 
@@ -40,13 +40,16 @@ struct worker_pool {
     uv_loop_t *loop;
     const struct worker_handlers *handlers;
     struct list idle; /* the most recently used first */
-    size_t count;     /* of processes that have not been reaped */
+    size_t count;     /* the number of processes that have not been reaped */
 };
 
 void worker_pool_init(struct worker_pool *pool, uv_loop_t *loop,
                       const struct worker_handlers *handlers);
 
-/* An idle worker that has room to compile within `max_memory`, or null. */
+/*
+ * Removes from the idle list and returns a worker of `kind` that has room to compile within
+ * `max_memory`. Returns null if there is no such worker.
+ */
 struct worker *worker_pool_take(struct worker_pool *pool, const struct worker_kind *kind,
                                 uint64_t max_memory);
 
@@ -54,7 +57,7 @@ struct worker *worker_pool_take(struct worker_pool *pool, const struct worker_ki
 int worker_pool_spawn(struct worker_pool *pool, const struct worker_kind *kind,
                       struct worker **worker);
 
-/* Takes back a worker whose job is done. */
+/* Returns a worker to the pool after its job, or kills the worker if it has grown large or old. */
 void worker_pool_give_back(struct worker *worker);
 
 /* Kills a worker. No handler is called for it afterwards. */
@@ -63,5 +66,5 @@ void worker_pool_kill(struct worker *worker);
 /* Kills the idle workers of one kind. */
 void worker_pool_retire(struct worker_pool *pool, const struct worker_kind *kind);
 
-/* Kills all idle workers but the `keep` most recently used. */
+/* Kills all idle workers except the `keep` most recently used ones. */
 void worker_pool_trim(struct worker_pool *pool, size_t keep);

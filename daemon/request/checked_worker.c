@@ -24,15 +24,16 @@ const char *checked_workers_refusal(struct checked_workers *workers,
 }
 
 /*
- * An executable does part of some options' work itself, and differently in each release. The values
- * of the options are left out, or nearly every command of a build would be compared.
+ * Returns a hash of the request's option names and output products. An executable implements part
+ * of some options itself, differently in each release, so each set of names needs a comparison.
+ * Option values are left out, because nearly every command of a build would otherwise be compared.
  */
 static struct hash hash_option_names(const struct identity *toolchain,
                                      const struct request *request)
 {
     struct buf fields = {0};
     wire_put_text(&fields, toolchain->id);
-    /* A library that is no part of the identity must prove itself again once it is replaced. */
+    /* A library that is not part of the identity must be checked again once it is replaced. */
     wire_put_bytes(&fields, SLICE_OVER(toolchain->worker.serial));
     for (size_t i = 0; i < request->outputs.count; i++)
         wire_put_number(&fields, request->outputs.items[i].product);
@@ -62,7 +63,10 @@ bool checked_compile_start(struct checked_compile *compile, struct checked_worke
     if (crash_count == NULL) {
         crash_count = ARENA_NEW(&workers->arena, unsigned, 1);
         table_put(&workers->crash_counts, slice_of(toolchain->id), crash_count);
-        /* This is the first miss. But only a worker can show which paths a scan has missed. */
+        /*
+         * The first miss goes to the executable, unless the scan was partial. Only a worker can
+         * report the paths that a scan has missed.
+         */
         if (!request->is_scan_partial)
             return false;
     }
@@ -100,7 +104,10 @@ bool checked_compile_needs_executable(struct checked_compile *compile, const str
     return true;
 }
 
-/* A graph of includes has many traces for one set of headers, so there the sets are compared. */
+/*
+ * Returns whether the worker and the executable included the same files. In an include graph, many
+ * traces lead to one set of headers, so for such requests the sets are compared.
+ */
 static bool have_same_trace(struct checked_compile *compile, const struct result *plain)
 {
     const struct include_trace *traces[] = {&compile->from_worker.trace, &plain->trace};
@@ -137,14 +144,20 @@ void checked_compile_compare(struct checked_compile *compile, const struct resul
         ++*compile->crash_count >= MAX_CRASHES_IN_A_ROW)
         self_check_retire(compile->self_check, "its library keeps crashing in a worker");
     if (compile->phase != CHECKED_COMPARING) {
-        /* After a failure that the executable does not share, the worker read too little. */
+        /*
+         * If the worker failed and the executable did not fail in the same way, the worker may have
+         * stopped before it asked for every path.
+         */
         const struct result *worker = &compile->from_worker;
         compile->has_all_candidates &=
             result->outcome == (worker->would_succeed ? OUTCOME_SUCCESS : worker->outcome) &&
             slice_equal(result->diagnostics, worker->diagnostics);
         return;
     }
-    /* A crash, a limit, or an input or a toolchain that has changed, says nothing of the worker. */
+    /*
+     * A crash, an exceeded limit, or a changed input or toolchain does not show whether the worker
+     * is correct.
+     */
     if (!result_is_lasting(result) || result->uncached != NULL ||
         !identity_is_current(compile->toolchain)) {
         check_schedule_repeat(&compile->self_check->schedule);

@@ -1,14 +1,15 @@
 /*
  * Some compilers have both an executable and a library that a worker can keep resident. The
- * executable says what is right, so the worker only stands in for it, under these rules:
+ * executable defines the correct result, so the worker only stands in for it, under these rules:
  *
- *   - Only a success is taken from the worker. After anything else the executable runs.
- *   - The executable also runs after the first success with each set of option names, and after the
- *     successes that the self-check picks. Its result is the one that is used.
- *   - If the two results differ, the self-check takes the worker's results back and ends its use.
- *   - A worker that keeps crashing where the executable does not is no longer used either.
+ * - Only a success is accepted from the worker. After any other outcome, the executable runs.
+ * - The executable also runs after the first success with each set of option names, and after the
+ *   successes that the self-check picks. The executable's result is then the one that is used.
+ * - If the two results differ, the self-check takes the worker's earlier results back, and the
+ *   worker is no longer used.
+ * - A worker that keeps crashing where the executable does not is no longer used either.
  *
- * A toolchain's first miss goes straight to the executable, since it may well be the only one.
+ * A toolchain's first miss goes straight to the executable, since it may well be the only miss.
  */
 #pragma once
 
@@ -25,7 +26,9 @@ struct checked_workers {
     struct arena arena;
 };
 
-/* One compile's way through those rules. Zero-fill it, and close it in the end. */
+/*
+ * Tracks one compile through the rules above. Zero-fill the struct first, and close it afterwards.
+ */
 struct checked_compile {
     struct checked_workers *workers; /* null unless the compile was given to a worker */
     struct self_check *self_check;
@@ -46,14 +49,17 @@ void checked_workers_close(struct checked_workers *workers);
 const char *checked_workers_refusal(struct checked_workers *workers,
                                     const struct identity *toolchain);
 
-/* Returns whether a worker is to have this compile first. Borrows its arguments. */
+/* Returns whether the compile should go to a worker first. The arguments are borrowed. */
 bool checked_compile_start(struct checked_compile *compile, struct checked_workers *workers,
                            const struct identity *toolchain, const struct request *request);
 
 /* Takes the worker's result, and returns whether the executable must run too. */
 bool checked_compile_needs_executable(struct checked_compile *compile, const struct result *result);
 
-/* Takes the executable's result, and compares the worker's with it if that was the purpose. */
+/*
+ * Takes the executable's result. If the executable ran in order to check a worker's success,
+ * compares the two results.
+ */
 void checked_compile_compare(struct checked_compile *compile, const struct result *result);
 
 void checked_compile_close(struct checked_compile *compile);

@@ -4,7 +4,7 @@
 #include "proto/base/table.h"
 #include "proto/request.h"
 
-/* A zero-filled struct is empty. Close it when every content has been released. */
+/* A zero-filled table is empty. Close the table after every content has been released. */
 struct content_table {
     struct table by_hash;
 };
@@ -14,7 +14,7 @@ struct content *content_table_intern(struct content_table *content_table, struct
 
 void content_table_close(struct content_table *content_table);
 
-/* These take a content from content_table_intern(). */
+/* The following functions accept only a content that content_table_intern() returned. */
 void content_retain(struct content *content);
 void content_release(struct content *content);
 struct slice content_sha256(struct content *content);

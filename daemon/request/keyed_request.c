@@ -43,8 +43,9 @@ void keyed_request_release(struct keyed_request *keyed)
 }
 
 /*
- * Whether an include may be /dev/stdin or /dev/fd/0. Caches can hold modules for which a compiler
- * that was not resident read that as empty, and nothing tells them from right ones.
+ * Returns whether an include may be /dev/stdin or /dev/fd/0. A cache may hold modules for which a
+ * non-resident compiler read such an include as empty, and those modules cannot be told apart from
+ * correct ones.
  */
 static bool may_include_stdin(const struct request *request)
 {
@@ -130,7 +131,11 @@ static enum shown_folder shown_folder(const struct request *request, const struc
     return shown;
 }
 
-/* Team caches and older local ones keep a module that shows a folder under its spelled key. */
+/*
+ * Decodes an entry, and returns whether it can answer the request. The working folder must be
+ * checked here, because team caches and older local caches keep a module that shows a folder under
+ * its spelled key.
+ */
 static bool decode(const struct keyed_request *keyed, struct arena *arena,
                    const struct entry *entry, struct result *result)
 {
@@ -139,7 +144,10 @@ static bool decode(const struct keyed_request *keyed, struct arena *arena,
            shown_folder(&keyed->request, result) != SHOWS_OTHER_FOLDER;
 }
 
-/* A spelled result needs a marker under the plain key, unless look-ups skip that key. */
+/*
+ * Returns the team-cache keys of an entry. A spelled result also needs a marker under the plain
+ * key, unless this is a debug request, whose look-ups skip the plain key.
+ */
 static struct slice remote_keys_of_entry(const struct keyed_request *keyed, struct arena *arena,
                                          bool is_spelled)
 {
@@ -149,7 +157,7 @@ static struct slice remote_keys_of_entry(const struct keyed_request *keyed, stru
     return arena_copy(arena, (struct slice){(const char *)pair, count * sizeof *pair});
 }
 
-/* Null unless the client may write to a team cache. */
+/* Returns the uploader of the client's team cache, or null if the client may not write to one. */
 static struct uploader *uploader_of(const struct keyed_request *keyed)
 {
     return keyed->remote != NULL && !keyed->remote->config.is_read_only ? &keyed->remote->uploader
@@ -166,7 +174,9 @@ static bool find_under(struct keyed_request *keyed, struct hash key, struct aren
     keyed->was_taken_back |= entry.record.size == 0;
     if (!decode(keyed, arena, &entry, result))
         return false;
-    /* Format 1 kept no remote keys, and only a request has the fields that they are made of. */
+    /*
+     * Add the remote keys, which format 1 did not store. They can be computed only from a request.
+     */
     if (entry.remote_keys.size == 0) {
         entry.remote_keys = remote_keys_of_entry(keyed, arena, !hash_equal(key, keyed->keys.plain));
         entry.is_listed = true;
@@ -185,7 +195,7 @@ bool keyed_request_find(struct keyed_request *keyed, struct arena *arena, struct
             find_under(keyed, keyed->keys.spelled, arena, result));
 }
 
-/* Returns the key that the entry was stored under. */
+/* Stores the entry in the local store, and returns the key that was used. */
 static struct hash keep_locally(const struct keyed_request *keyed, const struct entry *entry,
                                 const struct result *result, bool is_spelled)
 {

@@ -10,13 +10,13 @@
 
 struct keyed_request {
     struct services *daemon;
-    uint64_t client_id; /* the number of its client's connection */
-    uint32_t id;        /* its number on that connection */
+    uint64_t client_id; /* the number of the client's connection */
+    uint32_t id;        /* the request's number on that connection */
     struct request request;
     struct toolchain *toolchain;
     struct remote *remote; /* the client's team cache, or null */
     struct queue *queue;   /* the client's queue, or null */
-    bool is_nested;        /* a compiler that holds a slot sent it */
+    bool is_nested;        /* the request comes from a compiler that holds a slot */
     enum dedupe_mode dedupe_mode;
 
     /* Set by keyed_request_prepare(). */
@@ -24,15 +24,14 @@ struct keyed_request {
     struct request_keys keys;     /* `spelled` is the located key, if the folder may show */
     struct hash spelled_anywhere; /* the spelled key, for results that do not show the folder */
 
-    bool
-        was_taken_back; /* a self-check has removed its result, which a team cache may still have */
+    bool was_taken_back; /* a self-check removed the result, which a team cache may still have */
     struct equivalence equivalence; /* set by daemon/dedupe/ */
 
     struct arena arena;
     size_t references;
 };
 
-/* Decodes a COMPILE message. Null if it is malformed. */
+/* Decodes a COMPILE message into a new request. Returns null if the message is malformed. */
 struct keyed_request *keyed_request_new(struct services *daemon, struct slice payload,
                                         const struct contents *contents);
 
@@ -40,20 +39,26 @@ struct keyed_request *keyed_request_retain(struct keyed_request *keyed);
 void keyed_request_release(struct keyed_request *keyed);
 
 /*
- * Once the toolchain is ready, decides how the request runs, whether it is cached, and under what
- * keys. `difference` says why the client's toolchain may not be the daemon's, or is null.
+ * Decides how the request runs, whether it is cached, and under which keys. The toolchain must be
+ * ready. `difference` says why the client's toolchain may differ from the daemon's, or is null.
  */
 void keyed_request_prepare(struct keyed_request *keyed, const char *difference);
 
-/* Whether it may be answered by anything but a compile of its own. */
+/* Returns whether the request may be answered by a cache or by another request's compile. */
 bool keyed_request_uses_cache(const struct keyed_request *keyed);
 
 struct remote_keys keyed_request_remote_keys(const struct keyed_request *keyed);
 
-/* Looks in the local store. A hit is offered to the client's team cache, in the background. */
+/*
+ * Looks the request up in the local store, and returns whether it hit. A hit is also offered to the
+ * client's team cache, in the background.
+ */
 bool keyed_request_find(struct keyed_request *keyed, struct arena *arena, struct result *result);
 
-/* Decodes a team cache's entry and, if it can answer the request, keeps it locally. */
+/*
+ * Decodes an entry from a team cache. If the entry can answer the request, stores it locally and
+ * returns true.
+ */
 bool keyed_request_adopt(const struct keyed_request *keyed, struct arena *arena,
                          const struct entry *entry, struct result *result);
 

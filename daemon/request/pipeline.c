@@ -12,7 +12,10 @@
 
 enum {
     MAX_RESTARTS = 5,
-    /* Requests that wait for an equivalent one use no slot, so more of them must be open. */
+    /*
+     * Requests that wait for an equivalent request use no slot, so the client must keep more
+     * requests open to fill the slots.
+     */
     EQUIVALENT_REQUESTS_PER_SLOT = 16,
 };
 
@@ -29,7 +32,7 @@ struct pipeline {
     struct lookup lookup;
     struct compile_waiter waiter;
     struct validation validation;
-    struct completion answer; /* while it is being validated */
+    struct completion answer; /* kept here while the module is being validated */
 };
 
 static void free_pipeline(struct pipeline *pipeline)
@@ -73,7 +76,7 @@ static void on_verdict(struct validation *validation, const struct result *verdi
     send_reply(pipeline, &pipeline->answer);
 }
 
-/* The answer lasts only for this call. */
+/* Validates the module if necessary, and replies. `answer` need be valid only during this call. */
 static void validate_and_reply(struct pipeline *pipeline, const struct completion *answer)
 {
     struct keyed_request *keyed = pipeline->keyed;
@@ -88,7 +91,7 @@ static void validate_and_reply(struct pipeline *pipeline, const struct completio
                      on_verdict);
 }
 
-/* Fills in the reply's times. */
+/* Fills in the reply's times, and then validates and sends the reply. */
 static void answer_with(struct pipeline *pipeline, struct reply reply)
 {
     reply.started_us = pipeline->started_us;
@@ -126,7 +129,10 @@ static bool answer_from_equivalent(struct pipeline *pipeline)
     return is_found;
 }
 
-/* A request waits only once, so that requests whose results cannot be shared run side by side. */
+/*
+ * Waits for the compile of an equivalent request, and returns whether there is one to wait for. A
+ * request waits only once, so that requests whose results cannot be shared run in parallel.
+ */
 static bool await_equivalent(struct pipeline *pipeline)
 {
     if (pipeline->has_awaited_equivalent || !shared_compile_await_equivalent(&pipeline->waiter))
@@ -135,14 +141,20 @@ static bool await_equivalent(struct pipeline *pipeline)
     return true;
 }
 
-/* For a request that has just missed in the local store, and found no identical compile. */
+/*
+ * Uses an equivalent request's result, or else starts a compile. The request has just missed in the
+ * local store, and has found no identical compile to join.
+ */
 static void share_or_compile(struct pipeline *pipeline)
 {
     if (!answer_from_equivalent(pipeline) && !await_equivalent(pipeline))
         shared_compile_start(&pipeline->waiter);
 }
 
-/* While this request waited, an identical one may have started a compile, or finished it. */
+/*
+ * Starts a compile, but first looks in the store and for a compile to join. An identical request
+ * may have started or finished a compile while this request waited.
+ */
 static void compile(struct pipeline *pipeline)
 {
     if (pipeline->waiter.shared == NULL && !answer_from_store(pipeline) &&
@@ -155,7 +167,7 @@ static void on_lookup_slow(struct lookup *lookup)
     compile(CONTAINER_OF(lookup, struct pipeline, lookup));
 }
 
-/* The team cache lacks the exact key, but may have an equivalent request's result. */
+/* Looks for an equivalent request's result, after the team cache has missed on the exact key. */
 static void look_up_equivalent(struct pipeline *pipeline)
 {
     const struct keyed_request *keyed = pipeline->keyed;
@@ -188,7 +200,10 @@ static void on_lookup_end(struct lookup *lookup, const struct entry *entry)
     arena_close(&arena);
 }
 
-/* Returns whether the compile is to wait until the look-up ends or turns out slow. */
+/*
+ * Starts a look-up in the team cache, if one applies. Returns whether the compile should wait until
+ * the look-up ends or turns out to be slow.
+ */
 static bool start_lookup(struct pipeline *pipeline)
 {
     const struct keyed_request *keyed = pipeline->keyed;
@@ -198,14 +213,19 @@ static bool start_lookup(struct pipeline *pipeline)
     return lookup_start(&keyed->remote->lookups, &pipeline->lookup, &keys, keyed->request.is_debug);
 }
 
-/* A client cannot take a reply while it runs the compiler, so the team cache has lost. */
+/*
+ * Cancels the team-cache look-up, because a client cannot take a reply while it runs the compiler.
+ */
 static void on_client_run(struct compile_waiter *waiter)
 {
     struct pipeline *pipeline = CONTAINER_OF(waiter, struct pipeline, waiter);
     lookup_cancel(&pipeline->lookup);
 }
 
-/* A private daemon has its client's environment, so its workers load the same preloads. */
+/*
+ * Returns the client's preload, or null if the preload makes no difference. A private daemon has
+ * its client's environment, so its workers load the same preloads as the client.
+ */
 static const char *preload_for(const struct pipeline *pipeline)
 {
     const struct keyed_request *keyed = pipeline->keyed;
@@ -222,7 +242,10 @@ static void find_toolchain_again(struct pipeline *pipeline)
                                                 &keyed->request.toolchain, preload_for(pipeline));
 }
 
-/* Returns false if the toolchain is as it was, or has changed too often. */
+/*
+ * Restarts the request if its toolchain has changed. Returns false if the toolchain is unchanged,
+ * or if the request has been restarted too often.
+ */
 static bool start_over_if_changed(struct pipeline *pipeline)
 {
     if (!pipeline->waiter.can_start_over ||
@@ -235,7 +258,10 @@ static bool start_over_if_changed(struct pipeline *pipeline)
     return true;
 }
 
-/* Such a crash is reported as a fault, so that the client tries under its own limits. */
+/*
+ * Returns whether the daemon's lower resource limits may have caused a crash. Such a crash is
+ * reported as a fault, so that the client tries again under its own limits.
+ */
 static bool may_be_crash_from_daemon_limits(const struct pipeline *pipeline,
                                             const struct result *result)
 {
@@ -288,7 +314,7 @@ static void find_or_compile(struct pipeline *pipeline, const char *difference)
         share_or_compile(pipeline);
 }
 
-/* Whether the client may have other files at the toolchain's paths. */
+/* Returns whether the client may see other files than the daemon does at the toolchain's paths. */
 static bool may_see_other_files(const struct pipeline *pipeline)
 {
     const struct keyed_request *keyed = pipeline->keyed;
@@ -404,7 +430,10 @@ void pipelines_set_suspended(struct client_pipelines *client, bool is_suspended)
     if (!is_suspended && !client->is_suspended)
         return;
     client->is_suspended = is_suspended;
-    /* This goes by id, not along the list: any of its pipelines may be answered and freed. */
+    /*
+     * Look the pipelines up by id and do not walk the list, because each step may answer and free
+     * any pipeline.
+     */
     struct arena arena = {0};
     VEC(uint32_t) ids = {0};
     LIST_EACH (link, &client->all) {
@@ -422,7 +451,10 @@ void pipelines_set_suspended(struct client_pipelines *client, bool is_suspended)
 
 void pipelines_close(struct client_pipelines *client)
 {
-    /* Last first, so that stopping a job does not start the next, only to stop that too. */
+    /*
+     * Free the newest pipeline first. Otherwise, stopping each job would start the next job, which
+     * would then be stopped too.
+     */
     while (!list_is_empty(&client->all))
         free_pipeline(CONTAINER_OF(list_pop(&client->all), struct pipeline, link));
 }

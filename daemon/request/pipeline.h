@@ -11,13 +11,13 @@
 
 #include "daemon/request/keyed_request.h"
 
-/* The unanswered requests of one client, and what they need to know of that client. */
+/* The unanswered requests of one client, and what those requests need to know about the client. */
 struct client_pipelines {
     struct channel *channel;
-    struct executor *executor; /* has this client run its compiler */
+    struct executor *executor; /* makes this client run its own compiler */
     const struct process_context *process_context;
-    bool is_suspended;            /* it does not answer, as after Ctrl-Z */
-    bool has_equivalent_requests; /* one of its requests has waited for an equivalent one */
+    bool is_suspended;            /* the client does not answer, as after Ctrl-Z */
+    bool has_equivalent_requests; /* a request has waited for an equivalent request */
     struct list all;
     size_t count;
 };
@@ -25,17 +25,29 @@ struct client_pipelines {
 void pipelines_init(struct client_pipelines *client, struct channel *channel,
                     struct executor *executor, const struct process_context *process_context);
 
-/* Takes the reference to `keyed`. The reply may be sent within this call. */
+/*
+ * Starts a request, and takes over the caller's reference to `keyed`. The reply may be sent within
+ * this call.
+ */
 void pipelines_start(struct client_pipelines *client, struct keyed_request *keyed);
 
-/* Takes the client's SEEN: which files it has at the toolchain's paths, for the request `id`. */
+/*
+ * Handles a SEEN message for the request `id`. `stamps` identifies the files that the client sees
+ * at the toolchain's paths.
+ */
 void pipelines_take_seen(struct client_pipelines *client, uint32_t id, struct hash stamps);
 
-/* Drops the request `id`, unless it has been answered. Its reply is a fault, and is not counted. */
+/*
+ * Cancels the request `id`, unless it has been answered. The client gets a fault as the reply, and
+ * the statistics do not count the request.
+ */
 void pipelines_cancel(struct client_pipelines *client, uint32_t id);
 
-/* While a client is suspended, no other client waits for a compiler that it is to run. */
+/*
+ * Marks the client as suspended or running. No other client waits for a compile that a suspended
+ * client has to run.
+ */
 void pipelines_set_suspended(struct client_pipelines *client, bool is_suspended);
 
-/* Drops every pipeline, and stops the work that nobody else waits for. */
+/* Cancels all of the client's requests, and stops the work that no other client waits for. */
 void pipelines_close(struct client_pipelines *client);

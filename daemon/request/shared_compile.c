@@ -7,7 +7,9 @@
 
 #include <stdlib.h>
 
-/* Requests share a compile only under equal limits, since a limit can be its result. */
+/*
+ * Requests share a compile only if their limits are equal, because a limit can decide the result.
+ */
 struct share_key {
     struct hash inputs;
     struct limits limits;
@@ -16,13 +18,13 @@ struct share_key {
 struct shared_compile {
     struct job job;
     struct keyed_request *keyed;
-    struct compile_waiter *owner; /* the waiter that started it; null once that one has left */
+    struct compile_waiter *owner; /* the waiter that started the compile; null once it has left */
     struct list waiters;
     struct checked_compile checked;
     struct share_key key;
     struct share_key essence_key;
     bool is_joinable;
-    bool is_awaitable; /* by equivalent requests, under `essence_key` */
+    bool is_awaitable; /* equivalent requests can find the compile under `essence_key` */
     bool has_skipped_optimizer;
     bool has_optimizer_key;
     struct hash optimizer_key;
@@ -54,7 +56,7 @@ static void add_waiter(struct shared_compile *shared, struct compile_waiter *wai
     list_append(&shared->waiters, &waiter->link);
 }
 
-/* Whether the result is also right for `keyed`, which may spell its paths otherwise. */
+/* Returns whether the result is also correct for `keyed`, which may spell its paths differently. */
 static bool can_share(const struct shared_compile *shared, const struct result *result,
                       const struct keyed_request *keyed)
 {
@@ -86,7 +88,7 @@ static void stop_taking_joiners(struct shared_compile *shared)
     shared->is_joinable = shared->is_awaitable = false;
 }
 
-/* Answers the waiters, and frees the compile. With a null result, they all try again. */
+/* Answers the waiters and frees the compile. If `result` is null, all waiters try again. */
 static void complete(struct shared_compile *shared, const struct result *result)
 {
     stop_taking_joiners(shared);
@@ -220,7 +222,9 @@ static void hand_to_client(struct shared_compile *shared)
 static bool needs_client(struct shared_compile *shared, const struct result *result)
 {
     struct checked_compile *checked = &shared->checked;
-    /* Unless the includes passed the limit on their depth, they end, and the client can have them.
+    /*
+     * The client may run its compiler unless the includes exceeded the depth limit, because only
+     * then might they never end.
      */
     if (shared->job.kind == JOB_CHECK_INCLUDE_DEPTH)
         return result->outcome != OUTCOME_LIMIT;
@@ -299,7 +303,10 @@ void shared_compile_start(struct compile_waiter *waiter)
         .key = key_of(keyed),
         .is_joinable = keyed_request_uses_cache(keyed) && !keyed->is_nested,
     };
-    /* A client's compiler would follow an include cycle until memory runs out. A worker stops. */
+    /*
+     * Check an include cycle in a worker first. A worker stops at the depth limit, whereas the
+     * client's compiler would follow the cycle until memory runs out.
+     */
     if (keyed->mode != MODE_RESIDENT && request_has_cycle(&keyed->request))
         shared->job.kind = JOB_CHECK_INCLUDE_DEPTH;
     else if (keyed->mode != MODE_RESIDENT &&
@@ -324,7 +331,7 @@ void shared_compile_set_suspended(struct compile_waiter *waiter, bool is_suspend
     if (!is_suspended)
         return;
     stop_taking_joiners(shared);
-    /* The owner is first in the list, so this takes out all the others. */
+    /* The owner is first in the list, so this loop removes all other waiters. */
     while (waiter->link.next != &shared->waiters) {
         struct compile_waiter *other = CONTAINER_OF(waiter->link.next, struct compile_waiter, link);
         list_remove(&other->link);

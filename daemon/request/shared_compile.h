@@ -1,7 +1,8 @@
 /*
- * Compiles a miss once, however many identical requests come meanwhile. The request that starts the
- * compile is its owner, and later ones join it. All of them are its waiters. A waiter for which the
- * result is not right, say because it shows the owner's paths, is told to try again.
+ * A shared compile compiles a miss once, however many identical requests arrive meanwhile. The
+ * request that starts the compile is its owner, and later requests join the compile. The owner and
+ * those that join are its waiters. If the result is not correct for a waiter, for example because
+ * it shows the owner's paths, that waiter is told to try again.
  */
 #pragma once
 
@@ -11,7 +12,7 @@ struct shared_compile;
 
 /* The answer to one request. */
 struct completion {
-    struct reply reply; /* its origin is the waiter's own */
+    struct reply reply; /* `origin` is set for each waiter separately */
     bool has_skipped_optimizer;
 };
 
@@ -19,19 +20,22 @@ struct completion {
 struct compile_waiter {
     struct keyed_request *keyed;
     struct executor *client_executor; /* runs the compile if no worker can */
-    /* Its client has been told to run the compiler. */
+    /* Called when the waiter's client has been told to run the compiler. */
     void (*on_client_run)(struct compile_waiter *waiter);
-    /* It no longer waits. With null `completion`, there is no result for it: try again. */
+    /*
+     * Called when the wait is over. If `completion` is null, there is no result for this waiter,
+     * which should try again.
+     */
     void (*on_completed)(struct compile_waiter *waiter, const struct completion *completion);
-    bool can_start_over; /* it would rather try again than take a changed toolchain's result */
+    bool can_start_over; /* the waiter tries again if the toolchain changes during the compile */
 
-    /* Set here. */
-    struct shared_compile *shared; /* null unless it is waiting */
-    bool is_equivalent; /* it waits for an equivalent request's compile, not an identical one */
+    /* The following members are set by shared_compile.c. */
+    struct shared_compile *shared; /* null unless the request is waiting */
+    bool is_equivalent; /* the awaited compile is for an equivalent request, not an identical one */
     struct list link;
 };
 
-/* Joins an identical compile, if one is queued or running. */
+/* Joins an identical compile that is queued or running. Returns false if there is none to join. */
 bool shared_compile_join(struct compile_waiter *waiter);
 
 /*
@@ -44,15 +48,18 @@ bool shared_compile_await_equivalent(struct compile_waiter *waiter);
 void shared_compile_start(struct compile_waiter *waiter);
 
 /*
- * The waiter's client has been stopped, or runs again. If that client is to run the compiler, the
- * job is suspended, and those who joined are told to try again.
+ * Reports that the waiter's client has been stopped or has resumed. If a stopped client has to run
+ * the compiler, the job is suspended, and the other waiters are told to try again.
  */
 void shared_compile_set_suspended(struct compile_waiter *waiter, bool is_suspended);
 
 enum leave_reason {
-    LEAVE_CANCELLED, /* if nobody else waits, stop the compile */
-    LEAVE_ANSWERED,  /* let a compile that has started end: its worker is worth keeping */
+    LEAVE_CANCELLED, /* stop the compile if it has no other waiter */
+    LEAVE_ANSWERED,  /* let a running compile finish, since cancelling would kill its worker */
 };
 
-/* Stops waiting, if it still is. If its client was to run the compiler, the others try again. */
+/*
+ * Removes the waiter from its compile, if it is waiting. If the waiter's client was to run the
+ * compiler, the other waiters are told to try again.
+ */
 void shared_compile_leave(struct compile_waiter *waiter, enum leave_reason leave_reason);

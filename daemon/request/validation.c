@@ -40,7 +40,10 @@ void validation_start(struct validation *validation, const struct keyed_request 
     validation->key =
         key_for_verdict(VALIDATOR_ID, &validation->job.target_flags, validation->job.module);
 
-    /* Earlier releases also stored refusals, even of modules that were only too new for them. */
+    /*
+     * Accept only a stored success. Earlier releases also stored rejections, even of modules that
+     * were merely too new for their validator.
+     */
     struct entry entry;
     struct result verdict;
     if (!keyed->request.recaches &&

@@ -6,7 +6,10 @@
 
 #include "daemon/request/keyed_request.h"
 
-/* Embed it in a struct of your own, zero-filled. Stop it with job_cancel(). */
+/*
+ * Embed this struct, zero-filled, in a struct of your own. To stop a validation, call job_cancel()
+ * on its job.
+ */
 struct validation {
     struct job job;
     const struct keyed_request *keyed;
@@ -15,8 +18,9 @@ struct validation {
 };
 
 /*
- * Borrows the request, the arena and the result's bytes until the verdict, which may come within
- * this call and lasts for the callback.
+ * Starts to validate the result's module. The request, the arena and the result's bytes are
+ * borrowed until `on_verdict` is called, which may happen within this call. The verdict is valid
+ * only during the callback.
  */
 void validation_start(struct validation *validation, const struct keyed_request *keyed,
                       struct arena *arena, const struct result *result,
