@@ -12,7 +12,10 @@ struct pending_write {
     struct buf bytes;
 };
 
-/* Most reads hold whole frames, which are used in place. The loop reads one channel at a time. */
+/*
+ * All channels share this read buffer, which is safe because the loop reads one channel at a time.
+ * Most reads contain whole frames, which are then handled without being copied.
+ */
 static char shared_input[READ_SIZE];
 
 static bool is_closing(const struct channel *channel)

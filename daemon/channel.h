@@ -1,4 +1,7 @@
-/* Frames over a local socket, on the loop. No callback runs within a call made here. */
+/*
+ * A channel sends and receives frames over a local socket, on the event loop. No handler is ever
+ * called from within one of the functions in this header.
+ */
 #pragma once
 
 #include "proto/platform/handle.h"
@@ -9,11 +12,13 @@
 struct channel;
 
 struct channel_handlers {
-    /* The payload lasts for the call. */
+    /* Called for each frame that arrives. The payload is valid only during the call. */
     void (*on_frame)(struct channel *channel, struct frame frame);
-    /* The peer has gone, or sent what is no frame. The owner closes the channel. */
+    /*
+     * Called when the peer has gone or has sent an invalid frame. The owner must close the channel.
+     */
     void (*on_end)(struct channel *channel);
-    /* The struct may be freed. */
+    /* Called when closing has finished. The owner may now free the channel. */
     void (*on_closed)(struct channel *channel);
 };
 
@@ -22,18 +27,21 @@ struct channel {
     const struct channel_handlers *handlers;
     struct buf input;
     struct buf output;  /* append frames, and then call channel_flush() */
-    bool is_reading;    /* answers to frames that came together leave together */
-    uint64_t active_ms; /* on the loop's clock: the last whole frame, in or out */
+    bool is_reading;    /* while set, flushes are delayed so that answers are sent together */
+    uint64_t active_ms; /* the loop's time of the last whole frame, sent or received */
 };
 
-/* Takes `stream`, and starts to read. */
+/* Takes ownership of `stream`, and starts reading from it. */
 void channel_init(struct channel *channel, uv_loop_t *loop, struct handle stream,
                   const struct channel_handlers *handlers);
 
 void channel_flush(struct channel *channel);
 
-/* Whether all that was flushed has reached the socket. */
+/* Returns whether all flushed output has been written to the socket. */
 bool channel_is_drained(const struct channel *channel);
 
-/* May be called more than once. Only on_closed follows. */
+/*
+ * Closes the channel, and may be called more than once. The only handler that is called afterwards
+ * is on_closed.
+ */
 void channel_close(struct channel *channel);

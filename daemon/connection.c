@@ -10,10 +10,16 @@
 
 #include <stdlib.h>
 
-/* A client sends FORGET before its files pass the size of one request, so it stays well below. */
+/*
+ * The most file content that one connection may hold. A client sends FORGET before its files exceed
+ * the size of one request, so a correct client stays well below this limit.
+ */
 enum { MAX_HELD_SIZE = 3 * LIMIT_REQUEST_SIZE };
 
-/* Counted in calls of connections_check_presence() during which a waiting client is silent. */
+/*
+ * These count the calls of connections_check_presence() during which a waiting client has been
+ * silent.
+ */
 enum { CHECKS_UNTIL_PING = 2, CHECKS_UNTIL_SUSPENDED = 5 };
 
 #define FREER_CLIENT "a less restricted client has come"
@@ -30,7 +36,7 @@ struct connection {
     unsigned silent_checks;
     struct remote *remote;
     struct queue *queue; /* set at the first compile */
-    struct arena arena;  /* of `contents` */
+    struct arena arena;  /* holds `contents` */
     struct contents contents;
     size_t held_size;
     struct client_executor executor;
@@ -71,7 +77,7 @@ static void on_closed(struct channel *channel)
         connections->on_stop_wanted(connections, FREER_CLIENT);
 }
 
-/* Tells the client to start another daemon, and has this one exit once its work is done. */
+/* Tells the client to start another daemon, and makes this daemon exit once its work is done. */
 static void retire(struct connection *connection, const char *reason)
 {
     frame_put(&connection->channel.output, MESSAGE_RETIRING, SLICE(""));
@@ -110,7 +116,10 @@ static bool take_content(struct connection *connection, struct slice bytes)
     return true;
 }
 
-/* This connects to the queue, so it waits until a client needs that. */
+/*
+ * Returns the client's queue. The first call connects to Redis, so call this function only when a
+ * client needs the queue.
+ */
 static struct queue *find_queue(const struct connection *connection)
 {
     struct connections *connections = connection->connections;
@@ -119,7 +128,10 @@ static struct queue *find_queue(const struct connection *connection)
                       own->url != NULL ? own : &connections->default_queue);
 }
 
-/* At a client's first compile, takes its settings. False if the daemon is to retire instead. */
+/*
+ * Applies a client's settings at its first compile. Returns false if the daemon should retire
+ * instead, so that the client can start a less restricted daemon.
+ */
 static bool admit(struct connection *connection)
 {
     struct services *daemon = connection->connections->services;
@@ -195,7 +207,7 @@ static bool take_query(struct connection *connection, struct slice payload)
     };
     query_start(&connection->query, connections->services, &client, &query);
     if (query.kind == QUERY_STOP) {
-        /* The client waits for the connection to end. It must not end before we exit. */
+        /* The client waits for the connection to end, so keep it open until the daemon exits. */
         system_keep_open(&connection->channel.pipe);
         on_end(&connection->channel);
         connections->on_stop_wanted(connections, "a client asked");
@@ -275,7 +287,10 @@ void connections_close_silent(struct connections *connections, uint64_t silence_
     }
 }
 
-/* This pings, since the client's process may be in another namespace, or frozen but not stopped. */
+/*
+ * The check uses a ping and not the state of the client's process, because that process may be in
+ * another namespace, or may be frozen without being stopped.
+ */
 void connections_check_presence(struct connections *connections)
 {
     LIST_EACH (link, &connections->all) {

@@ -6,31 +6,41 @@
 
 #include "daemon/services.h"
 
-/* Embed it in a struct of your own, and set the members before `all`. */
+/*
+ * The set of open connections. Embed it in a struct of your own, and set the members that come
+ * before `all`.
+ */
 struct connections {
     struct services *services;
-    struct remote_config default_remote; /* for clients that name none */
-    struct queue_config default_queue;   /* likewise */
-    bool is_replaceable; /* it exits for a client that can start a less restricted one */
+    struct remote_config default_remote; /* for clients that name no team cache */
+    struct queue_config default_queue;   /* for clients that name no queue */
+    bool is_replaceable; /* the daemon exits if a client can start a less restricted daemon */
     void (*on_stop_wanted)(struct connections *connections, const char *reason);
     void (*on_closed)(struct connections *connections); /* a connection has closed */
     struct list all;
     size_t count;
     uint64_t last_id;
-    bool has_met_freer_client; /* one came while the daemon was busy, so it exits once idle */
+    /*
+     * A less restricted client came while the daemon was busy, so the daemon exits once it is idle.
+     */
+    bool has_met_freer_client;
 };
 
-/* Takes `stream`. */
+/* Adds a connection for a new client, and takes ownership of `stream`. */
 void connections_add(struct connections *connections, uv_loop_t *loop, struct handle stream);
 
-/* Closes those that wait for nothing, and have been silent for `silence_ms`. */
+/*
+ * Closes the connections that have no open request or query and have been silent for `silence_ms`.
+ */
 void connections_close_silent(struct connections *connections, uint64_t silence_ms);
 
-/* Call it four times a second. It finds the clients that are stopped or frozen. */
+/* Detects clients that are stopped or frozen. Call this function four times a second. */
 void connections_check_presence(struct connections *connections);
 
-/* Closes the connections of stopped clients. Each sends its requests again once it runs. */
+/*
+ * Closes the connections of stopped clients. Each client sends its requests again when it resumes.
+ */
 void connections_close_suspended(struct connections *connections);
 
-/* Closes all, and so stops their work. */
+/* Closes all connections, which cancels their requests. */
 void connections_close_all(struct connections *connections);

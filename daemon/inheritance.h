@@ -1,15 +1,21 @@
-/* A daemon that one client starts serves all, so it gives up what it inherited from that one. */
+/*
+ * A daemon that one client starts goes on to serve all clients. These functions discard the limits
+ * and the environment that the daemon inherited from the first client.
+ */
 #pragma once
 
-/* Raises its limits, and resets its priority and its CPUs, as far as it is allowed to. */
+/*
+ * Raises the daemon's resource limits and resets its priority and CPU affinity, as far as the
+ * system allows.
+ */
 void inheritance_shed_limits(void);
 
 /*
- * Empties the environment, but for what the programs need to run. Variables that have taken effect
- * already are shed by running `argv` again, and then this does not return. Call it before any
- * thread starts.
+ * Empties the environment, except for the variables that shaderd's programs need in order to run.
+ * If a variable has already taken effect, this function executes `argv` again without the variable,
+ * and does not return. Call it before any thread starts.
  */
 void inheritance_shed_environment(char **argv);
 
-/* Keeps libraries that were loaded into this process out of the workers. */
+/* Prevents the libraries that were preloaded into the daemon from being loaded into its workers. */
 void inheritance_withhold_preloads(void);

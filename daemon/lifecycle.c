@@ -18,7 +18,7 @@ enum {
     TICK_MS = 250,
     TICKS_PER_SAVE = 4,
     DRAIN_TICK_MS = 5,
-    DRAIN_SILENCE_MS = 200, /* a client that has just connected gets to speak */
+    DRAIN_SILENCE_MS = 200, /* gives a client that has just connected time to send a message */
 };
 
 struct daemon {
@@ -35,7 +35,7 @@ struct daemon {
     const char *socket_path;
     struct file_id socket_id;
     bool has_missed_socket;
-    uint64_t busy_ms; /* when it last had a client */
+    uint64_t busy_ms; /* when the daemon last had a client */
     bool is_draining;
 };
 
@@ -81,7 +81,11 @@ static void drain(struct daemon *daemon, const char *reason)
     uv_timer_start(&daemon->drain_timer, on_drain_tick, 0, DRAIN_TICK_MS);
 }
 
-/* No client can reach a daemon without its socket, nor start another while it holds the lock. */
+/*
+ * Recreates the socket if it has been removed, and drains if that fails or if the socket has been
+ * replaced. Without the socket, clients could neither reach this daemon nor start another, because
+ * this daemon holds the lock.
+ */
 static void check_socket(struct daemon *daemon)
 {
     const struct stamp there = stamp_of_path(daemon->socket_path);
@@ -144,7 +148,7 @@ static void on_stop_wanted(struct connections *connections, const char *reason)
 static void on_signal(struct signals *signals)
 {
     struct daemon *daemon = CONTAINER_OF(signals, struct daemon, signals);
-    /* A second signal means now. The clients find another way to compile. */
+    /* A second signal stops the daemon at once. Its clients find another way to compile. */
     if (daemon->is_draining)
         connections_close_all(&daemon->connections);
     drain(daemon, "it was sent a signal");

@@ -1,25 +1,27 @@
 /*
- * The daemon's life: it serves, then drains, then closes.
- *
- * It drains when it has been idle, when it is asked to, and when its lock is gone. It then
- * accepts nobody, but finishes every upload, and the requests of every client that is running.
+ * The daemon serves, then drains, and then closes. It starts to drain when it has been idle, when
+ * it is asked to stop, or when its lock file is gone. A draining daemon accepts no new clients, but
+ * finishes every upload and the requests of every client that is not suspended.
  */
 #pragma once
 
 #include "proto/platform/handle.h"
 #include "proto/program/settings.h"
 
-/* What the daemon takes over. A private daemon has one client, and no folder, socket or lock. */
+/*
+ * The folder and the handles that the daemon takes over. A private daemon has one client, and no
+ * folder, socket or lock.
+ */
 struct daemon_config {
     const char *folder;
     struct handle socket;
     struct handle lock;
     struct handle client;
-    bool is_activated;         /* the socket is systemd's, and outlasts the daemon */
-    bool is_replaceable;       /* a client started it, so another can */
-    bool stays_when_idle;      /* someone started it by hand, and nothing would start it again */
-    bool shares_team_settings; /* its own team cache and queue serve the clients that name none */
+    bool is_activated;    /* the socket is systemd's, and outlasts the daemon */
+    bool is_replaceable;  /* a client started the daemon, so another client can start a new one */
+    bool stays_when_idle; /* the daemon was started by hand, and nothing would restart it */
+    bool shares_team_settings; /* clients that name no team cache or queue use the daemon's */
 };
 
-/* Returns the exit status. */
+/* Runs the daemon until it has drained, and returns the exit status for the process. */
 int lifecycle_run(const struct daemon_config *config, const struct settings *settings);

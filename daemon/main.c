@@ -1,4 +1,7 @@
-/* shaderd: the daemon, started by hand, by systemd or by a client; the team server; a helper. */
+/*
+ * The entry point of shaderd. The program runs as the daemon (started by hand, by systemd or by a
+ * client), as the team server, or as a helper for the queue.
+ */
 #include "build_config.h"
 #include "daemon/inheritance.h"
 #include "daemon/lifecycle.h"
@@ -76,7 +79,10 @@ static int run_in_foreground(struct settings *settings)
     };
     if (config.folder == NULL)
         return cli_fail(EXIT_FAILURE, "there is no home folder for the cache: set SHADERD_DIR");
-    /* systemd has taken the socket from any daemon that holds the lock, which will now go idle. */
+    /*
+     * Under socket activation, wait for the lock. systemd has taken the socket from any daemon that
+     * holds the lock, so that daemon will become idle and exit.
+     */
     int error = 0;
     while ((error = endpoint_lock(config.folder, &config.lock)) == EAGAIN && is_activated)
         clock_sleep_ms(LOCK_RETRY_MS);

@@ -6,7 +6,10 @@
 #include <assert.h>
 #include <stdio.h>
 
-/* A job that helpers keep giving back would otherwise go round at the network's speed. */
+/*
+ * Without this limit, a job that helpers keep giving back would be resent as fast as the network
+ * allows.
+ */
 enum { MAX_GIVE_BACKS = 3 };
 
 static size_t slots_taken(const struct scheduler *scheduler)
@@ -79,7 +82,10 @@ void job_give_back(struct job *job)
     scheduler_start_jobs(job->scheduler);
 }
 
-/* Ends only the first job that is past a limit, because its callback may change the list. */
+/*
+ * Stops the first running job that has exceeded a limit, and returns whether there was such a job.
+ * Only one job is stopped, because the job's callback may change the list.
+ */
 static bool stop_one_past_limit(struct scheduler *scheduler, struct arena *arena)
 {
     LIST_EACH (link, &scheduler->running) {
@@ -155,7 +161,10 @@ static bool is_overdue(struct job *job)
     return is_late;
 }
 
-/* For a free slot. The job that was sent last is the least likely to have been started. */
+/*
+ * Takes back one sent job for a free slot: the oldest if it is overdue, or else the newest if no
+ * job is waiting. The newest job is the least likely to have been started by a helper.
+ */
 static void take_back_one(struct scheduler *scheduler)
 {
     const struct job *next = scheduler_next_job(scheduler);
@@ -259,7 +268,10 @@ void job_set_suspended(struct job *job, bool is_suspended)
     job->is_suspended = is_suspended;
     if (changes_place)
         waiting_jobs_add(&job->scheduler->waiting, job);
-    /* Filling the slot now could start another job of the same client, before it is marked too. */
+    /*
+     * Leave the slot for the timer to fill. Filling it now could start another job of the same
+     * client before that job has been suspended too.
+     */
     start_limit_timer(job->scheduler);
 }
 
@@ -272,6 +284,9 @@ void job_cancel(struct job *job)
     else if (job->state == JOB_SENT)
         job->overflow->cancel(job->execution);
     set_state(job, JOB_IDLE);
-    /* Sent jobs are left to the timer, since a cancelled build is about to cancel those too. */
+    /*
+     * Leave sent jobs for the timer to take back, because a cancelled build is about to cancel
+     * those jobs too.
+     */
     fill_slots(job->scheduler, false);
 }

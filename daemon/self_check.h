@@ -40,9 +40,13 @@ void check_schedule_repeat(struct check_schedule *schedule);
 
 enum result_source {
     SOURCE_FORK_SERVER,     /* named by the toolchain's identity */
-    SOURCE_RESIDENT_WORKER, /* likewise; a worker that stands in for a compiler's executable */
-    SOURCE_DEDUPLICATION,   /* likewise; its results are copies of results from any source */
-    SOURCE_QUEUE_HELPER,    /* named by the queue and the helper */
+    SOURCE_RESIDENT_WORKER, /* named by the toolchain's identity */
+    /*
+     * Deduplication is also named by the toolchain's identity. Its results are copies of results
+     * from any source.
+     */
+    SOURCE_DEDUPLICATION,
+    SOURCE_QUEUE_HELPER, /* named by the queue and the helper */
     RESULT_SOURCE_COUNT,
 };
 

@@ -34,7 +34,10 @@ void services_await_settings(struct services *daemon)
     daemon->store.max_size = INT64_MAX;
 }
 
-/* A daemon that a client starts has emptied its environment, so it reads only defaults. */
+/*
+ * Restores the default settings. A daemon that a client starts has emptied its environment, so
+ * settings_init() finds only the defaults.
+ */
 static void restore_defaults(struct services *daemon)
 {
     struct settings defaults;

@@ -1,6 +1,6 @@
 /*
- * What all of a daemon's connections share: its settings, the store, the scheduler and so on.
- * Requests and reports reach each of those parts from here.
+ * The services are what all of a daemon's connections share, such as the settings, the store and
+ * the scheduler. Requests and reports reach each of those parts through this struct.
  */
 #pragma once
 
@@ -32,26 +32,31 @@ struct services {
     struct fork_servers fork_servers;
     struct toolchains toolchains;
     struct remotes remotes;
-    struct queues *queues; /* they use the services, so whoever owns both sets this */
+    /* Set by the owner of the services, because the queues use the services. */
+    struct queues *queues;
     struct content_table content_table;
     struct dedupe dedupe;
     struct table shared_compiles; /* the compiles that a request can join, by share_key */
     struct arena arena;
 };
 
-/* Borrows `folder`. */
+/* Initializes all services. `folder` is borrowed, and is null for a private daemon. */
 void services_init(struct services *daemon, uv_loop_t *loop, const char *folder,
                    const struct settings *settings);
 
 /*
- * For a daemon that a client has started, perhaps only to print a report. That client's settings
- * evict nothing, and last only until the first services_configure().
+ * Marks the current settings as provisional. This is for a daemon that a client has started,
+ * perhaps only to print a report. Such a client's settings evict no cache entries, and last only
+ * until the first call of services_configure().
  */
 void services_await_settings(struct services *daemon);
 
-/* Takes those of the daemon's settings that a client has given. */
+/* Applies the job count, the cache size and the idle timeout, where the client has given them. */
 void services_configure(struct services *daemon, const struct hello *hello);
 
-/* No job may be left. Once the loop has ended, call services_free(). */
+/*
+ * Starts to close the services, which must have no jobs left. Call services_free() once the loop
+ * has ended.
+ */
 void services_close(struct services *daemon);
 void services_free(struct services *daemon);

@@ -1,9 +1,9 @@
-/* SIGTERM and SIGINT, as one callback on the loop. */
+/* Delivers SIGTERM and SIGINT to one callback on the event loop. */
 #pragma once
 
 #include <uv.h>
 
-/* Embed it in a struct of your own. */
+/* Embed this struct in a struct of your own. */
 struct signals {
     uv_signal_t handles[2];
     void (*on_signal)(struct signals *signals);

@@ -33,7 +33,7 @@ static struct job_group *join_group(struct job_groups *groups, uint64_t key, str
     return group;
 }
 
-/* Clears `*group`, which may be null already. */
+/* Removes `member` from its group, if it has one, and sets `*group` to null. */
 static void leave_group(struct job_groups *groups, struct job_group **group, struct list *member)
 {
     if (*group == NULL)

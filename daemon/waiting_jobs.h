@@ -8,7 +8,7 @@
 #include "daemon/executors/executor.h"
 #include "proto/base/table.h"
 
-/* Lists of jobs, each of which exists only while it holds a job. */
+/* A set of job lists, indexed by key. Each list exists only while it holds a job. */
 struct job_groups {
     struct list all;
     struct table by_key;
@@ -23,12 +23,12 @@ struct waiting_jobs {
 
 void waiting_jobs_init(struct waiting_jobs *waiting);
 
-/* No job may be left. */
+/* Frees the lists, which must hold no jobs. */
 void waiting_jobs_close(struct waiting_jobs *waiting);
 
 /*
- * Uses the job's `link` and `place`. A suspended job gets no turn. To change a job's client or to
- * suspend it, remove the job and add it again.
+ * Adds a job, using its `link` and `place` members. A suspended job gets no turn. To change a job's
+ * client or to suspend the job, remove the job and add it again.
  */
 void waiting_jobs_add(struct waiting_jobs *waiting, struct job *job);
 void waiting_jobs_remove(struct waiting_jobs *waiting, struct job *job);
@@ -43,9 +43,10 @@ struct job *waiting_jobs_first_of(const struct waiting_jobs *waiting, uint64_t c
 void waiting_jobs_end_turn(struct waiting_jobs *waiting, struct job *job);
 
 /*
- * Offers `send` each job that has an overflow executor, except for the next `kept_count` jobs.
- * `send` removes the job if it returns true. Once an executor has refused a job, it is offered no
- * more in this call, unless it cleared that job's `overflow`.
+ * Calls `send` for each job that has an overflow executor, except for the next `kept_count` jobs.
+ * `send` returns true if it has sent the job and removed it. Once an executor has refused a job,
+ * that executor is offered no more jobs in this call, unless it cleared the refused job's
+ * `overflow`.
  */
 void waiting_jobs_send(struct waiting_jobs *waiting, size_t kept_count,
                        bool (*send)(struct job *job));

@@ -38,13 +38,18 @@ void inheritance_shed_limits(void)
         raise_limit(unlimited[i], RLIM_INFINITY, RLIM_INFINITY);
     raise_limit(RLIMIT_NPROC, 0, RLIM_INFINITY);
     raise_limit(RLIMIT_NOFILE, USUAL_DESCRIPTORS, USUAL_DESCRIPTORS);
-    /* Each thread reserves this much. Workers raise their own. */
+    /*
+     * Keep the stack small, because each thread reserves this much. Workers raise their own limit.
+     */
     raise_limit(RLIMIT_STACK, RLIM_INFINITY, USUAL_STACK_SIZE);
 
     scheduling_reset();
 }
 
-/* Whether shaderd is installed so that its own libraries are found only through the variable. */
+/*
+ * Returns whether shaderd's programs can find their libraries only through the library path
+ * variable, such as LD_LIBRARY_PATH.
+ */
 static bool needs_library_path(struct arena *arena)
 {
     static const enum program programs[] = {PROGRAM_DAEMON, PROGRAM_BUILTIN, PROGRAM_VALIDATOR};
@@ -63,7 +68,10 @@ static bool needs_library_path(struct arena *arena)
     return false;
 }
 
-/* The dynamic linker, the C library and the TLS libraries read these before main(). */
+/*
+ * Returns whether the dynamic linker, the C library or a TLS library may read the variable before
+ * main() starts.
+ */
 static bool acts_at_load(const char *name)
 {
     static const char *const prefixes[] = {"LD_",    "DYLD_",   "MALLOC_",
@@ -79,7 +87,10 @@ static bool is_needed(struct arena *arena, const char *name)
 {
     if (text_equal(name, path_rules.library_variable))
         return needs_library_path(arena);
-    /* A preload may be what lets the daemon run here. A client without one replaces the daemon. */
+    /*
+     * Keep the preload, because the daemon may need it in order to run here. A client that has no
+     * preload replaces the daemon.
+     */
     return text_equal(name, path_rules.preload_variable) || strstr(name, "SAN_") != NULL;
 }
 
@@ -88,7 +99,10 @@ static bool is_preloaded(void)
     return process_context_of_self().preload != NULL;
 }
 
-/* What a preloaded library reads cannot be known, so it is left all that the daemon does not. */
+/*
+ * Returns whether the daemon itself reads the variable. All other variables are kept for a
+ * preloaded library, because there is no way to know which ones the library reads.
+ */
 static bool is_read_by_daemon(const char *name)
 {
     return strcasestr(name, "_proxy") != NULL || strstr(name, "TMPDIR") != NULL ||
@@ -116,7 +130,10 @@ void inheritance_shed_environment(char **argv)
     if (loaded.count > 0)
         execv(argv[0], argv);
     for (size_t i = 0; i < others.count; i++) {
-        /* /proc shows the original text for as long as the process lives, and it holds secrets. */
+        /*
+         * Erase the original text, which may hold secrets. /proc would otherwise show it for as
+         * long as the process lives.
+         */
         char *value = getenv(others.items[i]);
         unsetenv(others.items[i]);
         if (value != NULL) {

@@ -9,7 +9,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Each waiting client holds its files in our memory, so even with descriptors to spare, stop. */
+/*
+ * Each waiting client's files take up the daemon's memory, so connections are limited even when
+ * there are descriptors to spare.
+ */
 enum { MAX_CONNECTIONS = 1024 };
 
 struct listener_state {
@@ -70,7 +73,7 @@ void listener_resume(struct listener *listener)
 
 bool listener_replace(struct listener *listener, struct handle socket)
 {
-    /* The handle keeps its descriptor's number, so it need not be closed. */
+    /* The new socket takes the old descriptor's number, so the poll handle need not be closed. */
     uv_poll_stop(&listener->state->poll);
     const bool is_replaced = descriptor_copy_to(descriptor_of(socket), listener->state->fd) == 0;
     handle_close(&socket);

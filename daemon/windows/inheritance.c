@@ -6,7 +6,10 @@
 
 #include <string.h>
 
-/* It was started at the normal priority, and outside its starter's job if that is allowed. */
+/*
+ * Only the CPU affinity needs a reset. The client has started the daemon at normal priority, and
+ * outside the client's job object if the system allows that.
+ */
 void inheritance_shed_limits(void)
 {
     DWORD_PTR allowed = 0;
@@ -15,7 +18,10 @@ void inheritance_shed_limits(void)
         SetProcessAffinityMask(GetCurrentProcess(), present);
 }
 
-/* Windows' own libraries need many variables, so only those that are a client's own are removed. */
+/*
+ * Windows' own libraries need many variables, so only the variables that are specific to a client
+ * are removed.
+ */
 void inheritance_shed_environment(char **argv)
 {
     static const char *const prefixes[] = {"SHADERD_",   "AWS_",      "SSL_",     "CURL_",

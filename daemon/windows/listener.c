@@ -1,6 +1,7 @@
 /*
- * One instance of the pipe waits for a client, and a thread of the system's pool wakes the loop
- * when one has come. libuv's own listener cannot be given an access list.
+ * One instance of the named pipe waits for a client, and a thread of the system's pool wakes the
+ * loop when a client has connected. libuv's listener is not used, because it cannot be given an
+ * access control list.
  */
 #include "daemon/listener.h"
 
@@ -43,7 +44,10 @@ static void on_wake(uv_async_t *wake)
     if (state->is_connecting && !HasOverlappedIoCompleted(&state->connect))
         return;
     state->is_connecting = false;
-    /* The next instance comes first, so the name never lapses. Failing that, the client waits. */
+    /*
+     * Create the next instance first, so that the pipe's name always exists. If that fails, the
+     * client keeps waiting.
+     */
     const struct handle stream = state->instance;
     struct handle next;
     if (listener->room == 0 || pipe_create(state->name, false, &next) != 0)

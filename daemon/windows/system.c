@@ -10,7 +10,10 @@
 void system_init(void)
 {
     self_init_client();
-    /* libuv puts a worker in a job only after creating it, and we may be killed in between. */
+    /*
+     * libuv adds a worker to a job object only after creating the worker, and the daemon may be
+     * killed in between.
+     */
     job_own_family();
 }
 
