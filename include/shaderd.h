@@ -125,10 +125,10 @@ SHADERD_API const char *shaderd_manifest_input(const shaderd_manifest *manifest,
 SHADERD_API const char *shaderd_manifest_variant(const shaderd_manifest *manifest, size_t index);
 
 /*
- * A new request for one variant, which shares its cache entry with the build, and also runs the
- * variant's steps. With null `axes`, `name` is the variant's name. Otherwise `name` is a shader's
- * id, and `axes` is a null-ended array with the name and then the label of each of that shader's
- * axes, in any order.
+ * Returns a new request for one variant, which shares its cache entry with the build, and also runs
+ * the variant's steps. If `axes` is null, `name` is the variant's name. Otherwise `name` is a
+ * shader's id, and `axes` is a null-ended array with the name and then the label of each of that
+ * shader's axes, in any order.
  *
  * If there is no such variant, or the manifest has an error, then compiling the request gives
  * SHADERD_BAD_REQUEST and the cause. The request may outlive the manifest.

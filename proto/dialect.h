@@ -1,6 +1,6 @@
 /*
  * A dialect is one kind of compiler or tool, with its own command line and its own rules for
- * includes. This is what keys and the daemon need to know of each. The rest is in
+ * includes. This file holds what keys and the daemon need to know of each dialect. The rest is in
  * client/compilers/.
  */
 #pragma once
@@ -26,7 +26,7 @@ struct dialect_worker {
 
 struct dialect_rules {
     const char *name;          /* part of the file name of every such program */
-    const char *manifest_name; /* the value of a manifest's `compiler`; null if it is no compiler */
+    const char *manifest_name; /* the value of a manifest's `compiler`; null for a tool */
 
     /* How the daemon works out a toolchain's identity. */
     const char *executable_mark; /* text that every release has in its executable */
@@ -37,21 +37,27 @@ struct dialect_rules {
      */
     const char *const *loaded_libraries;
     const struct dialect_worker *worker; /* null if there is no such worker */
-    bool can_be_libshaderc;              /* its flags are those that a libshaderc worker takes */
+    bool can_be_libshaderc; /* the dialect's flags are those that a libshaderc worker takes */
 
     /*
-     * A request lists its outputs, and every path at which the program could look for an input (see
-     * proto/candidates.h). Its flags are the whole command line, with placeholders for the paths
-     * (see proto/placeholders.h). Otherwise a request has one output and a graph of includes, to
-     * which the remaining rules apply.
+     * If this is true, a request lists its outputs, and every path at which the program could look
+     * for an input (see proto/candidates.h). Its flags are the whole command line, with
+     * placeholders for the paths (see proto/placeholders.h). Otherwise a request has one output and
+     * a graph of includes, to which the remaining rules apply.
      */
     bool lists_candidates;
-    bool ignores_define_order; /* of defines with different names */
-    /* It looks for an include beside every file that led to it, and not only beside the last. */
+    bool ignores_define_order; /* the order of defines with different names changes no module */
+    /*
+     * The compiler looks for an include beside every file that led to the include, and not only
+     * beside the last one.
+     */
     bool searches_all_includers;
-    /* It spells an include as folder, slash and name, even after a slash, and makes \ into /. */
+    /*
+     * The compiler spells an include as folder, slash and name, even if the folder ends with a
+     * slash. It also turns each backslash into a slash.
+     */
     bool always_adds_slash;
-    const char *current_folder; /* how it spells the folder of a name that has no slash */
+    const char *current_folder; /* how the compiler spells the folder of a name without a slash */
 };
 
 const struct dialect_rules *dialect_rules(enum dialect dialect);

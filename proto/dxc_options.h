@@ -1,7 +1,7 @@
 /*
  * Splits a DXC command line into options, as DXC's own parser does. The client and the resident
- * worker share this. An option that reads another file, prints a report, or loads another library
- * (-external) is left out of the table, so that its command runs untouched.
+ * worker share this parser. An option that reads another file, prints a report, or loads another
+ * library (-external) is left out of the table, so that its command runs untouched.
  */
 #pragma once
 
@@ -10,7 +10,7 @@
 enum dxc_role {
     DXC_UNKNOWN,
     DXC_SOURCE,
-    DXC_PLAIN, /* it goes to the compiler's library, and shaderd needs to know no more of it */
+    DXC_PLAIN, /* the option goes to the compiler's library, and shaderd only passes it on */
     DXC_DEFINE,
     DXC_INCLUDE_DIR,
     DXC_PROFILE,
@@ -22,14 +22,14 @@ enum dxc_role {
     DXC_NO_WARNINGS,
     DXC_EXECUTABLE_WORK, /* the executable adds something that the library alone does not give */
 
-    /* These choose what is written, and have no value that is a path. */
+    /* These options choose what is written. None of them takes a path. */
     DXC_PREPROCESS,
     DXC_PRINT_DEPENDENCIES,
     DXC_WRITE_DEPENDENCIES,
     DXC_VARIABLE_NAME,
-    DXC_PRESENTATION, /* it changes only the banner, or a listing of SPIR-V */
+    DXC_PRESENTATION, /* the option changes only the banner, or a listing of SPIR-V */
 
-    /* These name outputs. A request lists its outputs in this order. */
+    /* These options name outputs. A request lists its outputs in this order. */
     DXC_OBJECT,
     DXC_HEADER,
     DXC_LISTING,
@@ -60,7 +60,7 @@ struct dxc_options {
 /* Reads the option at `*index`, and leaves `*index` on its last word. Borrows the words. */
 struct dxc_option dxc_option_take(struct arena *arena, const struct strings *words, size_t *index);
 
-/* Like DXC, this skips an empty word that is not the value of an option. */
+/* Parses a whole command line. Like DXC, it skips an empty word that is not an option's value. */
 struct dxc_options dxc_options_parse(struct arena *arena, const struct strings *words);
 
 /* Returns whether the command makes a depfile. DXC then compiles nothing. */

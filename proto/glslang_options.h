@@ -7,7 +7,7 @@
 #include "proto/base/arena.h"
 
 enum glslang_role {
-    GLSLANG_UNCACHED, /* value: why */
+    GLSLANG_UNCACHED, /* the option's `value` says why it is not cached */
     GLSLANG_PLAIN,
     GLSLANG_TARGET, /* asks for SPIR-V */
     GLSLANG_STAGE,
@@ -29,7 +29,7 @@ enum glslang_role {
 struct glslang_option {
     enum glslang_role role;
     struct strings words; /* borrowed from the arguments */
-    const char *value;    /* what follows its name, if that is one text; otherwise "" */
+    const char *value;    /* the text after the option's name, if it has one value; otherwise "" */
 };
 
 /* Parses the option at `*index`, and leaves `*index` on its last word. */

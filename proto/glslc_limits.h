@@ -1,9 +1,12 @@
-/* The names that -flimit and a limits file take. */
+/* Lists the resource limits that -flimit and a limits file can name. */
 #pragma once
 
 #include "proto/base/buf.h"
 
-/* How many of them libshaderc 2023.2 has. Later versions added those for mesh shading. */
+/*
+ * The number of limits that libshaderc 2023.2 has. Later versions added the limits for mesh
+ * shading.
+ */
 enum { RESOURCE_LIMITS_IN_EVERY_VERSION = 83 };
 
 enum resource_limit_kind {
@@ -12,8 +15,8 @@ enum resource_limit_kind {
     RESOURCE_LIMIT_KNOWN,
 };
 
-/* For a known name, sets `limit` to its shaderc_limit. */
+/* Looks up a limit by name. For a known name, sets `limit` to its shaderc_limit. */
 enum resource_limit_kind resource_limit_find(const char *name, uint32_t *limit);
 
-/* Appends them in the form of a limits file, as glslc --show-limits does. */
+/* Appends the default limits in the form of a limits file, as glslc --show-limits does. */
 void resource_limits_put_defaults(struct buf *out);

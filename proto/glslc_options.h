@@ -25,11 +25,11 @@ enum stage {
     STAGE_COUNT,
 };
 
-/* The stage whose files end in `extension`, such as "frag". */
+/* Returns the stage whose files end in `extension`, such as "frag", or STAGE_NONE. */
 enum stage stage_from_extension(const char *extension);
 
 enum option_id {
-    /* Of each of these, the last on a command line wins. */
+    /* For each of these options, the last occurrence on a command line wins. */
     OPTION_TARGET_ENV, /* value: enum target_env */
     OPTION_TARGET_SPV, /* value: the version as in a module's header */
     OPTION_OPTIMIZE,   /* value: enum optimization */
@@ -50,7 +50,7 @@ enum option_id {
     OPTION_INVERT_Y,
     OPTION_NAN_CLAMP,
     OPTION_PRESERVE_BINDINGS,
-    /* These add up, in order. */
+    /* These options accumulate, in the order of the command line. */
     OPTION_STANDARD,
     OPTION_LIMIT,        /* value: the shaderc_limit; number: its setting */
     OPTION_BINDING_BASE, /* value: enum resource_kind; number: the base */
@@ -91,7 +91,7 @@ struct options {
     VEC_FIELDS(struct option);
 };
 
-/* Whether, on a command line, it applies to later inputs only. */
+/* Returns whether the option applies only to the inputs that follow it on a command line. */
 bool option_is_per_input(enum option_id id);
 
 enum option_status { OPTION_TAKEN, OPTION_UNKNOWN, OPTION_INVALID };
@@ -103,17 +103,23 @@ enum option_status options_take(struct options *options, struct arena *arena,
 /* Adds one option that is known to be valid. */
 void options_add(struct options *options, struct arena *arena, const char *argument);
 
-/* Adds the pairs of name and value in a limits file. False if one is not valid. */
+/* Adds the pairs of name and value in a limits file. Returns false if a pair is not valid. */
 bool options_add_limits(struct options *options, struct arena *arena, struct slice text);
 
 /* Parses the result of options_to_flags(). */
 bool options_from_flags(struct options *options, struct arena *arena, const struct strings *flags);
 
-/* The options in one fixed order and without overridden ones, so equal compiles get one key. */
+/*
+ * Returns the options as flags, in one fixed order and without the overridden ones, so that equal
+ * compiles get the same key.
+ */
 struct strings options_to_flags(const struct options *options, struct arena *arena);
 
-/* The last option with this id, or null. */
+/* Returns the last option with this id, or null. */
 const struct option *options_find(const struct options *options, enum option_id id);
 
-/* The value of that option, or 0, which each enum above gives to its default. */
+/*
+ * Returns the value of the last option with this id, or 0 if there is none. In each enum above, 0
+ * is the default.
+ */
 uint32_t options_value(const struct options *options, enum option_id id);

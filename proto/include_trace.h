@@ -1,9 +1,9 @@
 /*
- * Which includes a compile followed, and how the compiler spells them.
+ * A trace records which includes a compile followed.
  *
  * A file's spelling is its path as the compiler prints it, which depends on the chain of includes
- * that led to it. So a trace records those chains and no path. Replayed over another checkout's
- * request, it gives that checkout's spellings.
+ * that led to it. A trace therefore holds those chains and no paths. Replaying it over another
+ * checkout's request gives that checkout's spellings.
  */
 #pragma once
 
@@ -20,7 +20,7 @@ struct include_trace {
 
 bool include_trace_equal(const struct include_trace *a, const struct include_trace *b);
 
-/* One time that a file is entered. */
+/* One entry into a file. A file that is included twice has two visits. */
 struct visit {
     const char *spelling;
     uint32_t file;
@@ -36,22 +36,22 @@ struct walk {
     VEC(struct visit) visits; /* the source first */
 };
 
-/* The folder that the dialect's compiler takes a file of this spelling to be in. */
+/* Returns the folder that the dialect's compiler takes a file of this spelling to be in. */
 const char *spelling_folder(struct arena *arena, enum dialect dialect, const char *spelling);
 
-/* The path that it tries for an include of `name` from `folder`. */
+/* Returns the path that the dialect's compiler tries for an include of `name` from `folder`. */
 const char *spelling_join(struct arena *arena, enum dialect dialect, const char *folder,
                           const char *name);
 
 void walk_init(struct walk *walk, struct arena *arena, const struct request *request);
 
-/* The request's file for a visit. */
+/* Returns the request's file for a visit. */
 const struct request_file *walk_file(const struct walk *walk, uint32_t visit);
 
-/* Adds the visit that `step` leads to. False if it leads nowhere. */
+/* Adds the visit that `step` leads to. Returns false if the step leads nowhere. */
 bool walk_follow(struct walk *walk, struct include_step step);
 
-/* False if the trace does not fit the request. */
+/* Follows each step of the trace. Returns false if the trace does not fit the request. */
 bool walk_replay(struct walk *walk, const struct include_trace *trace);
 
 /* Follows every include of every file once, whether or not a compile would. */
@@ -59,8 +59,8 @@ void walk_everything(struct walk *walk);
 
 struct include_trace walk_to_trace(const struct walk *walk);
 
-/* The spellings of the headers visited, sorted and without repeats. */
+/* Returns the spellings of the headers visited, sorted and without repeats. */
 struct strings walk_headers(const struct walk *walk);
 
-/* Whether `bytes` may show the spelling of a file that was visited, as __FILE__ can make them. */
+/* Returns whether `bytes` may contain the spelling of a visited file, as they do after __FILE__. */
 bool walk_shows_in(const struct walk *walk, struct slice bytes);

@@ -1,5 +1,5 @@
 /*
- * The fields that a key is the hash of. Each is tagged and carries its length, so no two
+ * The fields that a key is the hash of. Each field is tagged and carries its length, so no two
  * requests give the same bytes.
  *
  *   plain     ::= 'E' epoch options 'D' strings(defines) ('C' digest ('I' include)*)* listed?
@@ -18,19 +18,19 @@
  * empty unless the result may show them.
  *
  * The plain fields hold no path, so checkouts share results. A result that shows a path is kept
- * under the spelled fields, and one that shows the working folder under the located ones.
+ * under the spelled fields, and one that shows the working folder under the located fields.
  */
 #pragma once
 
 #include "proto/request.h"
 
-/* Gives the digest of a file's bytes, in the hash that the key is for. */
+/* Returns the digest of a file's bytes, made with the hash function that the key uses. */
 typedef struct slice key_digest_fn(struct content *content);
 
 void key_put_plain(struct buf *out, const struct request *request, const char *toolchain,
                    key_digest_fn *digest);
 
-/* Extends plain fields to spelled ones. */
+/* Appends the fields that extend the plain fields to the spelled fields. */
 void key_put_spellings(struct buf *out, const struct request *request);
 
 struct request_keys {
@@ -38,13 +38,16 @@ struct request_keys {
     struct hash spelled;
 };
 
-/* `toolchain` is its identity. Each content's hash must be set. */
+/*
+ * Returns the request's plain and spelled keys. `toolchain` is the toolchain's identity. The hash
+ * of each content must be set.
+ */
 struct request_keys key_for_request(const struct request *request, const char *toolchain);
 
-/* The located key that extends a spelled one. */
+/* Returns the located key that extends a spelled key. */
 struct hash key_for_folder(struct hash spelled, const char *working_folder);
 
-/* The key of an optimized module, from the hash of the unoptimized one. */
+/* Returns the key of an optimized module, given the hash of the unoptimized module. */
 struct hash key_for_optimizer(const struct request *request, const char *toolchain,
                               struct hash front_end_output);
 

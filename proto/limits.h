@@ -21,8 +21,8 @@ struct limits {
 };
 
 /*
- * Names the limit that a compile has passed, or returns null. `pid` is its process; with 0, only
- * the time is checked.
+ * Returns a message that names the limit that a compile has exceeded, or null. `pid` is the
+ * compile's process. If `pid` is 0, only the time is checked.
  */
 const char *limits_check(struct arena *arena, struct limits limits, uint32_t pid,
                          uint64_t started_us);

@@ -42,7 +42,7 @@ enum message_type {
 
 /* How a worker exits when it cannot work. */
 enum worker_exit {
-    WORKER_EXIT_CANNOT_START = 78, /* it is of another build, or cannot load its library */
+    WORKER_EXIT_CANNOT_START = 78, /* the worker is of another build, or cannot load its library */
     WORKER_EXIT_NO_MEMORY = 79,
 };
 
@@ -71,7 +71,7 @@ struct queue_config {
 
 struct hello {
     const char *build;
-    /* The daemon's own settings, where the client sets them; otherwise 0. */
+    /* The daemon's own settings. Each is 0 unless the client sets it. */
     uint64_t jobs;
     uint64_t max_size;
     uint64_t idle_timeout_ms;
@@ -107,14 +107,14 @@ enum query_kind {
     QUERY_GC,
     QUERY_CLEAR,
     QUERY_VERIFY,
-    QUERY_COMMIT, /* is answered once all results and counts so far are in the database */
+    QUERY_COMMIT, /* answered once all results and counts so far are in the database */
     QUERY_PUSH,   /* uploads one page of the store to the client's team cache */
     QUERY_STOP,
 };
 
 struct query {
     enum query_kind kind;
-    uint32_t limit; /* on the rows of a list; for QUERY_PUSH, where the page begins */
+    uint32_t limit; /* the most rows to list; for QUERY_PUSH, where the page begins */
     struct toolchain_ref toolchain;
 };
 
@@ -126,7 +126,7 @@ struct queue_config queue_config_from(const struct settings *settings, struct ar
 void queue_config_encode(struct buf *out, const struct queue_config *config);
 struct queue_config queue_config_decode(struct wire_reader *reader);
 
-/* Each of these appends one frame. */
+/* Each of these functions appends one frame. */
 void message_put_hello(struct buf *out, const struct hello *hello);
 void message_put_compile(struct buf *out, uint32_t id, const struct request *request);
 void message_put_run(struct buf *out, uint32_t id, struct fork_offer offer);
@@ -140,7 +140,7 @@ void message_put_job(struct buf *out, const struct request *request);
 void message_put_validate(struct buf *out, const struct strings *target_flags, struct slice module);
 void message_put_done(struct buf *out, const struct result *result);
 
-/* Each of these reads a payload in place, and says whether it was well formed. */
+/* Each of these functions reads a payload in place, and returns whether it was well formed. */
 bool message_get_hello(struct slice payload, struct hello *hello); /* always sets `build` */
 bool message_get_compile(struct slice payload, struct arena *arena, const struct contents *contents,
                          uint32_t *id, struct request *request);
@@ -155,5 +155,5 @@ bool message_get_done(struct slice payload, struct arena *arena, struct result *
 /* If `frame` is a PING or a LOOK, appends a client's answer and returns true. */
 bool message_answer(struct buf *out, struct frame frame);
 
-/* The id that a RUN, a CANCEL or a REPLY opens with. */
+/* Returns the id at the start of a RUN, a CANCEL or a REPLY. */
 uint32_t message_get_id(struct slice payload);

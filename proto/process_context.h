@@ -1,18 +1,24 @@
-/* What a process inherits, and passes on to a compiler or a daemon that it starts. */
+/*
+ * A process context is what a process inherits, and passes on to a compiler or a daemon that it
+ * starts.
+ */
 #pragma once
 
 #include "proto/wire.h"
 
-/* A process's root folder. Two processes with one root find the same file at every path. */
+/* A process's root folder. Two processes with the same root find the same file at every path. */
 struct root {
     uint64_t mount; /* differs between mount namespaces; 0 before Linux 5.8 */
     uint64_t inode;
-    bool is_chroot; /* it is a folder within its mount */
+    bool is_chroot; /* the root is a folder within its mount */
 };
 
-/* What a process may be unable to get back once it is lowered. More is better. */
+/*
+ * The resources that a process may be unable to get back once they are lowered. A higher value is
+ * always better.
+ */
 enum allowance {
-    /* Hard limits, each counted up to as much as a daemon can use. */
+    /* These are hard limits. Each is capped at the amount that a daemon can use. */
     ALLOWANCE_STACK,
     ALLOWANCE_ADDRESS_SPACE,
     ALLOWANCE_DATA,
@@ -40,12 +46,12 @@ struct process_context process_context_decode(struct wire_reader *reader);
 bool process_context_shares_root(const struct process_context *a, const struct process_context *b);
 
 /*
- * Whether a daemon started under `a` would serve everyone better than one under `b`. It never
- * holds in a circle, so clients cannot take turns to replace the daemon.
+ * Returns whether a daemon started under `a` would serve every client better than a daemon under
+ * `b`. The relation has no cycles, so clients cannot keep replacing each other's daemons.
  */
 bool process_context_is_less_restricted(const struct process_context *a,
                                         const struct process_context *b);
 
-/* Whether a compiler under `client` may finish where a worker of `daemon` crashed. */
+/* Returns whether a compiler under `client` may finish where a worker of `daemon` crashed. */
 bool process_context_allows_more(const struct process_context *client,
                                  const struct process_context *daemon);

@@ -18,20 +18,20 @@
 
 enum toolchain_choice { TOOLCHAIN_AUTO, TOOLCHAIN_BUILTIN, TOOLCHAIN_NAMED };
 
-/* The toolchain as the client sees it. The daemon works out what it is. */
+/* The toolchain as the client sees it. The daemon works out the toolchain's identity. */
 struct toolchain_ref {
     enum toolchain_choice choice;
     const char *path;         /* absolute; null if there is no compiler to run */
     const char *library_path; /* the client's LD_LIBRARY_PATH, or null */
-    struct hash stamp;        /* of `path`, which shows whether the daemon sees the same file */
-    bool allows_residence;    /* SHADERD_RESIDENT is not off */
+    struct hash stamp;     /* the stamp of `path`, to show whether the daemon sees the same file */
+    bool allows_residence; /* SHADERD_RESIDENT is not off */
 };
 
 /* A file's bytes. Many requests may share them. */
 struct content {
     struct slice bytes;
     struct hash hash; /* set by the daemon */
-    uint32_t id;      /* set by the client: its number on the connection */
+    uint32_t id;      /* set by the client: the content's number on the connection */
 };
 
 enum include_origin {
@@ -53,7 +53,7 @@ struct includes {
     VEC_FIELDS(struct include);
 };
 
-/* A file together with the folder it was named in, which decides what its includes find. */
+/* A file together with the folder it was named in, which decides what the file's includes find. */
 struct request_file {
     struct content *content;
     uint32_t folder;       /* equal for files that were named in one folder */
@@ -87,7 +87,7 @@ struct request {
     struct strings defines; /* NAME or NAME=VALUE, in the caller's order */
     struct strings include_dirs;
     const char *source_name;        /* as diagnostics spell it */
-    const char *suffix;             /* as much of that name as implies a stage or a language */
+    const char *suffix;             /* the part of that name that implies a stage or a language */
     VEC(struct request_file) files; /* the source first; none with PRODUCT_NONE */
 
     /* Only for a dialect that lists candidates. */
@@ -97,12 +97,12 @@ struct request {
     bool shows_location;    /* the result may show real paths or the working folder */
 
     const char *command_line; /* as typed, if the compiler may embed it; otherwise null */
-    const char *uncached;     /* why it is neither looked up nor stored, or null */
+    const char *uncached;     /* why the result is neither looked up nor stored, or null */
     bool is_debug;            /* the result will show paths */
     bool validates;           /* the module must pass strict validation */
-    bool recaches;            /* it is compiled and stored even if the cache has it */
-    bool is_typed;            /* it came as a command line, which the client can run as it stands */
-    bool is_probe;            /* a failure is an answer, so the statistics leave it out */
+    bool recaches;            /* compile and store the result even if the cache has it */
+    bool is_typed; /* the request came as a command line, which the client can run as typed */
+    bool is_probe; /* a failure is an answer, so the statistics leave it out */
     struct limits limits;
 
     const char *working_folder; /* a compiler that embeds `command_line` may embed this too */
@@ -132,15 +132,18 @@ struct includes request_decode_includes(struct wire_reader *reader, struct arena
 void request_encode_outputs(struct buf *out, const struct request_outputs *outputs);
 struct request_outputs request_decode_outputs(struct wire_reader *reader, struct arena *arena);
 
-/* The request points into the reader's input. With null `contents`, they are read inline. */
+/*
+ * Decodes a request, which then points into the reader's input. If `contents` is null, the files'
+ * bytes are read inline.
+ */
 void request_decode(struct wire_reader *reader, struct arena *arena,
                     const struct contents *contents, struct request *request);
 
-/* Whether `path` names a libshaderc, and so nothing that can be run. */
+/* Returns whether the toolchain's `path` names a libshaderc, which cannot be run as a program. */
 bool toolchain_ref_is_library(const struct toolchain_ref *toolchain);
 
 void toolchain_ref_encode(struct buf *out, const struct toolchain_ref *toolchain);
 struct toolchain_ref toolchain_ref_decode(struct wire_reader *reader);
 
-/* Whether some file could include itself. Guards may well prevent it. */
+/* Returns whether some file could include itself. Include guards may still prevent that. */
 bool request_has_cycle(const struct request *request);

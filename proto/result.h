@@ -14,9 +14,10 @@
 
 #include "proto/include_trace.h"
 
-/* These numbers are stored: add to the end. */
+/* These numbers are stored in records, so add new outcomes at the end. */
 enum outcome {
-    OUTCOME_FAULT,   /* shaderd could not run the compile. First, so that zero is no success. */
+    /* shaderd could not run the compile. This comes first, so that zero does not mean success. */
+    OUTCOME_FAULT,
     OUTCOME_SUCCESS, /* set by result_succeed() alone */
     OUTCOME_ERROR,   /* the compiler rejected the source */
     OUTCOME_NO_STAGE,
@@ -27,7 +28,10 @@ enum outcome {
     OUTCOME_NEEDS_INCLUDE, /* the compiler asked for the include in `cause`; the scan missed it */
 };
 
-/* Where glslang printed the source's name. The name itself is left out, to share the result. */
+/*
+ * Where glslang printed the source's name. The name itself is left out, so that sources with
+ * different names can share the result.
+ */
 enum echo { ECHO_NONE, ECHO_ON_STDOUT, ECHO_ON_STDERR };
 
 struct result {
@@ -35,8 +39,8 @@ struct result {
     enum product product;
     struct slice artifact;    /* whole and checked, if this is a success; otherwise empty */
     struct slice diagnostics; /* the compiler's stderr, without glslc's closing count */
-    struct slice printed;     /* its stdout */
-    const char *cause; /* shaderd's own words, or null. On a success: why it has no verdict. */
+    struct slice printed;     /* the compiler's stdout */
+    const char *cause; /* shaderd's own message, or null; for a success, why it has no verdict */
     uint32_t warnings;
     uint32_t errors;
     uint32_t exit_status; /* of a compiler that failed; 0 if none ran to its end */
@@ -45,7 +49,7 @@ struct result {
     uint8_t start_up_steps; /* how much of that is start-up; see result_set_plain_time() */
     struct include_trace trace;
 
-    const char *uncached; /* why this result is good for its own request only, or null */
+    const char *uncached; /* why this result is valid only for its own request, or null */
     uint32_t wanted_file; /* with OUTCOME_NEEDS_INCLUDE: the file that asked */
     bool wanted_is_angled;
     /* With OUTCOME_UNSUPPORTED: a worker's compiler succeeded, but its outputs cannot be used. */
@@ -53,7 +57,8 @@ struct result {
     uint64_t compile_us; /* how long this compile took; 0 for a stored result */
     uint64_t cpu_us;     /* the CPU time that it used */
 
-    struct slice packed_artifact; /* under zstd, if a helper sent it so; it is never encoded */
+    /* The artifact compressed with zstd, if a helper sent it that way. It is never encoded. */
+    struct slice packed_artifact;
 };
 
 /* Makes `result` a success, unless `artifact` is not a whole `product`. Borrows the bytes. */
@@ -71,16 +76,18 @@ void result_set_plain_time(struct result *result, uint64_t plain_us, uint64_t st
 /* Returns the part of `plain_us` that is the compiler's start-up, or 0 if it is not known. */
 uint64_t result_start_up_us(const struct result *result);
 
-/* A copy that borrows nothing from the original. */
+/* Returns a copy that borrows nothing from the original. */
 struct result result_copy(struct arena *arena, const struct result *result);
 
-/* Whether the same request would get the same result again. Only such results are replayed. */
+/*
+ * Returns whether the same request would get the same result again. Only such results are replayed.
+ */
 bool result_is_lasting(const struct result *result);
 
-/* Whether this could be an answer to `request`. */
+/* Returns whether the result could be an answer to `request`. */
 bool result_fits(const struct result *result, const struct request *request);
 
-/* Whether the result depends on how the request spells its paths. */
+/* Returns whether the result depends on how the request spells its paths. */
 bool result_shows_path(const struct result *result, const struct request *request);
 
 /* Returns whether the result shows a real path that even its spelled key leaves out. */
@@ -96,7 +103,10 @@ const char *outcome_name(enum outcome outcome);
 
 void result_encode_record(struct buf *out, const struct result *result);
 
-/* The result points into `record` and `artifact`. False if either is damaged. */
+/*
+ * Decodes a stored result, which then points into `record` and `artifact`. Returns false if either
+ * is damaged.
+ */
 bool result_decode_record(struct arena *arena, struct slice record, struct slice artifact,
                           struct result *result);
 

@@ -1,4 +1,7 @@
-/* The options and targets of slangc that shaderd understands. Any other makes it run untouched. */
+/*
+ * The options and targets of slangc that shaderd understands. With any other option or target,
+ * slangc runs untouched.
+ */
 #pragma once
 
 #include "proto/base/arena.h"
@@ -6,8 +9,8 @@
 
 enum slang_role {
     SLANG_UNKNOWN, /* only the real compiler can answer a command with this option */
-    SLANG_PLAIN,   /* it changes the result, and needs nothing but a place in the key */
-    SLANG_INPUT,   /* a word that is no option */
+    SLANG_PLAIN,   /* the option changes the result, and needs only a place in the key */
+    SLANG_INPUT,   /* a word that is not an option */
     SLANG_DEFINE,
     SLANG_INCLUDE_DIR,
     SLANG_TARGET,
@@ -43,6 +46,6 @@ struct slang_target {
     enum product product;
 };
 
-/* These two return null for a target that is not cached. */
+/* These two functions return null for a target that is not cached. */
 const struct slang_target *slang_target_named(const char *name);
 const struct slang_target *slang_target_of_extension(const char *extension);

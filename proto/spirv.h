@@ -11,45 +11,60 @@ struct spirv_instruction {
     struct slice operands;
 };
 
-/* The word at `index`, or 0 past the end. */
+/* Returns the word at `index`, or 0 past the end. */
 uint32_t spirv_word(struct slice words, size_t index);
 
 size_t spirv_word_count(struct slice words);
 
-/* The string that starts at the word `index`, without its NUL. */
+/* Returns the string that starts at the word `index`, without its NUL. */
 struct slice spirv_string(struct slice words, size_t index);
 
-/* The module's version, as in its header: 0x10300 is 1.3. */
+/* Returns the module's version, as in its header: 0x10300 is 1.3. */
 uint32_t spirv_version(struct slice module);
 
-/* The header of a well-formed module, and the instructions that follow the header. */
+/*
+ * These functions return the header of a well-formed module, and the instructions that follow the
+ * header.
+ */
 struct slice spirv_header(struct slice module);
 struct slice spirv_body(struct slice module);
 
-/* Moves the first instruction out of `rest`. False at the end, or at one that is cut short. */
+/*
+ * Moves the first instruction out of `rest`. Returns false at the end, or at an instruction that is
+ * cut short.
+ */
 bool spirv_next(struct slice *rest, struct spirv_instruction *instruction);
 
-/* The whole of an instruction that spirv_next() gave, with the word that holds its opcode. */
+/* Returns all the bytes of an instruction from spirv_next(), including the word with its opcode. */
 struct slice spirv_bytes(struct spirv_instruction instruction);
 
 /* Appends an instruction. `operands` must be fewer than 65,535 whole words. */
 void spirv_put(struct buf *out, uint32_t opcode, struct slice operands);
 
-/* A header, and whole instructions after it. An assembler may make no more than that. */
+/*
+ * Returns whether the module is a header followed by whole instructions. An assembler may produce
+ * no more than that.
+ */
 bool spirv_is_well_formed(struct slice module);
 
-/* Well formed, with an entry point and every function that it names: nothing was cut off. */
+/*
+ * Returns whether the module is well formed, has an entry point, and defines every function that it
+ * names. This shows that nothing was cut off.
+ */
 bool spirv_is_complete(struct slice module);
 
-/* Well formed, with no function cut off and no entry point: a module that is yet to be linked. */
+/*
+ * Returns whether the module is well formed, has no function cut off, and has no entry point. Such
+ * a module is yet to be linked.
+ */
 bool spirv_is_library(struct slice module);
 
 /* Finds the compiler's working folder in a module's source-level debug information. */
 bool spirv_find_working_folder(struct slice module, struct slice *folder);
 
 /*
- * A well-formed module, with `from` replaced by `to` in every OpString. A string that would then
- * be too long for an instruction is left as it is.
+ * Returns a copy of a well-formed module, with `from` replaced by `to` in every OpString. A string
+ * that would then be too long for an instruction is left as it is.
  */
 struct slice spirv_replace_in_strings(struct arena *arena, struct slice module, struct slice from,
                                       struct slice to);
@@ -60,7 +75,7 @@ struct slice spirv_replace_in_strings(struct arena *arena, struct slice module, 
  */
 struct slice spirv_without_debug_sets(struct arena *arena, struct slice module);
 
-/* The words that `text` lists as 0x followed by eight digits. */
+/* Returns the words that `text` lists as 0x followed by eight digits. */
 struct slice spirv_from_hex(struct arena *arena, struct slice text);
 
 /* Appends the words, separated by commas, with a newline after every `per_line` of them. */

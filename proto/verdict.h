@@ -8,10 +8,10 @@
 
 #include "proto/result.h"
 
-/* Whether `result` is one that the request wants validated. */
+/* Returns whether the request asks for `result` to be validated. */
 bool verdict_is_needed(const struct request *request, const struct result *result);
 
-/* The request's target environment, as glslc's flags, which is how the validator takes it. */
+/* Returns the request's target environment as glslc's flags, the form that the validator takes. */
 struct strings verdict_target_flags(struct arena *arena, const struct request *request);
 
 /* Fails `result`, or notes that it was not validated, as the verdict says. */

@@ -22,8 +22,9 @@ void wire_put_text(struct buf *out, const char *text); /* null is written as "" 
 void wire_put_strings(struct buf *out, const struct strings *strings);
 
 /*
- * Reads in place: what it returns points into the input. After the first fault every read returns
- * zero or empty, so a caller checks once, with wire_finished().
+ * A reader works in place, so the values that it returns point into the input. After the first
+ * fault, every read returns zero or an empty value. A caller therefore needs to check only once,
+ * with wire_finished().
  */
 struct wire_reader {
     struct slice rest;
@@ -34,19 +35,22 @@ uint64_t wire_get_number(struct wire_reader *reader, uint64_t max);
 uint32_t wire_get_u32(struct wire_reader *reader);
 bool wire_get_flag(struct wire_reader *reader);
 
-/* A count of items that follow. It cannot exceed the bytes left, so it is safe to allocate by. */
+/*
+ * Reads the number of items that follow. The count cannot exceed the number of bytes left, so it is
+ * safe to allocate that many items.
+ */
 size_t wire_get_count(struct wire_reader *reader);
 
 struct slice wire_get_bytes(struct wire_reader *reader);
 const char *wire_get_text(struct wire_reader *reader);
 const char *wire_get_optional_text(struct wire_reader *reader); /* "" is read as null */
 struct strings wire_get_strings(struct wire_reader *reader, struct arena *arena);
-struct hash wire_get_hash(struct wire_reader *reader); /* bytes, of a hash's size */
+struct hash wire_get_hash(struct wire_reader *reader); /* reads `bytes` of the size of a hash */
 
 /* Marks the input as faulty unless `condition` holds. */
 void wire_require(struct wire_reader *reader, bool condition);
 
-/* Whether all of the input was read, without a fault. */
+/* Returns whether all of the input was read, without a fault. */
 bool wire_finished(const struct wire_reader *reader);
 
 struct frame {
@@ -56,13 +60,13 @@ struct frame {
 
 enum frame_status { FRAME_READY, FRAME_INCOMPLETE, FRAME_TOO_LARGE };
 
-/* Appends a header, and returns where it is for frame_end(). */
+/* Appends a frame's header, and returns the header's offset for frame_end(). */
 size_t frame_begin(struct buf *out, unsigned type);
 
-/* Sets the frame's size: all that follows its header, and `more` bytes that are sent apart. */
+/* Sets the frame's size: all that follows its header, and `more` bytes that are sent separately. */
 void frame_end(struct buf *out, size_t start, size_t more);
 
 void frame_put(struct buf *out, unsigned type, struct slice payload);
 
-/* Moves the first frame from `input` to `frame`, if all of it is there. */
+/* Moves the first frame from `input` to `frame`, if the whole frame has arrived. */
 enum frame_status frame_take(struct slice *input, struct frame *frame);

@@ -1,5 +1,6 @@
 /*
- * Where a cache folder's daemon is found. Ints returned are 0 or an errno value.
+ * An endpoint is where a cache folder's daemon is found. A function that returns int gives 0 or an
+ * errno value.
  *
  *   socket  leads to what the daemon listens on. Only the holder of the lock replaces it.
  *   lock    held for as long as the daemon lives. It touches the file several times a second,
@@ -14,21 +15,33 @@
 
 #include "proto/platform/file.h"
 
-/* Gives a handle for a struct stream. EAGAIN if too many wait. Refuses another user's daemon. */
+/*
+ * Connects to the folder's daemon, and gives a handle for a struct stream. Returns EAGAIN if too
+ * many clients are waiting. Refuses another user's daemon.
+ */
 int endpoint_connect(const char *folder, struct handle *stream);
 
-/* Makes the folder if need be. EAGAIN if a daemon, or a client starting one, holds the lock. */
+/*
+ * Takes the folder's lock, and makes the folder if need be. Returns EAGAIN if a daemon, or a client
+ * that is starting one, holds the lock.
+ */
 int endpoint_lock(const char *folder, struct handle *lock);
 
-/* The caller holds the lock. */
+/* Starts to listen for clients. The caller must hold the lock. */
 int endpoint_listen(const char *folder, struct handle *listener);
 
-/* The lock's holder has closed its listener, and new clients must find nobody there. */
+/*
+ * Removes the socket, so that new clients find nobody there. The holder of the lock calls this
+ * function after it has closed its listener.
+ */
 void endpoint_withdraw(const char *folder);
 
 void endpoint_beat(struct handle lock);
 uint64_t endpoint_last_beat_ns(const char *folder);
 bool endpoint_is_beating(const char *folder);
 
-/* False once the folder has been removed or replaced. */
+/*
+ * Returns whether `lock` is still the folder's lock file. That stops being true once the folder has
+ * been removed or replaced.
+ */
 bool endpoint_is_ours(const char *folder, struct handle lock);

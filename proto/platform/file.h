@@ -6,7 +6,10 @@
 
 enum file_kind { FILE_ABSENT, FILE_REGULAR, FILE_FOLDER, FILE_SPECIAL };
 
-/* Which file a path led to, and in what state. It has no padding, so it may be hashed. */
+/*
+ * A stamp says which file a path led to, and in what state. The struct has no padding, so it may be
+ * hashed.
+ */
 struct stamp {
     struct file_id {
         uint64_t device;
@@ -24,37 +27,44 @@ bool stamp_equal(struct stamp a, struct stamp b);
 struct hash stamp_digest(struct stamp stamp);
 enum file_kind stamp_kind(struct stamp stamp);
 
-/* To peek is to read without waiting for a pipe's writer. The last two make the file. */
+/*
+ * OPEN_TO_PEEK reads without waiting for a pipe's writer. OPEN_TO_WRITE and OPEN_TO_APPEND create
+ * the file if it is missing.
+ */
 enum file_use { OPEN_TO_READ, OPEN_TO_PEEK, OPEN_TO_WRITE, OPEN_TO_APPEND };
 
 int file_open(const char *path, enum file_use use, struct handle *file);
 
-/* Reads `file`, which `stamp` describes, to its end. EFBIG past `limit` bytes. Adds a NUL. */
+/*
+ * Reads `file`, which `stamp` describes, to its end. Returns EFBIG if the file has more than
+ * `limit` bytes. A NUL follows the bytes.
+ */
 int file_read_handle(struct arena *arena, struct handle file, struct stamp stamp, size_t limit,
                      struct slice *bytes);
 
-/* A hint that a file is about to be read into this memory. */
+/* Tells the system that a file is about to be read into this memory. This is only a hint. */
 void file_prefault(char *data, size_t size);
 
 int file_read(struct arena *arena, const char *path, size_t limit, struct slice *bytes);
 
 /*
- * Writes in place, so links, modes and devices survive. A regular file that could not be written
- * whole is removed: a build tool would take it for up to date. `opened` may be null.
+ * Writes the file in place, so links, modes and devices survive. A regular file that could not be
+ * written whole is removed, because a build tool would take it for up to date. `opened` may be
+ * null.
  */
 int file_write(const char *path, struct slice bytes, bool *opened);
 
 /* Removes a regular file that must not be taken for up to date, following links. */
 void file_discard(const char *path);
 
-/* Adds to the end with one write, so that writers do not interleave. */
+/* Appends to a file with a single write, so that concurrent writers do not interleave. */
 int file_append(const char *path, struct slice bytes);
 
-/* Whether `path` holds exactly `bytes`. */
+/* Returns whether `path` holds exactly `bytes`. */
 bool file_holds(const char *path, struct slice bytes);
 
 bool file_is_link(const char *path);
-bool file_ensure_link(const char *target, const char *path); /* unless something is there */
+bool file_ensure_link(const char *target, const char *path); /* keeps whatever is at `path` */
 bool file_is_program(const char *path);                      /* by its mode or its extension */
 void file_set_time(const char *path, uint64_t seconds);      /* since 1970 */
 int file_rename(const char *from, const char *to);           /* replaces `to` */
@@ -73,17 +83,17 @@ enum if_locked { IF_LOCKED_FAIL, IF_LOCKED_WAIT };
  */
 int file_lock_folder(const char *folder, enum if_locked if_locked, struct handle *lock);
 
-/* `path`, with the extension that the system would add to find a program. */
+/* Returns `path` with the extension that the system would add to find a program. */
 const char *file_complete_program(struct arena *arena, const char *path);
 
-/* The names in a folder; none if it cannot be read. */
+/* Returns the names in a folder, or an empty list if the folder cannot be read. */
 struct strings file_list(struct arena *arena, const char *folder);
 
-/* The path without links; or null, and errno says why. */
+/* Returns the path with all links resolved. On failure, returns null and sets errno. */
 const char *file_real_path(struct arena *arena, const char *path);
 
-/* "" if the working folder has been removed. */
+/* Returns the working folder, or "" if it has been removed. */
 const char *file_working_folder(struct arena *arena);
 
-/* Where the system keeps temporary files. */
+/* Returns the folder where the system keeps temporary files. */
 const char *file_temporary_folder(struct arena *arena);

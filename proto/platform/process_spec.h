@@ -1,12 +1,12 @@
-/* What to start. */
+/* Describes a process that is to be started. */
 #pragma once
 
 #include "proto/base/arena.h"
 
 struct process_spec {
     struct strings arguments;   /* the first is the program's path */
-    const char *name;           /* its argv[0]; null for that path */
-    struct strings environment; /* NAME=VALUE, set on top of ours */
-    const struct slice *input;  /* its standard input; null to share ours */
-    const char *folder;         /* its working folder; null to share ours */
+    const char *name;           /* argv[0]; null to use the program's path */
+    struct strings environment; /* NAME=VALUE, added to this process's environment */
+    const struct slice *input;  /* standard input; null to inherit this process's */
+    const char *folder;         /* the working folder; null to inherit this process's */
 };

@@ -1,9 +1,9 @@
-/* What this process may use, and what others do use. */
+/* Reports which resources this process may use, and reserves memory. */
 #pragma once
 
 #include "proto/base/slice.h"
 
-/* The CPUs that this process may use, by its affinity and by any quota. At least 1. */
+/* Returns how many CPUs this process may use, by its affinity and any quota. This is at least 1. */
 size_t cpus_available(void);
 
 /* How many handles may be open, and how far that limit can be raised. */
@@ -14,11 +14,17 @@ struct handle_limit {
 
 struct handle_limit resources_handle_limit(void);
 
-/* Whether this process has a limit on its memory, or on the size of the files that it writes. */
+/*
+ * Returns whether this process has a limit on its memory, or on the size of the files that it
+ * writes.
+ */
 bool resources_have_size_limit(void);
 
-/* Whether this process may be in a sandbox whose end kills all that was started there. */
+/* Returns whether this process may be in a sandbox that kills all of its processes when it ends. */
 bool resources_may_end_with_sandbox(void);
 
-/* Zero-filled memory that lasts as long as the process, and costs only once used; or null. */
+/*
+ * Returns zero-filled memory that lasts as long as the process, or null on failure. A page takes up
+ * memory only once it is used.
+ */
 char *resources_reserve(size_t size);

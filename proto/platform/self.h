@@ -1,4 +1,4 @@
-/* The running process. */
+/* Describes and sets up the running process. */
 #pragma once
 
 #include "proto/platform/file.h"
@@ -8,26 +8,32 @@ void self_init_client(void);
 
 uint32_t self_id(void);
 
-/* The name that it was started by, as path_program_name() gives it. */
+/* Returns the name that this process was started by, as path_program_name() gives it. */
 const char *self_name(void);
 
-/* The file of the program, and of the library that holds this code. Null if it cannot be found. */
+/*
+ * These functions return the path of the program, and of the library that holds this code. They
+ * return null if the file cannot be found.
+ */
 const char *self_program_path(struct arena *arena);
 const char *self_library_path(struct arena *arena);
 
-/* Which file the program was started from, even if that has been replaced since. */
+/*
+ * Returns the id of the file that the program was started from, even if that file has been replaced
+ * since.
+ */
 struct file_id self_program_id(struct arena *arena);
 
-/* As getenv(), but in UTF-8 on every system. */
+/* Works like getenv(), but returns UTF-8 on every system. */
 const char *self_variable(const char *name);
 
-/* Every variable, as NAME=VALUE. */
+/* Returns every environment variable, as NAME=VALUE. */
 struct strings self_environment(struct arena *arena);
 
-/* Makes `bytes` the standard input that a program in this one's place will read. */
+/* Makes `bytes` the standard input of a program that later replaces this process. */
 bool self_set_input(struct slice bytes);
 
-/* Lets a library tell that the process it is in has been copied, along with all its handles. */
+/* Lets a library detect that its process has been copied by fork(), along with all its handles. */
 struct copy_watch *copy_watch_open(void);
-bool copy_watch_check(struct copy_watch *watch); /* true in a copy, once */
+bool copy_watch_check(struct copy_watch *watch); /* true on the first call in a copied process */
 void copy_watch_close(struct copy_watch *watch);

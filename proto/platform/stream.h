@@ -1,9 +1,11 @@
-/* A two-way connection to a local process, used without an event loop. Only its wait blocks. */
+/*
+ * A two-way connection to a local process, used without an event loop. Only stream_wait() blocks.
+ */
 #pragma once
 
 #include "proto/platform/handle.h"
 
-/* Zero-fill it, and set `handle`. */
+/* To set a stream up, fill it with zeros and set `handle`. */
 struct stream {
     struct handle handle;
     struct stream_state *state; /* whatever else the system needs */
@@ -14,7 +16,9 @@ enum stream_event { STREAM_READABLE, STREAM_WRITABLE };
 /* Makes a connection's two ends, one for a child. Returns 0 or an errno value. */
 int stream_make_pair(struct handle *ours, struct handle *theirs, bool do_theirs_block);
 
-/* These move some bytes and return 0. Otherwise EAGAIN means to wait, and any other error the end.
+/*
+ * These functions transfer some bytes and return 0. EAGAIN means that the caller must wait, and any
+ * other error means that the connection has ended.
  */
 int stream_send(struct stream *stream, const struct slice *parts, size_t count, size_t *sent);
 int stream_receive(struct stream *stream, char *data, size_t room, size_t *count);
@@ -27,9 +31,12 @@ struct other_handles {
     size_t count;
 };
 
-/* Whether `event` came before the timeout. The stream may be closed, and `others` null. */
+/*
+ * Waits for `event`, for one of `others`, or for the timeout, and returns whether `event` came. The
+ * stream may be closed, and `others` may be null.
+ */
 bool stream_wait(struct stream *stream, enum stream_event event, const struct other_handles *others,
                  int timeout_ms);
 
-/* May be called more than once. */
+/* Closes the stream. It is safe to call this function more than once. */
 void stream_close(struct stream *stream);

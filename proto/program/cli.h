@@ -1,4 +1,4 @@
-/* shaderd's own command lines: options from a table, and the settings' flags besides. */
+/* Parses shaderd's own command lines, which take options from a table and the settings' flags. */
 #pragma once
 
 #include "proto/program/settings.h"
@@ -7,8 +7,8 @@ enum { CLI_EXIT_USAGE = 2 };
 
 struct cli_option {
     const char *name;
-    const char *value_name; /* null if it takes no value */
-    const char *help;       /* null to leave it out of the help */
+    const char *value_name; /* null if the option takes no value */
+    const char *help;       /* null to leave the option out of the help */
 };
 
 struct cli_syntax {
@@ -18,7 +18,7 @@ struct cli_syntax {
     const char *examples;
     size_t min_operands;
     size_t max_operands;
-    bool takes_other_flags; /* they count as operands */
+    bool takes_other_flags; /* unknown flags count as operands */
 };
 
 struct cli_given {
@@ -32,18 +32,24 @@ struct cli {
     bool wants_help;
 };
 
-/* Returns what is wrong, or null. All that it makes lasts as long as the settings. */
+/*
+ * Parses `arguments` into `cli`. Returns an error message, or null on success. Everything that the
+ * parser allocates lasts as long as the settings.
+ */
 const char *cli_parse(struct cli *cli, const struct cli_syntax *syntax, struct settings *settings,
                       const struct strings *arguments);
 
-/* The last value of an option, "" if it takes none, or null if it was not given. */
+/* Returns the last value of an option, "" if it takes no value, or null if it was not given. */
 const char *cli_value(const struct cli *cli, const char *name);
 bool cli_has(const struct cli *cli, const char *name);
 
-/* Every value of an option, in order. */
+/* Returns every value of an option, in order. */
 struct strings cli_values(const struct cli *cli, struct arena *arena, const char *name);
 
-/* Says that `argument` is no option, and names the nearest. `options` may be null. */
+/*
+ * Returns a message that says that `argument` is not an option, and suggests the nearest option.
+ * `options` may be null.
+ */
 const char *cli_describe_unknown(const struct cli_option *options, struct arena *arena,
                                  const char *argument);
 

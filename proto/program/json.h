@@ -5,18 +5,22 @@
 
 #include <jansson.h>
 
-/* JSON holds only UTF-8, so any other byte becomes the replacement character, U+FFFD. */
+/*
+ * Returns a JSON string. JSON holds only UTF-8, so any other byte becomes the replacement
+ * character, U+FFFD.
+ */
 json_t *json_from_bytes(struct slice bytes);
 
 json_t *json_from_strings(const struct strings *strings);
 
 void json_put_bytes(json_t *object, const char *key, struct slice bytes);
-void json_put_text(json_t *object, const char *key, const char *text); /* null stays null */
+/* Null becomes JSON's null. */
+void json_put_text(json_t *object, const char *key, const char *text);
 void json_put_count(json_t *object, const char *key, uint64_t count);
 void json_put_real(json_t *object, const char *key, double number);
 void json_put_flag(json_t *object, const char *key, bool flag);
 
-/* Each of these adds an empty value, and returns it borrowed. */
+/* Each of these functions adds an empty value, and returns a borrowed reference to it. */
 json_t *json_put_array(json_t *object, const char *key);
 json_t *json_put_object(json_t *object, const char *key);
 json_t *json_push_object(json_t *array);

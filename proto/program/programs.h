@@ -15,5 +15,8 @@ enum program {
     PROGRAM_FORK_SERVER, /* a library */
 };
 
-/* `bin_folder` holds the daemon; null stands for the folder of the running program. */
+/*
+ * Returns the path of one of shaderd's programs. `bin_folder` is the folder that holds the daemon,
+ * or null for the folder of the running program.
+ */
 const char *programs_find(struct arena *arena, const char *bin_folder, enum program program);

@@ -1,4 +1,4 @@
-/* Settings. A flag beats the environment, which beats the config file. */
+/* Reads the settings. A flag overrides the environment, which overrides the config file. */
 #pragma once
 
 #include "proto/base/arena.h"
@@ -30,8 +30,7 @@ enum setting {
     SETTING_COUNT,
 };
 
-/* The numbers of SETTING_DEDUPE. `unchecked` never samples and never backs off, and is for tests.
- */
+/* The values of SETTING_DEDUPE. `unchecked` is for tests: it never samples and never backs off. */
 enum dedupe_mode { DEDUPE_OFF, DEDUPE_AUTO, DEDUPE_UNCHECKED };
 
 enum setting_source { SOURCE_DEFAULT, SOURCE_CONFIG_FILE, SOURCE_ENVIRONMENT, SOURCE_FLAG };
@@ -39,12 +38,12 @@ enum setting_source { SOURCE_DEFAULT, SOURCE_CONFIG_FILE, SOURCE_ENVIRONMENT, SO
 struct settings {
     struct arena arena;
     struct setting_value {
-        const char *text; /* null if it has no value */
+        const char *text; /* null if the setting has no value */
         uint64_t number;  /* bytes, milliseconds, a count, or 1 for on and strict */
         enum setting_source source;
     } values[SETTING_COUNT];
     const char *config_path; /* null without a home folder */
-    struct strings mistyped; /* a message for each name in the config file that is no setting */
+    struct strings mistyped; /* a message for each unknown name in the config file */
     const char *error;       /* the first value that is not valid, and why; or null */
 };
 
@@ -61,30 +60,33 @@ bool settings_take_flag(struct settings *settings, const struct strings *argumen
 /* Sets a value as a flag does. Check `error` afterwards. */
 void settings_set(struct settings *settings, enum setting setting, const char *text);
 
-/* Adds to `mistyped` the environment variables that look like ours and are not. */
+/* Adds a message to `mistyped` for each SHADERD_ environment variable that is not a setting. */
 void settings_check_environment(struct settings *settings);
 
 const char *settings_text(const struct settings *settings, enum setting setting);
 uint64_t settings_number(const struct settings *settings, enum setting setting);
 bool settings_is_on(const struct settings *settings, enum setting setting);
 
-/* Whether anything but the default gave it its value. */
+/* Returns whether the setting's value came from anywhere but the default. */
 bool settings_is_given(const struct settings *settings, enum setting setting);
 
-/* The cache folder, as an absolute path; null if there is no home to put it in. */
+/* Returns the cache folder as an absolute path, or null if there is no home folder to put it in. */
 const char *settings_folder(struct settings *settings);
 
-const char *setting_variable(enum setting setting); /* SHADERD_MAX_SIZE */
-const char *setting_flag(enum setting setting);     /* --max-size; null for a secret */
+const char *setting_variable(enum setting setting); /* such as SHADERD_MAX_SIZE */
+const char *setting_flag(enum setting setting);     /* such as --max-size; null for a secret */
 
-/* Finds a setting by its variable, or by its name in the config file: max_size. */
+/* Finds a setting by its variable, or by its name in the config file, such as max_size. */
 bool setting_find(const char *name, enum setting *setting);
 
-/* Why this build cannot use the queue that is set; null if it can, or if none is. */
+/*
+ * Returns why this build cannot use the configured queue. Returns null if it can, or if no queue is
+ * configured.
+ */
 const char *settings_queue_limitation(const struct settings *settings);
 
 /* Replaces the user name and password in a URL, for logs and reports. */
 const char *settings_redact_url(struct arena *arena, const char *url);
 
-/* Set by a client for the compilers it runs; no setting. */
+/* A client sets this variable for the compilers that it runs. It is not a setting. */
 #define CALLERS_VARIABLE "SHADERD_CALLERS"

@@ -16,7 +16,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-/* Holds the build's name, and then the secret that a client must show. */
+/* This environment variable holds the build's name, and then the secret that a client must show. */
 #define FORK_VARIABLE "SHADERD_FORK_SERVER"
 #define FORK_READY "ready"
 
@@ -33,7 +33,10 @@ enum {
     FORK_EXIT_TRY_LATER = 75, /* the server lacked a process or a descriptor */
 };
 
-/* What decides which file a path names. A forked child cannot take on another process's. */
+/*
+ * The root folder and the namespaces, which decide what file a path names. A forked child cannot
+ * take on the view of another process.
+ */
 struct fork_view {
     struct {
         uint64_t device;
@@ -46,18 +49,21 @@ struct fork_request {
     struct fork_view view;
     uint64_t stack_limit;
     uint32_t umask;
-    uint32_t argument_count; /* the strings that follow these are its environment */
+    uint32_t argument_count; /* the strings after that many arguments are the environment */
 };
 
 struct fork_child_status {
     int32_t has_ended;
-    int32_t value; /* its wait status if it has ended, and otherwise its process id */
-    /* Once it has ended: the CPU time that it used, and that which the server took to get ready. */
+    int32_t value; /* the child's wait status if it has ended, and otherwise its process id */
+    /*
+     * Once the child has ended, these hold the CPU time that it used, and the CPU time that the
+     * server took to get ready.
+     */
     uint64_t cpu_us;
     uint64_t start_up_us;
 };
 
-/* The socket is in the abstract namespace, so it leaves no file behind. */
+/* Returns the server's socket address, which is in the abstract namespace and so leaves no file. */
 struct sockaddr_un fork_socket_name(const char *address);
 
 static inline const char *fork_secret(const char *address)
@@ -65,5 +71,5 @@ static inline const char *fork_secret(const char *address)
     return address + FORK_NAME_SIZE;
 }
 
-/* This process's view. Returns false if /proc does not tell. */
+/* Reads this process's view. Returns false if /proc does not show it. */
 bool fork_view_read(struct fork_view *view);

@@ -7,7 +7,7 @@
 #include "proto/base/arena.h"
 #include "proto/platform/handle.h"
 
-/* -1 for a closed handle. */
+/* Returns the handle's descriptor, or -1 for a closed handle. */
 static inline int descriptor_of(struct handle handle)
 {
     return (int)handle.opaque - 1;
@@ -18,17 +18,19 @@ static inline struct handle handle_of_descriptor(int fd)
     return (struct handle){fd + 1};
 }
 
-/* Takes what a system call returned, with errno as it left it. */
+/* Makes a handle from what a system call returned. errno must be as the call left it. */
 int descriptor_take(int fd, struct handle *handle);
 
-/* Moves one that took the place of a closed standard stream, where it would get that stream's
- * bytes. */
+/*
+ * Moves a descriptor that took the number of a closed standard stream, where it would receive that
+ * stream's bytes.
+ */
 int descriptor_lift(struct handle *handle);
 
 /* Makes a file that has no name and holds `bytes`. */
 int descriptor_unnamed_file(struct slice bytes, struct handle *file);
 
-/* Reads all of such a file, and closes it. */
+/* Reads all of a file that has no name, and closes it. */
 struct slice descriptor_take_bytes(struct arena *arena, struct handle *file);
 
 /* Makes an empty file that has no name. */
@@ -37,7 +39,7 @@ int descriptor_new_file(struct handle *file);
 /* Makes a pipe. The first end is the one to read from. */
 int descriptor_new_pipe(struct handle ends[2]);
 
-/* These make local stream sockets that do not block. */
+/* These functions make local stream sockets that do not block. */
 int descriptor_new_socket(struct handle *opened);
 int descriptor_new_socket_pair(struct handle ends[2]);
 int descriptor_accept(int listener, struct handle *accepted);

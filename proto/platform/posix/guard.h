@@ -6,7 +6,10 @@
 
 #include "proto/platform/process.h"
 
-/* Call it before fork(). If no process or descriptor is left, the child runs without a guard. */
+/*
+ * Starts the guard, and must be called before fork(). If no process or descriptor is left, the
+ * child runs without a guard.
+ */
 void guard_start(struct process *child);
 
 /* The child calls this function between fork() and exec, to give its id to the guard. */

@@ -11,10 +11,16 @@
  */
 pid_t lifetime_parent(void);
 
-/* A child calls this function between fork() and exec. It must give up if the result is false. */
+/*
+ * A child calls this function between fork() and exec. The child must give up if the result is
+ * false.
+ */
 bool lifetime_prepare_child(pid_t parent);
 
-/* Returns a handle that is ready once the child has ended. It is closed if the system has none. */
+/*
+ * Returns a handle that is ready once the child has ended. The handle is closed if the system has
+ * no such thing.
+ */
 struct handle lifetime_open_exit(pid_t child);
 
 /* Binds this process to its parent. It is for a program that process_start() did not start. */

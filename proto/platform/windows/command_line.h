@@ -1,16 +1,17 @@
-/* What CreateProcessW() takes in place of two arrays of strings. */
+/* Builds the command line and the environment block that CreateProcessW() takes. */
 #pragma once
 
 #include "proto/platform/windows/win32.h"
 
 /*
- * The line that the program splits into `arguments` again. For a batch file it is a line for
- * cmd.exe. Null if it cannot be written: cmd.exe has no way to take a line break.
+ * Returns the command line that the program splits into `arguments` again. For a batch file, the
+ * line is for cmd.exe. Returns null if such a line would hold a line break, which cmd.exe cannot
+ * take.
  */
 wchar_t *command_line_join(struct arena *arena, const struct strings *arguments);
 
-/* The program that takes that line. */
+/* Returns the program that takes the command line, which is cmd.exe for a batch file. */
 wchar_t *command_line_program(struct arena *arena, const struct strings *arguments);
 
-/* Our environment, with the NAME=VALUE entries of `overrides` set on top of it. */
+/* Returns this process's environment, with the NAME=VALUE entries of `overrides` applied. */
 wchar_t *command_line_environment(struct arena *arena, const struct strings *overrides);

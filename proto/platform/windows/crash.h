@@ -1,7 +1,7 @@
-/* A process that an exception ends has the exception's code for its exit code. */
+/* When an exception ends a process, the exception's code becomes the process's exit code. */
 #pragma once
 
 #include "proto/platform/process_end.h"
 
-/* Tells a crash from an exit status. */
+/* Decides whether an exit code stands for a crash or for an ordinary exit status. */
 struct process_end crash_judge(uint32_t code);

@@ -3,17 +3,25 @@
 
 #include "proto/platform/windows/win32.h"
 
-/* Puts a process, and all that it starts from now on, in a new job. Closing that ends them. */
+/*
+ * Puts a process, and all that it starts from now on, in a new job. Closing the job ends them all.
+ */
 struct handle job_make_family(HANDLE process);
 
-/* The same for this process, made on first use. Never close it. */
+/* Returns such a job for this process, and makes it on first use. Never close the handle. */
 struct handle job_own_family(void);
 
-/* The family of the process with this id; closed if it has none. It can only be read. */
+/*
+ * Opens the job of the process with this id, for queries only. The handle is closed if the process
+ * has no such job.
+ */
 struct handle job_open_family(uint32_t id);
 
-/* 0 sets no limit. */
+/* Limits the memory that the job's processes may commit together. 0 means no limit. */
 void job_limit_family(struct handle family, size_t max_committed);
 
-/* For children that must end with this process. What they start is not in it. Never close it. */
+/*
+ * Returns the job for children that must end with this process. The processes that those children
+ * start are not in the job. Never close the handle.
+ */
 struct handle job_of_children(void);

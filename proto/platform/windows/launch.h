@@ -1,4 +1,4 @@
-/* The start of a process, however it is then looked after. Each returns 0 or an errno value. */
+/* Starts a process, for both supervised and detached children. */
 #pragma once
 
 #include "proto/platform/process_spec.h"
@@ -7,8 +7,9 @@
 enum { STREAM_COUNT = 3 };
 
 /*
- * The child inherits copies of the open ones of `streams`, and no other handle. If `job` is open,
- * it is created in that: were it added afterwards, our death in between would leave it behind.
+ * Starts the program, and returns 0 or an errno value. The child inherits copies of those `streams`
+ * that are open, and no other handle. If `job` is open, the child is created inside that job. If
+ * the child were added afterwards, it would be left behind if this process died in between.
  */
 int launch_program(const struct process_spec *spec, const struct handle streams[STREAM_COUNT],
                    DWORD flags, struct handle job, PROCESS_INFORMATION *child);

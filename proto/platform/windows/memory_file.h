@@ -3,5 +3,8 @@
 #include "proto/base/slice.h"
 #include "proto/platform/handle.h"
 
-/* A file that holds `bytes`, stays in memory if there is room, and goes with its last handle. */
+/*
+ * Makes a file that holds `bytes`. The file stays in memory if there is room, and is deleted when
+ * its last handle is closed.
+ */
 int memory_file_make(struct slice bytes, struct handle *file);
