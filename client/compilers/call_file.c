@@ -52,7 +52,10 @@ static void read_ending(struct recorded_call *call, struct arena *arena, const c
             text_after(comment, arena_printf(arena, "# %s in ", dialect_rules(dialect)->name));
         if (folder != NULL) {
             call->compiler = compilers_for_dialect(dialect);
-            /* An editor may add blanks at the end, so one of the folder's own is escaped. */
+            /*
+             * An editor may add blanks at the end of a line, so they are trimmed. A blank that ends
+             * the folder's name was escaped when it was written.
+             */
             call->folder = unescape(arena, arena_copy(arena, slice_trim(slice_of(folder))).data);
         }
     }

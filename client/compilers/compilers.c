@@ -8,7 +8,7 @@
 
 enum { MAX_PROGRAM_SIZE = 256 << 20 };
 
-/* In the order of enum dialect. */
+/* The entries are in the order of enum dialect. */
 static const struct compiler *const compilers[DIALECT_COUNT] = {
     &glslc_compiler,   &glslang_compiler, &spirv_opt_tool,
     &spirv_cross_tool, &dxc_compiler,     &slang_compiler,

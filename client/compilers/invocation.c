@@ -58,7 +58,7 @@ void invocation_init(struct invocation *invocation, const struct setup *setup,
     }
     setup->compiler->prepare(invocation, sources);
 
-    /* If only the real compiler can answer, one task runs the command for all. */
+    /* If only the real compiler can answer, one task runs the command for all of the inputs. */
     for (size_t i = 0; i < invocation->task_count; i++) {
         if (invocation->tasks[i].state != TASK_DONE) {
             invocation->tasks[i].typed = &invocation->typed;

@@ -30,7 +30,10 @@ static const char *typed_path(const struct parsed_input *input, size_t index)
     return index == 0 ? input->output.path : input->more_outputs.items[index - 1].path;
 }
 
-/* The compiler has its own words and status for an output that it cannot create. */
+/*
+ * Returns whether a file can be created at `path`. If not, the command must run as typed, because
+ * the compiler has its own message and exit status for that case.
+ */
 static bool can_create(struct arena *arena, const char *path)
 {
     const enum file_kind kind = stamp_kind(stamp_of_path(path));
@@ -107,7 +110,10 @@ void listed_outputs_prepare(struct invocation *invocation, struct sources *sourc
         task_pass_through(task, task->request.uncached);
 }
 
-/* Returns 0 or an errno value, and sets `path` to what a message should call the output. */
+/*
+ * Writes one output. Returns 0 or an errno value, and sets `path` to what a message should call the
+ * output.
+ */
 static int write_output(struct invocation *invocation, size_t index, const char **path)
 {
     const struct parsed_input *input = &invocation->parsed->inputs.items[0];

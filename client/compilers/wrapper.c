@@ -17,7 +17,7 @@
 
 enum { EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
 
-/* With fewer, a file that the client cannot open may be one that the compiler could. */
+/* With fewer descriptors than this, the client may fail to open a file that the compiler could. */
 enum { AMPLE_DESCRIPTORS = 32 };
 
 int wrapper_become(const char *program, const char *name, const struct strings *arguments,
@@ -50,20 +50,26 @@ static void record(const struct setup *setup, const struct strings *arguments)
         log_printf("cannot record the call in %s: %s", path, strerror(error));
 }
 
-/* shaderd needs more processes, descriptors and room than the compiler alone does. */
+/*
+ * Returns whether the task may have failed for lack of resources. shaderd needs more processes,
+ * descriptors and space than the compiler alone does.
+ */
 static bool may_have_lacked_resources(const struct route *route, const struct task *task)
 {
     const enum outcome outcome = task->reply.result.outcome;
     if (outcome == OUTCOME_SUCCESS || outcome == OUTCOME_LIMIT || task->request.validates)
         return false;
-    /* A compiler that has read a pipe has left nothing for another. */
+    /* A compiler that has read a pipe has left no input for a second run. */
     if (task->typed != NULL && passthrough_reads_stream(task->typed))
         return route->lacks_process;
     return route->lacks_process || resources_handle_limit().soft < AMPLE_DESCRIPTORS ||
            ((outcome == OUTCOME_FAULT || outcome == OUTCOME_CRASH) && resources_have_size_limit());
 }
 
-/* Whether to become the real compiler. If so, standard input holds again what was read from it. */
+/*
+ * Returns whether this process should replace itself with the real compiler. If so, whatever was
+ * read from standard input has been put back.
+ */
 static bool prepare_last_resort(const struct route *route, const struct invocation *invocation)
 {
     bool is_needed = false;
@@ -82,7 +88,9 @@ static int compile(struct setup *setup, const char *name, const struct strings *
     route_init(&route, setup);
     if (setup->program != NULL && !settings_is_on(&setup->settings, SETTING_VALIDATE))
         process_forgo_retries();
-    /* The daemon wakes, and accepts us, while we read the files. */
+    /*
+     * Connect first, so that the daemon wakes and accepts the connection while the files are read.
+     */
     route_open(&route);
 
     struct sources sources = {0};
@@ -131,7 +139,7 @@ int wrapper_main(const struct compiler *compiler, int argc, char **argv)
     struct setup setup;
     setup_init(&setup);
     const struct strings arguments = strings_of_arguments(argc, argv);
-    /* Both names may be on PATH, from different releases. */
+    /* Both glslang and glslangValidator may be on PATH, from different releases. */
     const char *name = path_program_name(&setup.settings.arena, argc > 0 ? argv[0] : "");
     const bool is_named =
         text_equal(name, path_fold_case(&setup.settings.arena, "glslangValidator")) &&

@@ -13,7 +13,10 @@ struct strings arguments_for_request(struct arena *arena, const struct request *
     }
     struct strings arguments = {0};
     strings_extend(arena, &arguments, &request->flags);
-    /* An option comes next, since the last flag may take any plain words that follow. */
+    /*
+     * -o comes directly after the flags, because the last flag may take any plain words that
+     * follow.
+     */
     VEC_PUSH(arena, &arguments, "-o");
     VEC_PUSH(arena, &arguments, output);
     for (size_t i = 0; i < request->defines.count; i++)

@@ -18,8 +18,8 @@
 struct batch {
     struct feed *feed;
     struct request_window window;
-    struct failover failover; /* a task that it sets aside stays TASK_SENT, but has no id */
-    struct list held;         /* the tasks that the feed has not had back, in the feed's order */
+    struct failover failover; /* a task that is set aside stays TASK_SENT, but has no id */
+    struct list held;         /* the tasks that have not been handed back, in the feed's order */
     size_t held_count;
     bool keeps_order; /* a task that is done waits for those before it */
     bool has_unsent;
@@ -112,7 +112,7 @@ static void run_compiler(struct batch *batch, struct task *task, struct fork_off
         report_run(batch, task, result);
 }
 
-/* Returns what is wrong with the frame, or null. */
+/* Handles one frame from the daemon. Returns what is wrong with the frame, or null. */
 static const char *take_frame(struct batch *batch, struct frame frame)
 {
     const uint32_t id = message_get_id(frame.payload);
@@ -276,7 +276,7 @@ static void flush(struct batch *batch)
 static void advance(struct batch *batch, bool may_wait)
 {
     send_what_fits(batch);
-    /* The daemon gets on with these while the feed writes files. */
+    /* Send the requests now, so that the daemon works on them while the feed writes files. */
     flush(batch);
     hand_back(batch);
     if (batch->window.open_count > 0)
@@ -289,7 +289,7 @@ void batch_step(struct batch *batch, bool may_wait)
 {
     batch->is_exhausted = false;
     advance(batch, may_wait);
-    /* The next step may be long in coming, so nothing is left for it that can be done now. */
+    /* The next step may not come for a long time, so finish all that can be done now. */
     flush(batch);
     hand_back(batch);
 }

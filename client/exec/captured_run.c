@@ -88,7 +88,7 @@ struct process_spec captured_run_command(const struct captured_run *captured, st
     return (struct process_spec){
         .arguments = words,
         .environment = setup_compiler_environment(&task->arena, program),
-        /* Otherwise it shares our standard input, which an input named /dev/stdin needs. */
+        /* Otherwise the compiler inherits standard input, which /dev/stdin as an input needs. */
         .input = disk_inputs_start_at_stdin(task) ? &task->source->content.bytes : NULL,
         .folder = captured->source_copy.folder,
     };
@@ -199,8 +199,9 @@ static struct slice read_output(const struct captured_run *captured, struct task
 }
 
 /*
- * Another command may write a file of the same name meanwhile, since the name is a hash of the code
- * alone. Such a file holds its command's arguments, so the main output's path shows whose it is.
+ * Reads an output that the compiler named itself. Another command may write a file of the same name
+ * meanwhile, because the name is a hash of the code alone. The file holds the arguments of its
+ * command, so the main output's path shows which command wrote it.
  */
 static struct slice read_output_in_folder(struct task *task, const char *folder,
                                           struct slice main_output)

@@ -7,7 +7,7 @@
 
 enum {
     SUSPENDED_US = 2000000,
-    FIRST_MEMORY_CHECK_US = 10000, /* a small shader is done by then, and pays for no check */
+    FIRST_MEMORY_CHECK_US = 10000, /* a small shader is done by then, and so needs no check */
     SERVER_PATIENCE_US = 1000000,  /* for a server that is known to be ready */
 };
 
@@ -51,7 +51,10 @@ static const char *check_limits(const struct compiler_process *process, uint32_t
                         process->attempt_started_us);
 }
 
-/* Returns false while the call goes on. Sets `served` unless it came to nothing. */
+/*
+ * Polls the call to the fork server, and returns false while the call is still running. Sets
+ * `served` if the server's compiler ran to its own end.
+ */
 static bool poll_call(struct compiler_process *process, const struct process_end **served)
 {
     struct fork_call *call = &process->call;
@@ -67,7 +70,7 @@ static bool poll_call(struct compiler_process *process, const struct process_end
     return true;
 }
 
-/* Returns `if_equal` if they do not differ. */
+/* Returns how the server's run differs from the plain run, or `if_equal` if it does not. */
 static enum fork_outcome compare(const struct process_end *served, const struct process_end *plain,
                                  enum fork_outcome if_equal)
 {
@@ -94,7 +97,7 @@ static void poll_served(struct compiler_process *process)
     }
 }
 
-/* Puts back the plain run's files, and says whether they were as that run left them. */
+/* Puts back the plain run's files, and returns whether the server's run wrote the same bytes. */
 static bool restore_files(const struct compiler_process *process)
 {
     bool were_equal = true;
@@ -108,7 +111,10 @@ static bool restore_files(const struct compiler_process *process)
     return were_equal;
 }
 
-/* The server runs the very same command, since a module can hold its command line. */
+/*
+ * Repeats the plain run in the server, to compare the two. The server runs exactly the same
+ * command, because a module can hold its command line.
+ */
 static void start_check(struct compiler_process *process)
 {
     const struct strings *files = &process->command.files;
@@ -120,7 +126,10 @@ static void start_check(struct compiler_process *process)
     }
     for (size_t i = 0; i < files->count; i++)
         file_write(files->items[i], SLICE(""), NULL);
-    /* A server that started beside the plain run has had as much to do, and is about ready. */
+    /*
+     * A server that started together with the plain run has had the same start-up work to do, so it
+     * should be nearly ready.
+     */
     const uint64_t plain_us = clock_now_us() - process->started_us;
     if (start_call(process, process->command.offer.is_ready ? SERVER_PATIENCE_US : plain_us / 2))
         process->phase = PHASE_CHECK;
@@ -137,7 +146,10 @@ static void poll_plain(struct compiler_process *process)
     }
     process->end = process_finish(&process->plain, process->arena);
     process->phase = PHASE_ENDED;
-    /* What a compiler that crashes does on another heap says nothing about the server. */
+    /*
+     * A compiler that crashes may act differently on another heap, so a crash says nothing about
+     * the server.
+     */
     if (process->limit != NULL || process->end.crash != 0 || process->end.status < 0)
         return;
     if (process->served_failure != NULL)
@@ -160,7 +172,7 @@ static void poll_check(struct compiler_process *process)
 
 bool compiler_process_poll(struct compiler_process *process)
 {
-    /* A long gap means that we were suspended, and the compiler with us. */
+    /* A long gap between polls means that this process and the compiler were both suspended. */
     const uint64_t now_us = clock_now_us();
     if (process->polled_us != 0 && now_us - process->polled_us > SUSPENDED_US) {
         process->started_us += now_us - process->polled_us;

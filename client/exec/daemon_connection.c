@@ -8,7 +8,7 @@
 #include <errno.h>
 
 enum {
-    SILENCE_MS = 500, /* after which the daemon's heartbeat is checked */
+    SILENCE_MS = 500, /* after this much silence, the daemon's heartbeat is checked */
     READ_SIZE = 256 << 10,
 };
 
@@ -43,7 +43,7 @@ static int open_with_hello(struct daemon_connection *connection, const struct se
         .heard_us = clock_now_us(),
     };
     const struct settings *settings = &setup->settings;
-    /* A compile and its retry end within this, and a private daemon has no other work. */
+    /* A compile and its retry end within this time, and a private daemon has no other work. */
     connection->patience_ms = 2 * settings_number(settings, SETTING_TIMEOUT) + LIMIT_STALL_MS;
     struct hello hello = {
         .build = BUILD_NAME,
@@ -99,7 +99,7 @@ void connection_queue_frame(struct daemon_connection *connection, enum message_t
     queue_bytes(connection, payload);
 }
 
-/* Sets `is_ready` if `event` came on the connection. */
+/* Waits for `event`, and sets `is_ready` if it came. Also checks that a silent daemon is alive. */
 static enum connection_status await(struct daemon_connection *connection, enum stream_event event,
                                     const struct other_handles *others, int timeout_ms,
                                     bool *is_ready)

@@ -89,7 +89,7 @@ static struct result check_bytes(struct task *task, const struct setup *setup,
     return checked;
 }
 
-/* Returns a failure, or a success that says nothing more. */
+/* Checks one output. Returns a failure, or a success that carries no further information. */
 static struct result check_output(struct task *task, const struct setup *setup,
                                   const struct expected_output *output, struct stamp before,
                                   const struct process_end *end)
@@ -100,7 +100,10 @@ static struct result check_output(struct task *task, const struct setup *setup,
     const bool is_written = !stamp_equal(before, after);
     struct result checked = {0};
     struct slice bytes = SLICE("");
-    /* A path that leads to one of our streams led the compiler to its own, which we captured. */
+    /*
+     * A path that leads to one of this process's streams led the compiler to its own stream, which
+     * was captured.
+     */
     if (stamp_kind(after) == FILE_SPECIAL ||
         (!is_written && (!output->is_certain || is_our_stream(after)))) {
         result_succeed(&checked, PRODUCT_NONE, SLICE(""));
@@ -120,10 +123,16 @@ struct result passthrough_finish(const struct passthrough *passthrough, struct t
     struct result result = compiler_exit_judge(&task->arena, end);
     if (compiler_exit_is_clean(end))
         result_succeed(&result, PRODUCT_NONE, SLICE(""));
-    /* spirv-opt writes its input to the output when it rejects it, and the two may be one file. */
+    /*
+     * When spirv-opt rejects its input, it copies the input to the output. The two may be one file,
+     * so the output must not be discarded.
+     */
     if (result.outcome == OUTCOME_ERROR && dialect_rules(task->request.dialect)->lists_candidates)
         return result;
-    /* After a failure too: a compiler that died may have left half a file. */
+    /*
+     * Check the outputs after a failure too, because a compiler that died may have left half a
+     * file.
+     */
     for (size_t i = 0; i < task->typed->outputs.count; i++) {
         const struct result checked =
             check_output(task, setup, &task->typed->outputs.items[i], passthrough->before[i], end);

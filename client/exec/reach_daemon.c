@@ -11,8 +11,8 @@
 
 enum {
     START_PATIENCE_MS = 1000, /* for another client to start the daemon, or an old one to end */
-    QUIET_PATIENCE_MS = 300,  /* the same, while nothing shows that either is happening */
-    ENDING_BEATS = 10,        /* so many heartbeats in that time mean that the daemon is ending */
+    QUIET_PATIENCE_MS = 300,  /* the same wait, while there is no sign of either */
+    ENDING_BEATS = 10,        /* this many heartbeats in that time mean that the daemon is ending */
     RETRY_MS = 2,
     MAX_MACHINES = 64,
     DAEMON_DESCRIPTORS = 32, /* a daemon with fewer would fail its clients, and slowly */
@@ -45,7 +45,7 @@ static bool found_nobody(struct reached_daemon reached)
     return reached.error == ENOENT || reached.error == ECONNREFUSED;
 }
 
-/* The first daemon that answers, from the folder of `machine` on. */
+/* Connects to the first daemon that answers, trying the folders from that of `machine` on. */
 static struct reached_daemon connect_from(const struct setup *setup, unsigned machine)
 {
     struct arena arena = {0};
@@ -83,7 +83,7 @@ static int start_daemon(const struct setup *setup, const char *mode, const char 
     return error;
 }
 
-/* Takes the lock. */
+/* Starts the shared daemon and connects to it. Takes ownership of `lock`. */
 static struct reached_daemon start_shared(const struct setup *setup, const char *folder,
                                           unsigned machine, struct handle lock)
 {
@@ -99,7 +99,10 @@ static struct reached_daemon start_shared(const struct setup *setup, const char 
     return reached;
 }
 
-/* Gives EHOSTUNREACH if the folder's lock stays held by a daemon that does not answer here. */
+/*
+ * Connects to the daemon of one folder, and starts it if need be. The error is EHOSTUNREACH if the
+ * folder's lock stays held by a daemon that does not answer on this machine.
+ */
 static struct reached_daemon reach_daemon_folder(const struct setup *setup, const char *folder,
                                                  unsigned machine)
 {
@@ -121,7 +124,10 @@ static struct reached_daemon reach_daemon_folder(const struct setup *setup, cons
         const uint64_t beat_ns = endpoint_last_beat_ns(folder);
         beats += beat_ns != last_beat_ns;
         last_beat_ns = beat_ns;
-        /* Another machine's daemon has a socket, so one without is starting or ending. */
+        /*
+         * Another machine's daemon has a socket, so a daemon without a socket is starting or
+         * ending.
+         */
         const bool is_ending = beats >= ENDING_BEATS;
         const uint64_t patience_ms =
             is_ending || reached.error == ENOENT ? START_PATIENCE_MS : QUIET_PATIENCE_MS;

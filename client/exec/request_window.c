@@ -29,7 +29,10 @@ void request_window_close(struct request_window *window)
     arena_close(&window->arena);
 }
 
-/* A client with few descriptors stays narrow, since the daemon may have it run many compilers. */
+/*
+ * A client with few descriptors keeps a narrow window, because the daemon may ask it to run many
+ * compilers.
+ */
 static size_t width_with_daemon(const struct request_window *window)
 {
     if (window->usual_width < NARROW_WIDTH)
@@ -41,7 +44,10 @@ bool request_window_has_room(struct request_window *window, enum route_kind rout
 {
     if (route != ROUTE_DIRECT)
         return window->open_count < width_with_daemon(window);
-    /* No daemon hands out job slots on this route, so the client must spare the machine itself. */
+    /*
+     * No daemon hands out job slots on this route, so the client must limit the number of compilers
+     * itself.
+     */
     if (window->compiler_count == 0)
         window->compiler_count = cpus_available();
     return window->open_count < MIN_OF(window->usual_width, window->compiler_count);

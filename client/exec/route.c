@@ -10,7 +10,7 @@
 enum {
     MAX_DEATHS = 3,
     MAX_LOSSES = 16,           /* daemons that others started may end with their PID namespaces */
-    LAST_PID_OF_A_SANDBOX = 2, /* its command is its first process, or the child of a reaper */
+    LAST_PID_OF_A_SANDBOX = 2, /* a sandbox's command is its first process, or a reaper's child */
 };
 
 void route_init(struct route *route, const struct setup *setup)
@@ -60,7 +60,10 @@ void route_open(struct route *route)
     }
 }
 
-/* Only a daemon that is told to stop finishes its uploads first. */
+/*
+ * Returns whether the client must stop the daemon before its sandbox ends. A daemon finishes its
+ * uploads first only if it is told to stop.
+ */
 static bool must_stop_daemon(const struct route *route)
 {
     return route->connection.has_started_daemon && route->setup->ends_soon &&

@@ -20,10 +20,13 @@ struct run {
     bool can_repeat;
     bool is_retry;
     bool zeroes_heap;
-    bool uses_copy; /* of the inputs, because one changed under the compiler */
+    bool uses_copy; /* compile a copy of the inputs, because one changed during a run */
 };
 
-/* Such a path means something else in a fork server's child. */
+/*
+ * Returns whether an input is under /dev/fd or /proc. Such a path leads to a different file in a
+ * fork server's child.
+ */
 static bool names_own_process(const struct request *request)
 {
     for (size_t i = 0; i < request->files.count; i++) {
@@ -103,7 +106,7 @@ static void note_fork_outcome(struct task *task, enum fork_outcome outcome)
         task->fork_outcome = outcome;
 }
 
-/* Returns false if the compiler has been started again. */
+/* Sets `result` from the ended compiler. Returns false if the compiler has been started again. */
 static bool collect(struct task *task, struct result *result)
 {
     struct run *run = task->run;

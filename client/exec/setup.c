@@ -35,7 +35,10 @@ static const char *caller_mark(struct arena *arena, struct stamp stamp)
     return arena_printf(arena, "[%" PRIu64 ":%" PRIu64 "]", stamp.id.device, stamp.id.inode);
 }
 
-/* Whether `path` is one of shaderd's programs, a link to one, or a script that started us. */
+/*
+ * Returns whether `path` is one of shaderd's programs, a link to one, or a script that started this
+ * process.
+ */
 static bool leads_to_shaderd(struct arena *arena, const char *path, struct stamp stamp)
 {
     const char *callers = self_variable(CALLERS_VARIABLE);
@@ -70,7 +73,10 @@ const char *setup_find_on_path(struct setup *setup, const char *name)
     return NULL;
 }
 
-/* The daemon has another working folder, so every entry is made absolute. */
+/*
+ * Returns the library search path with every entry made absolute, because the daemon has a
+ * different working folder.
+ */
 static const char *library_path(struct arena *arena, const char *working_folder)
 {
     const char *value = variable_or(path_rules.library_variable, "");
@@ -223,13 +229,19 @@ struct strings setup_compiler_environment(struct arena *arena, const char *progr
 
 void setup_add_zeroed_heap(struct arena *arena, struct strings *environment, enum heap_pages pages)
 {
-    /* glslang reads heap that it never wrote. This makes malloc() return zeros. */
+    /* glslang reads heap that it never wrote. This variable makes malloc() return zeros. */
     VEC_PUSH(arena, environment, "MALLOC_PERTURB_=255");
-    /* These save a sixth of a compile, but take up to 32 MiB of addresses more than it needs. */
+    /*
+     * These tunables save a sixth of a compile's time, but take up to 32 MiB more address space
+     * than the compile needs.
+     */
     const char *growth = pages == HEAP_HUGE_PAGES && !resources_have_size_limit()
                              ? "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x2000000:"
                              : "";
-    /* The per-thread cache would skip the filling. The last value of a tunable wins. */
+    /*
+     * Turn off the per-thread cache, whose blocks malloc() would not fill. The last value of a
+     * tunable wins.
+     */
     const char *tunables = variable_or("GLIBC_TUNABLES", "");
     VEC_PUSH(arena, environment,
              arena_printf(

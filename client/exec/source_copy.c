@@ -14,7 +14,10 @@ static int copy_file(const struct source_copy *source_copy, struct arena *arena,
 {
     const char *path =
         path_resolve(arena, source_copy->folder, source_copy_path(source_copy, arena, spelling));
-    /* Too many ".." would leave the copy, and a link can give one path to two files. */
+    /*
+     * A path with too many ".." would leave the copy. Because of links, two different files can
+     * also have the same path in the copy.
+     */
     const char *within = text_after(path_normalize(arena, path), source_copy->root);
     if (within == NULL || (within[0] != '/' && within[0] != '-'))
         return EXDEV;

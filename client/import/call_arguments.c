@@ -10,7 +10,10 @@ static struct slice define_name(const char *define)
     return (struct slice){define, strcspn(define, "=")};
 }
 
-/* Whether `defines` can be a map, in any order: each is of a plain name, and none repeats one. */
+/*
+ * Returns whether `defines` can be written as a map in any order. Each must define a plain name,
+ * and no name may be repeated.
+ */
 static bool are_independent(const struct strings *defines)
 {
     struct table names = {0};
@@ -28,7 +31,10 @@ static bool are_independent(const struct strings *defines)
     return are_plain;
 }
 
-/* glslc's options of which the last wins are arguments of their own. Returns the other flags. */
+/*
+ * Adds each glslc option whose last occurrence wins as an argument of its own. Returns the other
+ * flags.
+ */
 static struct strings add_glslc_options(struct arena *arena, struct table *known,
                                         const struct strings *flags, struct argument_set *set)
 {

@@ -31,7 +31,7 @@ struct importer {
     struct sources sources;
     struct written_modules modules;
     struct table known_arguments; /* of struct argument */
-    struct table names;           /* that variants have, or will have */
+    struct table names;           /* the names that variants have, or will have */
 };
 
 static const char *at_call(const struct importer *importer, const struct recorded_call *call,
@@ -45,7 +45,7 @@ static void note(struct importer *importer, const struct recorded_call *call, co
     VEC_PUSH(importer->arena, &importer->imported->notes, at_call(importer, call, text));
 }
 
-/* Why the input gave no module that a manifest could give; or null. */
+/* Returns why the input gave no module that a manifest could give, or null if it gave one. */
 static const char *reason_to_skip(struct arena *arena, const struct written *module)
 {
     const struct parsed_input *input = module->input;
@@ -60,7 +60,7 @@ static const char *reason_to_skip(struct arena *arena, const struct written *mod
     return NULL;
 }
 
-/* The call's module is missing from the manifest. */
+/* Notes that the call's module is missing from the manifest. */
 static void leave_out(struct importer *importer, const struct recorded_call *call,
                       const char *reason)
 {
@@ -68,7 +68,10 @@ static void leave_out(struct importer *importer, const struct recorded_call *cal
     importer->imported->is_incomplete = true;
 }
 
-/* For a command that was not wholly understood. Without -o, a compiler names the file itself. */
+/*
+ * Returns whether a command that was not wholly understood may write a module. Without -o, a
+ * compiler names the file itself.
+ */
 static bool may_write_module(const struct recorded_call *call, const struct parsed_command *parsed)
 {
     return (strings_contain(&call->arguments, "-o") || strings_contain(&call->arguments, "-Fo") ||
@@ -85,7 +88,10 @@ static bool has_line_break(const struct strings *words)
     return false;
 }
 
-/* A toolchain in the environment or the config file may be meant for another build. */
+/*
+ * Returns the compiler for calls that name none. Only a flag can choose it, because a toolchain in
+ * the environment or the config file may be meant for another build.
+ */
 static const struct compiler *default_compiler(const struct setup *setup)
 {
     return setup->settings.values[SETTING_TOOLCHAIN].source == SOURCE_FLAG
@@ -136,7 +142,10 @@ static void take_call(struct importer *importer, const struct recorded_call *cal
     }
 }
 
-/* Of several equal calls, as in a build that was recorded twice, only the last is kept. */
+/*
+ * Groups the calls by their output. Of several equal calls, as in a build that was recorded twice,
+ * only the last is kept.
+ */
 static struct outputs group_by_output(struct importer *importer)
 {
     struct arena *arena = importer->arena;
@@ -192,7 +201,10 @@ static bool has_output(const struct written *module)
     return stamp_kind(stamp_of_path(module->output)) == FILE_REGULAR;
 }
 
-/* A call is recorded before it runs. After a build has been cleaned, nothing tells which failed. */
+/*
+ * Notes each call whose output is missing. A call is recorded before it runs, so it may have
+ * failed. If all outputs are missing, the build was cleaned, and nothing shows which calls failed.
+ */
 static void note_missing_outputs(struct importer *importer, const struct outputs *outputs)
 {
     bool has_any = false;
@@ -253,7 +265,10 @@ static void add_variant(struct importer *importer, const struct writer *writer, 
         (struct variant_origin){source, dialect_rules(module->compiler->dialect)->manifest_name});
 }
 
-/* Whether the calls look like attempts at one module, and not like uses of a temporary file. */
+/*
+ * Returns whether the calls look like attempts at one module, and not like uses of a temporary
+ * file.
+ */
 static bool is_rewritten(const struct writers *writers)
 {
     const struct written *last = last_writer(writers);
@@ -289,7 +304,9 @@ static void add_earlier_writers(struct importer *importer, const struct writers 
     }
 }
 
-/* A build adds the extension of the target to a name, so the name must be without it. */
+/*
+ * A build adds the extension of the target to a name, so the name must not include that extension.
+ */
 static const char *name_of(struct arena *arena, const struct written *module, const char *path)
 {
     const char *extension = path_extension(path_name(path));

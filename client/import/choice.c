@@ -62,7 +62,9 @@ void import_choices_put_key(struct buf *key, const struct import_choices *choice
 
 enum membership { ONLY_IN_A = 1, ONLY_IN_B = 2, IN_BOTH = 4 };
 
-/* `wanted` is a sum of memberships. */
+/*
+ * Returns the arguments whose membership is in `wanted`, which is a sum of enum membership values.
+ */
 static struct argument_set merge(struct arena *arena, const struct argument_set *a,
                                  const struct argument_set *b, unsigned wanted)
 {

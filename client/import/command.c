@@ -1,4 +1,4 @@
-/* shaderd-client import */
+/* Implements `shaderd-client import`. */
 #include "client/commands.h"
 #include "client/import/calls.h"
 #include "client/import/draft_globs.h"

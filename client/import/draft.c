@@ -11,7 +11,10 @@ static bool is_in_word(char byte)
     return byte != '\0' && !ispunct((unsigned char)byte) && byte != ' ';
 }
 
-/* A template has no way to spell a brace, so those stay in the labels. */
+/*
+ * Returns whether all labels have the same byte at that position. A brace never counts as shared,
+ * because a template has no way to spell one.
+ */
 static bool is_shared(const struct import_choices *choices, size_t at, bool from_end)
 {
     char shared = '\0';
@@ -38,7 +41,7 @@ static bool cuts_a_word(const struct import_choices *choices, size_t size, bool 
     return false;
 }
 
-/* Takes the whole words that all labels start or end with out of them, and returns those words. */
+/* Removes the whole words that all labels start or end with, and returns those words. */
 static struct slice take_shared_text(struct import_choices *choices, struct arena *arena,
                                      bool from_end)
 {
@@ -58,7 +61,7 @@ static struct slice take_shared_text(struct import_choices *choices, struct aren
     return shared;
 }
 
-/* The macro of which the choices are just values; or null. */
+/* Returns the macro if each choice only defines that macro as its label, and otherwise null. */
 static const char *sole_define(const struct import_choices *choices)
 {
     const char *name = NULL;
@@ -73,7 +76,7 @@ static const char *sole_define(const struct import_choices *choices)
     return name;
 }
 
-/* The macro that takes the most values, in lower case. */
+/* Returns a name for an axis: the macro that takes the most values, in lower case. */
 static const char *suggest_name(struct arena *arena, const struct import_choices *choices)
 {
     struct table counts = {0}; /* of size_t, by macro */
@@ -101,7 +104,10 @@ static const char *suggest_name(struct arena *arena, const struct import_choices
     return arena_take(arena, &name).data;
 }
 
-/* `braced` is all the text of the calls that has a brace, where {NAME} would become a label. */
+/*
+ * Returns whether a new axis can have this name. `braced` is all the text of the calls that has a
+ * brace. If that text has {NAME}, an axis of that name would turn it into a label.
+ */
 static bool is_free(struct arena *arena, const struct draft_shader *shader, struct slice braced,
                     const char *name)
 {
@@ -131,7 +137,7 @@ static struct draft_shader make_shader(struct arena *arena, struct slice braced,
     struct draft_shader shader = {0};
     struct buf name = {0};
     for (size_t i = 0; i < product->count; i++) {
-        /* Other products may have the same axis. */
+        /* Copy the choices, because other products may share this axis. */
         struct import_choices *choices = ARENA_NEW(arena, struct import_choices, 1);
         for (size_t j = 0; j < product->items[i].count; j++)
             VEC_PUSH(arena, choices, product->items[i].items[j]);

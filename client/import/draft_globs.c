@@ -14,8 +14,8 @@ enum { MIN_FILES = 2, MIN_FILES_PER_EXCEPTION = 3 };
 /* Shaders whose names come from their files in one way, and that are compiled alike. */
 struct group {
     const char *root;  /* the folder where {dir} starts, with its slash; or "" */
-    const char *start; /* of the name, before {dir}{stem} */
-    const char *end;   /* of the name, after that; it may have {ext} */
+    const char *start; /* the part of the name before {dir}{stem} */
+    const char *end;   /* the part of the name after {dir}{stem}; it may have {ext} */
     VEC(struct draft_shader *) members;
 };
 
@@ -168,7 +168,10 @@ static struct strings find_globs(struct arena *arena, struct sources *disk,
     return globs;
 }
 
-/* The first member takes the globs, and the others are left without sources. */
+/*
+ * Merges the group into one shader with globs, or returns false if no globs fit. The first member
+ * takes the globs, and the other members are left without sources.
+ */
 static bool merge(struct arena *arena, struct sources *disk, const struct group *group)
 {
     if (group->members.count < MIN_FILES)

@@ -51,7 +51,10 @@ static bool was_made_by_build_tool(struct arena *arena, const char *folder)
            has_file(arena, folder, "meson-private") || has_file(arena, folder, "CACHEDIR.TAG");
 }
 
-/* The name of a folder that also holds the working folder says nothing about one source. */
+/*
+ * Returns whether the source is in a folder for generated files. A folder's name does not count if
+ * that folder also holds the working folder.
+ */
 static bool is_in_build_folder(const struct recorded_build *build, struct arena *arena,
                                const char *source)
 {

@@ -7,21 +7,21 @@
 #include <string.h>
 
 enum {
-    CORNERS_PER_ROUND = 24,   /* the variants from which a grid is tried, for each that is taken */
+    CORNERS_PER_ROUND = 24,   /* how many corners are tried for each grid that is taken */
     PATTERNS_PER_GRID = 32,   /* the sets of columns that are tried */
-    MIN_SAVING = 4,           /* a shader of its own costs about as many lines */
-    STEPS_PER_VARIANT = 1000, /* after which the remaining variants are merely listed */
+    MIN_SAVING = 4,           /* a separate shader costs about this many lines */
+    STEPS_PER_VARIANT = 1000, /* after these steps, the remaining variants are only listed */
     MIN_STEPS = 50000000,
 };
 
 struct cell {
     const struct import_choice *variant;
-    uint64_t hash; /* of its arguments */
+    uint64_t hash; /* the hash of the variant's arguments */
     bool is_taken;
     bool is_corner_of_nothing;
-    uint64_t trial;  /* the last that used it */
-    uint64_t layout; /* the last that had it in its first row */
-    size_t column;   /* in that layout */
+    uint64_t trial;  /* the last trial that used the cell */
+    uint64_t layout; /* the last layout that had the cell in its first row */
+    size_t column;   /* the cell's column in that layout */
 };
 
 struct cells {
@@ -68,7 +68,9 @@ static bool is_separator(char byte)
     return byte == '\0' || ispunct((unsigned char)byte) || byte == ' ';
 }
 
-/* Before a separator, or between a digit and a letter. */
+/*
+ * Returns whether a name can be cut at `at`: before a separator, or between a digit and a letter.
+ */
 static bool can_cut(const char *name, size_t at)
 {
     return is_separator(name[at]) ||
@@ -138,7 +140,7 @@ static int compare_slots(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-/* `first` is the row's variant in the corner's column. */
+/* Returns the variants that fit one row. `first` is the row's variant in the corner's column. */
 static struct row lay_row(struct search *search, struct arena *arena, const struct cell *corner,
                           size_t cut, const struct cell *first)
 {
@@ -215,7 +217,10 @@ static struct grid keep_full_rows(struct search *search, struct arena *arena,
     return full;
 }
 
-/* The lines that two axes save over one list, plus one; 0 for what is no product. */
+/*
+ * Returns one more than the number of lines that two axes save over one list. Returns 0 for a grid
+ * that is not a product.
+ */
 static size_t saving_of(const struct grid *grid)
 {
     return grid->cells.count > 0 && grid->width > 0
@@ -227,7 +232,7 @@ static void copy_grid(struct arena *arena, struct grid *copy, const struct grid 
 {
     copy->cut = grid->cut;
     copy->width = grid->width;
-    copy->cells.count = 0; /* its memory is used again */
+    copy->cells.count = 0; /* the list's memory is reused */
     for (size_t i = 0; i < grid->cells.count; i++)
         VEC_PUSH(arena, &copy->cells, grid->cells.items[i]);
 }
@@ -254,7 +259,10 @@ static void try_cut(struct search *search, struct cell *corner, size_t cut)
     arena_close(&arena);
 }
 
-/* Cuts before a separator come first, and so win a tie. The grid lasts until the next call. */
+/*
+ * Returns the best grid with this corner, which is valid until the next call. Cuts before a
+ * separator are tried first, and so win a tie.
+ */
 static struct grid best_from(struct search *search, struct cell *corner)
 {
     const char *name = corner->variant->label;
@@ -269,7 +277,7 @@ static struct grid best_from(struct search *search, struct cell *corner)
     return search->corners_best;
 }
 
-/* The best product from a few corners, spread over the variants that are left. */
+/* Returns the best grid from a few corners, which are spread over the remaining variants. */
 static struct grid next_grid(struct search *search, bool *has_corners)
 {
     struct arena arena = {0};

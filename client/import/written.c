@@ -2,7 +2,10 @@
 
 #include "proto/base/path.h"
 
-/* ".." after a symbolic link leads elsewhere than its text suggests, so the disk decides those. */
+/*
+ * A ".." after a symbolic link leads somewhere other than its text suggests, so such a path is
+ * resolved on disk.
+ */
 const char *written_absolute_path(struct arena *arena, const char *folder, const char *path)
 {
     const char *joined = path_resolve(arena, folder, path);
@@ -15,7 +18,10 @@ const char *written_absolute_path(struct arena *arena, const char *folder, const
                : path_normalize(arena, path_resolve(arena, real, path_name(joined)));
 }
 
-/* Debug information holds paths as they were typed, so those stay, where they lead to the file. */
+/*
+ * Debug information holds paths as they were typed, so a typed path is kept if it still leads to
+ * the file.
+ */
 const char *written_respell(struct arena *arena, const struct written *module, const char *here,
                             const char *path)
 {

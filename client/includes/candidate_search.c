@@ -101,7 +101,10 @@ bool candidate_try_path(struct candidate_search *search, const char *path)
     return try(search, (struct include){.name = path, .origin = INCLUDE_AS_NAMED});
 }
 
-/* Names the path within a known folder if it can, so that other checkouts make the same key. */
+/*
+ * Tries a path that the scan missed. The path is named within a known folder if possible, so that
+ * other checkouts make the same key.
+ */
 static void try_missed(struct candidate_search *search, const char *missed)
 {
     struct arena *arena = search->arena;

@@ -54,7 +54,7 @@ struct source *graph_source(const struct request *request, size_t file)
     return CONTAINER_OF(request->files.items[file].content, struct source, content);
 }
 
-/* The key's number. Keys are numbered from 0, in the order in which they are first seen. */
+/* Returns the key's number. Keys are numbered from 0, in the order in which they are first seen. */
 static uint32_t number_of(struct builder *builder, struct table *numbers, struct slice key)
 {
     uint32_t *number = table_get(numbers, key);
@@ -80,7 +80,10 @@ static struct folder folder_of(struct builder *builder, const char *spelling)
     return found;
 }
 
-/* Two names give one file only if every include would resolve alike from both. */
+/*
+ * Adds a file to the request, and returns its index. Two names share one file only if every include
+ * would resolve the same way from both.
+ */
 static uint32_t add_file(struct builder *builder, struct source *source, const char *spelling,
                          struct folders above)
 {
@@ -186,7 +189,7 @@ static void add_all_files(struct builder *builder, struct source *source)
     table_close(&builder->counted);
 }
 
-/* The names in quotes that were not found beside the file that includes them. */
+/* Returns the names in quotes that were not found beside the file that includes them. */
 static struct strings names_found_elsewhere(const struct builder *builder)
 {
     struct strings names = {0};
@@ -203,7 +206,9 @@ static struct strings names_found_elsewhere(const struct builder *builder)
     return names;
 }
 
-/* Whether a folder that the search left out may hold one of those names. */
+/*
+ * Returns whether a folder that the search left out may hold a name from names_found_elsewhere().
+ */
 static bool skipped_folder_may_match(struct builder *builder)
 {
     const struct strings names = names_found_elsewhere(builder);

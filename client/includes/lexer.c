@@ -49,7 +49,10 @@ int lexer_next(struct lexer *lexer)
     return LEXER_END;
 }
 
-/* Reads on from a slash. Returns false if that slash starts no comment within the span. */
+/*
+ * Skips the comment that a slash has started. Returns false if that slash starts no comment within
+ * the span.
+ */
 static bool skip_comment(struct lexer *lexer, enum lexer_span span)
 {
     int character = lexer_next(lexer);

@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-/* A space between two names becomes a NUL, which tells it from a space in a name. */
+/*
+ * Removes make's escapes. A space between two names becomes a NUL, so that it differs from a space
+ * within a name.
+ */
 static struct slice unescape(struct arena *arena, struct slice text)
 {
     struct buf plain = {0};
@@ -68,7 +71,10 @@ static bool is_listed(struct runs *runs, const char *spelling)
     return table_get(&runs->all, slice_of(spelling)) != NULL;
 }
 
-/* Looks for each scanned header in the listing. Together, those found must fill all of it. */
+/*
+ * Looks for each scanned header in the listing. The headers that are found must account for the
+ * whole listing.
+ */
 bool listed_includes_to_trace(struct arena *arena, const struct request *request,
                               struct slice listing, struct include_trace *trace)
 {

@@ -1,4 +1,4 @@
-/* shaderd-client: a command, or a compiler to wrap. */
+/* The entry point of shaderd-client, which runs a command or wraps a compiler. */
 #include "build_config.h"
 #include "client/commands.h"
 #include "client/compilers/compilers.h"
@@ -90,7 +90,10 @@ static int run_untouched(struct setup *setup, const char *path, const char *word
     return wrapper_become(path, word, arguments, (struct strings){0});
 }
 
-/* A mistyped command such as "stat" may be a program on PATH, but is given no file to compile. */
+/*
+ * Runs a word that is not a command as a program. A mistyped command such as "stat" may also be a
+ * program on PATH, so a word that resembles a command runs only if it is given operands.
+ */
 static int run_other(struct setup *setup, const char *word, const struct strings *rest)
 {
     struct arena *arena = &setup->settings.arena;
@@ -100,7 +103,9 @@ static int run_other(struct setup *setup, const char *word, const struct strings
     const char *suggestion = suggest_nearest(arena, word, &names);
     const bool has_operands =
         rest->count > 0 && text_after(rest->items[rest->count - 1], "--") == NULL;
-    /* A compiler's name is enough, and a hit must not pay for a second search. */
+    /*
+     * A known compiler needs no search of PATH here, so that a hit does not pay for two searches.
+     */
     const char *path = word;
     if (path_name(word) != word)
         path = compilers_know_name(word) ? word : file_complete_program(arena, word);

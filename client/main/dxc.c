@@ -1,4 +1,4 @@
-/* shaderd-dxc. */
+/* The entry point of shaderd-dxc. */
 #include "client/compilers/dxc/dxc.h"
 #include "client/compilers/wrapper.h"
 

@@ -1,4 +1,4 @@
-/* shaderd-glslang. */
+/* The entry point of shaderd-glslang. */
 #include "client/compilers/glslang/glslang.h"
 #include "client/compilers/wrapper.h"
 

@@ -1,4 +1,7 @@
-/* shaderd-glslc. It links as little as it can: a hit should cost no more than copying a file. */
+/*
+ * The entry point of shaderd-glslc. The program links as little as it can, because a hit should
+ * cost no more than copying a file.
+ */
 #include "client/compilers/glslc/glslc.h"
 #include "client/compilers/wrapper.h"
 

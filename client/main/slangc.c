@@ -1,4 +1,4 @@
-/* shaderd-slangc. */
+/* The entry point of shaderd-slangc. */
 #include "client/compilers/slang/slang.h"
 #include "client/compilers/wrapper.h"
 

@@ -1,4 +1,4 @@
-/* shaderd-client probe */
+/* Implements `shaderd-client probe`. */
 #include "client/commands.h"
 #include "client/probes/probe.h"
 #include "client/reports/render.h"

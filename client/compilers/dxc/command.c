@@ -15,7 +15,7 @@ struct parser {
     struct dxc_command *command;
     struct dxc_options options;
     enum action action;
-    bool embeds_command; /* so every option must reach the compiler as it was typed */
+    bool embeds_command; /* if so, every option must reach the compiler as it was typed */
     struct parsed_input input;
     const char *output_words[DXC_ROLE_COUNT]; /* what stands for each output in the flags */
 };
@@ -65,7 +65,7 @@ static const char *find_problem(const struct parser *parser)
     for (int role = DXC_FIRST_OUTPUT; role < DXC_ROLE_COUNT; role++) {
         if (options->counts[role] > (action_takes(parser->action, (enum dxc_role)role) ? 1U : 0U))
             return "the command names an output that the compiler ignores";
-        /* To DXC this is the name of a file, but to the rest of shaderd it is standard output. */
+        /* To DXC, "-" is the name of a file, but to the rest of shaderd it is standard output. */
         if (options->counts[role] > 0 && text_equal(options->values[role], "-"))
             return "an output is named '-'";
     }
@@ -100,7 +100,10 @@ static enum product product_of(const struct parser *parser, enum dxc_role output
 static enum output_place place_of(const struct parser *parser, enum dxc_role output,
                                   const char *path)
 {
-    /* The executable keeps -Fh and -Fc to itself, so no debug information holds their paths. */
+    /*
+     * The executable does not pass -Fh and -Fc to its library, so no debug information holds their
+     * paths.
+     */
     if (!parser->embeds_command || output == DXC_HEADER || output == DXC_LISTING)
         return OUTPUT_TEMPORARY;
     return output == DXC_DEBUG_FILE && names_folder(path) ? OUTPUT_IN_FOLDER : OUTPUT_IN_PLACE;
@@ -171,7 +174,7 @@ static void add_define(struct parser *parser, const struct dxc_option *option)
 {
     struct arena *arena = parser->arena;
     struct parsed_input *input = &parser->input;
-    /* A define without a value is 1. */
+    /* A define without a value has the value 1. */
     const char *define = strchr(option->value, '=') != NULL
                              ? option->value
                              : arena_printf(arena, "%s=1", option->value);

@@ -9,7 +9,10 @@
 /* DXC exits with this status if it refuses its options, or cannot read or write a file. */
 enum { EXIT_REFUSED = 1 };
 
-/* A refusal may quote an argument, and the arguments of the run were not quite the typed ones. */
+/*
+ * Marks a command that DXC refused as unsupported, so that it runs again as typed. A refusal may
+ * quote an argument, and the arguments of this run differed from the typed ones.
+ */
 static void read_messages(struct arena *arena, const struct request *request, struct result *result)
 {
     (void)arena;

@@ -32,7 +32,10 @@ static enum flag_kind kind_of(enum dxc_role role)
     return role == DXC_PROFILE || role == DXC_ENTRY_POINT ? FLAG_PER_SOURCE : FLAG_SHARED;
 }
 
-/* A probe drops the flags that are for one source, and is a compute shader of the same model. */
+/*
+ * Adds the profile for a probe, which is a compute shader of the same shader model. A probe needs
+ * its own profile because it drops the per-source flags.
+ */
 static void add_probe_profile(struct compile_flags *flags, struct arena *arena, const char *profile)
 {
     struct flag flag = {FLAG_SHARED, {0}};

@@ -141,7 +141,10 @@ struct scan dxc_scan(struct arena *arena, struct slice text)
     return *scan;
 }
 
-/* Reads on from a '#'. The word "line" may be left out. */
+/*
+ * Returns whether the directive after a '#' may be a #line that names a file. The word "line" may
+ * be left out of such a directive.
+ */
 static bool may_name_file(struct lexer *lexer)
 {
     int character = lexer_peek(lexer, LEXER_WITHIN_LINE);

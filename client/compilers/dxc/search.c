@@ -95,7 +95,10 @@ static bool try_include_dirs(struct walker *walker, const char *name)
     return is_found;
 }
 
-/* The built-in headers include others, which a file in an -I folder would replace. */
+/*
+ * Returns whether `name` may be one of DXC's built-in headers. The built-in headers include others,
+ * which a file in an -I folder would replace.
+ */
 static bool may_be_built_in(const char *name)
 {
     return text_after(name, "vk/") != NULL || text_after(name, "dx/") != NULL ||
@@ -145,7 +148,7 @@ static void push_defines(struct walker *walker)
     push_scan(walker, 0, scan);
 }
 
-/* Returns false if there was nothing left to try. */
+/* Tries each wandering name beside each new folder. Returns false if nothing was left to try. */
 static bool try_wandering_names(struct walker *walker)
 {
     bool has_tried = false;
@@ -159,7 +162,10 @@ static bool try_wandering_names(struct walker *walker)
     return has_tried;
 }
 
-/* A worker would report a computed include, but only after a compile. A right guess spares that. */
+/*
+ * Tries one macro value as the name of an include, if the scan is partial. A worker would report a
+ * computed include, but only after a compile, which a right guess saves.
+ */
 static bool try_guess(struct walker *walker)
 {
     if (!walker->search->request->is_scan_partial || walker->guesses.count == 0)

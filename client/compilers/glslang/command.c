@@ -44,7 +44,10 @@ static void take_undefine(struct parser *parser, const char *name)
     drop_define(&input->module_defines, name);
 }
 
-/* An #extension or a #define means the same before the defines as after them. */
+/*
+ * An #extension or a #define in a preamble means the same whether it comes before or after the
+ * defines.
+ */
 static void take_preamble(struct parser *parser, const char *text)
 {
     struct parsed_input *input = &parser->command->input;
@@ -61,7 +64,10 @@ static void take_flag(struct parser *parser, const struct glslang_option *option
 {
     struct parsed_input *input = &parser->command->input;
     const enum glslang_role role = option->role;
-    /* A miss passes the defines after the flags, so those that must come first become flags. */
+    /*
+     * On a miss, the defines are passed after the flags. Defines that must come before this option
+     * therefore become flags.
+     */
     if (role == GLSLANG_UNDEFINE || role == GLSLANG_PREAMBLE) {
         for (size_t i = 0; i < input->defines.count; i++)
             VEC_PUSH(parser->arena, &input->flags,
@@ -110,13 +116,16 @@ static void take_option(struct parser *parser, const struct strings *arguments, 
         VEC_PUSH(parser->arena, &command->input.include_dirs, option.value);
     else
         take_flag(parser, &option);
-    /* Older versions take the last of those numbers for an input, which a miss would hide. */
+    /*
+     * Older versions of glslang take a binding's set for an input if it ends the command. A miss
+     * would hide that, because it puts other arguments last.
+     */
     if (option.words.count > 2 && *index + 1 == arguments->count &&
         isdigit((unsigned char)arguments->items[*index - 1][0]))
         decline(command, "the command ends with a binding and its set");
 }
 
-/* x.vert names its stage, and so does x.vert.glsl. */
+/* Works out the suffix and the default output. Both x.vert and x.vert.glsl name a stage. */
 static void deduce_names(struct parser *parser)
 {
     struct parsed_input *input = &parser->command->input;

@@ -6,7 +6,7 @@
 
 enum { WORDS_PER_LINE = 8 };
 
-/* glslang does not quote them. */
+/* Joins the arguments with spaces. Like glslang, this does not quote them. */
 static struct slice join(struct arena *arena, const struct strings *arguments)
 {
     struct buf text = {0};
@@ -25,7 +25,7 @@ static bool has_string(struct slice module, struct slice text)
     return false;
 }
 
-/* The module's words, laid out as -x and --vn do. */
+/* Returns the module's words as text, laid out as -x and --vn do. */
 static struct slice to_hex(struct arena *arena, struct slice module)
 {
     struct buf text = {0};
@@ -39,7 +39,10 @@ struct slice glslang_restore_arguments(struct arena *arena, enum product product
 {
     const struct slice module = product == PRODUCT_HEX ? spirv_from_hex(arena, output) : output;
     const struct slice text = join(arena, wanted);
-    /* glslang gives equal strings one id, so it would have numbered such a module differently. */
+    /*
+     * glslang gives equal strings one id. If the module already has the wanted text, glslang would
+     * have numbered the module differently.
+     */
     if (!spirv_is_well_formed(module) || has_string(module, text))
         return output;
     const struct slice restored = spirv_replace_in_strings(arena, module, join(arena, used), text);

@@ -52,7 +52,7 @@ const char *glslang_take_flag(struct compile_flags *flags, struct arena *arena,
     return NULL;
 }
 
-/* Whether a flag chooses Vulkan or OpenGL. A version of SPIR-V alone does not. */
+/* Returns whether a flag chooses Vulkan or OpenGL. A version of SPIR-V alone does not. */
 static bool names_client(const struct compile_flags *flags)
 {
     for (size_t i = 0; i < flags->others.count; i++) {
@@ -73,7 +73,10 @@ struct parsed_input glslang_apply_flags(const struct compile_flags *flags, struc
         VEC_PUSH(arena, &request.flags, "-V");
     for (size_t i = 0; i < flags->others.count; i++)
         strings_extend(arena, &request.flags, &flags->others.items[i].words);
-    /* Parsed as a command line, it gets the key that the same command gets from shaderd-glslang. */
+    /*
+     * Parsing the flags as a command line gives the key that the same command gets from
+     * shaderd-glslang.
+     */
     request.source_name = source[0] == '-' ? arena_printf(arena, "./%s", source) : source;
     const struct strings arguments = arguments_for_request(arena, &request, "");
     struct parsed_input input = glslang_command_parse(arena, NULL, "", &arguments)->inputs.items[0];

@@ -135,7 +135,7 @@ static int emit(struct invocation *invocation, struct buf *errors)
     buf_append(errors, result->diagnostics);
     task_put_cause(task, errors);
 
-    /* glslang does not care whether its messages can be written. */
+    /* Like glslang, this ignores whether the messages can be written. */
     handle_write(handle_stdout(), arena_take(&task->arena, &printed));
     bool is_done = result->outcome == OUTCOME_SUCCESS;
     if (is_done && command->depfile != NULL)

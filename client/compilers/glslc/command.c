@@ -121,7 +121,7 @@ const char *glslc_command_stem(const struct glslc_command *command, struct arena
 {
     if (command->output != NULL && !command->preprocesses)
         return command->output;
-    /* Only the six oldest stages keep their extension. */
+    /* glslc keeps the input's extension only for the six oldest stages. */
     const enum stage stage = stage_from_extension(path_extension(input));
     const char *dot = stage != STAGE_NONE && stage <= STAGE_COMPUTE ? NULL : strrchr(input, '.');
     const char *name =

@@ -42,7 +42,7 @@ static void put_no_stage(const char *name, struct buf *errors)
                    name);
 }
 
-/* The depfile's rule. As in glslc's, names are not escaped. */
+/* Returns the depfile's rule. Like glslc, this does not escape the names. */
 static struct slice make_rule(const struct glslc_command *command, struct task *task,
                               const char *stem)
 {
@@ -67,7 +67,7 @@ static struct slice format_artifact(const struct glslc_command *command, struct 
     return arena_take(&task->arena, &text);
 }
 
-/* The depfile comes first, and is written after a compile error too. */
+/* Writes the depfile and then the output. The depfile is written after a compile error too. */
 static bool write_files(const struct glslc_command *command, const char *input, struct task *task,
                         struct buf *errors)
 {

@@ -3,7 +3,9 @@
 #include "client/compilers/glslc/operations.h"
 #include "proto/base/path.h"
 
-/* A script stands in for glslc if it is given a shader, and names glslc or is asked for a module.
+/*
+ * A script counts as glslc if it is given a shader, and either mentions glslc or is asked for a
+ * module.
  */
 static bool recognize(struct arena *arena, struct slice program, const struct strings *arguments)
 {

@@ -31,7 +31,7 @@ static void load(struct invocation *invocation, const struct parsed_input *input
                  struct sources *sources)
 {
     const enum product product = input->product;
-    /* In a request, no product would mean that the real compiler is to run. */
+    /* In a request, PRODUCT_NONE would mean that the command is to run as typed. */
     if (product == PRODUCT_NONE)
         task->request.product = PRODUCT_ASSEMBLED;
     if (product == PRODUCT_PREPROCESSED)
@@ -63,14 +63,17 @@ static const char *reason_to_pass_through(const struct invocation *invocation,
     if (passthrough_stream_named(command->output) == STANDARD_ERROR ||
         passthrough_stream_named(command->depfile) == STANDARD_ERROR)
         return "an output is a standard stream";
-    /* A pipe can be read only once, and the real compiler may be the one that has to. */
+    /* A pipe can be read only once, and the real compiler may have to read it. */
     for (size_t i = 0; i < command->inputs.count; i++) {
         const char *name = command->inputs.items[i].name;
         if (!text_equal(name, "-") &&
             stamp_kind(sources_look(sources, name, false)->stamp) == FILE_SPECIAL)
             return "an input is not a regular file";
     }
-    /* glslc reports a bad value of an option first, and only a compile would show us one. */
+    /*
+     * glslc reports a bad option value before a missing input, and only the real compiler can
+     * detect such a value.
+     */
     const char *only = command->inputs.count == 1 ? command->inputs.items[0].name : "-";
     if (!text_equal(only, "-") && sources_look(sources, only, false)->error == ENOENT)
         return "the input is missing";

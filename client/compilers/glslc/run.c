@@ -1,4 +1,4 @@
-/* Running a real glslc on a miss. */
+/* Runs a real glslc on a miss, and reads its messages. */
 #include "client/compilers/glslc/operations.h"
 
 #include <stdlib.h>

@@ -38,7 +38,7 @@ static void add_flag(struct parser *parser, const char *word)
     VEC_PUSH(parser->arena, &parser->input.flags, word);
 }
 
-/* The first input is the request's source. The key holds any other under its typed name. */
+/* The first input is the request's source. The key holds any other input under its typed name. */
 static void take_input(struct parser *parser, const char *path)
 {
     const char *extension = path_extension(path);
@@ -211,7 +211,7 @@ static void add_standard_output(struct parser *parser)
     parser->input.output.product = PRODUCT_NONE;
 }
 
-/* Adds the output of an option that may appear once. */
+/* Adds the output of an option that may appear only once. */
 static void add_side_output(struct parser *parser, enum slang_role role, enum product product)
 {
     const struct named_outputs *named = &parser->outputs[role];

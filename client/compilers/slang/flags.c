@@ -70,8 +70,9 @@ static enum slang_role role_of(const struct flag *flag)
 }
 
 /*
- * A later flag is to win, but slangc takes a second target for another output, and a second profile
- * or stage for a conflict. Each entry point has a stage of its own.
+ * Returns whether a later flag overrides the flag at `index`. In a manifest the later flag must
+ * win, but slangc takes a second target for another output, and a second profile or stage for a
+ * conflict. Each entry point has a stage of its own.
  */
 static bool is_overridden(const struct compile_flags *flags, size_t index)
 {
@@ -106,7 +107,7 @@ struct parsed_input slang_apply_flags(const struct compile_flags *flags, struct 
     }
     if (!has_target)
         add_option(arena, &words, "-target", "spirv");
-    /* A later define is to win, but Slang keeps the first value of a macro. */
+    /* In a manifest the later define must win, but Slang keeps the first value of a macro. */
     const struct strings defines = compile_flags_last_defines(flags, arena);
     for (size_t i = 0; i < defines.count; i++)
         add_option(arena, &words, "-D", defines.items[i]);

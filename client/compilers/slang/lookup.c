@@ -7,7 +7,10 @@
 
 #include <string.h>
 
-/* The library looks for its standard modules beside itself. These are its usual folders. */
+/*
+ * Slang's library looks for its standard modules beside itself. These are the library's usual
+ * folders, relative to the program's folder.
+ */
 static const char *const library_folders[] = {".", "../lib", "../lib64"};
 
 struct slang_lookup slang_lookup_start(struct candidate_search *search)
@@ -126,7 +129,10 @@ static void try_module(struct slang_lookup *lookup, size_t found_index,
         try_standard_module(lookup, module);
 }
 
-/* The compiler also looks for each dependency beside the first, which is the module's source. */
+/*
+ * The compiler also looks for each dependency beside the first dependency, which is the module's
+ * source.
+ */
 static void try_dependency(struct slang_lookup *lookup, size_t found_index, const char *name)
 {
     struct candidate_search *search = lookup->search;

@@ -17,7 +17,7 @@ static const struct {
     {.word = "__FILE__"},
 };
 
-/* The keywords before this one start a reference. */
+/* The keywords before this index start a reference. */
 enum { FILE_MACRO = SLANG_KEYWORD_COUNT - 1 };
 
 struct scanner {
@@ -156,7 +156,7 @@ static void read_directive(struct scanner *scanner)
         scanner->scan.has_line_directive = true;
 }
 
-/* Slang has no such macro itself, but it passes some strings on to compilers that do. */
+/* Slang has no macros for the date or time, but it passes some strings on to compilers that do. */
 static bool reads_clock(struct slice text)
 {
     return slice_contains(text, SLICE("__DATE__")) || slice_contains(text, SLICE("__TIME"));

@@ -12,7 +12,7 @@ struct scanned_text {
     size_t found_index;
 };
 
-/* What the sources that were scanned so far hold between them. */
+/* What all the sources that were scanned so far contain. */
 struct survey {
     struct slang_lookup lookup;
     VEC(struct scanned_text) texts;
@@ -177,7 +177,10 @@ static bool is_within_working_folder(struct candidate_search *search, const char
                path_normalize(arena, path_resolve(arena, search->request->working_folder, path)));
 }
 
-/* A precompiled module holds the ways between the real paths of its sources and -I folders. */
+/*
+ * Returns whether the output is a precompiled module that depends on where the checkout is. Such a
+ * module holds the relative paths between the real paths of its sources and -I folders.
+ */
 static bool depends_on_location(struct survey *survey)
 {
     struct candidate_search *search = survey->lookup.search;

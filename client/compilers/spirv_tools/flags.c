@@ -3,7 +3,10 @@
 #include "proto/base/path.h"
 #include "proto/placeholders.h"
 
-/* The input and the output come first, so that no flag can take them for its values. */
+/*
+ * Parses the flags as a command line of the tool. The input and the output come first, so that no
+ * flag can take them for its values.
+ */
 static const struct parsed_command *parse_with(const struct compile_flags *flags,
                                                struct arena *arena, const char *source)
 {

@@ -5,7 +5,7 @@
 #include "proto/base/mem.h"
 #include "proto/placeholders.h"
 
-/* These read another file, report times, or make no module. */
+/* Returns whether the option reads another file, reports times, or makes no module. */
 static bool is_uncacheable(const char *word)
 {
     static const char *const prefixes[] = {"-Oconfig", "--time-report", "--version", "--help",
@@ -17,7 +17,7 @@ static bool is_uncacheable(const char *word)
     return false;
 }
 
-/* These passes may have their value in the next word. */
+/* Returns whether the pass may have its value in the next word. */
 static bool takes_next_word(const char *word)
 {
     static const char *const passes[] = {"--set-spec-const-default-value", "--loop-fission",
@@ -60,7 +60,7 @@ static const struct parsed_command *parse(struct arena *arena, struct sources *s
     if (input.source_name == NULL)
         command->why_not_plain = "the input is not a file";
     input.output.is_certain = command->why_not_plain == NULL;
-    /* Such a command rightly succeeds without making a module. */
+    /* A command that asks for help or the version rightly succeeds without making a module. */
     if (strings_contain(arguments, "--version") || strings_contain(arguments, "--help") ||
         strings_contain(arguments, "-h"))
         input.output.product = PRODUCT_NONE;

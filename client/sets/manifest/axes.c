@@ -7,7 +7,10 @@
 
 static const char *const choice_keys[] = {"requires", ATTRIBUTE_KEYS, NULL};
 
-/* In an axis, << may be the label of a shift, so it merges only what cannot be a choice. */
+/*
+ * Returns whether `value` can be a choice. In an axis, << may be the label of a shift operator, so
+ * << merges only a value that cannot be a choice.
+ */
 static bool is_choice(const struct node *value)
 {
     const struct strings keys = strings_over(choice_keys, COUNT_OF(choice_keys) - 1);
@@ -37,7 +40,10 @@ static struct choice read_value(struct loader *loader, const struct member *axis
     return choice;
 }
 
-/* The choices come later, from each file. Until then the axis has one, so that templates work. */
+/*
+ * The choices come later, from each file. Until then the axis has a single empty choice, so that
+ * templates work.
+ */
 static struct axis read_entry_point_axis(struct loader *loader, const struct member *member)
 {
     if (!text_equal(dialect_rules(loader->compiler->dialect)->manifest_name, "slang"))

@@ -8,17 +8,17 @@
 #include <string.h>
 
 enum {
-    /* Of all variants together, before exclusions. */
+    /* These limits apply to all variants together, before exclusions. */
     MAX_NAMES_SIZE = 64 << 20,
     MAX_ARGUMENTS_SIZE = 256 << 20,
     MAX_EXCLUSION_MATCHES = 100000000,
-    /* What each costs a variant even if it is empty. */
+    /* What each axis and each rule costs a variant, even if it is empty. */
     AXIS_SIZE = 4,
     RULE_SIZE = 48,
-    MATCHES_PER_SOURCE_TEST = 20, /* that take as long as testing one path does */
+    MATCHES_PER_SOURCE_TEST = 20, /* this many matches take as long as testing one path */
 };
 
-/* In bytes and matches. These are real numbers, so that no product can overflow. */
+/* A cost in bytes and in matches. The members are doubles, so that no product can overflow. */
 struct cost {
     double names_size;
     double arguments_size;
@@ -30,7 +30,7 @@ static double attributes_size(const struct attributes *attributes, double label_
     return (double)attributes->size + (double)attributes->brace_count * label_size;
 }
 
-/* The mean length of a label, for each axis. Sets `longest` to the greatest of them. */
+/* Returns the mean length of a label for each axis, and sets `longest` to the greatest mean. */
 static double *label_sizes(const struct shader *shader, struct arena *arena, double *longest)
 {
     double *sizes = ARENA_NEW(arena, double, shader->axes.count);
@@ -43,7 +43,7 @@ static double *label_sizes(const struct shader *shader, struct arena *arena, dou
     return sizes;
 }
 
-/* The mean length of a template's text, with at least 1 for each pair of braces. */
+/* Returns the mean length of a template's text, with at least 1 for each pair of braces. */
 static double template_size(const char *text, const struct shader *shader, const double *labels,
                             double other_size)
 {

@@ -118,7 +118,7 @@ static void put_member(struct map_reader *reader, struct member member)
 
 static void add_members(struct map_reader *reader, const struct node *map, size_t depth);
 
-/* Of a list of maps the first wins, so they are added from the last. */
+/* In a list of maps the first map wins, so the maps are added from last to first. */
 /* NOLINTNEXTLINE(misc-no-recursion): at most DOCUMENT_MAX_DEPTH deep */
 static void merge(struct map_reader *reader, const struct node *const *pair, size_t depth)
 {

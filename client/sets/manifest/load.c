@@ -121,8 +121,9 @@ static bool is_named_by_a_shader(struct loader *loader, const struct roots *root
 }
 
 /*
- * The top levels' flags add up, so the files of a manifest must agree on their compiler. Where a
- * shader names the toolchain's kind, the toolchain is meant for that shader and not for the others.
+ * The top levels' flags accumulate, so the files of a manifest must agree on their compiler. Where
+ * a shader names the toolchain's kind, the toolchain is meant for that shader and not for the
+ * others.
  */
 static void read_compiler(struct loader *loader, const struct roots *roots)
 {

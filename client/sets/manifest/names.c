@@ -9,7 +9,7 @@
 
 enum { MAX_NAME_SIZE = LIMIT_FILE_NAME_SIZE - sizeof ".spv" };
 
-/* Appends {dir}, {stem} or {ext}. False for any other name. */
+/* Appends {dir}, {stem} or {ext}. Returns false for any other name. */
 static bool put_file_part(struct buf *out, const struct source_file *file, struct slice name)
 {
     const char *file_name = path_name(file->path);
@@ -72,7 +72,10 @@ static void put_default(struct buf *out, const struct shader *shader,
 {
     put_file_part(out, file, SLICE("dir"));
     put_file_part(out, file, SLICE("stem"));
-    /* Always, and not only for a clash, so that a new file renames no other. */
+    /*
+     * The extension is added always, and not only when two names clash, so that adding a file never
+     * renames another variant.
+     */
     if (shader->names_many_files && strchr(path_name(file->path), '.') != NULL) {
         buf_putc(out, '_');
         put_file_part(out, file, SLICE("ext"));

@@ -33,7 +33,10 @@ static const char *expand(struct merge *merge, const char *text)
                            : text;
 }
 
-/* Without a variant, what is not valid is waiting for an axis, and is no mistake. */
+/*
+ * Records `problem` as the variant's error, and returns whether there was no problem. Without a
+ * variant, invalid text may still be waiting for an axis, so it is not recorded.
+ */
 static bool check(struct merge *merge, const struct node *node, const char *problem)
 {
     if (problem != NULL && merge->sum.error == NULL && merge->variant != NULL)

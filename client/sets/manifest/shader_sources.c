@@ -46,7 +46,7 @@ struct source_test source_test_read(struct loader *loader, const struct node *no
     return test;
 }
 
-/* Tries the exceptions from number `first` on. */
+/* Returns whether the file matches one of the exceptions from number `first` on. */
 static bool is_excepted(struct source_reader *reader, const struct source_file *file, size_t first)
 {
     bool is_found = false;

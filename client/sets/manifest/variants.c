@@ -14,12 +14,12 @@ struct expansion {
     struct sources *sources;
     const char *working_folder;
 
-    /* For one shader. The arrays go by the number of a combination of choices. */
+    /* These members are for one shader. The arrays are indexed by the combination of choices. */
     struct matcher matcher;
     bool *is_excluded;
-    const struct matched_rule **source_exclusions; /* which hold only for some sources */
+    const struct matched_rule **source_exclusions; /* those that hold only for some sources */
     const struct matched_rule **rules;
-    const struct rule *rule;           /* whose pattern is being matched */
+    const struct rule *rule;           /* the rule whose pattern is being matched */
     const struct matched_rule **lists; /* the array that gets that rule */
 };
 
@@ -72,7 +72,10 @@ static bool is_excluded_by_source(const struct expansion *expansion, const struc
            !source_filter_passes(&variant->shader->exceptions, variant->full_path);
 }
 
-/* `variant` has all that is the same for each variant of its file, and its number. */
+/*
+ * Completes `variant` and adds it. The caller has set its number, and all the members that are the
+ * same for every variant of its file.
+ */
 static const char *add_variant(struct expansion *expansion, struct variant variant)
 {
     struct arena *arena = expansion->arena;
@@ -132,7 +135,9 @@ const char *variants_expand(struct variants *variants, struct arena *arena, stru
                                   .sources = sources,
                                   .working_folder = manifest->working_folder};
     const char *error = cost_check(manifest, arena);
-    /* A list that grew would leave each of its earlier copies in the arena. */
+    /*
+     * Allocate the list once, because a list that grew would leave each earlier copy in the arena.
+     */
     *variants = (struct variants){0};
     for (size_t i = 0; i < manifest->shaders.count && error == NULL; i++) {
         const struct shader *shader = &manifest->shaders.items[i];

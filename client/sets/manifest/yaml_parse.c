@@ -8,7 +8,10 @@
 #include <string.h>
 #include <yaml.h>
 
-/* Builds nodes from libyaml's events. Its own loader takes time in the square of the anchors. */
+/*
+ * Builds nodes from libyaml's events. libyaml's own loader takes time that is quadratic in the
+ * number of anchors.
+ */
 struct tree_builder {
     struct document *document;
     struct place place;   /* of the event that is being read */
@@ -25,7 +28,7 @@ static void fail_here(struct tree_builder *builder, const char *cause)
         document->error = place_describe(&builder->place, document->arena, cause);
 }
 
-/* Names a cause that cannot be seen in an editor, if that line has one. */
+/* Returns a hint if that line has a mistake that cannot be seen in an editor, and otherwise "". */
 static const char *hint_at_line(struct slice text, size_t number)
 {
     struct slice line = {0};
@@ -78,7 +81,7 @@ static struct node *add_node(struct tree_builder *builder, enum node_kind kind,
             fail_here(builder, "not valid YAML: found duplicate anchor");
         table_put(&builder->anchors, slice_of((const char *)anchor), node);
     }
-    /* libyaml takes time in the square of the depth. */
+    /* The depth is limited because libyaml takes time that is quadratic in the depth. */
     if (kind != NODE_TEXT && builder->depth == DOCUMENT_MAX_DEPTH)
         fail_here(builder, "lists and maps nest deeper than the limit of 32");
     else if (kind != NODE_TEXT)
@@ -86,7 +89,10 @@ static struct node *add_node(struct tree_builder *builder, enum node_kind kind,
     return node;
 }
 
-/* YAML takes the start of !FOO or !defined (A) for a tag, and leaves it out of the text. */
+/*
+ * Returns whether the author meant `tag` as a tag. YAML takes the start of !FOO or !defined (A) for
+ * a tag, and leaves it out of the text.
+ */
 static bool is_tag_meant(const char *tag)
 {
     static const char *const types[] = {"str", "int", "float", "bool", "null", "merge"};
