@@ -64,7 +64,7 @@ static bool holds_word(const char *text, const char *word)
     return false;
 }
 
-/* Returns DIALECT_COUNT if the file name holds no dialect's name. */
+/* Returns the dialect whose name is in the file name, or DIALECT_COUNT if there is none. */
 static enum dialect find_named(const char *path)
 {
     const char *name = path_name(path);

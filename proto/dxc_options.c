@@ -183,7 +183,10 @@ static struct row find_row(const char *word)
         if (rest != NULL && rest[0] == '\0')
             return (struct row){plain_flags[i], DXC_PLAIN, WHOLE, 0};
     }
-    /* A word that starts with a slash and is no option is a path. Some releases read "@file". */
+    /*
+     * A word that starts with a slash and is no option is a path. Some releases of DXC read more
+     * options from "@file".
+     */
     const bool is_source = word[0] != '-' && word[0] != '@' && word[0] != '\0';
     return (struct row){word, is_source ? DXC_SOURCE : DXC_UNKNOWN, WHOLE, 0};
 }

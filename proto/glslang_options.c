@@ -88,7 +88,10 @@ static bool is_number(const struct strings *words, size_t index)
     return index < words->count && isdigit((unsigned char)words->items[index][0]);
 }
 
-/* How many of `words` belong to the option that they start with; 0 if its value is missing. */
+/*
+ * Returns how many of `words` belong to the option that they start with, or 0 if the option's value
+ * is missing.
+ */
 static size_t count_words(enum syntax syntax, const struct strings *words)
 {
     if (syntax == SYNTAX_ALONE || syntax == SYNTAX_ATTACHED)
@@ -108,7 +111,10 @@ static size_t count_words(enum syntax syntax, const struct strings *words)
     return is_number(words, first) ? first + 1 : 0;
 }
 
-/* The text goes before the source, where no include is looked for. It may continue the next one. */
+/*
+ * Returns whether the text of -P or -U may add an #include. That text goes before the source, where
+ * the scan looks for no include, and may continue into the next option's text.
+ */
 static bool may_add_include(const char *text)
 {
     bool has_include = false;
@@ -122,7 +128,10 @@ static struct glslang_option uncached(const char *why)
     return (struct glslang_option){.role = GLSLANG_UNCACHED, .value = why};
 }
 
-/* The fault of a word that starts no option. glslc's ways to give a value are not glslang's. */
+/*
+ * Returns why a word is not a valid option. glslang does not accept glslc's ways to give a value,
+ * so the message names that mistake.
+ */
 static const char *describe_unknown(struct arena *arena, const char *argument)
 {
     const size_t size =
@@ -153,7 +162,7 @@ struct glslang_option glslang_option_take(struct arena *arena, const struct stri
     struct glslang_option option = {rule->role, strings_over(rest.items, count), ""};
     if (rule->syntax == SYNTAX_ATTACHED || rule->syntax == SYNTAX_VALUE)
         option.value = rule->syntax == SYNTAX_ATTACHED ? argument + 2 : rest.items[1];
-    /* On a miss it would be passed as -D alone, which means HLSL. */
+    /* On a miss an empty define would be passed as -D alone, which means HLSL. */
     if (option.role == GLSLANG_DEFINE && option.value[0] == '\0')
         return uncached("a macro has no name");
     if ((option.role == GLSLANG_PREAMBLE || option.role == GLSLANG_UNDEFINE) &&

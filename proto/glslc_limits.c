@@ -3,7 +3,7 @@
 #include "proto/base/arena.h"
 #include "proto/base/mem.h"
 
-/* In the order of enum shaderc_limit, which only ever grows at its end. */
+/* The entries are in the order of enum shaderc_limit, which only ever grows at its end. */
 static const struct {
     const char *name;
     int fallback;

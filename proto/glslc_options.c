@@ -175,7 +175,10 @@ static bool take_base(struct option *option, struct arena *arena, const struct s
     return parse_u32(arguments->items[*index], &option->number);
 }
 
-/* As glslc does, takes triples for as long as three plain words follow. */
+/*
+ * Takes triples of register, set and binding for as long as three plain words follow, as glslc
+ * does.
+ */
 static bool take_registers(struct options *options, struct option head, struct arena *arena,
                            const struct strings *arguments, size_t *index)
 {
@@ -185,7 +188,10 @@ static bool take_registers(struct options *options, struct option head, struct a
         const struct strings triple = strings_over(&arguments->items[*index + 1], 3);
         if (triple.items[0][0] == '-' || triple.items[1][0] == '-' || triple.items[2][0] == '-')
             break;
-        /* On its own, a register named like a stage would be read as one. */
+        /*
+         * Each triple becomes a separate option, where a register with a stage's name would be read
+         * as that stage.
+         */
         if (stage_from_name(triple.items[0]) != STAGE_NONE ||
             !parse_u32(triple.items[1], &head.number) || !parse_u32(triple.items[2], &head.number))
             return false;

@@ -49,7 +49,9 @@ const struct request_file *walk_file(const struct walk *walk, uint32_t visit)
     return &walk->request->files.items[walk->visits.items[visit].file];
 }
 
-/* The folder that `include` was found in, as the chain of includes up to `visit` spells it. */
+/*
+ * Returns the folder that `include` was found in, as the chain of includes up to `visit` spells it.
+ */
 static const char *base_folder(const struct walk *walk, uint32_t visit,
                                const struct include *include)
 {
@@ -130,7 +132,9 @@ struct strings walk_headers(const struct walk *walk)
     return headers;
 }
 
-/* For bsearch(): zero if the text, a slice, starts with the spelling. */
+/*
+ * Compares a slice with a spelling, for bsearch(). Returns 0 if the slice starts with the spelling.
+ */
 static int compare_start(const void *text, const void *spelling)
 {
     const struct slice *left = text;
@@ -151,7 +155,9 @@ static bool has_spelling_from(struct slice bytes, unsigned char first, const str
     return false;
 }
 
-/* One pass over the bytes serves all spellings that start alike, of which there may be thousands.
+/*
+ * There may be thousands of spellings, so one pass over the bytes serves all that start with the
+ * same byte.
  */
 bool walk_shows_in(const struct walk *walk, struct slice bytes)
 {

@@ -5,7 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Raise this only when a fix to shaderd changes results: no stored result is found afterwards. */
+/*
+ * Raise the epoch only when a fix to shaderd changes results, because no stored result is found
+ * afterwards.
+ */
 enum { KEY_EPOCH = 1 };
 
 struct define {
@@ -25,7 +28,9 @@ static int compare_defines(const void *a, const void *b)
                       : (left->position > right->position) - (left->position < right->position);
 }
 
-/* Whether reordering defines of different names could change the result, as a comment in one can.
+/*
+ * Returns whether reordering defines of different names could change the result. It can, for
+ * example, if a define opens a comment.
  */
 static bool order_matters(const struct request *request)
 {
@@ -38,7 +43,10 @@ static bool order_matters(const struct request *request)
     return !dialect_rules(request->dialect)->ignores_define_order;
 }
 
-/* For glslc the last repeat of a name wins, and the order of different names changes no module. */
+/*
+ * Returns the defines sorted by name and without overridden ones, unless their order matters. For
+ * glslc the last repeat of a name wins, and the order of different names changes no module.
+ */
 static struct strings canonical_defines(struct arena *arena, const struct request *request)
 {
     const size_t count = request->defines.count;

@@ -10,7 +10,9 @@ const char *limits_check(struct arena *arena, struct limits limits, uint32_t pid
     if ((clock_now_us() - started_us) / 1000 >= limits.timeout_ms)
         return arena_printf(arena, "the compile was stopped at the time limit of %s (%s)",
                             units_duration(arena, limits.timeout_ms), "SHADERD_TIMEOUT");
-    /* Resident size, unlike an rlimit, tells this cause from any other crash. */
+    /*
+     * Checking the resident size, unlike setting an rlimit, distinguishes this cause from a crash.
+     */
     if (pid != 0 && process_family_resident_bytes(pid) > limits.max_memory)
         return arena_printf(arena, "the compile was stopped at the memory limit of %s (%s)",
                             units_size(arena, limits.max_memory), "SHADERD_MAX_MEMORY");

@@ -14,7 +14,10 @@ static const char *first_set(const char *variable, const char *alternative)
     return value != NULL && value[0] != '\0' ? value : NULL;
 }
 
-/* As curl reads them. It ignores HTTP_PROXY, which a request's header can set under CGI. */
+/*
+ * Reads the proxy variables as curl does. curl ignores HTTP_PROXY, because a request's header can
+ * set that variable under CGI.
+ */
 static void read_proxies(struct remote_config *config)
 {
     const char *for_all = first_set("all_proxy", "ALL_PROXY");

@@ -1,6 +1,6 @@
 #include "proto/outputs.h"
 
-/* It has only letters, so it survives when a compiler makes an identifier from it. */
+/* The stem has only letters, so it survives when a compiler makes an identifier from it. */
 #define MADE_UP_STEM "shaderdoutput"
 
 enum product outputs_product(const struct request_outputs *outputs)

@@ -20,7 +20,7 @@ bool placeholder_is_like(const char *word)
     return word[0] == '<';
 }
 
-/* Reads the N of a word that is `prefix`, N and ">". It must be less than `count`. */
+/* Reads the N of a word that is `prefix`, N and ">". N must be less than `count`. */
 static bool read_index(struct arena *arena, const char *word, const char *prefix, size_t count,
                        uint64_t *index)
 {

@@ -33,7 +33,7 @@ bool process_context_shares_root(const struct process_context *a, const struct p
     return a->root.mount != 0 && a->root.mount == b->root.mount && a->root.inode == b->root.inode;
 }
 
-/* Whether `a` has more of any allowance up to `last`. */
+/* Returns whether `a` has more than `b` of any allowance up to `last`. */
 static bool has_more(const struct process_context *a, const struct process_context *b,
                      enum allowance last)
 {
@@ -47,7 +47,10 @@ static bool has_more(const struct process_context *a, const struct process_conte
 bool process_context_is_less_restricted(const struct process_context *a,
                                         const struct process_context *b)
 {
-    /* A sandbox is made from within an older root, and may hide or replace any of its files. */
+    /*
+     * A sandbox is made from within an older root, and may hide or replace any of its files. The
+     * older mount is therefore the less restricted one.
+     */
     if (a->root.mount != b->root.mount)
         return a->root.mount < b->root.mount;
     if (a->root.is_chroot != b->root.is_chroot)

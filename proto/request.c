@@ -196,7 +196,10 @@ bool request_has_cycle(const struct request *request)
     /* A list of candidates does not say which file includes which. */
     if (dialect_rules(request->dialect)->lists_candidates)
         return false;
-    /* A topological sort. Files that it never reaches are in a cycle, or included from one. */
+    /*
+     * Sort the files topologically. Files that the sort never reaches are in a cycle, or included
+     * from one.
+     */
     struct arena arena = {0};
     size_t *includers = ARENA_NEW(&arena, size_t, request->files.count);
     for (size_t i = 0; i < request->files.count; i++) {

@@ -204,7 +204,7 @@ static void read_record(struct wire_reader *reader, struct arena *arena, struct 
     }
 }
 
-/* A success that was read is checked like one that was just compiled. */
+/* A decoded success gets the same check as a success that was just compiled. */
 static void attach_artifact(struct wire_reader *reader, struct result *result,
                             struct slice artifact)
 {

@@ -144,7 +144,7 @@ bool spirv_is_library(struct slice module)
     return is_past_memory_model && !is_in_function;
 }
 
-/* The text of the OpString or OpExtInstImport that defines `id`; empty if there is none. */
+/* Returns the text of the OpString or OpExtInstImport that defines `id`, or an empty slice. */
 static struct slice text_of_id(struct slice module, uint32_t id)
 {
     struct slice rest = spirv_body(module);
@@ -158,7 +158,10 @@ static struct slice text_of_id(struct slice module, uint32_t id)
 
 bool spirv_find_working_folder(struct slice module, struct slice *folder)
 {
-    /* Operands of a DebugEntryPoint. Only newer versions of its set have the folder. */
+    /*
+     * These are operand indexes of a DebugEntryPoint. Only newer versions of its instruction set
+     * have the folder.
+     */
     enum { SET = 2, INSTRUCTION = 3, FOLDER = 8 };
     struct slice rest = has_header(module) ? spirv_body(module) : SLICE("");
     for (struct spirv_instruction at; spirv_next(&rest, &at);) {
@@ -183,7 +186,7 @@ struct slice spirv_replace_in_strings(struct arena *arena, struct slice module, 
             at.opcode == SpvOpString && slice_contains(spirv_string(at.operands, 1), from);
         const struct slice text =
             matches ? arena_replace(arena, spirv_string(at.operands, 1), from, to) : SLICE("");
-        /* The opcode, the id, and the text with at least one NUL. */
+        /* Count the words for the opcode, the id, and the text with at least one NUL. */
         const size_t count = 2 + text.size / WORD_SIZE + 1;
         if (!matches || count > UINT16_MAX) {
             buf_append(&out, spirv_bytes(at));
@@ -250,7 +253,7 @@ struct slice spirv_from_hex(struct arena *arena, struct slice text)
 {
     struct buf module = {0};
     for (size_t at = 0; at + 2 + HEX_DIGITS <= text.size; at++) {
-        /* A digit or letter before it makes it part of the array's name. */
+        /* A "0x" that follows a digit, a letter or an underscore is part of the array's name. */
         const bool in_name =
             at > 0 && (isalnum((unsigned char)text.data[at - 1]) || text.data[at - 1] == '_');
         if (in_name || !slice_starts_with(slice_after(text, at), SLICE("0x")))

@@ -27,7 +27,10 @@ struct strings verdict_target_flags(struct arena *arena, const struct request *r
 
 void verdict_apply(struct result *result, const struct result *verdict)
 {
-    /* For HLSL, glslang only warns of this, and makes a valid module that does nothing. */
+    /*
+     * For HLSL, glslang only warns of a missing entry point, and makes a valid module that does
+     * nothing.
+     */
     const struct slice no_entry = SLICE("stage: Entry point not found");
     if (verdict->outcome != OUTCOME_SUCCESS)
         result_fail(result, verdict->outcome, verdict->cause);

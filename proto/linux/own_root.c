@@ -5,7 +5,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Since Linux 6.8: ids that rise with each new mount. Older kernels give the reusable id. */
+/*
+ * Since Linux 6.8, this flag asks for an id that rises with each new mount. Older kernels give an
+ * id that can be reused.
+ */
 #ifndef STATX_MNT_ID_UNIQUE
 #define STATX_MNT_ID_UNIQUE 0x4000U
 #endif

@@ -17,8 +17,9 @@ static struct stamp stamp_of_lock(const char *folder)
 }
 
 /*
- * A socket that refuses, beside a held lock, is how another machine's daemon looks. A pipe's name
- * lasts for as long as any connection to it, and would keep new clients waiting.
+ * The file must go for two reasons. A socket that refuses connections beside a held lock looks like
+ * another machine's daemon. On Windows, a pipe's name lasts as long as any connection to the pipe,
+ * and would keep new clients waiting.
  */
 void endpoint_withdraw(const char *folder)
 {

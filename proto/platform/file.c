@@ -33,7 +33,9 @@ int file_read_handle(struct arena *arena, struct handle file, struct stamp stamp
     if (stamp_kind(stamp) == FILE_REGULAR) {
         if (stamp.size > limit)
             return EFBIG;
-        /* Asking for a byte too many finds the end without a second call. */
+        /*
+         * Asking for one byte more than the size finds the end of the file without a second call.
+         */
         const size_t size = (size_t)stamp.size;
         char *data = arena_alloc(arena, size + 1);
         file_prefault(data, size);
@@ -74,7 +76,10 @@ void file_discard(const char *path)
     struct arena arena = {0};
     const char *real = file_real_path(&arena, path);
     if (real != NULL && stamp_kind(stamp_of_path(path)) == FILE_REGULAR) {
-        /* Hard links outlive the removal, and the folder may forbid it. */
+        /*
+         * Make the file look old first, because hard links outlive the removal, and the folder may
+         * forbid the removal.
+         */
         file_set_time(real, 1);
         file_remove(real);
     }

@@ -87,7 +87,7 @@ static bool is_queue_url(const char *text)
     return text_after(text, "redis") != NULL && is_remote_url(text);
 }
 
-/* Returns what was expected, if `text` is not that. */
+/* Parses `text` into `number`. Returns null if the text is valid, or else what was expected. */
 static const char *parse_value(enum value_type type, const char *text, uint64_t *number)
 {
     switch (type) {
@@ -166,7 +166,9 @@ static void note_mistyped(struct settings *settings, const char *place, const ch
                           suggest_nearest(arena, name, &names)));
 }
 
-/* Whether the # at `mark` opens a comment. In "my #2 disk" and "my #dir/cache" it does not. */
+/*
+ * Returns whether the # at `mark` opens a comment. In "my #2 disk" and "my #dir/cache" it does not.
+ */
 static bool opens_comment(const char *value, const char *mark, bool is_free_text)
 {
     if (!is_free_text)
@@ -178,7 +180,7 @@ static bool opens_comment(const char *value, const char *mark, bool is_free_text
            strcspn(mark, path_rules.separators) >= word_size;
 }
 
-/* The value that `text` holds, without its quotes and its comment. */
+/* Returns the value that `text` holds, without its quotes and its comment. */
 static const char *config_value(struct arena *arena, enum value_type type, const char *text)
 {
     for (const char *quote = text; text[0] == '"' && (quote = strchr(quote + 1, '"')) != NULL;) {
@@ -232,7 +234,10 @@ static void read_config_file(struct settings *settings)
     }
 }
 
-/* A path under the folder that `variable` names, which is `fallback` in the home folder. */
+/*
+ * Returns the path of `name` in the folder that `variable` names. If the variable is not set to an
+ * absolute path, that folder is `fallback` in the home folder.
+ */
 static const char *user_path(struct arena *arena, const char *variable, const char *fallback,
                              const char *name)
 {

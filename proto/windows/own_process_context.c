@@ -4,8 +4,8 @@
 
 /*
  * Windows passes on no limit or preload, and a detached daemon does not take its starter's
- * priority, so no daemon is better placed than another. But each logon session has its own drive
- * letters.
+ * priority, so no daemon is better placed than another. Each logon session has its own drive
+ * letters, however, so the session serves as the root.
  */
 struct process_context process_context_of_self(void)
 {

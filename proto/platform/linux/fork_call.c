@@ -37,7 +37,10 @@ static bool describe_self(struct fork_request *request)
     return fork_view_read(&request->view);
 }
 
-/* umask() can only be read by changing it, which another thread of the caller could notice. */
+/*
+ * Reads the umask from /proc. umask() can read the mask only by changing it, which another thread
+ * of the caller could notice.
+ */
 static bool read_umask(struct arena *arena, uint32_t *mask)
 {
     static const char label[] = "\nUmask:";
@@ -144,8 +147,9 @@ bool fork_call_poll(struct fork_call *call)
 }
 
 /*
- * The caller may be about to run the same command plainly, so this child must write no more. One
- * that has not yet sent its id now cannot, and so never starts the compiler.
+ * Kills the server's child. The caller may be about to run the same command plainly, so the child
+ * must write nothing more. After the shutdown, a child that has not yet sent its id cannot send it,
+ * and so never starts the compiler.
  */
 static void kill_child(struct fork_call *call)
 {

@@ -7,7 +7,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Linux kills the child when the thread that started it ends. Only the first thread is safe. */
+/*
+ * Linux kills the child when the thread that started it ends. Only the main thread lasts as long as
+ * the process.
+ */
 pid_t lifetime_parent(void)
 {
     const pid_t process = getpid();

@@ -16,7 +16,7 @@ const char *self_program_path(struct arena *arena)
     char self[PATH_MAX] = "";
     if (readlink("/proc/self/exe", self, sizeof self - 1) > 0)
         return arena_text(arena, self);
-    /* Without /proc, there is the path that was given to execve(). */
+    /* Without /proc, fall back on the path that was given to execve(). */
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     const char *executed = (const char *)getauxval(AT_EXECFN);
     return executed != NULL ? file_real_path(arena, executed) : NULL;

@@ -15,7 +15,7 @@ enum {
 #define MADV_POPULATE_WRITE 23 /* since Linux 5.14 */
 #endif
 
-/* One call is cheaper than a fault for each page. */
+/* One call to madvise() is cheaper than a fault for each page. */
 void file_prefault(char *data, size_t size)
 {
     const size_t skipped = PAGE - (uintptr_t)data % PAGE;

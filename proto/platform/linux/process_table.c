@@ -9,20 +9,23 @@
 
 enum { MAX_PROC_SIZE = 1 << 16 };
 
-/* A PID namespace may have kept the outer /proc, where our numbers stand for other processes. */
+/*
+ * Returns whether /proc uses this process's ids. A PID namespace may have kept the outer /proc,
+ * where the same ids stand for other processes.
+ */
 static bool proc_has_our_numbers(struct arena *arena)
 {
     struct slice status;
     if (file_read(arena, "/proc/self/status", MAX_PROC_SIZE, &status) != 0)
         return false;
-    /* That line has our number in each namespace, from that of /proc inwards. */
+    /* The NSpid line lists this process's id in each namespace, from that of /proc inwards. */
     static const char label[] = "\nNSpid:\t";
     const char *line = strstr(status.data, label);
     const char *numbers = line != NULL ? line + strlen(label) : "";
     return numbers[strcspn(numbers, "\t\n")] != '\t';
 }
 
-/* "" if the process is gone, or /proc does not show it. */
+/* Returns a process's file from /proc, or "" if the process is gone or /proc does not show it. */
 static const char *read_proc(struct arena *arena, pid_t pid, const char *name)
 {
     struct slice text = SLICE("");

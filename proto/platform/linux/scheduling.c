@@ -22,7 +22,7 @@ static struct slice read_or_empty(struct arena *arena, const char *path)
     return file_read(arena, path, MAX_FILE_SIZE, &text) == 0 ? text : SLICE("");
 }
 
-/* cpu.max holds "QUOTA PERIOD", or "max PERIOD". */
+/* Returns a cgroup's quota in CPUs, or SIZE_MAX. cpu.max holds "QUOTA PERIOD" or "max PERIOD". */
 static size_t quota_of(struct arena *arena, const char *group)
 {
     char *end = NULL;

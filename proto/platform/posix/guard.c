@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* A start that is tried again reports another id, so the last one counts. */
+/* A start that is retried reports another id, so the guard kills the last id that it has read. */
 static const char *const shell[] = {"/bin/sh", "-c",
                                     "while read -r line; do id=$line; done; kill -KILL $id", NULL};
 

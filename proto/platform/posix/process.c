@@ -32,7 +32,7 @@ static void (*callers_sigchld)(int);
 
 /* The descriptors that a child gets, by their numbers in the child. */
 struct fd_map {
-    int from[MAX_PASSED_FDS]; /* negative to leave that one alone */
+    int from[MAX_PASSED_FDS]; /* negative to leave that descriptor alone */
     int count;
     /* Null for a detached child, which gets no other descriptor and a session of its own. */
     const struct process *bound;
@@ -48,7 +48,10 @@ static char **arguments_of(struct arena *arena, const struct process_spec *spec)
     return mem_unconst(words.items);
 }
 
-/* All that the child needs, made before the fork: after it, nothing may allocate. */
+/*
+ * Everything that the child needs. It is prepared before fork(), because the child must not
+ * allocate.
+ */
 struct launch {
     const char *program;
     char **arguments;
@@ -58,7 +61,7 @@ struct launch {
     pid_t parent;
 };
 
-/* Returns only on failure. */
+/* Sets the child up after fork(), and executes the program. Returns only on failure. */
 static void become_child(const struct launch *launch, int *report_fd)
 {
     const struct fd_map *map = launch->map;
@@ -67,7 +70,9 @@ static void become_child(const struct launch *launch, int *report_fd)
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    /* A compiler must not run on for a client that has gone. posix_spawn() cannot ask for that. */
+    /*
+     * A compiler must not keep running once its client has gone. posix_spawn() cannot arrange that.
+     */
     if (map->bound == NULL)
         setsid();
     else if (lifetime_prepare_child(launch->parent))
@@ -179,7 +184,7 @@ void self_init_client(void)
 {
     /* Past a file size limit, a write must fail, so that its short file can be removed. */
     callers_sigxfsz = signal(SIGXFSZ, SIG_IGN);
-    /* If the caller ignored it, every compiler's exit status would be lost. */
+    /* If SIGCHLD stayed ignored, as a caller may leave it, every exit status would be lost. */
     callers_sigchld = signal(SIGCHLD, SIG_DFL);
 }
 
@@ -278,7 +283,10 @@ bool process_take_over(struct handle *handles, size_t count)
     return true;
 }
 
-/* An rlimit counts addresses, of which a compiler may reserve far more than it uses. */
+/*
+ * Does nothing, because an rlimit counts address space, and a compiler may reserve far more of that
+ * than it uses.
+ */
 void process_cap_memory(const struct process *child, uint64_t max_memory)
 {
     (void)child, (void)max_memory;

@@ -24,7 +24,7 @@ static struct snapshot {
     uint64_t read_us;
 } table;
 
-/* The caller holds the lock. */
+/* Reads the table again if it is too old. The caller must hold the lock. */
 static void refresh_table(void)
 {
     if (clock_now_us() - table.read_us < MAX_AGE_US)

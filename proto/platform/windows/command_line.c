@@ -14,7 +14,9 @@ static bool is_batch_file(const char *path)
            text_equal_any_case(path_extension(path), "cmd");
 }
 
-/* A backslash escapes only in a run of them that ends at a quote. */
+/*
+ * Appends `word`, quoted if need be. Backslashes act as escapes only in a run that ends at a quote.
+ */
 static void put_quoted(struct buf *line, const char *word, bool is_for_cmd)
 {
     const char *special = is_for_cmd ? " \t\"&|<>^()[]{}%!,;=+~`'" : " \t\n\v\"";
@@ -28,7 +30,10 @@ static void put_quoted(struct buf *line, const char *word, bool is_for_cmd)
             buf_putc(line, '\\');
         if (*word == '\0')
             break;
-        /* cmd.exe knows no backslash, and expands %NAME% within quotes unless it is broken up. */
+        /*
+         * cmd.exe has no backslash escapes, and expands %NAME% even within quotes unless the name
+         * is broken up.
+         */
         if (*word == '"')
             buf_putc(line, is_for_cmd ? '"' : '\\');
         else if (*word == '%' && is_for_cmd)

@@ -39,7 +39,7 @@ static const char *name_of(uint32_t code)
 
 struct process_end crash_judge(uint32_t code)
 {
-    /* exit(-1) and its like are no exceptions. */
+    /* Codes such as that of exit(-1) are high too, but are not exceptions. */
     if (name_of(code) != NULL || code >> 28 == 0xC)
         return (struct process_end){.crash = code};
     return (struct process_end){.status = code <= INT32_MAX ? (int)code : UINT8_MAX};

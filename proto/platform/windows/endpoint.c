@@ -1,6 +1,7 @@
 /*
- * Pipes have no place in a folder, so the file `socket` holds a pipe's random name. The lock is the
- * right to write to `lock`: unlike a lock on its bytes, that can be handed to another process.
+ * A named pipe cannot be placed in a folder, so the file `socket` holds a pipe's random name. The
+ * lock is the right to write to the file `lock`. Unlike a lock on the file's bytes, that right can
+ * be handed to another process.
  */
 #include "proto/platform/endpoint.h"
 

@@ -29,7 +29,7 @@ static const char *final_path(struct arena *arena, struct handle file)
     return size > 0 && size < room ? win32_plain_path(arena, path) : NULL;
 }
 
-/* ReFS has ids of 128 bits, and some network file systems give every file the same one. */
+/* ReFS has ids of 128 bits, and some network file systems give every file the same id. */
 static struct file_id id_of(struct handle file, const BY_HANDLE_FILE_INFORMATION *info)
 {
     uint64_t halves[2] = {(uint64_t)info->nFileIndexHigh << 32 | info->nFileIndexLow};
@@ -71,7 +71,10 @@ struct stamp stamp_of_handle(struct handle file)
     };
 }
 
-/* To open a pipe or a port, even to describe it, is to use it. */
+/*
+ * Returns whether `path` names a pipe or a port. Opening one, even only to describe it, counts as
+ * using it.
+ */
 static bool is_device(const char *path)
 {
     struct arena arena = {0};
@@ -164,7 +167,10 @@ void file_set_time(const char *path, uint64_t seconds)
     handle_close(&file);
 }
 
-/* A folder takes its access list from its parent. That of %LOCALAPPDATA% and %TEMP% is private. */
+/*
+ * A folder takes its access list from its parent. The lists of %LOCALAPPDATA% and %TEMP% are
+ * private.
+ */
 int file_make_folder(const char *path, enum folder_access access)
 {
     (void)access;
@@ -176,7 +182,10 @@ int file_make_folder(const char *path, enum folder_access access)
 
 int file_make_unique_folder(struct arena *arena, const char *parent, const char **folder)
 {
-    /* A compiler takes its arguments in the system's code page. A short name, if any, fits that. */
+    /*
+     * A compiler takes its arguments in the system's code page. The folder's short name, if it has
+     * one, fits any code page.
+     */
     wchar_t short_parent[MAX_PATH];
     const DWORD size = GetShortPathNameW(win32_path(arena, parent), short_parent, MAX_PATH);
     if (size > 0 && size < MAX_PATH)
@@ -214,8 +223,10 @@ bool file_is_link(const char *path)
     return has_attribute(path, FILE_ATTRIBUTE_REPARSE_POINT);
 }
 
-/* Making one takes a privilege, and build tools here do not follow links. They find the file
- * missing, and build again. */
+/*
+ * Makes no link. Making one takes a privilege, and build tools on Windows do not follow links. They
+ * find the file missing, and build again.
+ */
 bool file_ensure_link(const char *target, const char *path)
 {
     (void)target, (void)path;
@@ -254,7 +265,7 @@ int file_lock_folder(const char *folder, enum if_locked if_locked, struct handle
     return error;
 }
 
-/* Only these can be started without a shell's file associations. */
+/* Only files with these extensions can be started without a shell's file associations. */
 bool file_is_program(const char *path)
 {
     static const char *const extensions[] = {"exe", "com", "bat", "cmd"};
@@ -273,7 +284,7 @@ const char *file_real_path(struct arena *arena, const char *path)
         return NULL;
     const char *real = final_path(arena, file);
     handle_close(&file);
-    /* Some RAM disks cannot say. */
+    /* Some RAM disks cannot report a final path. */
     return real != NULL ? real : win32_plain_path(arena, win32_path(arena, path));
 }
 

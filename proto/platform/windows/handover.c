@@ -1,4 +1,6 @@
-/* The starts after which this process no longer looks after the child. */
+/*
+ * Starts the children that this process does not supervise: a replacement, or a detached program.
+ */
 #include "proto/base/mem.h"
 #include "proto/platform/process.h"
 #include "proto/platform/self.h"
@@ -9,12 +11,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Our process id, an event, and the handles that the new process is to copy out of this one. */
+/*
+ * This variable holds the starter's process id, an event, and the handles that the new process is
+ * to copy from the starter.
+ */
 #define HANDOVER_VARIABLE "_SHADERD_HANDOVER"
 
 enum { HANDOVER_TIMEOUT_MS = 30000 };
 
-/* Ctrl-C reaches the child too, and it is for the child to say what follows. */
+/* Ignores Ctrl-C, which reaches the child too. The child decides what happens next. */
 static BOOL WINAPI leave_to_child(DWORD event)
 {
     return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
@@ -35,8 +40,9 @@ int process_replace(const struct process_spec *spec)
 }
 
 /*
- * The program inherits no handle: a build tool reads our output until its last holder has gone. Its
- * console has no window, and its own children share that, where they would otherwise each open one.
+ * The program inherits no handle, because a build tool reads this process's output until the last
+ * holder of that handle has gone. The program gets a console without a window. Its children share
+ * that console, and would otherwise each open a window.
  */
 int process_detach(const struct strings *arguments, const struct handle *handles, size_t count)
 {
@@ -53,7 +59,7 @@ int process_detach(const struct strings *arguments, const struct handle *handles
     const DWORD flags = CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP | NORMAL_PRIORITY_CLASS;
     PROCESS_INFORMATION child;
     int error = launch_program(&spec, none, flags | CREATE_BREAKAWAY_FROM_JOB, no_job, &child);
-    /* Our job may forbid that. The program then lives for as long as the job does. */
+    /* This process's job may forbid a breakaway. The program then lives only as long as the job. */
     if (error == EACCES)
         error = launch_program(&spec, none, flags, no_job, &child);
     if (error == 0) {

@@ -1,12 +1,15 @@
 #include "proto/platform/windows/job.h"
 
-/* By this name, the family can be found from the id alone. */
+/* Returns the name of a process's job, which lets others find the job from the id alone. */
 static wchar_t *family_name(struct arena *arena, uint32_t id)
 {
     return win32_wide(arena, arena_printf(arena, "shaderd-family-%u", id));
 }
 
-/* The job's processes end when it is closed, also by our own death. A daemon may leave it. */
+/*
+ * The job's processes end when the job is closed, which also happens when this process dies. A
+ * daemon may break away from the job.
+ */
 static void set_limits(HANDLE job, DWORD flags, size_t max_committed)
 {
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.JobMemoryLimit = max_committed};

@@ -6,7 +6,7 @@
 
 enum { BUFFER_SIZE = 256 << 10, BUSY_WAIT_MS = 50 };
 
-/* The pipe is at \\.\pipe\NAME. */
+/* Returns the path of a pipe, which is \\.\pipe\NAME. */
 static wchar_t *path_of(struct arena *arena, const char *name)
 {
     return win32_wide(arena, arena_printf(arena, "\\\\.\\pipe\\%s", name));
@@ -29,7 +29,10 @@ static PSID own_user(struct arena *arena)
     return ask_token(TokenUser, user, room) ? user->User.Sid : NULL;
 }
 
-/* A daemon loads the DLL that a client names, so an elevated one must serve only its like. */
+/*
+ * A daemon loads the DLL that a client names, so an elevated daemon must serve only elevated
+ * clients.
+ */
 static PSECURITY_DESCRIPTOR describe_access(struct arena *arena)
 {
     char *user = NULL;
@@ -63,7 +66,10 @@ int pipe_create(const char *name, bool is_first, struct handle *server)
     return error;
 }
 
-/* Once a daemon has gone, anyone can make a pipe of its name, but not one that we own. */
+/*
+ * Returns whether this user owns the pipe. Once a daemon has gone, anyone can make a pipe of the
+ * same name, but cannot make this user its owner.
+ */
 static bool is_ours(struct arena *arena, struct handle pipe)
 {
     PSID user = own_user(arena);
@@ -80,7 +86,7 @@ int pipe_open(const char *name, bool is_overlapped, struct handle *client)
 {
     struct arena arena = {0};
     const wchar_t *path = path_of(&arena, name);
-    /* The server may learn who we are, and may not act as us. */
+    /* These flags let the server identify this client, but not impersonate it. */
     const DWORD flags = SECURITY_SQOS_PRESENT | SECURITY_IDENTIFICATION |
                         (is_overlapped ? FILE_FLAG_OVERLAPPED : 0);
     int error = 0;

@@ -11,14 +11,17 @@
 
 enum { MAX_CAPTURE = 1 << 30, ABORT_STATUS = 3, MAX_FAMILY = 64, MEMORY_MARGIN = 1 << 30 };
 
-/* The margin lets the check of the resident size come first, since only that names the limit. */
+/*
+ * The margin lets the check of the resident size come first, because only that check names the
+ * limit.
+ */
 void process_cap_memory(const struct process *child, uint64_t max_memory)
 {
     job_limit_family(child != NULL ? child->family : job_own_family(),
                      max_memory < SIZE_MAX / 4 ? 2 * max_memory + MEMORY_MARGIN : 0);
 }
 
-/* The failures that pass on Linux do not pass here, so there are no retries to forgo. */
+/* The failures that are temporary on Linux are permanent here, so there are no retries to forgo. */
 void process_forgo_retries(void)
 {
 }
@@ -88,7 +91,10 @@ struct process_end process_finish(struct process *process, struct arena *arena)
     return end;
 }
 
-/* A program without a manifest like ours has its arguments in the system's code page. */
+/*
+ * Converts a child's text to UTF-8. A program without an application manifest like shaderd's gets
+ * its arguments in the system's code page.
+ */
 static struct slice as_utf8(struct arena *arena, struct slice bytes)
 {
     const int size = (int)bytes.size;
@@ -131,7 +137,7 @@ uint64_t process_family_resident_bytes(uint32_t id)
     JOBOBJECT_BASIC_PROCESS_ID_LIST *family = arena_zeroed(&arena, 1, size);
     struct handle job = job_open_family(id);
     QueryInformationJobObject(win32_of(job), JobObjectBasicProcessIdList, family, size, NULL);
-    /* Without a job, that call describes our own. */
+    /* Given no job, the query above describes this process's own job. */
     const size_t count = handle_is_open(job) ? family->NumberOfProcessIdsInList : 0;
     handle_close(&job);
     uint64_t bytes = count == 0 ? process_resident_bytes(id) : 0;

@@ -9,14 +9,20 @@ size_t cpus_available(void)
     DWORD_PTR allowed = 0;
     DWORD_PTR present = 0;
     GetProcessAffinityMask(GetCurrentProcess(), &allowed, &present);
-    /* A mask covers one group of 64 CPUs, so it counts only where someone has narrowed it. */
+    /*
+     * An affinity mask covers only one group of 64 CPUs, so it is used only if it has been
+     * narrowed.
+     */
     size_t count = allowed == present ? GetActiveProcessorCount(ALL_PROCESSOR_GROUPS) : 0;
     for (DWORD_PTR rest = allowed != present ? allowed : 0; rest != 0; rest &= rest - 1)
         count++;
     return MAX_OF(count, 1);
 }
 
-/* A process may have 16 million handles. libuv also takes one of the C runtime's 2048 for each. */
+/*
+ * A process may have 16 million handles, but libuv also takes one of the C runtime's 2048
+ * descriptors for each.
+ */
 struct handle_limit resources_handle_limit(void)
 {
     return (struct handle_limit){2048, 2048};
@@ -31,7 +37,10 @@ bool resources_have_size_limit(void)
             (JOB_OBJECT_LIMIT_PROCESS_MEMORY | JOB_OBJECT_LIMIT_JOB_MEMORY)) != 0;
 }
 
-/* Whoever owns our job can end all of its processes, and the daemon may not have broken away. */
+/*
+ * Whoever owns this process's job can end all of its processes, and the daemon may not have broken
+ * away.
+ */
 bool resources_may_end_with_sandbox(void)
 {
     BOOL is_in_job = FALSE;

@@ -22,7 +22,7 @@ static void restore_console(void)
     SetConsoleOutputCP(callers_code_page);
 }
 
-/* Ctrl-C goes on to end the process, and that runs nothing from atexit(). */
+/* Restores the code page on Ctrl-C, which ends the process without running atexit() handlers. */
 static BOOL WINAPI on_console_event(DWORD event)
 {
     (void)event;
@@ -32,7 +32,10 @@ static BOOL WINAPI on_console_event(DWORD event)
 
 void self_init_client(void)
 {
-    /* Children inherit this, so a compiler that crashes or lacks a DLL opens no dialog either. */
+    /*
+     * Children inherit the error mode, so a compiler that crashes or lacks a DLL opens no dialog
+     * either.
+     */
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
     _setmode(_fileno(stdout), _O_BINARY);
     _setmode(_fileno(stderr), _O_BINARY);
@@ -52,7 +55,7 @@ uint32_t self_id(void)
     return GetCurrentProcessId();
 }
 
-/* Equal texts share one copy, which is never freed. */
+/* Returns a copy of `text` that is never freed. Equal texts share one copy. */
 static const char *keep(const char *text)
 {
     static SRWLOCK lock = SRWLOCK_INIT;
@@ -106,7 +109,10 @@ struct file_id self_program_id(struct arena *arena)
     return path != NULL ? stamp_of_path(path).id : (struct file_id){0};
 }
 
-/* getenv() has its own copy, in the code page of whatever program loaded the library. */
+/*
+ * getenv() is not used, because it has its own copy of the environment, in the code page of
+ * whatever program loaded the library.
+ */
 const char *self_variable(const char *name)
 {
     struct arena arena = {0};

@@ -69,7 +69,7 @@ int stream_send(struct stream *stream, const struct slice *parts, size_t count, 
     return state->is_writing ? 0 : EPIPE;
 }
 
-/* Whether `event` came first. Either may be null. */
+/* Waits, and returns whether `event` came first. `event` and `others` may each be null. */
 static bool await(HANDLE event, const struct other_handles *others, int timeout_ms)
 {
     HANDLE all[1 + STREAM_MAX_OTHERS] = {event};
@@ -93,7 +93,7 @@ bool stream_wait(struct stream *stream, enum stream_event event, const struct ot
     struct stream_state *state = state_of(stream);
     if (event == STREAM_WRITABLE)
         return await(state->write.hEvent, others, timeout_ms);
-    /* A read of no bytes completes when there are some, and loses none if it is cancelled. */
+    /* A read of no bytes completes when bytes arrive, and loses no data if it is cancelled. */
     if (ReadFile(pipe, &(char){0}, 0, NULL, &state->read) || !is_under_way(false))
         return true;
     const bool is_ready = await(state->read.hEvent, others, timeout_ms);

@@ -67,7 +67,7 @@ char *win32_narrow(struct arena *arena, const wchar_t *text)
 
 wchar_t *win32_path(struct arena *arena, const char *path)
 {
-    /* That form turns off all of Windows' own reading of a path, so the reading comes first. */
+    /* Normalize the path first, because the `\\?\` prefix turns normalization off. */
     wchar_t *typed = win32_wide(arena, path);
     const DWORD room = GetFullPathNameW(typed, 0, NULL, NULL);
     wchar_t *full = ARENA_NEW(arena, wchar_t, room + 1);
