@@ -68,7 +68,7 @@ static bool holds_word(const char *text, const char *word)
 static enum dialect find_named(const char *path)
 {
     const char *name = path_name(path);
-    /* These two names count anywhere, as in glslangValidator. */
+    /* The names of glslang and glslc count even inside a word, as in glslangValidator. */
     if (strstr(name, rules[DIALECT_GLSLANG].name) != NULL)
         return DIALECT_GLSLANG;
     if (strstr(name, rules[DIALECT_GLSLC].name) != NULL)

@@ -22,7 +22,10 @@ struct request_window {
     struct arena arena;
 };
 
-/* `descriptor_limit` caps the width too, since the client may have to run a compiler for each. */
+/*
+ * Initializes the window. `descriptor_limit` caps the width too, because the client may have to run
+ * a compiler for each open request.
+ */
 void request_window_init(struct request_window *window, size_t callers_width,
                          uint64_t descriptor_limit);
 void request_window_close(struct request_window *window);

@@ -12,7 +12,7 @@ enum probe_step { STEP_NONE, STEP_FRONT_END, STEP_OPTIMIZER, STEP_VALIDATOR };
 struct probe_result {
     enum probe_answer answer;
     enum probe_step failed_step;
-    /* The reason for the answer; for a yes, why it was not validated; or null. */
+    /* Why the answer is not yes. For a yes, why the module was not validated. May be null. */
     const char *message;
     bool is_name_only;            /* no shader ships for the extension, so it was only enabled */
     const char *vulkan_extension; /* the matching Vulkan extension; null for a file */

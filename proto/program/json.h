@@ -14,7 +14,7 @@ json_t *json_from_bytes(struct slice bytes);
 json_t *json_from_strings(const struct strings *strings);
 
 void json_put_bytes(json_t *object, const char *key, struct slice bytes);
-/* Null becomes JSON's null. */
+/* Adds `text` as a string, or as JSON's null if `text` is null. */
 void json_put_text(json_t *object, const char *key, const char *text);
 void json_put_count(json_t *object, const char *key, uint64_t count);
 void json_put_real(json_t *object, const char *key, double number);

@@ -9,7 +9,7 @@ struct resolver {
     const struct manifest *manifest;
     struct sources *sources;
     const bool *is_missing; /* by feature, for the rules that test one */
-    /* From the command line; already checked, and they override others. */
+    /* The command line's flags, which have been checked already and override all other flags. */
     struct strings extra_flags;
     enum validation validation; /* from the settings; only a shader, choice or rule overrides it */
 };

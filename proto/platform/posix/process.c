@@ -34,7 +34,10 @@ static void (*callers_sigchld)(int);
 struct fd_map {
     int from[MAX_PASSED_FDS]; /* negative to leave that descriptor alone */
     int count;
-    /* Null for a detached child, which gets no other descriptor and a session of its own. */
+    /*
+     * The process that is bound to this one. It is null for a detached child, which gets no other
+     * descriptor and a session of its own.
+     */
     const struct process *bound;
 };
 
