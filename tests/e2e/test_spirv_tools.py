@@ -121,11 +121,13 @@ def test_random_commands_equal_the_tools_run_by_hand(w, modules, request):
     for _ in range(request.config.option.commands // 4):
         command = random_command(rng)
         plain = outcome(w, *command, cwd="plain")
+        # With a second input the command runs untouched, and its output is not required.
+        is_understood = "extra.spv" not in command
         for cwd in "cold", "warm":
             status, *rest = outcome(w, "shaderd-client", *command, cwd=cwd)
             if plain[0] < 0:
                 assert status == 1 and b"killed by signal" in rest[1], command
-            elif plain[0] == 0 and b"Failed to write file" in plain[2]:
+            elif plain[0] == 0 and b"Failed to write file" in plain[2] and is_understood:
                 assert status == 1 and b"shaderd: " in rest[1], command
             else:
                 assert (status, *rest) == plain, command
