@@ -32,7 +32,11 @@ void step_run_begin(struct step_run *run, struct task *task, const struct varian
     /* The compile's module was validated, and a tool's flags do not say for which target. */
     task->request.validates = false;
     compile_flags_apply(&step->flags, task, &chosen->setup, MODULE_NAME);
-    task->request.output_name = spec->name;
+    /* `explain` finds a request's last build by its output, so each step needs a name of its own.
+     */
+    task->request.output_name =
+        spec->name != NULL ? arena_printf(&task->arena, "%s (step %zu)", spec->name, run->next + 1)
+                           : NULL;
     if (chosen->problem != NULL)
         task_fail(task, OUTCOME_UNSUPPORTED, chosen->problem);
     else
