@@ -28,6 +28,56 @@ static const char *check_file_names(const struct manifest_outputs *outputs)
     return error;
 }
 
+static void note_replaced_text(struct manifest_outputs *outputs, const char *name)
+{
+    struct arena scratch = {0};
+    const char *path = path_resolve(&scratch, outputs->build->options->output_folder, name);
+    const char *real_path = file_real_path(&scratch, path);
+    if (real_path != NULL)
+        table_add(&outputs->replaced_texts, slice_of(real_path));
+    arena_close(&scratch);
+}
+
+static void check_input(struct manifest_outputs *outputs, const char *path)
+{
+    if (outputs->replaced_texts.count == 0 || outputs->input_error != NULL ||
+        !table_add(&outputs->checked_inputs, slice_of(path)))
+        return;
+    struct arena *arena = &outputs->build->arena;
+    const char *real_path = file_real_path(arena, path);
+    if (real_path != NULL && table_get(&outputs->replaced_texts, slice_of(real_path)) != NULL)
+        outputs->input_error =
+            arena_printf(arena, "shaderd: an output would replace %s, which the build reads; %s",
+                         path, "give the output another name, or choose another output folder");
+}
+
+static void check_inputs(struct manifest_outputs *outputs, const struct strings *paths)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        check_input(outputs, paths->items[i]);
+}
+
+/*
+ * A step or another target can write a file such as blur.glsl, which may be the name of a source.
+ * Headers are known only after a compile, so manifest_outputs_add_inputs() checks those.
+ */
+static const char *check_sources_are_kept(struct manifest_outputs *outputs)
+{
+    const struct variants *variants = &outputs->plan->variants;
+    for (size_t i = 0; i < variants->count; i++) {
+        const struct variant *variant = &variants->items[i];
+        if (!variant->is_spirv)
+            note_replaced_text(outputs, variant->file_name);
+        for (size_t j = 0; j < variant->step_files.count; j++)
+            note_replaced_text(outputs, variant->step_files.items[j]);
+    }
+    check_inputs(outputs, &outputs->plan->manifest.inputs);
+    check_inputs(outputs, &outputs->plan->features.probe_files);
+    for (size_t i = 0; i < variants->count; i++)
+        check_input(outputs, variants->items[i].source);
+    return outputs->input_error;
+}
+
 /* A step's file is selected by its shader's id and what follows the variant's name: "blur.metal".
  */
 static const char *step_file_id(struct arena *arena, const struct variant *variant,
@@ -80,6 +130,8 @@ static const char *plan_and_check(struct manifest_outputs *outputs, struct plan 
     const char *error = plan_make(plan, outputs->build);
     if (error == NULL)
         error = check_file_names(outputs);
+    if (error == NULL && !outputs->build->options->lists)
+        error = check_sources_are_kept(outputs);
     if (error == NULL && outputs->build->options->embed.name != NULL)
         error = name_embedded_files(outputs);
     return error;
@@ -126,6 +178,8 @@ void manifest_outputs_close(struct manifest_outputs *outputs)
         file_set_time(outputs->listed_folders.items[i], 1);
     embed_close(&outputs->embed);
     depfile_close(&outputs->depfile);
+    table_close(&outputs->replaced_texts);
+    table_close(&outputs->checked_inputs);
 }
 
 bool manifest_outputs_add_module(struct manifest_outputs *outputs, size_t index,
@@ -157,9 +211,14 @@ static void add_all(struct depfile *depfile, const struct strings *paths)
 void manifest_outputs_add_inputs(struct manifest_outputs *outputs, struct task *task,
                                  const struct compile_flags *flags)
 {
-    if (outputs->build->options->depfile == NULL)
+    const bool has_depfile = outputs->build->options->depfile != NULL;
+    if (!has_depfile && outputs->replaced_texts.count == 0)
         return;
     const struct strings headers = task_headers(task);
+    check_inputs(outputs, &headers);
+    check_inputs(outputs, &flags->files);
+    if (!has_depfile)
+        return;
     add_all(&outputs->depfile, &headers);
     add_all(&outputs->depfile, &flags->files);
     depfile_add(&outputs->depfile, task->request.source_name);
@@ -244,6 +303,8 @@ static const char *embed_earlier_files(struct manifest_outputs *outputs)
 const char *manifest_outputs_commit(struct manifest_outputs *outputs)
 {
     const struct build_options *options = outputs->build->options;
+    if (outputs->input_error != NULL)
+        return outputs->input_error;
     const char *error = embed_earlier_files(outputs);
     if (error == NULL && interfaces_finish(&outputs->embed.interfaces) != NULL)
         error = arena_text(&outputs->build->arena, outputs->embed.interfaces.error);

@@ -14,6 +14,10 @@ struct manifest_outputs {
         *first_embedded; /* by variant: the index of its own file, which its steps' files follow */
     struct depfile depfile;
     struct strings listed_folders; /* of outputs, which the depfile has as prerequisites */
+    /* The output files that could be taken for sources, and that exist already, by real path. */
+    struct table replaced_texts;
+    struct table checked_inputs; /* the paths that were looked up in `replaced_texts` */
+    const char *input_error;     /* names an input that an output would replace */
     bool is_committed;
 };
 
@@ -37,7 +41,7 @@ bool manifest_outputs_add_module(struct manifest_outputs *outputs, size_t index,
 bool manifest_outputs_add_step_file(struct manifest_outputs *outputs, size_t variant_index,
                                     size_t file_index, struct slice bytes);
 
-/* Notes, for the depfile, the files that a compile read. */
+/* Notes the files that a compile read. The depfile lists them, and no output may replace one. */
 void manifest_outputs_add_inputs(struct manifest_outputs *outputs, struct task *task,
                                  const struct compile_flags *flags);
 

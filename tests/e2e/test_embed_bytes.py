@@ -82,6 +82,26 @@ def test_a_steps_file_cannot_take_the_place_of_another(w):
     assert not (w.dir / "out").exists()
 
 
+@pytest.mark.parametrize("name", ["a.comp", "a.glsl", "m.yaml"])
+def test_a_steps_file_cannot_take_the_place_of_an_input(w, name):
+    step = f"{{tool: spirv-cross, output: {name}}}"
+    w.write("m.yaml", f"shaders: [{{source: a.comp, then: [{step}]}}]")
+    w.write("a.comp", shader("ONE", '#include "a.glsl"'))
+    w.write("a.glsl", "const uint ONE = 1;\n")
+    before = w.read(name)
+    for _ in range(2):
+        errors = w.fails("shaderd-client", "build", "m.yaml", "-o", w.dir)
+        assert f"{name}, which the build reads" in errors
+        w.ok("shaderd-client", "build", "m.yaml", "-o", "out")
+    assert w.read(name) == before and not (w.dir / "a.spv").exists()
+
+
+def test_explain_does_not_take_one_step_for_an_earlier_build_of_the_next(w):
+    w.ok("shaderd-client", "build", "m.yaml", "-o", "out", "--only=a_1")
+    explanation = w.ok("shaderd-client", "explain").decode()
+    assert "a_1 (step 2)" in explanation and "inputs changed" not in explanation
+
+
 KERNEL = """RWStructuredBuffer<uint> b;
 [shader("compute")] [numthreads(1, 1, 1)] void main() { b[0] = 7; }
 """
