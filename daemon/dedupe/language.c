@@ -28,7 +28,8 @@ static bool glslang_accepts(const struct request *request)
 
 /*
  * -Zss hashes the source, and a -W option may turn on a warning about comments or unused macros. A
- * request has a suffix if its paths are spelled so that #pragma once may not recognize a file.
+ * request has a suffix if its paths are spelled so that #pragma once may not recognize a file, or
+ * if it makes a DXIL library, which may hold the name of its source.
  */
 static bool dxc_accepts(const struct request *request)
 {

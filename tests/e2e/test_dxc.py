@@ -216,6 +216,14 @@ def test_a_module_that_holds_its_sources_name_is_not_shared_with_another_name(w)
         assert name.encode() in made["a.spv"]
 
 
+def test_a_library_that_respells_its_sources_name_is_not_shared_with_another_name(w):
+    text = "RWBuffer<float> b;\nstatic float g = b[0];\nexport float f() { return ++g; }\n"
+    for stem in "one", "two":
+        w.write(f"{stem}-lib.hlsl", text)
+        made = assert_same(w, "-T", "lib_6_3", f"{stem}-lib.hlsl", "-Fo", "a.dxil")[3]
+        assert f"{stem}_lib.hlsl".encode() in made["a.dxil"]
+
+
 def test_debug_information_holds_the_file_that_a_line_directive_names(w):
     w.write("src/a.hlsl", '#line 1 "named.txt"\n' + w.read("src/body.hlsli").decode())
     for text in "first text", "second text":

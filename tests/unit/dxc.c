@@ -63,6 +63,16 @@ TEST(commands_that_may_differ_do_not)
     assert_false(key_alike("src/plain.hlsl -Zi -DA -O1", "src/plain.hlsl -Zi -O1 -DA"));
 }
 
+TEST(only_a_dxil_library_has_its_sources_name_in_the_key)
+{
+    sources_overlay(&sources, "a-1.hlsl", sources_add(&sources, SLICE("int a;\n")));
+    sources_overlay(&sources, "b-1.hlsl", sources_add(&sources, SLICE("int a;\n")));
+    assert_false(key_alike("a-1.hlsl -T lib_6_3", "b-1.hlsl -T lib_6_3"));
+    assert_true(key_alike("a-1.hlsl -T lib_6_3 -spirv", "b-1.hlsl -T lib_6_3 -spirv"));
+    assert_true(key_alike("a-1.hlsl -T cs_6_3", "b-1.hlsl -T cs_6_3"));
+    assert_true(key_alike("src/plain.hlsl -T lib_6_3", "../dxc/src/plain.hlsl -T lib_6_3"));
+}
+
 TEST(in_a_manifest_the_last_target_profile_and_define_win)
 {
     struct compile_flags flags = take_flags("-T vs_6_0 -DA=1 -Ione -T ps_6_4 -E f -DA=2 -O1");
@@ -88,6 +98,7 @@ int main(void)
         cmocka_unit_test(what_is_not_understood_is_no_plain_compile),
         cmocka_unit_test(commands_that_compile_alike_share_a_key),
         cmocka_unit_test(commands_that_may_differ_do_not),
+        cmocka_unit_test(only_a_dxil_library_has_its_sources_name_in_the_key),
         cmocka_unit_test(in_a_manifest_the_last_target_profile_and_define_win),
     };
     compiler = &dxc_compiler;

@@ -77,13 +77,17 @@ static const char *find_problem(const struct parser *parser)
     return NULL;
 }
 
-static enum product object_product(const struct parser *parser)
+static bool makes_library(const struct parser *parser)
 {
     const char *profile = parser->options.values[DXC_PROFILE];
+    return profile != NULL && text_after(profile, "lib_") != NULL;
+}
+
+static enum product object_product(const struct parser *parser)
+{
     if (!has(parser, DXC_SPIRV))
         return has(parser, DXC_HIGH_LEVEL) ? PRODUCT_BINARY : PRODUCT_DXIL;
-    return profile != NULL && text_after(profile, "lib_") != NULL ? PRODUCT_UNLINKED
-                                                                  : PRODUCT_MODULE;
+    return makes_library(parser) ? PRODUCT_UNLINKED : PRODUCT_MODULE;
 }
 
 static enum product product_of(const struct parser *parser, enum dxc_role output)
@@ -247,6 +251,12 @@ static void fill_input(struct parser *parser)
         add_option(parser, &parser->options.items[i]);
     input->module_defines = input->defines;
     input->suffix = describe_spellings(arena, input);
+    /*
+     * A DXIL library names the function that initializes its globals after the source file. DXC
+     * respells that name, so a search of the result cannot be relied on to find it.
+     */
+    if (makes_library(parser) && !has(parser, DXC_SPIRV))
+        input->suffix = arena_printf(arena, "%s/%s", input->suffix, path_name(input->source_name));
     input->is_debug = parser->action != COMPILE || has(parser, DXC_DEBUG) ||
                       (has(parser, DXC_HIGH_LEVEL) && !has(parser, DXC_SPIRV));
 }
