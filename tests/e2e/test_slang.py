@@ -122,6 +122,7 @@ def test_a_result_that_shows_its_location_hits_only_there(w, tree, arguments):
         "-o out/a.zip",
         "-target cuda",
         "-o out/a.spv -g -separate-debug-info",
+        "-target spirv -source-embed-style none -o out/a.spv",
     ],
 )
 def test_what_is_not_understood_runs_untouched(w, tree, arguments):

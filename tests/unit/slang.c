@@ -80,6 +80,7 @@ TEST(what_is_not_understood_is_no_plain_compile)
         "a.slang -o a.spv -reflection-json -",
         "a.slang -o a.spv -depfile a.d -depfile b.d",
         "a.slang -o a.spv -g -separate-debug-info",
+        "a.slang -target spirv -source-embed-style none -o a.spv",
         "a.slang -o a.slang-module -reflection-json a.json",
         "a.slang -target spirv -source-embed-style u8 -o a.spv -depfile a.d",
     };

@@ -102,6 +102,10 @@ static void take_option(struct parser *parser, struct slang_option option)
     case SLANG_TARGET:
         take_target(parser, option.value);
         break;
+    case SLANG_EMBED:
+        if (text_equal(option.value, "none"))
+            refuse(parser, "the command turns embedding off");
+        break;
     case SLANG_UNKNOWN:
         refuse(parser,
                arena_printf(parser->arena, "the option %s is not cached", option.words.items[0]));
