@@ -117,7 +117,6 @@ static const struct row rows[] = {
     {"-verbose-paths", SWITCH, SLANG_DEBUG},
     {"-warnings-as-errors", ONE_VALUE, SLANG_PLAIN},
     {"-warnings-disable", ONE_VALUE, SLANG_PLAIN},
-    {"-Xdxc", ONE_VALUE, SLANG_PLAIN},
     {"-Xspirv-opt", ONE_VALUE, SLANG_PLAIN},
     /* The prefixes come last, since a whole name wins over a prefix. */
     {"-D", PREFIX_OR_VALUE, SLANG_DEFINE},

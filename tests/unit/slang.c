@@ -73,6 +73,7 @@ TEST(what_is_not_understood_is_no_plain_compile)
         "a.slang -r b.slang-module",
         "a.slang -D ''",
         "a.slang -entry -Xdxc",
+        "a.slang -o a.dxil -Xdxc -setrootsignature=other",
         "a.slang -dxc-path tools",
         "a.slang -glslang-path tools",
         "a.slang -spirv-core-grammar a.json",
