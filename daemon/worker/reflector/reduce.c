@@ -99,28 +99,11 @@ static void put_variable(struct reducer *reducer, const struct declaration *vari
     PUT(reducer, SpvOpVariable, pointer, variable->id, storage_class);
 }
 
-static void reduce_instruction(struct reducer *reducer, struct spirv_instruction at)
+static void reduce_if_type(struct reducer *reducer, struct spirv_instruction at)
 {
     const uint32_t first = spirv_word(at.operands, 0);
     const uint32_t second = spirv_word(at.operands, 1);
     switch (at.opcode) {
-    case SpvOpEntryPoint:
-    case SpvOpName:
-    case SpvOpMemberName:
-    case SpvOpDecorate:
-    case SpvOpMemberDecorate:
-    case SpvOpGroupDecorate:
-    case SpvOpGroupMemberDecorate:
-        buf_append(&reducer->out, spirv_bytes(at));
-        break;
-    case SpvOpSource:
-        /*
-         * SPIRV-Cross names a buffer after its type, but in HLSL after its variable. The HLSL rule
-         * suits Slang too.
-         */
-        PUT(reducer, SpvOpSource, first == SOURCE_LANGUAGE_SLANG ? SpvSourceLanguageHLSL : first,
-            second);
-        break;
     case SpvOpTypeInt:
     case SpvOpTypeFloat:
         put_integer_type(reducer, first, second,
@@ -149,6 +132,33 @@ static void reduce_instruction(struct reducer *reducer, struct spirv_instruction
     case OP_TYPE_UNTYPED_POINTER:
         copy_pointer_type(reducer, at);
         break;
+    default:
+        break;
+    }
+}
+
+static void reduce_instruction(struct reducer *reducer, struct spirv_instruction at)
+{
+    const uint32_t first = spirv_word(at.operands, 0);
+    const uint32_t second = spirv_word(at.operands, 1);
+    switch (at.opcode) {
+    case SpvOpEntryPoint:
+    case SpvOpName:
+    case SpvOpMemberName:
+    case SpvOpDecorate:
+    case SpvOpMemberDecorate:
+    case SpvOpGroupDecorate:
+    case SpvOpGroupMemberDecorate:
+        buf_append(&reducer->out, spirv_bytes(at));
+        break;
+    case SpvOpSource:
+        /*
+         * SPIRV-Cross names a buffer after its type, but in HLSL after its variable. The HLSL rule
+         * suits Slang too.
+         */
+        PUT(reducer, SpvOpSource, first == SOURCE_LANGUAGE_SLANG ? SpvSourceLanguageHLSL : first,
+            second);
+        break;
     case SpvOpConstantTrue:
     case SpvOpConstantFalse:
     case SpvOpConstant:
@@ -163,6 +173,7 @@ static void reduce_instruction(struct reducer *reducer, struct spirv_instruction
         put_variable(reducer, declarations_get(reducer->declarations, second));
         break;
     default:
+        reduce_if_type(reducer, at);
         break;
     }
 }
