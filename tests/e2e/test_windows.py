@@ -196,7 +196,7 @@ def test_a_stack_overflow_is_no_success(w, wrapper):
 
 
 def test_the_cases_for_newer_compilers_get_the_old_ones_answers(w):
-    arguments = ["newer-than-validator.comp", "--target-env=vulkan1.3"]
+    arguments = ["missing-extension.comp", "--target-env=vulkan1.3"]
     assert w.assert_same(["shaderd-glslc"], "glslc", *arguments)[0] == 1
     arguments = ["-V", "--no-link", "library.comp", "-o", "l.spv"]
     assert w.assert_same(["shaderd-client", "glslang"], "glslang", *arguments)[0] == 1
