@@ -236,3 +236,10 @@ def test_a_terminal_gets_a_listing_and_not_a_module(w, tree):
     assert os.read(ours, 8) == b"; SPIR-V"
     os.close(ours)
     os.close(theirs)
+
+
+def test_an_empty_depfile_beside_code_on_standard_output_is_no_failure(w, tree):
+    line = [*COMPILE, "-entry", "main", "-target", "hlsl", "-depfile", "out/a.d"]
+    plain = w.outcome("slangc", *line, cwd="one")
+    assert plain[0] == 0 and plain[3] == {"out/a.d": []}
+    assert w.outcome("shaderd-slangc", *line, cwd="one") == plain

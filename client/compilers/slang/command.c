@@ -230,6 +230,18 @@ static bool is_named_as_spirv(struct named_output named)
     return text_equal(path_extension(named.path), "spv");
 }
 
+/*
+ * slangc leaves the depfile empty if no file has a rule in it, as when the code goes to standard
+ * output. Such a command runs untouched, and the check of that run must accept the empty file.
+ */
+static void add_depfile(struct parser *parser)
+{
+    const size_t index = parser->input.more_outputs.count;
+    add_side_output(parser, SLANG_DEPFILE, PRODUCT_TEXT);
+    if (index < parser->input.more_outputs.count)
+        parser->input.more_outputs.items[index].product = PRODUCT_PREPROCESSED;
+}
+
 static void add_outputs(struct parser *parser)
 {
     const struct named_outputs *named = &parser->outputs[SLANG_OUTPUT];
@@ -248,7 +260,7 @@ static void add_outputs(struct parser *parser)
     }
     add_side_output(parser, SLANG_DEBUG_OUTPUT, PRODUCT_BINARY);
     add_side_output(parser, SLANG_REFLECTION, PRODUCT_TEXT);
-    add_side_output(parser, SLANG_DEPFILE, PRODUCT_TEXT);
+    add_depfile(parser);
     /* The debug file is named by a hash of all options, which the module holds too. */
     if (parser->has_role[SLANG_SEPARATE_DEBUG] &&
         (!parser->has_role[SLANG_DEBUG_OUTPUT] || parser->has_role[SLANG_REFLECTION] ||
