@@ -3,19 +3,9 @@
 #include "proto/base/path.h"
 #include "proto/base/table.h"
 #include "proto/candidates.h"
+#include "proto/rule_path.h"
 
 #include <string.h>
-
-static void put_escaped(struct buf *out, const char *path)
-{
-    for (; *path != '\0'; path++) {
-        if (strchr(" :#[]\\", *path) != NULL)
-            buf_putc(out, '\\');
-        else if (*path == '$')
-            buf_putc(out, '$');
-        buf_putc(out, *path);
-    }
-}
 
 /* Takes the path up to the next blank or colon that is not escaped. Returns null at the end. */
 static const char *take_path(struct arena *arena, struct slice *line)
@@ -95,14 +85,14 @@ struct slice slang_depfile_from_portable(struct arena *arena, const struct reque
         struct slice word = SLICE("");
         uint64_t index = 0;
         slice_split(&line, ' ', &word);
-        put_escaped(&depfile, read_index(arena, word, request->outputs.count, &index)
-                                  ? output_paths[index]
-                                  : "-");
+        rule_path_put(&depfile, read_index(arena, word, request->outputs.count, &index)
+                                    ? output_paths[index]
+                                    : "-");
         buf_putc(&depfile, ':');
         while (slice_split(&line, ' ', &word) &&
                read_index(arena, word, request->files.count, &index)) {
             buf_putc(&depfile, ' ');
-            put_escaped(&depfile, request->files.items[index].real_path);
+            rule_path_put(&depfile, request->files.items[index].real_path);
         }
         buf_putc(&depfile, '\n');
     }

@@ -5,6 +5,7 @@
 #include "client/compilers/glslang/flags.h"
 #include "client/compilers/invocation.h"
 #include "client/exec/passthrough.h"
+#include "proto/rule_path.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,27 +90,16 @@ static void read_messages(struct arena *arena, const struct request *request, st
                     : "the compiler did not take the command");
 }
 
-static void put_escaped(struct buf *out, const char *name)
-{
-    for (; *name != '\0'; name++) {
-        if (strchr(" :#[]\\", *name) != NULL)
-            buf_putc(out, '\\');
-        else if (*name == '$')
-            buf_putc(out, '$');
-        buf_putc(out, *name);
-    }
-}
-
 static struct slice make_rule(const struct glslang_command *command, struct task *task)
 {
     const struct strings headers = task_headers(task);
     struct buf rule = {0};
-    put_escaped(&rule, command->target);
+    rule_path_put(&rule, command->target);
     buf_puts(&rule, ": ");
-    put_escaped(&rule, command->input.source_name);
+    rule_path_put(&rule, command->input.source_name);
     for (size_t i = 0; i < headers.count; i++) {
         buf_putc(&rule, ' ');
-        put_escaped(&rule, headers.items[i]);
+        rule_path_put(&rule, headers.items[i]);
     }
     buf_putc(&rule, '\n');
     return arena_take(&task->arena, &rule);
