@@ -44,13 +44,7 @@ def start_worker(w):
 
 
 def outcome(w, *command, cwd="one", **options):
-    """The status, both streams and the exact bytes of the new files, which are removed again."""
-    before = w.files(cwd)
-    done = w.run(*command, cwd=cwd, **options)
-    made = {name: data for name, data in w.files(cwd).items() if before.get(name) != data}
-    for name in made:
-        (w.dir / cwd / name).unlink()
-    return done.returncode, done.stdout, done.stderr, made
+    return w.exact_outcome(*command, cwd=cwd, **options)
 
 
 def check(w, *arguments, expect, **options):

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from printer_project import configure_printer
 from world import ROOT, holds
 
 BUILD = ["shaderd-client", "build", "m.yaml", "-o", "built"]
@@ -13,12 +14,6 @@ defines: {VALUE: 1}
 shaders:
   - {source: src/plain.slang, name: 'a{VALUE}', axes: {VALUE: [70001, 70002]}}
   - {source: src/computed.slang, name: b, flags: [-target, wgsl, -DMODULE=gain]}
-"""
-PROGRAM = """
-#include "set.h"
-#include <stdio.h>
-#define PUT(name) fwrite(set_find(name)->code, set_find(name)->size, 1, stdout)
-int main(void) { return !PUT("a70001") || !PUT("b"); }
 """
 
 
@@ -69,13 +64,7 @@ def test_a_probe_is_a_file(w):
 
 
 def test_the_cmake_function_embeds_both_targets_and_follows_includes(w):
-    w.write("main.c", PROGRAM)
-    w.write(
-        "CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.21)\nproject(p C)\nfind_package(shaderd REQUIRED)\n"
-        "add_executable(app main.c)\nshaderd_add_shaders(app MANIFEST m.yaml NAME set REFLECT)\n",
-    )
-    w.ok("cmake", "-GNinja", "-S.", "-Bb", f"-Dshaderd_DIR={w.build}/lib/cmake/shaderd")
+    configure_printer(w, "a70001", "b")
     w.ok("ninja", "-Cb")
     edit_source(w)
     w.ok("ninja", "-Cb")

@@ -196,17 +196,20 @@ class World:
     def stop(self, **options):
         self.ok("shaderd-client", "stop", **options)
 
-    def outcome(self, *command, cwd=".", **options):
-        """All that a compiler did. The files that it made are removed again."""
+    def exact_outcome(self, *command, cwd=".", **options):
+        """Returns the status, both streams and the new files, which are removed again."""
         before = self.files(cwd)
         done = self.run(*command, cwd=cwd, **options)
         made = {name: data for name, data in self.files(cwd).items() if before.get(name) != data}
         for name in made:
             (self.dir / cwd / name).unlink()
-        # glslc lists prerequisites in a hash table's order.
+        return done.returncode, done.stdout, done.stderr, made
+
+    def outcome(self, *command, **options):
+        """Sorts the words of depfiles, since glslc lists prerequisites in a hash table's order."""
+        status, stdout, stderr, made = self.exact_outcome(*command, **options)
         made = {n: sorted(d.split()) if n.endswith(".d") else d for n, d in made.items()}
-        stdout = sorted(done.stdout.split()) if "-M" in command else done.stdout
-        return done.returncode, stdout, done.stderr, made
+        return status, sorted(stdout.split()) if "-M" in command else stdout, stderr, made
 
     def assert_same(self, wrapper, compiler, *arguments, times=2, **options):
         """The wrapper does what the real compiler does, cold and then warm."""
