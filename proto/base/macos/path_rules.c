@@ -22,7 +22,7 @@ const char *path_fold_case(struct arena *arena, const char *path)
 {
     char *folded = ARENA_NEW(arena, char, strlen(path) + 1);
     for (size_t i = 0; path[i] != '\0'; i++)
-        folded[i] = isascii(path[i]) ? (char)tolower(path[i]) : path[i];
+        folded[i] = (char)(isascii(path[i]) ? tolower(path[i]) : path[i]);
     return folded;
 }
 
