@@ -34,6 +34,11 @@ def test_the_cmake_line_puts_the_wrapper_into_a_build(w):
     assert w.counts("misses") == (1,)
 
 
+def test_every_row_of_a_table_is_on_one_line():
+    lines = [(page.name, line) for page in PAGES for line in page.read_text().splitlines()]
+    assert [row for row in lines if row[1].startswith("| ") != row[1].endswith(" |")] == []
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)$", page.read_text(), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
