@@ -93,8 +93,9 @@ def test_a_compile_equals_glslc_and_then_hits(w, project, wrapper, line):
 
 @pytest.mark.parametrize("line", UNCACHED.strip().splitlines())
 def test_the_rest_equals_glslc_uncached(w, project, wrapper, line):
-    w.assert_same(wrapper, "glslc", *shlex.split(line))
-    is_known = "-fpreserve-bindings" in line and b"-fpreserve-bindings" in w.ok("glslc", "--help")
+    status = w.assert_same(wrapper, "glslc", *shlex.split(line))[0]
+    # A newer glslc knows these two options, and its results with them are cached.
+    is_known = status == 0 and line.endswith(("-fpreserve-bindings", "vulkan1.4"))
     assert w.counts("hits", "entries") == ((1, 1) if is_known else (0, 0))
 
 

@@ -213,26 +213,8 @@ def test_defaults_are_exact_at_every_width(w):
 
 
 def test_types_that_are_newer_than_spirv_cross_are_told_or_null(w):
-    source = """#version 460
-        #extension GL_EXT_bfloat16 : require
-        #extension GL_EXT_float_e4m3 : require
-        #extension GL_EXT_float_e5m2 : require
-        #extension GL_KHR_cooperative_matrix : require
-        #extension GL_KHR_memory_scope_semantics : require
-        #extension GL_ARM_tensors : require
-        layout(constant_id = 0) const bfloat16_t A = bfloat16_t(1.5);
-        layout(constant_id = 1) const floate4m3_t B = floate4m3_t(448.0);
-        layout(constant_id = 2) const floate5m2_t C = floate5m2_t(-0.25);
-        layout(push_constant) uniform Push { floate4m3_t small; bfloat16_t wide[3]; };
-        layout(binding = 0) buffer Data { floate5m2_t data[]; };
-        layout(binding = 1) uniform tensorARM<float, 2> tensors[2];
-        coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseAccumulator> sum;
-        void main() {
-            sum += sum;
-            data[tensorSizeARM(tensors[0], 0)] = floate5m2_t(float(small));
-        }"""
-    newer = need("glslang", newer=True)
-    report = inspect(w, source, "--target-env", "vulkan1.3", compiler=newer)
+    w.write("a.spv", (ROOT / "tests/fixtures/newer-types.spv").read_bytes())
+    report = w.report("inspect", "a.spv")
     assert constants_of(report) == [
         (0, "bfloat16_t", 1.5, 2, "0x3fc0"),
         (1, "floate4m3_t", 448, 1, "0x7e"),

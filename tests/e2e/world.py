@@ -66,7 +66,7 @@ def is_portable(build):
 
 @functools.cache
 def is_recent(compiler):
-    """Whether a glslc takes Vulkan 1.4, or a glslang takes --no-link. Debian 12's do not."""
+    """Whether a tool knows Vulkan 1.4, or a glslang takes --no-link. Debian 12's do not."""
     usage = subprocess.run([compiler, "--help"], capture_output=True).stdout
     return b"vulkan1.4" in usage or b"--no-link" in usage
 
@@ -84,10 +84,13 @@ def need(name, newer=False):
     found = shutil.which(name, path=extra if newer else f"{SYSTEM_PATH}:{extra}")
     if found is None and newer:
         usual = shutil.which(name, path=SYSTEM_PATH)
-        found = usual if usual and name.startswith("glsl") and is_recent(usual) else None
+        found = usual if usual and is_recent(usual) else None
     if found is None:
         what = f"needs {'a newer ' if newer else ''}{name}"
-        (pytest.fail if os.environ.get("TEST_SKIP_NOTHING") else pytest.skip)(what)
+        is_compiler = name.startswith(("glsl", "shaderc", "spirv-"))
+        strictness = os.environ.get("TEST_SKIP_NOTHING")
+        may_skip = not strictness or (strictness == "compilers" and not is_compiler)
+        (pytest.skip if may_skip else pytest.fail)(what)
     return found
 
 
