@@ -43,8 +43,8 @@ typedef enum shaderd_status {
     SHADERD_COMPILE_ERROR = 1,  /* the compiler rejected the source */
     SHADERD_INVALID_MODULE = 2, /* strict validation rejected the module */
     SHADERD_BAD_REQUEST = 3,    /* a flag or a setting is not valid, or the stage is not known */
-    SHADERD_LIMIT = 4,          /* time, memory, include depth or size */
-    SHADERD_CRASH = 5,          /* the compiler died, twice */
+    SHADERD_LIMIT = 4,          /* the limit on time, memory, include depth or size was exceeded */
+    SHADERD_CRASH = 5,          /* the compiler crashed, and crashed again on a retry */
     SHADERD_SYSTEM_ERROR = 6    /* the source cannot be read, or no compiler can be started */
 } shaderd_status;
 
@@ -59,8 +59,8 @@ SHADERD_API void shaderd_session_close(shaderd_session *session);
 
 /*
  * Overrides a setting, such as "SHADERD_VALIDATE". Returns null on success. Otherwise it changes
- * nothing and returns an error message, which lasts as long as the session. The call first waits
- * for unfinished jobs.
+ * nothing and returns an error message, which lasts as long as the session. Before it changes the
+ * setting, the call waits for the session's unfinished jobs.
  */
 SHADERD_API const char *shaderd_session_set(shaderd_session *session, const char *name,
                                             const char *value);
@@ -82,7 +82,7 @@ SHADERD_API void shaderd_request_free(shaderd_request *request);
 
 /*
  * Names the kind of compiler, as a manifest does: "glslc", "glslang", "slang" or "dxc". Without
- * this call, the request uses the kind of the session's toolchain, which by default is glslc.
+ * this call, the request uses the same kind as the session's toolchain, which by default is glslc.
  */
 SHADERD_API void shaderd_request_set_compiler(shaderd_request *request, const char *name);
 
@@ -96,17 +96,19 @@ SHADERD_API void shaderd_request_add_flag(shaderd_request *request, const char *
 SHADERD_API void shaderd_request_define(shaderd_request *request, const char *name,
                                         const char *value);
 
-/* Supplies a header from memory. `path` is spelled as the compiler would: FOLDER/NAME, or NAME. */
+/*
+ * Supplies a header from memory. `path` must be spelled as the compiler spells it when it looks for
+ * the include: FOLDER/NAME, or NAME.
+ */
 SHADERD_API void shaderd_request_add_header(shaderd_request *request, const char *path,
                                             const char *text, size_t size);
 
 /*
- * Reads a manifest as `shaderd-client build` would with the session's settings, by running that
- * program. `options` is null, or a null-ended array of its options, such as "-DTRACE" or
- * "--disable=coopmat". The call blocks, also for any probes of features.
- *
- * The manifest does not change afterwards, needs no session, and may be used by any number of
- * threads. Its relative paths start at the working folder, so keep that folder as it is.
+ * Reads a manifest by running `shaderd-client build` with the session's settings. `options` is
+ * null, or a null-terminated array of options for that command, such as "-DTRACE" or
+ * "--disable=coopmat". The call blocks until the manifest has been read and its features have been
+ * probed. The returned object never changes, needs no session, and may be used by any number of
+ * threads. Its paths may be relative, so do not change the working folder while you use it.
  */
 SHADERD_API shaderd_manifest *shaderd_manifest_open(shaderd_session *session, const char *path,
                                                     const char *const *options);
@@ -125,11 +127,10 @@ SHADERD_API const char *shaderd_manifest_input(const shaderd_manifest *manifest,
 SHADERD_API const char *shaderd_manifest_variant(const shaderd_manifest *manifest, size_t index);
 
 /*
- * Returns a new request for one variant, which shares its cache entry with the build, and also runs
- * the variant's steps. If `axes` is null, `name` is the variant's name. Otherwise `name` is a
- * shader's id, and `axes` is a null-ended array with the name and then the label of each of that
- * shader's axes, in any order.
- *
+ * Returns a new request for one variant. The request uses the same cache entry as `shaderd-client
+ * build` does, and also runs the variant's steps. If `axes` is null, `name` is the variant's name.
+ * Otherwise `name` is a shader's id, and `axes` is a null-terminated array with a pair of strings
+ * for each of that shader's axes: the axis's name and then a label. The pairs may be in any order.
  * If there is no such variant, or the manifest has an error, then compiling the request gives
  * SHADERD_BAD_REQUEST and the cause. The request may outlive the manifest.
  */
@@ -140,7 +141,10 @@ SHADERD_API shaderd_request *shaderd_manifest_request(const shaderd_manifest *ma
 SHADERD_API shaderd_result *shaderd_compile(shaderd_session *session,
                                             const shaderd_request *request);
 
-/* Compiles `count` requests in parallel, and sets as many results. Returns how many failed. */
+/*
+ * Compiles `count` requests in parallel, and stores the result of requests[i] in results[i].
+ * Returns how many failed.
+ */
 SHADERD_API size_t shaderd_compile_batch(shaderd_session *session, shaderd_request *const *requests,
                                          size_t count, shaderd_result **results);
 
@@ -156,8 +160,8 @@ SHADERD_API shaderd_job *shaderd_submit(shaderd_session *session, const shaderd_
 
 /*
  * Returns the result and releases the job, or returns null if the result is not ready. The call
- * never waits for a compile. Poll often, say once a frame: each poll also moves the session's other
- * jobs along.
+ * never waits for a compile. Poll often, say once a frame, because each poll also advances the
+ * session's other jobs.
  */
 SHADERD_API shaderd_result *shaderd_job_poll(shaderd_job *job);
 

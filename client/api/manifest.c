@@ -1,4 +1,4 @@
-/* A manifest in the C API. `shaderd-client` reads it, exactly as it does for a build. */
+/* The C API's manifests. The library runs `shaderd-client` to read one, exactly as for a build. */
 #include "client/api/request.h"
 #include "client/api/session.h"
 #include "client/variant/listing.h"
@@ -18,10 +18,13 @@ struct shaderd_manifest {
     const char *path;
     struct listing listing;
     struct table by_name; /* of struct listed_variant */
-    struct table by_axes; /* of struct strings: the names of the variants that have one key */
+    struct table by_axes; /* of struct strings: the variants' names, by key_of() */
 };
 
-/* A setting that only `shaderd-client` saw would not hold for the session's compiles. */
+/*
+ * Rejects options that are settings, because they would affect only the `shaderd-client` that reads
+ * the manifest, and not the session's compiles.
+ */
 static const char *check_options(struct arena *arena, const struct strings *options)
 {
     struct settings scratch = {0};
@@ -36,7 +39,7 @@ static const char *check_options(struct arena *arena, const struct strings *opti
     return problem;
 }
 
-/* Settings go in the environment, since they may hold passwords. */
+/* Passes the settings in the environment and not as arguments, since they may hold passwords. */
 static struct process_spec listing_command(struct arena *arena, const struct setup *setup,
                                            const char *path, const struct strings *options)
 {
@@ -52,7 +55,10 @@ static struct process_spec listing_command(struct arena *arena, const struct set
             continue;
         VEC_PUSH(arena, &spec.environment,
                  arena_printf(arena, "%s=%s", setting_variable(setting), text));
-        /* As on a command line, it is then an error if the manifest cannot use that toolchain. */
+        /*
+         * A toolchain from shaderd_session_set() is also passed as a flag, which makes it an error
+         * if the manifest cannot use that toolchain.
+         */
         if (setting == SETTING_TOOLCHAIN && setup->settings.values[setting].source == SOURCE_FLAG)
             VEC_PUSH(arena, &spec.arguments,
                      arena_printf(arena, "%s=%s", setting_flag(setting), text));
@@ -61,7 +67,7 @@ static struct process_spec listing_command(struct arena *arena, const struct set
     return spec;
 }
 
-/* Returns why there is no listing, or null. */
+/* Runs `shaderd-client` and decodes its listing. Returns an error message, or null. */
 static const char *read_listing(shaderd_manifest *manifest, const struct setup *setup,
                                 const struct strings *options)
 {
@@ -188,7 +194,10 @@ static const char *explain_axes(const struct listing *listing, struct arena *are
     return arena_printf(arena, "no shader has the id '%s'%s", id, suggest_nearest(arena, id, &ids));
 }
 
-/* Replaces `name`, which is a shader's id, by the name of its variant. Returns why not, or null. */
+/*
+ * `*name` is a shader's id on entry. Replaces it with the name of the variant that `axes` selects.
+ * Returns an error message, or null.
+ */
 static const char *find_by_axes(const shaderd_manifest *manifest, struct arena *arena,
                                 const char **name, const struct strings *axes)
 {

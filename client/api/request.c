@@ -76,7 +76,7 @@ shaderd_request request_copy(struct arena *arena, const shaderd_request *request
     return copy;
 }
 
-/* Adds the request's flags to the spec's. Returns the first that is not valid, or null. */
+/* Adds the request's flags to the spec. Returns an error message for an invalid flag, or null. */
 static const char *add_flags(const shaderd_request *request, struct variant_task *variant)
 {
     struct variant_spec *spec = &variant->spec;
@@ -90,9 +90,10 @@ static const char *add_flags(const shaderd_request *request, struct variant_task
 }
 
 /*
- * A request that names no compiler is for the toolchain's. A toolchain in the environment or the
- * config file may be meant for another build, so a request with glslc's options, other than macros
- * and folders, still goes to glslc. Then `note` says so.
+ * A request that names no compiler uses the same kind as the toolchain setting, with one exception.
+ * A toolchain from the environment or the config file may be meant for another project, so the
+ * request goes to glslc if its flags are valid for glslc and are not all -D or -I. In that case,
+ * `*note` is set to a message that says so.
  */
 static const struct compiler *choose_compiler(const shaderd_request *request,
                                               struct variant_task *variant, const char **note)

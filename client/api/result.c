@@ -22,7 +22,9 @@ struct shaderd_result {
     struct strings searched_paths;
 };
 
-/* Returns each path at which the compiler looks for an include, up to the one that holds it. */
+/*
+ * For each include, lists the paths that the compiler tries, up to the one where the file is found.
+ */
 static struct strings searched_paths(struct arena *arena, struct task *task)
 {
     const struct request *request = &task->request;

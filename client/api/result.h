@@ -4,5 +4,7 @@
 #include "client/variant/variant_task.h"
 #include "shaderd.h"
 
-/* Copies what it needs from a task that is done. `note` is one more message, or null. */
+/*
+ * Makes a result from a finished variant, copying all its data. `note` is an extra message or null.
+ */
 shaderd_result *result_make(struct variant_task *variant, const char *note);

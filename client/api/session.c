@@ -12,11 +12,12 @@
 struct shaderd_job {
     shaderd_session *session;
     struct variant_task variant; /* its arena also holds the job's copy of the request */
-    const char *note;            /* for the result's messages; or null */
+    const char *note;            /* an extra line for the result's messages; or null */
     struct sources own_sources;
     struct list link; /* in `queued`, or in no list */
     bool is_cancelled;
-    shaderd_result *result; /* null until it has finished; then the rest is unused */
+    /* Null until the job has finished. From then on, the job's other members are unused. */
+    shaderd_result *result;
 };
 
 const char *shaderd_version(void)
@@ -31,7 +32,9 @@ static const char *find_bin_folder(struct arena *arena)
                            : INSTALLED_BIN_FOLDER;
 }
 
-/* Between calls, the program may have forked, or closed the descriptor and reused its number. */
+/*
+ * Between API calls, the program may have forked, or closed our descriptor and reused its number.
+ */
 static void drop_connection_unless_ours(shaderd_session *session)
 {
     struct daemon_connection *connection = &session->route.connection;
@@ -141,14 +144,20 @@ const char *shaderd_session_set(shaderd_session *session, const char *name, cons
     return changed.error;
 }
 
-/* A session may last for days: over that time compilers are upgraded, and daemons come back. */
+/*
+ * Chooses the toolchains again if they changed, and goes back to the shared daemon. A session may
+ * last for days, during which compilers are upgraded and a failed daemon may work again.
+ */
 static void refresh(shaderd_session *session)
 {
     drop_connection_unless_ours(session);
     if (!session->is_chosen || !setup_is_current(&session->setup) ||
         !setups_are_current(&session->setups)) {
         setups_close(&session->setups);
-        /* This finds the daemon's folder. Each job reports a problem with its own compiler. */
+        /*
+         * This call is only for finding the daemon's folder. Its error is ignored, because each job
+         * reports any problem with the compiler that it uses.
+         */
         setup_choose(&session->setup, compilers_for_dialect(DIALECT_GLSLC), NULL);
     }
     session->is_chosen = true;
@@ -160,7 +169,10 @@ static void refresh(shaderd_session *session)
     session->route.setups = &session->setups;
 }
 
-/* With null `shared`, the job reads its files for itself. It borrows the request. */
+/*
+ * Queues the job, which borrows `request`. The job reads its files through `shared`, or through its
+ * own sources if `shared` is null.
+ */
 static void queue_job(shaderd_session *session, shaderd_job *job, const shaderd_request *request,
                       struct sources *shared)
 {
@@ -172,7 +184,10 @@ static void queue_job(shaderd_session *session, shaderd_job *job, const shaderd_
     list_append(&session->queued, &job->link);
 }
 
-/* Unfinished jobs keep the toolchain and the route that they began with. */
+/*
+ * Refreshes the session only if no batch is open, so that unfinished jobs keep their toolchain and
+ * route.
+ */
 static void open_batch(shaderd_session *session, size_t width)
 {
     if (session->batch != NULL)
@@ -229,7 +244,10 @@ size_t shaderd_compile_batch(shaderd_session *session, shaderd_request *const *r
     open_batch(session, count);
     struct sources shared = {0};
     shaderd_job *jobs = mem_zeroed(count, sizeof *jobs);
-    /* One request's headers from memory must not be seen by the others. */
+    /*
+     * A request with in-memory headers gets its own sources, so that other requests do not see
+     * them.
+     */
     for (size_t i = 0; i < count; i++)
         queue_job(session, &jobs[i], requests[i], requests[i]->headers.count > 0 ? NULL : &shared);
 

@@ -6,11 +6,11 @@
 #include "shaderd.h"
 
 struct shaderd_session {
-    struct setup setup; /* for the route; a task has the setup of its own compiler */
+    struct setup setup; /* the route's setup; each task uses one from `setups` */
     struct setups setups;
     struct route route;
     bool is_chosen;
-    struct copy_watch *copy_watch; /* the connection belongs to the process that opened it */
+    struct copy_watch *copy_watch; /* detects a fork; the child must not use the connection */
     struct batch *batch;           /* null unless some jobs are unfinished */
     size_t unfinished_count;
     struct feed feed;

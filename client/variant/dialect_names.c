@@ -22,7 +22,7 @@ static const char *name_as_tool(const struct dialect_rules *rules)
     return rules->manifest_name == NULL ? rules->name : NULL;
 }
 
-/* Returns the valid names, as a phrase, if `name` is none of them. */
+/* Sets `found` and returns null, or returns the valid names as a phrase if `name` is unknown. */
 static const char *find(struct arena *arena, const char *(*name_of)(const struct dialect_rules *),
                         const char *name, const struct compiler **found)
 {

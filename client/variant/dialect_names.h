@@ -3,7 +3,10 @@
 
 #include "client/exec/setup.h"
 
-/* Each sets its last argument and returns null, or returns a message that lists the valid names. */
+/*
+ * Each function looks up `name`. On success it sets its last argument and returns null. Otherwise
+ * it returns an error message that lists the valid names.
+ */
 const char *dialect_names_find_compiler(struct arena *arena, const char *name,
                                         const struct compiler **compiler);
 const char *dialect_names_find_tool(struct arena *arena, const char *name,

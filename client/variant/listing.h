@@ -1,8 +1,8 @@
 /*
- * A manifest's variants, as `shaderd-client build` hands them to libshaderd. The library has no
- * YAML parser of its own, because it loads nothing but the C library.
+ * A listing is a manifest's variants, as `shaderd-client build` passes them to libshaderd. The
+ * library has no YAML parser of its own, because it loads nothing but the C library.
  *
- *   listing ::= text(build name) text(error) strings(inputs) number(count) variant*
+ *   listing ::= text(BUILD_NAME) text(error) strings(inputs) number(count) variant*
  *   variant ::= text(name) text(id) strings(axes) bytes(spec)
  */
 #pragma once
@@ -16,16 +16,19 @@ struct listed_variant {
     const char *name;
     const char *id;
     struct strings axes; /* each axis's name, and then the variant's label on that axis */
-    struct slice spec;   /* encoded */
+    struct slice spec;   /* from variant_spec_encode() */
 };
 
 struct listing {
-    const char *error;     /* the manifest's mistake, or null */
+    const char *error;     /* why the manifest could not be read, or null */
     struct strings inputs; /* the manifest's files, and the folders that its globs searched */
     VEC(struct listed_variant) variants;
 };
 
 void listing_encode(struct buf *out, const struct listing *listing);
 
-/* Returns false unless `bytes` is a whole listing from this build. The listing points into it. */
+/*
+ * Returns false unless `bytes` is a complete listing, written by a shaderd with the same
+ * BUILD_NAME. The strings and slices in `listing` point into `bytes`.
+ */
 bool listing_decode(struct listing *listing, struct arena *arena, struct slice bytes);

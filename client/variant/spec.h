@@ -1,6 +1,6 @@
 /*
- * All that it takes to make one variant, without the manifest that it came from. `build` and the C
- * API both compile from this, which is why they get the same keys.
+ * A spec holds everything needed to make one variant without its manifest. The `build` command and
+ * the C API both compile from a spec, so they get the same cache keys. The encoding is:
  *
  *   spec  ::= name source flags strings(typed_defines) validates allows_unoptimized
  *             number(count) (flags output)*
@@ -12,8 +12,8 @@
 
 /* A tool that runs on the module after the compile. */
 struct step_spec {
-    struct compile_flags flags; /* their compiler is the tool */
-    const char *output;         /* the name of the file that it makes; null to replace the module */
+    struct compile_flags flags; /* `flags.compiler` is the tool to run */
+    const char *output;         /* the file that the step makes; null if it replaces the module */
 };
 
 struct step_specs {
@@ -24,7 +24,7 @@ struct variant_spec {
     const char *name; /* for reports; may be null */
     const char *source;
     struct compile_flags flags;
-    /* The defines with each {AXIS} in a value kept as it was typed; none if no value has one. */
+    /* The defines, with each {AXIS} in a value left unexpanded. Empty if no value has an {AXIS}. */
     struct strings typed_defines;
     bool validates;
     bool allows_unoptimized; /* -O may be dropped if only the optimizer fails */
@@ -33,5 +33,5 @@ struct variant_spec {
 
 void variant_spec_encode(struct buf *out, const struct variant_spec *spec);
 
-/* The spec points into the reader's input. */
+/* The strings of the returned spec point into the reader's input. */
 struct variant_spec variant_spec_decode(struct wire_reader *reader, struct arena *arena);

@@ -5,7 +5,7 @@
 /* Every step's input has this name, so that equal modules make equal requests. */
 #define MODULE_NAME "module.spv"
 
-/* The batch knows a task by its place in a list and by its id. */
+/* Keeps the task's link and id, because the batch identifies the task by them. */
 static void replace_task(struct task *task, struct task other)
 {
     other.link = task->link;
@@ -21,7 +21,10 @@ void step_run_begin(struct step_run *run, struct task *task, const struct varian
     const struct step_spec *step = &spec->steps.items[run->next];
     const struct chosen_setup *chosen = setups_get(setups, step->flags.compiler);
     struct sources *sources = task->sources;
-    /* The route knows a content by its address, so that must outlive the batch, as `sources` do. */
+    /*
+     * The route identifies sent files by their addresses, so the module must outlive the batch.
+     * `sources` lives that long.
+     */
     if (run->module == NULL)
         run->module = sources_add(sources, task->reply.result.artifact);
     run->compile = *task;
@@ -29,10 +32,14 @@ void step_run_begin(struct step_run *run, struct task *task, const struct varian
     struct task fresh;
     task_init(&fresh, &chosen->setup);
     replace_task(task, fresh);
-    /* The compile's module was validated, and a tool's flags do not say for which target. */
+    /*
+     * The compile already validated the module, and a tool's flags name no target to validate for.
+     */
     task->request.validates = false;
     compile_flags_apply(&step->flags, task, &chosen->setup, MODULE_NAME);
-    /* `explain` finds a request's last build by its output, so each step needs a name of its own.
+    /*
+     * `explain` compares a miss with the last request that had the same output name, so each step
+     * needs a name of its own.
      */
     task->request.output_name =
         spec->name != NULL ? arena_printf(&task->arena, "%s (step %zu)", spec->name, run->next + 1)
@@ -79,7 +86,8 @@ void step_run_end(struct step_run *run, struct task *task, const struct variant_
         compile->reply.origin = task->reply.origin;
     if (result->outcome != OUTCOME_SUCCESS) {
         result_fail(&compile->reply.result, result->outcome, describe_failure(arena, step, result));
-        compile->request.command = NULL; /* which would not show the failure */
+        /* Repeating the compile would not reproduce this failure. */
+        compile->request.command = NULL;
     } else if (step->output != NULL) {
         VEC_PUSH(arena, &run->files, arena_copy(arena, result->artifact));
     } else {

@@ -1,13 +1,14 @@
 /*
- * Runs a variant's steps in the place that its compile had in the batch. While a step runs, the
- * compile's task is set aside. It comes back with the step's outcome added to its reply.
+ * Runs a variant's steps after its compile. Each step reuses the compile's struct task, and so
+ * keeps its position in the batch. The compile's task is saved while a step runs, and is then
+ * restored with the step's outcome added to its reply.
  */
 #pragma once
 
 #include "client/exec/setups.h"
 #include "client/variant/spec.h"
 
-/* Start from a zero-filled struct. */
+/* The progress of one variant through its steps. Initialize it with zeros. */
 struct step_run {
     VEC(struct slice) files; /* the bytes from each finished step that has an output */
 
@@ -17,9 +18,14 @@ struct step_run {
     struct source *module; /* what the next step reads; null until a step needs it */
 };
 
-/* If `task` has succeeded and a step is left, makes `task` the next step's task. */
+/*
+ * If `task` has succeeded and a step remains, saves `task` and replaces it with that step's task.
+ */
 void step_run_begin(struct step_run *run, struct task *task, const struct variant_spec *spec,
                     struct setups *setups);
 
-/* If `task` is a step's, which must then be done, makes it the compile's task again. */
+/*
+ * If a step is running, restores `task` to the compile's task and adds the step's outcome to it.
+ * The step must have finished.
+ */
 void step_run_end(struct step_run *run, struct task *task, const struct variant_spec *spec);

@@ -5,7 +5,7 @@ static void load(struct variant_task *variant)
     const struct variant_spec *spec = &variant->spec;
     struct task *task = &variant->task;
     struct compile_flags flags = spec->flags;
-    flags.others.capacity = flags.others.count; /* so that the spec's own list is left alone */
+    flags.others.capacity = flags.others.count; /* a push then copies the spec's list */
     if (variant->braces == TRYING_KEPT)
         flags.defines = spec->typed_defines;
     if (variant->is_unoptimized)
@@ -71,7 +71,9 @@ void variant_task_review(struct feed *feed, struct task *task)
     step_run_begin(&variant->steps, task, &variant->spec, variant->setups);
 }
 
-/* A step that is cancelled, or that cannot start, ends without a review. */
+/*
+ * The batch calls no `review` for a step that is cancelled or cannot start, so end that step here.
+ */
 void variant_task_finish(struct variant_task *variant)
 {
     step_run_end(&variant->steps, &variant->task, &variant->spec);

@@ -1,48 +1,52 @@
-/* Makes one variant in a batch: its compile, any second attempt that the spec allows, and its
- * steps. */
+/* Makes one variant in a batch: its compile, any retry that the spec allows, and its steps. */
 #pragma once
 
 #include "client/exec/batch.h"
 #include "client/variant/steps.h"
 
 /*
- * A define's value such as {N} was an initializer list before it could name an axis. A variant that
- * fails is therefore tried with such braces kept. If that fails too, the first error is shown.
+ * In a define's value, {N} may mean the axis N or a GLSL initializer list. A variant that fails
+ * with the braces expanded is therefore retried with them kept. If that fails too, it is compiled
+ * with them expanded again, so that the first error is the one shown.
  */
 enum brace_attempt { TRYING_EXPANDED, TRYING_KEPT, BACK_TO_EXPANDED };
 
-/* Start from a zero-filled struct. */
+/* The state of one variant while it is being made. Initialize it with zeros. */
 struct variant_task {
-    struct task task; /* for the batch */
+    struct task task; /* the task to give to the batch */
     struct arena arena;
 
     /* The caller sets these before variant_task_start(). The spec may live in `arena`. */
     struct variant_spec spec;
     struct setups *setups;
     struct sources *sources;
-    struct source *text; /* the source, if it is not to be read from its path; or null */
+    struct source *text; /* the source in memory; null to read it from `spec.source` */
 
     enum brace_attempt braces;
     bool is_unoptimized;
     struct step_run steps;
 };
 
-/* Makes `task` ready for a batch. It is done already if its source or its compiler is missing. */
+/*
+ * Prepares `variant->task` for a batch. If the source or the compiler is missing, the task has
+ * already failed on return.
+ */
 void variant_task_start(struct variant_task *variant);
 
-/* Instead of that, makes it a task that has failed because of `problem`. */
+/* Call this instead of variant_task_start() to make the task fail with the message `problem`. */
 void variant_task_refuse(struct variant_task *variant, const char *problem);
 
 /* The `review` operation for a feed whose tasks are all variant tasks. */
 void variant_task_review(struct feed *feed, struct task *task);
 
 /*
- * Call it first in the feed's `finish`. Then `task` is the compile's, but its reply has the module
- * and the messages that the steps left, and counts as cached only if every step was.
+ * Call this first in the feed's `finish`. Afterwards `variant->task` is the compile's task. Its
+ * reply holds the final module and the steps' messages too, and counts as cached only if the
+ * compile and every step were cached.
  */
 void variant_task_finish(struct variant_task *variant);
 
-/* Returns what the user should know of how a successful variant was made: a line for each fact. */
+/* Returns notes for the user, one line each, on any retry that a successful variant needed. */
 struct strings variant_task_notes(struct variant_task *variant);
 
 void variant_task_close(struct variant_task *variant);
