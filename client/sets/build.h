@@ -12,10 +12,13 @@ struct build {
     struct arena arena;
     struct progress progress;
     struct strings listed; /* the lines that --list prints */
-    bool has_used_stdout;  /* a command wrote its output there, so no summary may follow */
+    bool has_used_stdout;  /* a command wrote its output to stdout, so print no summary */
     json_t *report;        /* what --json prints; the counts are added at the end */
 };
 
-/* Each returns why it could not start or finish, or null. A failed compile is only counted. */
+/*
+ * Each returns an error message if the build could not start or finish, and otherwise null. A
+ * failed compile is no such error: it is counted in `build->progress`.
+ */
 const char *build_manifest(struct build *build);
 const char *build_commands(struct build *build);

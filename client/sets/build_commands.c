@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-/* A line of the file whose compiles have been started. */
+/* One line of the --commands file, whose compiles have been started. */
 struct call {
     struct invocation invocation;
     const struct recorded_call *line;
@@ -30,11 +30,11 @@ struct command_file {
     struct feed feed;
     struct build *build;
     const struct setup *setup; /* of the compiler whose lines are being run */
-    struct sources *sources;   /* that those lines read */
+    struct sources *sources;   /* the files that the current lines read */
     struct sources tool_inputs;
     struct recorded_calls lines;
     size_t next;
-    struct list calls; /* in their order */
+    struct list calls; /* of struct call, in the order of their lines */
     VEC(struct written_module) modules;
     struct table module_paths;
     struct output_folder outputs; /* open only if the modules are embedded */
@@ -140,7 +140,9 @@ static void finish_task(struct feed *feed, struct task *task)
     emit_finished_calls(file);
 }
 
-/* Runs the lines of one compiler or tool, which is found as its wrapper would find it. */
+/*
+ * Runs all the lines for one compiler or tool. The program is found as its wrapper would find it.
+ */
 static const char *run_lines_of(struct command_file *file, const struct compiler *compiler)
 {
     struct build *build = file->build;
@@ -247,7 +249,10 @@ const char *build_commands(struct build *build)
     if (error != NULL)
         return error;
     build->progress.total = file.lines.count;
-    /* The lock comes before any source is read, so that a build that waits embeds no old ones. */
+    /*
+     * Lock the folder before reading any source, so that a build that has to wait for the lock does
+     * not embed modules of outdated sources.
+     */
     if (options->embed.name != NULL)
         output_folder_open(&file.outputs,
                            options->output_folder != NULL ? options->output_folder : ".",

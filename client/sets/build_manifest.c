@@ -14,17 +14,20 @@ struct manifest_build {
     struct plan plan;
     struct reflection reflection;
     struct manifest_outputs outputs;
-    struct variant_result *results;     /* by the plan's variants */
-    size_t next;                        /* of the plan's selection */
-    const struct shader *failed_shader; /* the first */
+    struct variant_result *results;     /* indexed like `plan.variants` */
+    size_t next;                        /* the next index in `plan.selected` */
+    const struct shader *failed_shader; /* the first shader with a failed variant, or null */
 };
 
 struct planned_task {
     struct variant_task variant;
-    size_t index; /* of the plan's variants */
+    size_t index; /* the index in `plan.variants` */
 };
 
-/* Without --keep-going, the failing shader is finished, so that its error lists all it affects. */
+/*
+ * After a failure without --keep-going, only the failed shader's remaining variants are compiled,
+ * so that the error can list every variant that it affects.
+ */
 static bool is_wanted(const struct manifest_build *run, size_t index)
 {
     return run->outputs.folder.error == NULL &&

@@ -22,7 +22,9 @@ const char *cmake_paths_respell(const struct cmake_paths *paths, struct arena *a
     const char *relative = path_relative(arena, paths->source_folder, normal);
     if (relative[0] == '\0' || relative[0] == '-')
         relative = arena_printf(arena, "./%s", relative);
-    /* Where a link is on the way, ".." may lead to another place. */
+    /*
+     * After a symbolic link, ".." may lead elsewhere, so check that both paths name the same file.
+     */
     const struct stamp stamp = stamp_of_path(relative);
     const struct stamp wanted = stamp_of_path(absolute);
     const bool is_same = stamp_kind(stamp) != FILE_ABSENT &&

@@ -1,4 +1,4 @@
-/* shaderd-client build */
+/* Implements `shaderd-client build`. */
 #include "client/commands.h"
 #include "client/reports/render.h"
 #include "client/sets/build.h"
@@ -125,7 +125,10 @@ static int build_once(struct build *build, const struct cli *cli)
     return status;
 }
 
-/* Polling sees a header that is not there yet, and edits on a network file system. */
+/*
+ * Polls the files, because polling also notices a missing header that appears, and edits on a
+ * network file system.
+ */
 static void wait_for_edit(const struct build *build, struct setup *setup)
 {
     while (sources_are_current(&build->sources) && setup_is_current(setup) &&

@@ -4,7 +4,7 @@
 #include "proto/base/path.h"
 #include "proto/base/shell.h"
 
-/* Flags that probes are compiled with. */
+/* A variant's flags, and a hash of those among them that affect a probe. */
 struct probe_flags {
     struct compile_flags variant;
     struct hash id;
@@ -52,7 +52,10 @@ static struct probe_flags identify(const struct compile_flags *variant, struct a
     return (struct probe_flags){*variant, hash_of(slice_of(text))};
 }
 
-/* Slang and DXC are never asked about GLSL, and only Slang is asked about Slang. */
+/*
+ * Returns whether the compiler of `flags` reads the language of the feature's probe. Slang and DXC
+ * get no GLSL probes, and only Slang gets Slang probes.
+ */
 static bool can_probe(const struct feature_check *check, size_t index,
                       const struct probe_flags *flags)
 {
@@ -63,7 +66,10 @@ static bool can_probe(const struct feature_check *check, size_t index,
     return text_equal(extension, "hlsl") || !rules->lists_candidates;
 }
 
-/* Whether the feature is undecided, and has not been probed with these flags. */
+/*
+ * Returns whether the feature is undecided and not yet probed with these flags. Marks the pair as
+ * tried.
+ */
 static bool is_new(struct feature_check *check, size_t index, const struct probe_flags *flags)
 {
     const struct {
@@ -74,7 +80,10 @@ static bool is_new(struct feature_check *check, size_t index, const struct probe
            table_add(&check->tried, SLICE_OVER(key));
 }
 
-/* Returns why the feature is missing, or null. Of the macros, only the top level's apply. */
+/*
+ * Runs the feature's probe. Returns why the feature is missing, or null. The probe gets the defines
+ * of the manifest's top level, and not those of the variant.
+ */
 static const char *probe(struct feature_check *check, size_t index, const struct probe_flags *given,
                          struct arena *scratch)
 {
@@ -127,7 +136,9 @@ static void probe_used(struct feature_check *check, const struct feature_tests *
     }
 }
 
-/* A feature that no variant uses is available if it passes with any flags that are tried. */
+/*
+ * A feature that no variant uses is available if its probe passes with at least one set of flags.
+ */
 static void probe_unused(struct feature_check *check, const struct probe_flags *flags,
                          struct arena *scratch)
 {
@@ -142,10 +153,13 @@ static void probe_unused(struct feature_check *check, const struct probe_flags *
 
 static void probe_all(struct feature_check *check, const struct variants *variants)
 {
-    /* If the top level names no target, the variants' flags are what the manifest builds for. */
+    /*
+     * If the top-level flags name no target environment, unused features are probed with the
+     * variants' flags, since those show what the manifest targets.
+     */
     const bool needs_variants = !compile_flags_name_target(&check->top_level);
     struct table seen = {0};
-    struct variants samples = {0}; /* one for each set of flags */
+    struct variants samples = {0}; /* one variant for each distinct set of flags */
     struct arena scratch = {0};
     for (size_t i = 0; i < variants->count && check->error == NULL; i++) {
         const struct resolved resolved =
@@ -229,7 +243,7 @@ const char *features_decide(struct features *features, struct arena *arena,
                                   .was_probed = ARENA_NEW(arena, bool, count)};
     decide_without_probe(&check, &rules->disabled, "it was disabled");
     decide_without_probe(&check, &rules->required, NULL);
-    /* While probing, a variant has the flags that it would have if every probe passed. */
+    /* While probing, resolve each variant's flags as if every undecided feature were available. */
     publish(features, arena, resolver);
     if (count > 0 && check.error == NULL) {
         check.top_level = resolve_variant(resolver, NULL, arena, BRACES_EXPANDED).flags;

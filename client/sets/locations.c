@@ -26,7 +26,10 @@ const char *diagnostic_kind_name(enum diagnostic_kind kind)
     return names[kind];
 }
 
-/* If `*text` starts with a severity, any code and a colon, moves past them and sets `kind`. */
+/*
+ * If `*text` starts with a severity, an optional error code and a colon, skips them and sets
+ * `kind`.
+ */
 static bool take_severity(const char **text, enum diagnostic_kind *kind)
 {
     static const struct {
@@ -93,7 +96,8 @@ static bool take_place(struct arena *arena, const char **text, struct location *
         if (rest == NULL && !is_plain_colon)
             continue;
         const char *file = arena_copy(arena, (struct slice){*text, (size_t)(at - *text)}).data;
-        /* Without a line number, only the disk can tell a file's name from the start of a phrase.
+        /*
+         * Without a line number, the text before the colon is a file name only if that file exists.
          */
         if (is_plain_colon && stamp_kind(stamp_of_path(file)) != FILE_REGULAR)
             return false;
@@ -105,7 +109,10 @@ static bool take_place(struct arena *arena, const char **text, struct location *
     return false;
 }
 
-/* `heading` holds the last line that had a severity and no place, for a line with an arrow. */
+/*
+ * `heading` keeps the last message that had a severity but no location. Newer Slang gives that
+ * location on a later line, after "-->".
+ */
 static void read_line(struct locations *locations, struct arena *arena, const char *line,
                       struct location *heading, enum diagnostic_kind kind)
 {

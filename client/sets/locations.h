@@ -8,9 +8,9 @@ enum diagnostic_kind { DIAGNOSTIC_ERROR, DIAGNOSTIC_WARNING, DIAGNOSTIC_NOTE };
 struct location {
     const char *file; /* as the compiler spelled it; null if it is not known */
     uint32_t line;    /* from 1; 0 if it is not known */
-    uint32_t column;  /* the same */
+    uint32_t column;  /* from 1; 0 if it is not known */
     enum diagnostic_kind kind;
-    struct slice text; /* what was said of that place */
+    struct slice text; /* the message, without its location and severity */
 };
 
 struct locations {
@@ -26,5 +26,8 @@ const char *diagnostic_kind_name(enum diagnostic_kind kind);
  */
 struct locations locations_find(struct arena *arena, struct slice text, enum diagnostic_kind kind);
 
-/* Returns the location that best stands for a whole message of that kind. It may have no file. */
+/*
+ * Returns the first location of that kind that has a line, or else the first of that kind. If there
+ * is none, the result has a null `file`.
+ */
 struct location locations_first_of(const struct locations *locations, enum diagnostic_kind kind);

@@ -58,8 +58,9 @@ static void check_inputs(struct manifest_outputs *outputs, const struct strings 
 }
 
 /*
- * A step or another target can write a file such as blur.glsl, which may be the name of a source.
- * Headers are known only after a compile, so manifest_outputs_add_inputs() checks those.
+ * Checks that no output would overwrite an input. A step, or a target other than SPIR-V, can write
+ * a file such as blur.glsl, which may also be a source. Headers are known only after a compile, so
+ * manifest_outputs_add_inputs() checks those.
  */
 static const char *check_sources_are_kept(struct manifest_outputs *outputs)
 {
@@ -78,7 +79,9 @@ static const char *check_sources_are_kept(struct manifest_outputs *outputs)
     return outputs->input_error;
 }
 
-/* A step's file is selected by its shader's id and what follows the variant's name: "blur.metal".
+/*
+ * Returns the id under which a step's file is looked up by axes: the shader's id plus whatever
+ * follows the variant's name in the file's name. For example, blur_fast.metal gets "blur.metal".
  */
 static const char *step_file_id(struct arena *arena, const struct variant *variant,
                                 const char *name)
@@ -154,8 +157,8 @@ const char *manifest_outputs_open(struct manifest_outputs *outputs, struct build
         return plan_and_check(outputs, plan);
     }
     /*
-     * A manifest with a mistake makes no folder, so here the lock can only follow the plan. If
-     * another build has taken the folder meanwhile, and a source has changed, the plan is made
+     * The folder does not exist yet. An invalid manifest must not create it, so plan first and lock
+     * afterwards. If another build has used the folder meanwhile and a source has changed, plan
      * again.
      */
     const char *error = plan_and_check(outputs, plan);
@@ -173,7 +176,10 @@ const char *manifest_outputs_open(struct manifest_outputs *outputs, struct build
 void manifest_outputs_close(struct manifest_outputs *outputs)
 {
     output_folder_close(&outputs->folder);
-    /* Since 1.12, Ninja builds again if a prerequisite changed while the command ran. */
+    /*
+     * Backdate the output folders, which the depfile lists and this build has just changed. Since
+     * 1.12, Ninja runs a command again if a prerequisite changed while the command ran.
+     */
     for (size_t i = 0; i < outputs->listed_folders.count && outputs->is_committed; i++)
         file_set_time(outputs->listed_folders.items[i], 1);
     embed_close(&outputs->embed);
@@ -246,7 +252,10 @@ static void add_targets(struct manifest_outputs *outputs)
         depfile_add_target(depfile, options->output_folder);
 }
 
-/* Deleting an output changes its folder's time. The CMake function's folder holds nothing else. */
+/*
+ * Lists the output folders as prerequisites, so that deleting an output, which changes its folder's
+ * time, causes a rebuild. shaderd_add_shaders() keeps nothing else in those folders.
+ */
 static void add_output_folders(struct manifest_outputs *outputs)
 {
     const struct build_options *options = outputs->build->options;
@@ -282,7 +291,10 @@ static const char *write_depfile(struct manifest_outputs *outputs)
                       : NULL;
 }
 
-/* The embedded set is always whole: what --only left out comes from an earlier build. */
+/*
+ * The embedded set must be complete, so read the files that --only left out from the output folder,
+ * where an earlier build wrote them.
+ */
 static const char *embed_earlier_files(struct manifest_outputs *outputs)
 {
     struct build *build = outputs->build;

@@ -10,11 +10,14 @@ struct manifest_outputs {
     const struct plan *plan;
     struct output_folder folder;
     struct embed embed;
-    size_t
-        *first_embedded; /* by variant: the index of its own file, which its steps' files follow */
+    /* For each variant, the index of its module in `embed.files`. The files of its steps follow. */
+    size_t *first_embedded;
     struct depfile depfile;
-    struct strings listed_folders; /* of outputs, which the depfile has as prerequisites */
-    /* The output files that could be taken for sources, and that exist already, by real path. */
+    struct strings listed_folders; /* the output folders that the depfile lists as prerequisites */
+    /*
+     * The real paths of existing files that a step's file, or a target other than SPIR-V, would
+     * replace. Such a file might be one of the build's sources.
+     */
     struct table replaced_texts;
     struct table checked_inputs; /* the paths that were looked up in `replaced_texts` */
     const char *input_error;     /* names an input that an output would replace */
@@ -22,9 +25,9 @@ struct manifest_outputs {
 };
 
 /*
- * Makes the plan, checks all the names that the build would write, and locks the output folder.
- * The plan holds sources that were read under that lock: a build that had to wait must not write
- * the modules of older ones. Returns a mistake, or null. Close the struct either way.
+ * Makes the plan, checks all the names that the build would write, and locks the output folder. The
+ * plan's sources are current as of taking the lock, so that a build that had to wait does not write
+ * modules of outdated sources. Returns an error message, or null. Close the struct either way.
  */
 const char *manifest_outputs_open(struct manifest_outputs *outputs, struct build *build,
                                   struct plan *plan);
@@ -37,7 +40,7 @@ void manifest_outputs_close(struct manifest_outputs *outputs);
 bool manifest_outputs_add_module(struct manifest_outputs *outputs, size_t index,
                                  struct slice module, struct slice unstripped);
 
-/* The same for one of the variant's `step_files`. */
+/* Works like manifest_outputs_add_module(), for one of the variant's `step_files`. */
 bool manifest_outputs_add_step_file(struct manifest_outputs *outputs, size_t variant_index,
                                     size_t file_index, struct slice bytes);
 
@@ -45,5 +48,8 @@ bool manifest_outputs_add_step_file(struct manifest_outputs *outputs, size_t var
 void manifest_outputs_add_inputs(struct manifest_outputs *outputs, struct task *task,
                                  const struct compile_flags *flags);
 
-/* Writes everything. Returns why it could not start, or null; see the folder's `error` too. */
+/*
+ * Writes all outputs. Returns an error message if it failed before the folder's commit, and
+ * otherwise null. An error in the commit itself is in `outputs->folder.error`.
+ */
 const char *manifest_outputs_commit(struct manifest_outputs *outputs);

@@ -102,7 +102,9 @@ static const char *choose_embed_form(const struct cli *cli, struct embed_options
                : "--coff takes x64, x86 or arm64";
 }
 
-/* In the order given, since the last one wins. */
+/*
+ * Returns the compiler flags from --flag, -D and -I in their given order, since the last one wins.
+ */
 static struct strings extra_flags(const struct cli *cli, struct arena *arena)
 {
     struct strings words = {0};

@@ -5,25 +5,25 @@
 #include "client/sets/features.h"
 #include "proto/program/cli.h"
 
-/* Paths that are not given are null. */
+/* The parsed command line. A path that was not given is null. */
 struct build_options {
     const char *input;
     const char *output_folder;
     const char *depfile;
     const char *depfile_target;
-    const char *cmake_binary_folder; /* from which CMake reads the depfile's relative paths */
+    const char *cmake_binary_folder; /* CMake resolves the depfile's relative paths from here */
     struct feature_rules features;
     struct embed_options embed;
     struct strings extra_flags; /* for every variant */
-    struct strings only;        /* the variants to build, as selection.h says; none for all */
+    struct strings only;        /* the values of --only (see selection.h); empty to build all */
     size_t width;
-    size_t slowest; /* how many to list after the summary */
+    size_t slowest; /* how many of the slowest variants to list after the summary */
     bool lists;
-    bool lists_commands; /* in place of names */
+    bool lists_commands; /* list command lines instead of names */
     bool keeps_going;
     bool strips;
-    bool reports_variants; /* each one, which costs memory */
-    bool reflects;         /* with its interface */
+    bool reports_variants; /* the report gets an entry for each variant, which costs memory */
+    bool reflects;         /* each variant's entry includes its module's interface */
     bool is_for_cmake;
     bool is_for_msbuild;
 };

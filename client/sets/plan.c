@@ -31,7 +31,10 @@ struct variant_spec plan_variant_spec(const struct plan *plan, struct arena *are
     return spec;
 }
 
-/* A toolchain in the environment or the config file may be meant for another build. */
+/*
+ * Returns an error if --toolchain names a kind of compiler that the manifest does not use. A
+ * toolchain from the environment or the config file is not checked: it may be for another project.
+ */
 static const char *check_toolchain_flag(const struct manifest *manifest, struct build *build)
 {
     const struct setting_value *toolchain =
@@ -43,7 +46,7 @@ static const char *check_toolchain_flag(const struct manifest *manifest, struct 
     return setup_check_kind(&setups_get(build->setups, used)->setup, "this manifest");
 }
 
-/* Each compiler that the manifest uses must take the command line's flags. */
+/* Checks that each compiler that the manifest uses accepts the command line's flags. */
 static const char *check_extra_flags(const struct manifest *manifest, struct build *build)
 {
     const char *problem = NULL;
@@ -80,7 +83,10 @@ static void init_resolver(struct plan *plan, struct build *build)
             settings_is_on(settings, SETTING_VALIDATE) ? VALIDATION_STRICT : VALIDATION_OFF;
 }
 
-/* Only the selected variants need their programs, so --only works where another one is missing. */
+/*
+ * Finds the compilers and tools of the selected variants only, so that --only works even if another
+ * variant's compiler is not installed.
+ */
 static const char *find_toolchains(const struct plan *plan, struct build *build)
 {
     const char *problem = NULL;
@@ -112,7 +118,7 @@ static const char *list_entry(const struct plan *plan, struct build *build,
         progress_add_diagnostic(&build->progress, DIAGNOSTIC_NOTE,
                                 SLICE("shaderd: the steps of 'then' are not among these commands"),
                                 NULL, NULL);
-    /* This ending tells --commands which compiler the line is for. */
+    /* The line's ending tells `build --commands` which compiler to run. */
     if (names_compiler)
         call_file_put_ending(&line, resolved.flags.compiler, plan->manifest.working_folder);
     arena_close(&scratch);

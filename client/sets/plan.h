@@ -1,21 +1,23 @@
-/* What a manifest's build is to compile, worked out before any variant is. */
+/* The plan of a manifest's build: what to compile, worked out before any variant is compiled. */
 #pragma once
 
 #include "client/sets/build.h"
 #include "client/sets/selection.h"
 #include "client/variant/spec.h"
 
-/* It points into itself, so it must not be moved. */
+/* A plan holds pointers to its own members, so it must not be copied or moved. */
 struct plan {
     struct manifest manifest;
     struct resolver resolver;
     struct features features;
-    struct variants variants;  /* all that the toolchain can build */
-    struct selection selected; /* those that --only leaves */
+    struct variants variants;  /* all the variants whose required features are available */
+    struct selection selected; /* the variants that --only selects */
     bool allows_unoptimized;
 };
 
-/* Also adds the features, and any list, to the build's report. Returns a mistake's line, or null.
+/*
+ * Reads the manifest and fills in `plan`. Also adds the features to `build->report`, and the lines
+ * for --list to `build->listed`. Returns an error message, or null.
  */
 const char *plan_make(struct plan *plan, struct build *build);
 
@@ -23,6 +25,6 @@ const char *plan_make(struct plan *plan, struct build *build);
 struct variant_spec plan_variant_spec(const struct plan *plan, struct arena *arena,
                                       const struct variant *variant);
 
-/* Where a variant's module goes. */
+/* Returns the path at which the variant's module is written. */
 const char *plan_module_path(const struct build_options *options, struct arena *arena,
                              const struct variant *variant);

@@ -1,12 +1,12 @@
 #include "client/sets/plan_files.h"
 
-/* Only a compiler that lists its outputs has other targets than SPIR-V. */
+/* Only Slang and DXC, whose requests list candidates and outputs, have targets besides SPIR-V. */
 static bool has_other_targets(const struct compiler *compiler)
 {
     return dialect_rules(compiler->dialect)->lists_candidates;
 }
 
-/* Returns a mistake, which is in `scratch`, or null. */
+/* Returns an error message, allocated in `scratch`, or null. */
 static const char *name_files(struct variant *variant, struct arena *arena, struct arena *scratch,
                               const struct resolver *resolver)
 {

@@ -3,5 +3,8 @@
 
 #include "client/sets/build.h"
 
-/* Plans the build's manifest, and writes its listing, with any mistake, to standard output. */
+/*
+ * Plans the build, and writes the listing (client/variant/listing.h) to standard output. An error
+ * in the manifest goes into the listing. Returns the exit status.
+ */
 int plan_listing_print(struct build *build);

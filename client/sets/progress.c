@@ -69,7 +69,10 @@ void progress_trace(struct progress *progress, const struct task *task, const ch
     json_put_count(event, "ts", reply->started_us - progress->started_us);
     json_put_count(event, "dur", reply->finished_us - reply->started_us);
     json_put_count(event, "pid", self_id());
-    /* Slices on one track must not overlap: a worker has its own, and so has each waiting id. */
+    /*
+     * Events on one track must not overlap. A compile in a worker goes on that worker's track, and
+     * any other task on a track for its id.
+     */
     json_put_count(event, "tid",
                    has_compiled && reply->worker_pid != 0 ? reply->worker_pid : task->id + 1);
     json_t *details = json_put_object(event, "args");

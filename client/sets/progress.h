@@ -1,16 +1,16 @@
-/* Follows a build: its progress, its counts, and its messages, each shown once. */
+/* Tracks a build's progress, counts and messages. Identical messages are shown once. */
 #pragma once
 
 #include "client/exec/task.h"
 #include "client/sets/locations.h"
 #include "proto/program/json.h"
 
-/* One message, with the names of all the variants or commands that it was given for. */
+/* One message, with the names of all the variants or commands that produced it. */
 struct diagnostic {
     enum diagnostic_kind kind;
     struct slice text;
-    const char *command; /* a command line that gives the message again; or null */
-    const char *source;  /* of the first variant, for a text that names no file; or null */
+    const char *command; /* a command line that reproduces the message; or null */
+    const char *source;  /* the first variant's source, in case `text` names no file; or null */
     struct strings names;
 };
 
@@ -39,25 +39,31 @@ void progress_count(struct progress *progress, bool is_cached, bool has_failed);
 /* Notes the hash of a module that the build has made, to count the distinct ones. */
 void progress_add_module(struct progress *progress, struct hash module);
 
-/* Puts a task on the timeline. */
+/* Adds the task to the timeline that --trace writes. */
 void progress_trace(struct progress *progress, const struct task *task, const char *name);
 
-/* Does nothing for an empty text. `name` is null for a message about the whole build. */
+/*
+ * Records a message for the variant or command `name`, or for the whole build if `name` is null. An
+ * empty message is ignored.
+ */
 void progress_add_message(struct progress *progress, const struct diagnostic *message,
                           const char *name);
 
-/* The same, for a message without a source. */
+/* Works like progress_add_message(), for a message without a source file. */
 void progress_add_diagnostic(struct progress *progress, enum diagnostic_kind kind,
                              struct slice text, const char *name, const char *command);
 
-/* Clears the bar, and prints to standard error. `noun` is "variant" or "command". */
+/*
+ * Clears the progress bar, and prints the messages to standard error. `noun` is "variant" or
+ * "command".
+ */
 void progress_print_diagnostics(struct progress *progress, const char *noun);
 
 /* Adds the counts to the report that --json prints. */
 void progress_report(const struct progress *progress, json_t *report);
 
-/* Adds the diagnostics to that report, and then the `error` that ended the build, if any. */
+/* Adds the messages to the --json report, followed by the `error` that ended the build, if any. */
 void progress_report_messages(const struct progress *progress, const char *error, json_t *report);
 
-/* In the trace event format, for Perfetto. Returns 0 or an errno value. */
+/* Writes the timeline in the trace event format, for Perfetto. Returns 0 or an errno value. */
 int progress_write_trace(const struct progress *progress, const char *path);

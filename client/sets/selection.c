@@ -14,7 +14,7 @@ struct term {
     struct slice glob;
     struct source_glob from_working_folder;
     struct source_glob from_manifest;
-    struct stamp file; /* an editor may name the source through a link */
+    struct stamp file; /* identifies the source even if it is named through a link */
 };
 
 struct terms {

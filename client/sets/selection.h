@@ -14,7 +14,7 @@ struct selection {
     VEC_FIELDS(size_t); /* indexes of variants, in their order */
 };
 
-/* Selects every variant if `only` is empty. Returns the line that says what is wrong, or null. */
+/* Selects every variant if `only` is empty. Returns an error message, or null. */
 const char *selection_make(struct selection *selection, struct arena *arena,
                            const struct strings *only, const struct manifest *manifest,
                            const struct variants *variants);

@@ -7,18 +7,23 @@
 #include <stdio.h>
 #include <string.h>
 
-/* What the pairs of variants that differ only on one axis have shown. A later value wins. */
+/*
+ * The result of comparing variants that differ only on one axis. When results are combined, the
+ * higher value wins.
+ */
 enum evidence { NO_PAIR, SAME_MODULES, DIFFERENT_MODULES };
 
-/* The study of one axis. A variant's context is its source file and its choices on other axes. */
+/*
+ * The analysis of one axis. A variant's context is its source file and its choices on other axes.
+ */
 struct study {
     struct arena arena;
     const struct shader *shader;
     const struct axis *axis;
-    VEC(const struct axis *) others; /* those with more than one choice */
+    VEC(const struct axis *) others; /* the other axes that have more than one choice */
     enum evidence overall;
-    enum evidence **by_condition; /* for each of the other axes, and each of its choices */
-    uint64_t *fingerprints; /* for each choice: the sum of its contexts' and modules' hashes */
+    enum evidence **by_condition; /* the evidence for each choice of each axis in `others` */
+    uint64_t *fingerprints;       /* for each choice, the sum of the hashes of (context, module) */
 };
 
 static size_t choice_of(const struct axis *axis, const struct variant *variant)
@@ -112,7 +117,10 @@ static void add_conditions(json_t *report, struct study *study)
     }
 }
 
-/* Two values are equal if they were built in the same contexts, with the same module in each. */
+/*
+ * Reports values of the axis that are interchangeable: they were built in the same contexts, and
+ * gave the same module in each.
+ */
 static void add_equal_values(json_t *report, struct study *study)
 {
     struct table by_fingerprint = {0};

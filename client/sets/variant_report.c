@@ -18,9 +18,9 @@ static void add_choices(json_t *entry, const struct variant *variant)
 }
 
 /*
- * Sets each variant's compile time without the compiler's start-up. If a variant's start-up is not
- * known, the longest among its shader's variants is deducted, but the time is kept at least as long
- * as the shortest that is known.
+ * Sets each variant's compile time, without the compiler's start-up. If a variant's start-up time
+ * is not known, the longest start-up among the shader's variants is subtracted instead, but the
+ * result does not go below the shortest compile time among the variants whose start-up is known.
  */
 static void find_compile_times(const struct shader_results *built, uint64_t *times_us)
 {
@@ -51,8 +51,9 @@ static struct shader_results results_from(const struct plan *plan,
 }
 
 /*
- * Returns a table from each essence to the variant that the others with that essence share with:
- * the first that got no shared result, or else the first of them all.
+ * Equivalent variants have the same essence hash. Returns a table from each essence to the variant
+ * that the others are reported to share a result with: the first that was not deduplicated, or the
+ * first of all if every one was.
  */
 static struct table find_originals(const struct plan *plan, const struct variant_result *results)
 {

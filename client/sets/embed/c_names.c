@@ -23,8 +23,8 @@ static const char keywords[] =
 static const char predefined_names[] = "main std linux unix i386 WIN32 WIN64 WINNT";
 
 /*
- * An array with the name of a library's function takes that function's place in the whole program,
- * which then crashes when it calls the function.
+ * If an embedded array had the name of a library function, the linker would use the array in place
+ * of that function, and the program would crash on calling it.
  */
 static const char library_names[] =
     "NULL offsetof size_t ptrdiff_t max_align_t nullptr_t unreachable assert errno EOF FILE "
@@ -100,8 +100,9 @@ static bool is_of_stdint(const char *name)
 }
 
 /*
- * C reserves every name that starts with two underscores, or with one and a capital. Only the forms
- * that compilers use are refused, since a name in another script becomes a row of underscores.
+ * C reserves every name that starts with two underscores, or with an underscore and a capital. Of
+ * the first kind, only the forms that compilers really use are refused, because a variant name in a
+ * non-Latin script becomes a run of underscores in C.
  */
 static bool is_of_compiler(const char *name)
 {

@@ -69,7 +69,7 @@ static void put_symbol_after_name(struct buf *out, size_t value, unsigned sectio
     put_number(out, section, 2);
     put_number(out, 0, 2); /* type */
     put_number(out, class, 1);
-    put_number(out, 0, 1); /* further records */
+    put_number(out, 0, 1); /* auxiliary records */
 }
 
 void coff_write(struct buf *out, enum coff_machine machine, struct slice data,
@@ -77,7 +77,7 @@ void coff_write(struct buf *out, enum coff_machine machine, struct slice data,
 {
     put_headers(out, machine, data.size, symbol_count + 1);
     buf_append(out, data);
-    /* Without this, a 32-bit link with /SAFESEH refuses the object. */
+    /* Without the @feat.00 symbol, a 32-bit link with /SAFESEH refuses the object. */
     buf_append(out, SLICE("@feat.00"));
     put_symbol_after_name(out, machine == COFF_X86 ? FEATURE_SAFE_SEH : 0, NO_SECTION,
                           CLASS_STATIC);

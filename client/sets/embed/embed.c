@@ -24,7 +24,7 @@ static const char *identifier(struct arena *arena, const char *text, bool is_mac
     return arena_take(arena, &name).data;
 }
 
-/* `template` has the field, as embed_check_options() made sure. */
+/* Replaces {name} in `template`. embed_check_options() has checked that the template has one. */
 static const char *fill(struct arena *arena, const char *template, const char *name)
 {
     const char *field = strstr(template, NAME_FIELD);
@@ -107,7 +107,7 @@ static void append_compressed(struct buf *pack, struct slice module)
     const size_t room = ZSTD_compressBound(module.size);
     const size_t size =
         ZSTD_compress(buf_reserve(pack, room), room, module.data, module.size, COMPRESSION_LEVEL);
-    /* With that much room, it fails only for want of memory. */
+    /* Given ZSTD_compressBound() bytes of room, compression fails only if memory runs out. */
     mem_check(ZSTD_isError(size) ? NULL : pack);
     pack->size += size;
 }

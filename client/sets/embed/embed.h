@@ -8,10 +8,10 @@
 #include "client/sets/embed/grids.h"
 #include "client/sets/embed/interfaces.h"
 
-/* How the bytes reach the linker. Each has a row in embed_forms.c. */
+/* The form in which the embedded bytes reach the linker. Each form has a row in embed_forms.c. */
 enum embed_form_id { EMBED_WITH_INCBIN, EMBED_AS_NUMBERS, EMBED_AS_COFF };
 
-/* The fast form for the system that this runs on. */
+/* The default form, which builds fastest on the system that shaderd runs on. */
 #ifdef _WIN32
 #define EMBED_NATIVE_FORM EMBED_AS_COFF
 #else
@@ -19,11 +19,11 @@ enum embed_form_id { EMBED_WITH_INCBIN, EMBED_AS_NUMBERS, EMBED_AS_COFF };
 #endif
 
 struct embed_options {
-    const char *name;        /* of the set; null if nothing is embedded */
-    const char *symbol;      /* a template with {name}; or null for the default */
-    const char *size_symbol; /* the same */
+    const char *name;   /* the set's name; null if nothing is embedded */
+    const char *symbol; /* the template for each array's name, with {name}; null for the default */
+    const char *size_symbol; /* the template for each size's name; null for the default */
     enum embed_form_id form;
-    enum coff_machine machine; /* for that form */
+    enum coff_machine machine; /* only for EMBED_AS_COFF */
     bool has_stable_header;
     bool compresses;
     bool reflects;
@@ -31,12 +31,12 @@ struct embed_options {
 
 /* One file of the set. */
 struct embed_item {
-    const char *name;   /* by which NAME_find() finds it */
-    const char *suffix; /* of its default symbol, such as "spv"; null for none */
-    bool is_spirv;      /* it is words in the target's byte order; any other file is bytes */
-    struct place place; /* where a mistake in its name is reported */
-    const struct variant *variant; /* whose axes select it; or null */
-    const char *id;                /* under which they select it */
+    const char *name;              /* the key for the generated NAME_find() */
+    const char *suffix;            /* ends the default symbol, such as "spv"; null for none */
+    bool is_spirv;                 /* embedded as words in the target's byte order, not as bytes */
+    struct place place;            /* where a mistake in its name is reported */
+    const struct variant *variant; /* gives the labels for a look-up by axes; may be null */
+    const char *id;                /* the id for a look-up by axes */
 };
 
 struct embedded {
@@ -48,8 +48,8 @@ struct embedded {
     size_t size;
     size_t offset; /* in the pack */
     size_t packed_size;
-    const struct embedded *original;   /* another that stands for the same bytes, or null */
-    const struct reflected *reflected; /* under --reflect, once `interfaces` is finished */
+    const struct embedded *original;   /* another file that holds the same bytes, or null */
+    const struct reflected *reflected; /* set under --reflect, by interfaces_finish() */
 };
 
 struct feature_macro {
@@ -58,7 +58,7 @@ struct feature_macro {
     bool is_defined;
 };
 
-/* The names in C of a grid's axis, and of each of its labels. */
+/* The C names for one axis of a grid: its type, and a constant for each of its labels. */
 struct typed_axis {
     const char *type;
     struct strings constants;
@@ -67,8 +67,8 @@ struct typed_axis {
 struct typed_lookup {
     const struct grid *grid;
     const char *function;
-    struct typed_axis *axes; /* one for each of the grid's */
-    const char *why_absent;  /* null if the header has this look-up */
+    struct typed_axis *axes; /* one for each axis of the grid */
+    const char *why_absent;  /* why the header omits this look-up; or null */
 };
 
 struct embed {
@@ -80,37 +80,48 @@ struct embed {
 
     /* Set by embed_symbols_settle(). */
     const struct embedded **sorted; /* by name */
-    struct grids grids;             /* whose slots hold indexes of `sorted` */
+    struct grids grids;             /* their slots hold indexes into `sorted` */
     VEC(struct typed_lookup) lookups;
     bool has_select;
 
-    /* Each distinct file once. Unless it is compressed, each starts at a multiple of 4 bytes. */
+    /*
+     * The pack: the bytes of all distinct files, one after another. Without compression, each file
+     * starts at a multiple of 4 bytes.
+     */
     struct buf pack;
     struct table by_content; /* of struct embedded */
     struct interfaces interfaces;
 };
 
-/* Returns what is wrong with them, or null. */
+/* Returns an error message if the options are invalid, and otherwise null. */
 const char *embed_check_options(const struct embed_options *options);
 
 /* `setup` is for running the reflector. */
 void embed_init(struct embed *embed, const struct embed_options *options,
                 const struct setup *setup);
 
-/* Leaves a zero-filled struct, and also takes one. */
+/* Frees the set and fills the struct with zeros. A zero-filled struct is safe to close. */
 void embed_close(struct embed *embed);
 
-/* The item's text is borrowed. Its index is the number of files that were added before it. */
+/*
+ * Adds a file, and borrows the strings of `item`. Files are indexed from 0 in the order of adding.
+ */
 void embed_add_file(struct embed *embed, struct embed_item item);
 void embed_add_feature(struct embed *embed, const struct feature *feature, bool is_available);
 
-/* `unstripped` is the same file before any --strip, and is what --reflect describes. */
+/* Sets the bytes of file `index`. `unstripped` is that file before any --strip, for --reflect. */
 void embed_set_bytes(struct embed *embed, size_t index, struct slice bytes,
                      struct slice unstripped);
 
-/* The same, from a file of that product. Returns the line that says why it could not, or null. */
+/*
+ * Works like embed_set_bytes(), but reads the bytes from `path`, a file of the type `product`.
+ * Returns an error message, or null.
+ */
 const char *embed_read_file(struct embed *embed, size_t index, const char *path,
                             enum product product, bool strips);
 
-/* The size in bytes of the file's array. That of a file which is not SPIR-V ends with a NUL. */
+/*
+ * Returns the size in bytes of the file's array. Unless the file is SPIR-V, this includes a final
+ * NUL.
+ */
 size_t embedded_array_size(const struct embedded *file);

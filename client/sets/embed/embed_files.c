@@ -24,7 +24,10 @@ static const char source_start[] =
     "#endif\n\n"
     "const char @_h_is_stale_$ = 0;\n\n";
 
-/* The source includes no header of the C library, whose names could be those of variants. */
+/*
+ * The generated source has its own strcmp() and bsearch(), because the C library's headers declare
+ * names that could clash with those of variants.
+ */
 static const char search_functions[] =
     "static int shaderd_@_compare(const char *a, const char *b)\n"
     "{\n"
@@ -175,7 +178,10 @@ static const char *take_id(struct arena *arena, struct buf *bytes)
     return arena_printf(arena, "%.*s", ID_DIGITS, hash_hex(arena, SLICE_OVER(id)));
 }
 
-/* Two sets can have the same pack, and yet differ in which of its modules a symbol names. */
+/*
+ * The id covers each symbol's offset as well as the pack, because two sets can have the same pack
+ * and yet map their symbols to different modules.
+ */
 static const char *pack_id_of(const struct embed *embed, struct arena *arena)
 {
     const struct hash pack = hash_of(buf_slice(&embed->pack));
@@ -186,7 +192,7 @@ static const char *pack_id_of(const struct embed *embed, struct arena *arena)
     return take_id(arena, &fields);
 }
 
-/* The id covers the header's text. Unless the header is stable, it covers the pack too. */
+/* The id is a hash of the header's text. Without --stable-header, it also covers the pack's id. */
 static const char *header_id_of(const struct embed *embed, struct arena *arena, const char *pack_id)
 {
     struct embed_writer draft = {.embed = embed, .header_id = "", .pack_id = ""};

@@ -17,9 +17,9 @@ static const char pack_by_byte_order[] = "#define ^_PACK ^_PACK_PATH\n"
 
 /*
  * The assembler may run later than the compiler, or elsewhere: at the link under link-time
- * optimization, and on another machine under distcc. The small file beside the pack tells it
- * whether the pack that it finds there is this source's. A set that was copied without that file
- * still builds.
+ * optimization, and on another machine under distcc. It therefore includes NAME.c.pack.id, to check
+ * that the pack that it finds belongs to this source. If the set was copied without that file, the
+ * check is skipped.
  */
 static const char pack_check[] =
     "#ifdef __has_include\n"
@@ -30,8 +30,8 @@ static const char pack_check[] =
     "#endif\n\n";
 
 /*
- * How each object format spells a symbol and a section. In Mach-O, a label whose name starts with
- * L does not split the pack into parts that the linker could move.
+ * Macros for the assembler syntax of Mach-O and ELF. In Mach-O, the end label starts with L,
+ * because any other label would split the pack into parts that the linker could move.
  */
 static const char pack_syntax[] =
     "#ifdef __APPLE__\n"
@@ -49,7 +49,10 @@ static const char pack_syntax[] =
     "    \".type \" #symbol \", %object\\n.size \" #symbol \", \" #size \"\\n\"\n"
     "#endif\n\n";
 
-/* The pack's symbol is global, since link-time optimization may move its users to other objects. */
+/*
+ * The pack's symbol is global, since link-time optimization may move the code that refers to it
+ * into other object files.
+ */
 static const char pack_start[] =
     "#define ^_START \"shaderd_@_pack_~\"\n"
     "#define ^_SIZE \"(\" ^_END \" - \" ^_START \")\"\n"
@@ -80,7 +83,10 @@ static const char alignment_macro[] = "#if defined(_MSC_VER)\n"
                                       "#define ^_ALIGNED _Alignas(4)\n"
                                       "#endif\n\n";
 
-/* The object defines this symbol and the source needs it, so they cannot be from two runs. */
+/*
+ * NAME.pack.obj defines this symbol and NAME.c refers to it. The name holds the pack's id, so the
+ * link fails if the two files were generated for different packs.
+ */
 static const char coff_marker[] = "@_obj_is_stale_~";
 
 static void put_incbin(struct embed_writer *writer)
@@ -130,8 +136,9 @@ static struct slice swap_modules(const struct embed *embed, struct arena *arena)
 }
 
 /*
- * The id goes first, so that an interrupted build leaves no new pack under the old id. The
- * assembler copies bytes, so a target of the other byte order needs a pack of its own.
+ * The id file is staged first, so that an interrupted build never leaves a new pack with the old
+ * id. The assembler copies bytes unchanged, so a target of the other byte order needs the .swapped
+ * pack.
  */
 static void incbin_add_files(const struct embed_writer *writer, struct output_folder *outputs)
 {
@@ -213,7 +220,7 @@ static void coff_add_files(const struct embed_writer *writer, struct output_fold
     struct buf object = {0};
     coff_write(&object, embed->options->machine, buf_slice(&embed->pack), symbols.items,
                symbols.count);
-    /* NAME.obj is what a compiler makes of NAME.c. */
+    /* The name is not NAME.obj, because compiling NAME.c writes that file. */
     output_folder_add_file(outputs, arena_printf(&arena, "%s.pack.obj", embed->options->name),
                            buf_slice(&object));
     buf_close(&object);
@@ -232,7 +239,10 @@ const struct embed_form *embed_form_of(const struct embed *embed)
 
 bool embed_is_alias(const struct embed *embed, const struct embedded *file)
 {
-    /* A stable header cannot say which modules are equal, and code may declare --symbol itself. */
+    /*
+     * A stable header must not depend on which modules are equal. With --symbol, the user's code
+     * may declare the symbols itself, so they must be real ones.
+     */
     return file->original != NULL && !embed_form_of(embed)->shares_storage &&
            !embed->options->has_stable_header && embed->options->symbol == NULL;
 }

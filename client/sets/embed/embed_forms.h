@@ -1,9 +1,10 @@
 /*
  * The ways in which a pack's bytes can reach the linker.
  *
- * Tools that cache, move or merge objects see only the preprocessed source, and not the files
- * beside it. So a form that keeps the bytes in such a file must have the pack's id in its code, and
- * not in a comment, and must fail to build with a file that has another id.
+ * Tools that cache, move or merge object files see only the preprocessed source, and not the files
+ * beside it. A form that keeps the bytes in a separate file must therefore put the pack's id in the
+ * generated code, and not in a comment. That code must fail to build if the separate file has
+ * another id.
  */
 #pragma once
 
@@ -11,7 +12,7 @@
 #include "client/sets/outputs/output_folder.h"
 
 struct embed_form {
-    /* Defines the array of each file that embed_is_alias() does not name. */
+    /* Defines an array for each file, except those for which embed_is_alias() is true. */
     void (*put_arrays)(struct embed_writer *writer);
     /* Defines shaderd_NAME_bytes, an array of unsigned char that holds the compressed pack. */
     void (*put_compressed)(struct embed_writer *writer);
@@ -22,5 +23,8 @@ struct embed_form {
 
 const struct embed_form *embed_form_of(const struct embed *embed);
 
-/* Whether the header makes the file's symbol a macro for its original's. */
+/*
+ * Returns whether the header defines the file's symbol as a macro for the symbol of
+ * `file->original`.
+ */
 bool embed_is_alias(const struct embed *embed, const struct embedded *file);

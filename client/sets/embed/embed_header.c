@@ -85,7 +85,10 @@ static void put_declaration(struct embed_writer *writer, const struct embedded *
     if (file->size_symbol != NULL)
         buf_printf(text, "extern const uint64_t %s;\n", file->size_symbol);
     if (embed->options->compresses) {
-        /* The default name gets no macro, since sizeof would take it for an array in silence. */
+        /*
+         * Without --symbol, no macro is defined: code that applied sizeof to it, as to the array of
+         * an uncompressed set, would silently get the size of a pointer.
+         */
         if (embed->options->symbol == NULL)
             return;
         buf_printf(text, "#define %s %s", file->symbol, is_spirv ? "" : "((const char *)");
@@ -94,7 +97,7 @@ static void put_declaration(struct embed_writer *writer, const struct embedded *
     } else if (embed_is_alias(embed, file)) {
         buf_printf(text, "#define %s %s\n", file->symbol, file->original->symbol);
     } else if (!is_spirv) {
-        /* It has no size here, since sizeof would count the NUL. */
+        /* The array is declared without a size, because sizeof would include the final NUL. */
         buf_printf(text, "extern const char %s[];\n", file->symbol);
     } else if (embed->options->has_stable_header) {
         buf_printf(text, "extern const uint32_t %s[];\n", file->symbol);

@@ -53,13 +53,13 @@ static const char types[] =
     "    uint32_t extension_count;\n"
     "};\n\n";
 
-/* The C for one interface. Its arrays are named shaderd_NAME_r, a number, and what they hold. */
+/* Writes the C data for one interface. Its arrays are named like shaderd_NAME_r0_descriptors. */
 struct interface_writer {
     struct embed_writer *out;
     struct arena arena;
     const json_t *report;
     const char *prefix;
-    struct buf fields; /* of the struct that points to the arrays */
+    struct buf fields; /* the initializers of the struct that points to the arrays */
 };
 
 void embed_reflection_put_types(struct embed_writer *writer)
@@ -95,7 +95,10 @@ static void start_row(struct embed_writer *out, const char *name)
     put_text(out, name != NULL ? name : "");
 }
 
-/* Starts the array, unless it is empty, which C does not allow. Returns its name, or "NULL". */
+/*
+ * Opens an array's definition and returns its name. If `count` is 0, writes nothing and returns
+ * "NULL", because C has no empty arrays.
+ */
 static const char *start_array(struct interface_writer *writer, const char *type, const char *what,
                                size_t count)
 {
@@ -112,7 +115,7 @@ static void end_array(struct interface_writer *writer, size_t count)
     buf_puts(&writer->out->text, count > 0 ? "};\n" : "");
 }
 
-/* The same, for an array that the interface's struct points to. */
+/* Calls start_array(), and adds the array's name and length to `writer->fields`. */
 static void start_list(struct interface_writer *writer, const char *type, const char *what,
                        size_t count)
 {
@@ -127,7 +130,7 @@ static void put_workgroup(struct embed_writer *out, const json_t *numbers, uint3
     buf_putc(&out->text, '}');
 }
 
-/* Returns the stages of them all. */
+/* Returns the VkShaderStageFlags of all the entry points together. */
 static uint32_t put_entry_points(struct interface_writer *writer)
 {
     const json_t *rows = json_object_get(writer->report, "stages");
@@ -198,7 +201,9 @@ static void put_push_constants(struct interface_writer *writer)
     end_array(writer, count);
 }
 
-/* Returns an expression for the address of the constant's default. */
+/*
+ * Defines the constant's default value. Returns C text for its address, or "NULL" if it is unknown.
+ */
 static const char *put_default(struct interface_writer *writer, const json_t *row, size_t index)
 {
     const char *text = json_get_text(row, "default_bits");

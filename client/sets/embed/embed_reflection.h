@@ -3,7 +3,7 @@
 
 #include "client/sets/embed/embed_writer.h"
 
-/* Appends the header's structs. They are the same for every set, so a stable header stays so. */
+/* Appends the header's structs. They do not depend on the modules, as --stable-header requires. */
 void embed_reflection_put_types(struct embed_writer *writer);
 
 /* Appends the source's data for each distinct interface. */

@@ -77,7 +77,10 @@ static void put_axis_type(struct embed_writer *writer, const struct typed_axis *
                    writer->embed->macro_prefix, axis->type, i);
 }
 
-/* The slot after the last is an empty one, which a hand-made index that is too large gets. */
+/*
+ * If a caller passes an out-of-range choice, the generated function reads the extra slot at the end
+ * of the table, which holds no variant.
+ */
 static void put_typed_function(struct embed_writer *writer, const struct typed_lookup *lookup)
 {
     const struct grid *grid = lookup->grid;

@@ -6,5 +6,8 @@
 /* Appends the header's part. */
 void embed_select_put_declarations(struct embed_writer *writer);
 
-/* Appends the source's part, which calls the functions that search a table and give a variant. */
+/*
+ * Appends the source's part. That code calls shaderd_NAME_search() and shaderd_NAME_at(), which
+ * must come before it.
+ */
 void embed_select_put_definitions(struct embed_writer *writer);

@@ -16,10 +16,10 @@ enum symbol_kind { SYMBOL_OBJECT, SYMBOL_MACRO };
 struct symbols {
     struct embed *embed;
     struct arena *arena;
-    const char *private_prefix; /* of the names that only the generated files use */
-    struct table reserved;      /* of the phrase that says what each is */
-    struct table own_words;     /* of the generated files, which a macro would replace */
-    struct table owners;        /* of the name that each identifier was made from */
+    const char *private_prefix; /* starts the names that are internal to the generated files */
+    struct table reserved;      /* maps each reserved name to a phrase for error messages */
+    struct table own_words;     /* words in the generated code, which no macro may redefine */
+    struct table owners;        /* maps each C name to the variant or feature that has it */
 };
 
 static bool is_word_character(char character)
@@ -33,7 +33,10 @@ static bool has_prefix(struct slice word, const char *prefix)
     return word.size > size && slice_starts_with(word, slice_of(prefix)) && word.data[size] == '_';
 }
 
-/* The words come from the files of an empty set, so that no list of them has to be kept right. */
+/*
+ * Reserves the identifiers that the generated code uses. They are collected from the code for an
+ * empty set, so that nobody has to maintain a list of them.
+ */
 static void reserve_own_words(struct symbols *symbols)
 {
     const struct embed *embed = symbols->embed;
@@ -50,7 +53,7 @@ static void reserve_own_words(struct symbols *symbols)
     }
 }
 
-/* Takes `symbol` for the variant or feature `name`. Returns why it cannot, or null. */
+/* Claims `symbol` for the variant or feature `name`. Returns an error message, or null. */
 static const char *take(struct symbols *symbols, const char *symbol, enum symbol_kind kind,
                         const char *name)
 {
@@ -125,7 +128,10 @@ static const char *sort_files(struct embed *embed)
     return NULL;
 }
 
-/* Joins two parts of a name. Punctuation is spelled out, so that "<" and ">" stay two labels. */
+/*
+ * Returns START_TEXT as a C identifier. Most punctuation becomes its hexadecimal code, so that
+ * labels such as "<" and ">" get different names.
+ */
 static const char *join(struct arena *arena, const char *start, const char *text)
 {
     struct buf name = {0};

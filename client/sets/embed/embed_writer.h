@@ -5,8 +5,8 @@
 
 struct embed_writer {
     const struct embed *embed;
-    const char *header_id; /* a hash of all that the header says */
-    const char *pack_id;   /* a hash of the pack, and of where in it each symbol points */
+    const char *header_id; /* a hash that identifies the header */
+    const char *pack_id;   /* a hash of the pack, and of each symbol's offset in it */
     struct buf text;
 };
 

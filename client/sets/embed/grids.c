@@ -6,14 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Shaders whose labels differ so much that a shared grid would be emptier get a grid each. */
+/*
+ * If a shared grid would have more slots than this for each combination of choices that its shaders
+ * really have, then each of those shaders gets its own grid.
+ */
 enum { MAX_SLOTS_PER_COMBINATION = 16 };
 
-/* A grid that is being gathered. */
+/* A grid that is being built, with the data needed only for building it. */
 struct group {
     struct grid grid;
     struct slice key;
-    size_t number;            /* in the order of their first entries */
+    size_t number;            /* counts the groups in the order of their creation */
     size_t combination_count; /* of all its shaders together */
 };
 
@@ -21,7 +24,7 @@ struct gathering {
     struct arena *arena;
     const struct grid_entry *entries;
     size_t count;
-    struct table sparse_keys; /* whose shaders cannot share a grid */
+    struct table sparse_keys; /* the keys of groups whose shared grid would be too sparse */
     struct table by_key;      /* of struct group */
     struct table members;     /* the pairs of a group and a shader that have been seen */
     struct group **group_of;  /* by entry */
@@ -61,7 +64,7 @@ static struct group *find_group(struct gathering *gathering, const struct grid_e
     return group;
 }
 
-/* Whether the id comes from the name of a source that this axis chooses. */
+/* Returns whether the variant's id depends on `axis`, through a source path that has that axis. */
 static bool id_depends_on(const struct variant *variant, const struct axis *axis)
 {
     const struct node *id = variant->shader->id;
@@ -78,8 +81,8 @@ static bool id_depends_on(const struct variant *variant, const struct axis *axis
 
 /*
  * A grid has all of an axis's labels, and not only those that were built, so that code which names
- * one still compiles where a feature is missing. An axis that the id depends on is the exception:
- * each of its labels has another id.
+ * a label still compiles where a feature is missing. The exception is an axis that the id depends
+ * on: each of its labels gives a different id, and so belongs to a different grid.
  */
 static void add_labels(struct gathering *gathering, struct group *group,
                        const struct variant *variant)
@@ -114,7 +117,10 @@ static bool measure(struct group *group)
     return count <= limit;
 }
 
-/* Returns false if it has added to `sparse_keys`, and so must be run again. */
+/*
+ * Groups the entries into grids. Returns false if a grid was too sparse. Its key is then in
+ * `sparse_keys`, and a second call splits that grid.
+ */
 static bool gather(struct gathering *gathering)
 {
     gathering->grids.count = 0;

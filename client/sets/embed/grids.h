@@ -1,15 +1,16 @@
 /*
- * The tables behind a look-up by axes. A grid has a slot for each combination of labels of the
- * shaders that share an id and the names of their axes, so that finding a variant is an index.
+ * The tables for looking up a variant by its axes. Shaders that have the same id and the same axis
+ * names share a grid. A grid has one slot for each combination of labels, so a look-up only has to
+ * compute an array index.
  */
 #pragma once
 
 #include "client/sets/manifest/variants.h"
 
-/* Something to look up. */
+/* One embedded file, as the input of grids_make(). */
 struct grid_entry {
     const char *id;
-    const struct variant *variant; /* null if it has no place in any grid */
+    const struct variant *variant; /* null if the file cannot be looked up by axes */
 };
 
 struct grid_axis {
@@ -28,7 +29,10 @@ struct grid {
 
 struct grids {
     VEC_FIELDS(struct grid *); /* sorted by id */
-    /* An entry's index; or the number of entries for none, and one more than that for several. */
+    /*
+     * The slots of all grids. With N entries, a slot holds an entry's index, N if no entry belongs
+     * there, or N + 1 if several do.
+     */
     size_t *slots;
     size_t slot_count;
 };

@@ -2,7 +2,7 @@
 
 #include "proto/base/hash.h"
 
-/* A report takes kilobytes, so a large set's repeated ones are dropped a batch at a time. */
+/* A report takes kilobytes, so duplicates are freed whenever this many modules are pending. */
 enum { MAX_PENDING = 2048 };
 
 static const struct reflected *keep_once(struct interfaces *interfaces, json_t *report)

@@ -6,7 +6,7 @@
 
 struct reflected {
     json_t *report;
-    size_t number; /* among the distinct ones, in the order in which they were first seen */
+    size_t number; /* the index in `distinct` */
 };
 
 /* A module that waits for the reflector. */
@@ -16,24 +16,25 @@ struct pending_interface {
     const struct reflected **destination;
 };
 
-/* Set `reflection.setup`, and leave the other members zero. */
+/* Reflects a set's modules and keeps the results. Set `reflection.setup`, and zero the rest. */
 struct interfaces {
     struct arena arena;
     struct reflection reflection;
     VEC(struct pending_interface) pending;
     VEC(struct reflected *) distinct;
     struct table by_hash; /* of struct reflected */
-    const char *error;    /* about the first module that could not be reflected */
+    const char *error;    /* the message for the first module that could not be reflected */
 };
 
 /*
- * Reflects `unstripped`, which is shipped as `module`. By the time that interfaces_finish() has
- * succeeded, `*destination` is its interface. `name` is borrowed until then.
+ * Queues `unstripped` for reflection. `module` is the same module as it is embedded, after any
+ * --strip. Once interfaces_finish() has succeeded, `*destination` points to the interface. `name`
+ * must stay valid until then.
  */
 void interfaces_add(struct interfaces *interfaces, const char *name, struct slice module,
                     struct slice unstripped, const struct reflected **destination);
 
-/* Returns `error`. */
+/* Reflects the pending modules. Returns `interfaces->error`. */
 const char *interfaces_finish(struct interfaces *interfaces);
 
 void interfaces_close(struct interfaces *interfaces);

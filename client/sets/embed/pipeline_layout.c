@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* The values are those of Vulkan's headers, which shaderd does not need in order to build. */
+/* These values are copied from Vulkan's headers, so that shaderd builds without those headers. */
 enum { TYPE_SAMPLER = 0, TYPE_COMBINED_IMAGE_SAMPLER = 1, TYPE_SAMPLED_IMAGE = 2 };
 
 static const struct {
@@ -72,8 +72,8 @@ static int compare_bindings(const void *a, const void *b)
 }
 
 /*
- * Returns false unless one descriptor can serve both. An image and a sampler at one binding, as
- * HLSL often has them, are served by a combined image sampler.
+ * Merges `other` into `into` if one descriptor can serve both, and returns whether it did. An image
+ * and a sampler at one binding, which is common in HLSL, become a combined image sampler.
  */
 static bool merge(struct layout_binding *into, const struct layout_binding *other)
 {
@@ -113,7 +113,9 @@ struct layout_bindings layout_bindings_of(struct arena *arena, const json_t *rep
     return merged;
 }
 
-/* Vulkan wants a range's offset and size to be multiples of 4, which small members may not be. */
+/*
+ * Vulkan requires a range's offset and size to be multiples of 4, so the range is rounded outward.
+ */
 struct layout_range layout_range_of(const json_t *block)
 {
     const json_t *members = json_object_get(block, "members");

@@ -12,7 +12,7 @@ struct layout_binding {
     uint32_t binding;
     uint32_t type;  /* a VkDescriptorType */
     uint32_t count; /* 0 for an array without a size */
-    size_t order;   /* in the report */
+    size_t order;   /* the descriptor's index in the report */
 };
 
 struct layout_bindings {
@@ -28,7 +28,10 @@ struct layout_range {
 /* Returns the value of a JSON integer, or else LAYOUT_UNKNOWN. */
 uint32_t layout_number(const json_t *value);
 
-/* Sorted by set and binding. Declarations that share a binding become one, as a layout needs. */
+/*
+ * Returns the report's descriptors, sorted by set and binding. Declarations that share a binding
+ * are merged, because a descriptor set layout lists each binding once.
+ */
 struct layout_bindings layout_bindings_of(struct arena *arena, const json_t *report);
 
 /* The range that one of the report's blocks of push constants covers. */

@@ -32,7 +32,7 @@ void attributes_check_defines(struct loader *loader, struct attributes *attribut
     struct document *document = &loader->document;
     for (size_t i = 0; i < attributes->defines.count && document->error == NULL; i++) {
         const struct member *define = &attributes->defines.items[i];
-        /* A name with {AXIS} is checked for each variant. */
+        /* A name with {AXIS} is checked later, once it has been expanded for a variant. */
         const char *problem = strchr(define->name, '{') == NULL
                                   ? attributes_check_macro_name(loader->arena, define->name)
                                   : NULL;
@@ -55,7 +55,9 @@ static void read_flags(struct loader *loader, const struct node *node,
         VEC_PUSH(&scratch, &words, document_text(document, attributes->flags.items[i], "a flag"));
         attributes_count_text(attributes, words.items[i]);
     }
-    /* Flags with {AXIS} are checked for each variant. */
+    /*
+     * If any flag has a brace, the flags are checked later, once they are expanded for a variant.
+     */
     for (size_t i = 0; i < words.count && attributes->brace_count == 0 && document->error == NULL;
          i++) {
         const struct node *first = attributes->flags.items[i];

@@ -8,8 +8,8 @@
 static const char *const choice_keys[] = {"requires", ATTRIBUTE_KEYS, NULL};
 
 /*
- * Returns whether `value` can be a choice. In an axis, << may be the label of a shift operator, so
- * << merges only a value that cannot be a choice.
+ * Returns whether `value` has the form of a choice. In an axis, the key << may be a label, for a
+ * shift operator. It is therefore a YAML merge key only if its value is not a choice.
  */
 static bool is_choice(const struct node *value)
 {
@@ -41,8 +41,8 @@ static struct choice read_value(struct loader *loader, const struct member *axis
 }
 
 /*
- * The choices come later, from each file. Until then the axis has a single empty choice, so that
- * templates work.
+ * axes_take_entry_points() fills in the choices later, for each source file. Until then the axis
+ * has a single empty choice, so that templates can be expanded.
  */
 static struct axis read_entry_point_axis(struct loader *loader, const struct member *member)
 {

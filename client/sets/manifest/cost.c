@@ -12,13 +12,18 @@ enum {
     MAX_NAMES_SIZE = 64 << 20,
     MAX_ARGUMENTS_SIZE = 256 << 20,
     MAX_EXCLUSION_MATCHES = 100000000,
-    /* What each axis and each rule costs a variant, even if it is empty. */
+    /*
+     * The minimum bytes that an axis, and a rule, add to a variant's cost, even if they are empty.
+     */
     AXIS_SIZE = 4,
     RULE_SIZE = 48,
-    MATCHES_PER_SOURCE_TEST = 20, /* this many matches take as long as testing one path */
+    MATCHES_PER_SOURCE_TEST = 20, /* testing one path takes as long as this many matches */
 };
 
-/* A cost in bytes and in matches. The members are doubles, so that no product can overflow. */
+/*
+ * The estimated cost of all variants: bytes of names, bytes of arguments, and how often exclusions
+ * match. The members are doubles, so that no multiplication can overflow.
+ */
 struct cost {
     double names_size;
     double arguments_size;
@@ -43,7 +48,7 @@ static double *label_sizes(const struct shader *shader, struct arena *arena, dou
     return sizes;
 }
 
-/* Returns the mean length of a template's text, with at least 1 for each pair of braces. */
+/* Returns the mean length of the expanded template. Each {...} counts as at least 1 byte. */
 static double template_size(const char *text, const struct shader *shader, const double *labels,
                             double other_size)
 {

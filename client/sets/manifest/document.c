@@ -8,7 +8,11 @@
 #include <string.h>
 
 enum {
-    MAX_EXPANSION = 64 << 20, /* bytes, beyond those that the files' own size allows */
+    /*
+     * The limit on a document's expanded size is this many bytes, plus EXPANSION_PER_BYTE for each
+     * byte of its files.
+     */
+    MAX_EXPANSION = 64 << 20,
     EXPANSION_PER_BYTE = 128,
 };
 

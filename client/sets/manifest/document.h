@@ -1,7 +1,7 @@
 /*
  * Reads the structure of YAML files. Every scalar is kept as the text that was typed. The first
  * mistake is recorded with its line, and every later read returns an empty value, so a caller needs
- * to check for a mistake only once.
+ * to check `error` only once.
  */
 #pragma once
 
@@ -18,7 +18,7 @@ struct nodes {
     VEC_FIELDS(const struct node *);
 };
 
-/* Where a mistake is reported, and where a relative path starts. */
+/* A line in a manifest file, for error messages. Relative paths on that line start at `folder`. */
 struct place {
     const char *path;
     const char *folder;
@@ -36,12 +36,16 @@ struct node {
     struct nodes children; /* for a map, each key followed by its value */
 };
 
-/* Set `arena`, and fill the rest with zeros. */
+/* The state shared by all YAML files of one manifest. Set `arena`, and fill the rest with zeros. */
 struct document {
     struct arena *arena;
-    uint64_t text_size;     /* the total size of the files */
-    uint64_t expanded_size; /* aliases can make a small file expand without end */
-    const char *error;      /* "PATH:LINE: CAUSE" */
+    uint64_t text_size; /* the total size of the files */
+    /*
+     * The bytes counted by document_charge(). They are limited, because aliases can make a small
+     * file expand enormously.
+     */
+    uint64_t expanded_size;
+    const char *error; /* "PATH:LINE: CAUSE" */
 };
 
 struct member {
@@ -60,12 +64,12 @@ const char *place_describe(const struct place *place, struct arena *arena, const
 void document_fail(struct document *document, const struct node *node, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* Fails if `bytes` are more than the document may expand to. */
+/* Records an error at `node` if `bytes` exceeds the limit on the document's expanded size. */
 void document_check_size(struct document *document, const struct node *node, uint64_t bytes);
 
 /*
- * Counts memory that the caller is about to spend on `node`. Returns false if the document has
- * exceeded its limit or has another mistake.
+ * Adds `bytes`, which the caller is about to allocate for `node`, to the document's expanded size.
+ * Returns false if that size is over its limit, or the document already has an error.
  */
 bool document_charge(struct document *document, const struct node *node, uint64_t bytes);
 
@@ -85,7 +89,10 @@ struct nodes document_list(struct document *document, const struct node *node, c
  */
 struct members document_map(struct document *document, const struct node *node, const char *what);
 
-/* Works like document_map(), but treats << as a plain key if `is_own_value` accepts its value. */
+/*
+ * Works like document_map(), but treats << as an ordinary key if `is_own_value` returns true for
+ * the value of that key.
+ */
 struct members document_map_with_any_key(struct document *document, const struct node *node,
                                          const char *what,
                                          bool (*is_own_value)(const struct node *value));
@@ -95,8 +102,8 @@ struct nodes document_one_or_more(struct document *document, const struct node *
                                   const char *what);
 
 /*
- * Returns the members of a map that may have only x-NAME keys and the keys in `allowed`. That list
- * ends with null.
+ * Returns the members of a map, and records an error for a key that neither starts with "x-" nor is
+ * in `allowed`. `allowed` is null-terminated.
  */
 struct members document_record(struct document *document, const struct node *node, const char *what,
                                const char *const *allowed);

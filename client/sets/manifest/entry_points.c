@@ -8,7 +8,7 @@
 
 struct tokens {
     struct lexer lexer;
-    size_t skipped_depth; /* of the conditionals that are open within an `#if 0` */
+    size_t skipped_depth; /* how many conditionals are open, from an `#if 0` inward; else 0 */
 };
 
 static bool is_in_name(int byte)
@@ -16,7 +16,7 @@ static bool is_in_name(int byte)
     return lexer_is_in_word(byte) || byte >= 0x80;
 }
 
-/* Returns a string, a word, or any other single byte; or nothing at the end of the span. */
+/* Takes a quoted string, a word, or one other byte. Returns an empty slice at the end of `span`. */
 static struct slice take_token(struct lexer *lexer, enum lexer_span span)
 {
     const int first = lexer_peek(lexer, span);
@@ -51,7 +51,9 @@ static void read_directive(struct tokens *tokens)
         next = take_token(&tokens->lexer, LEXER_WITHIN_LINE);
 }
 
-/* Returns the next token that the compiler would see, or nothing at the end. */
+/*
+ * Returns the next token outside directives and `#if 0`, or an empty slice at the end of the text.
+ */
 static struct slice next_token(struct tokens *tokens)
 {
     for (;;) {
@@ -81,7 +83,7 @@ static struct entry_point of_stage(struct arena *arena, struct slice stage)
     return entry;
 }
 
-/* Reads to the bracket that closes a list of attributes, and sets any stage that they give. */
+/* Reads through the ] that closes a list of attributes. Sets `entry` if they give a stage. */
 static void read_attributes(struct tokens *tokens, struct arena *arena, struct entry_point *entry)
 {
     struct slice called = {0};

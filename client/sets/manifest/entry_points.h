@@ -7,7 +7,7 @@ struct entry_point {
     const char *name;
     const char *stage;     /* as Slang names it, such as "fragment" */
     const char *extension; /* as glslang names that stage, such as "frag" */
-    bool needs_stage_flag; /* the function has only [numthreads], which is not enough for -entry */
+    bool needs_stage_flag; /* the function has only [numthreads], so -entry also needs -stage */
 };
 
 struct entry_points {

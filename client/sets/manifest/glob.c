@@ -12,7 +12,7 @@ struct search {
     struct arena *arena;
     struct sources *sources;
     const char *folder;
-    struct table tried; /* each pair of a path and the size of the pattern that is left below it */
+    struct table tried; /* the set of (path, length of the remaining pattern) already searched */
 };
 
 /* A folder that the search is inside. */
@@ -50,7 +50,10 @@ static bool is_in_class(struct slice members, uint32_t character)
     return false;
 }
 
-/* Removes the first item from `pattern`, and returns whether that item matches `character`. */
+/*
+ * Removes the first item (a character, ? or [...]) from `pattern`, and returns whether that item
+ * matches `character`.
+ */
 static bool take_item(struct slice *pattern, uint32_t character)
 {
     const uint32_t first = utf8_take(pattern);
@@ -68,7 +71,7 @@ static bool take_item(struct slice *pattern, uint32_t character)
 
 bool glob_matches(struct slice pattern, struct slice text)
 {
-    /* On a mismatch, only the last * needs to take one more character. */
+    /* On a mismatch, backtrack only to the last *, and let it match one more character. */
     struct slice pattern_after_star = {0};
     struct slice text_after_star = {0};
     while (text.size > 0 || pattern.size > 0) {

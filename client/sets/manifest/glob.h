@@ -8,10 +8,10 @@
 
 struct glob {
     struct strings matches; /* files, sorted, and spelled as the pattern is */
-    size_t fixed_size;      /* the size of the leading folders, before any wildcard */
-    struct strings folders; /* where a new file could match, as seen from the working folder */
+    size_t fixed_size;      /* the length of the pattern's folders before any wildcard */
+    struct strings folders; /* the folders that were listed, as seen from the working folder */
     uint64_t work;          /* the bytes of all the paths that were tried */
-    bool is_abandoned;      /* the search passed GLOB_MAX_WORK, so matches are missing */
+    bool is_abandoned;      /* `work` exceeded GLOB_MAX_WORK, so `matches` is incomplete */
 };
 
 enum { GLOB_MAX_WORK = 64 << 20 };
@@ -24,7 +24,7 @@ size_t glob_fixed_size(const char *pattern);
 /* Matches text that is not a path, so * and ? match a slash too. */
 bool glob_matches(struct slice pattern, struct slice text);
 
-/* Matches a normalized path, in which only ** can pass a slash. */
+/* Matches a normalized path. Only ** can match across a slash. */
 bool glob_matches_path(struct slice pattern, struct slice path);
 
 /*

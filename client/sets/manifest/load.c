@@ -6,10 +6,13 @@
 #include "client/sets/manifest/names.h"
 #include "client/sets/manifest/yaml_parse.h"
 
-/* The top levels of a manifest and of all that it includes, each after those that it includes. */
+/*
+ * The top-level maps of a manifest and of the files that it includes. Each file comes after the
+ * files that it includes.
+ */
 struct roots {
     VEC_FIELDS(struct members);
-    struct table seen; /* of struct source: a file that is included twice counts once */
+    struct table seen; /* the set of included sources, so that each is read only once */
     const struct source *open[DOCUMENT_MAX_DEPTH];
     size_t depth;
 };
@@ -121,9 +124,10 @@ static bool is_named_by_a_shader(struct loader *loader, const struct roots *root
 }
 
 /*
- * The top levels' flags accumulate, so the files of a manifest must agree on their compiler. Where
- * a shader names the toolchain's kind, the toolchain is meant for that shader and not for the
- * others.
+ * Sets the manifest's default compiler. The top-level flags of all its files are combined, so the
+ * files must agree on 'compiler'. If none names one, the default is the toolchain's kind of
+ * compiler. But if a shader names that kind itself, the toolchain is taken to be for that shader
+ * only, and the default is glslc.
  */
 static void read_compiler(struct loader *loader, const struct roots *roots)
 {

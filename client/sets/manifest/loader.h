@@ -1,9 +1,15 @@
-/* Declares what the files that read a manifest share. They record any mistake in the document. */
+/*
+ * Declarations shared by the files that read a manifest. The functions record any error in
+ * `loader->document`.
+ */
 #pragma once
 
 #include "client/sets/manifest/manifest.h"
 
-/* A source or an entry point that a pattern names, and that one shader does not have. */
+/*
+ * A source or entry point that a pattern names, but that a shader lacks. It is an error only if no
+ * other shader has it.
+ */
 struct missed_match {
     const struct node *node;
     const char *complaint;
@@ -15,14 +21,14 @@ struct loader {
     struct arena *arena;
     struct sources *sources;
     const struct compiler *compiler; /* the compiler whose flags are being read */
-    const struct node *first_flag;   /* the first flag read, other than a define or a folder */
+    const struct node *first_flag;   /* the first flag read that is not -D or -I */
     uint64_t variant_count;          /* before exclusions */
     struct table features;           /* of struct feature, by name */
     struct table matched; /* the addresses of the pattern nodes that some shader does match */
     VEC(struct missed_match) missed;
 };
 
-/* The keys that attributes_read() reads, for a list of a record's keys. */
+/* The keys that attributes_read() reads, for use in the `allowed` list of document_record(). */
 #define ATTRIBUTE_KEYS "flags", "defines", "validate", "then"
 
 struct attributes attributes_read(struct loader *loader, const struct members *members);
@@ -30,7 +36,7 @@ struct attributes attributes_read(struct loader *loader, const struct members *m
 /* Adds `text` to the attributes' size, and its braces to their count. */
 void attributes_count_text(struct attributes *attributes, const char *text);
 
-/* Adds the entries of 'then'. */
+/* Reads the entries of 'then', and adds them to `attributes->steps`. */
 void steps_read(struct loader *loader, const struct node *node, struct attributes *attributes);
 
 /* Checks the defines of `attributes`, and counts their size. */
@@ -60,7 +66,10 @@ void shader_read(struct loader *loader, const struct node *entry);
  */
 size_t axes_read(struct loader *loader, const struct node *node, struct shader *shader);
 
-/* Returns the shader for one of the files of `whole`, with that file's entry points as choices. */
+/*
+ * Returns a copy of `whole` that has `file` as its only source, and that file's entry points as the
+ * choices of the axis with index `entry_axis`.
+ */
 struct shader axes_take_entry_points(struct loader *loader, const struct shader *whole,
                                      size_t entry_axis, struct source_file *file);
 

@@ -24,7 +24,7 @@ const char *manifest_find_file(struct sources *sources, struct arena *arena,
     const struct seen_path *seen = sources_look(sources, *path, false);
     if (seen->source == NULL)
         return arena_printf(arena, "%s: %s", *path, sources_explain(seen));
-    /* A real compiler would take a name that starts with a dash for an option. */
+    /* The compiler would read a path that starts with a dash as an option. */
     if (**path == '-')
         *path = arena_printf(arena, "./%s", *path);
     return NULL;

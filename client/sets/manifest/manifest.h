@@ -23,14 +23,15 @@ struct feature_tests {
 struct step {
     const struct compiler *tool;
     struct nodes flags;
-    const struct node *output; /* a template, or null if the step replaces the module */
+    /* A template for the file's name; null if the step replaces the module. */
+    const struct node *output;
     const struct node *node;
 };
 
 /* What the manifest, a shader, a choice or a rule adds to a variant. Any text may hold {AXIS}. */
 struct attributes {
     struct nodes flags;
-    struct members defines; /* a null value removes the earlier defines of its name */
+    struct members defines; /* a YAML null as the value removes earlier defines of that name */
     VEC(struct step) steps;
     struct feature_tests requires;
     enum validation validation;
@@ -48,12 +49,12 @@ struct axis {
     const char *name;
     VEC(struct choice) choices;
     bool is_entry_points; /* if so, the shader has only one file, which gave the choices */
-    size_t stride;        /* a variant's choice is its number / stride % choices.count */
+    size_t stride;        /* a variant's choice has the index number / stride % choices.count */
 };
 
 struct condition {
     size_t axis;
-    VEC(size_t) choices; /* a variant meets the condition if it has any of them */
+    VEC(size_t) choices; /* indexes of choices; a variant must have one of them */
 };
 
 /* A path or a glob that sources are tested against. */
@@ -63,7 +64,10 @@ struct source_test {
     bool is_exception; /* written as !PATH */
 };
 
-/* A source passes if it matches no exception, and, where there are other tests, one of those. */
+/*
+ * A source passes the filter if it matches no exception and matches at least one ordinary test. If
+ * there are no ordinary tests, only the exceptions apply.
+ */
 struct source_filter {
     VEC_FIELDS(struct source_test);
 };
@@ -92,17 +96,22 @@ struct source_file {
     const char *subfolder;   /* the part of its folder that a wildcard matched: "", or "a/b/" */
     const struct node *node; /* the text that named it */
     bool is_from_glob;
-    bool has_axes; /* `node` has {AXIS}, so each variant has a path of its own */
+    bool has_axes; /* the path has {AXIS}, so it differs from variant to variant */
 };
 
 struct shader {
     const struct compiler *compiler;
     VEC(struct source_file) files;
-    struct source_filter exceptions; /* already removed from `files`, unless a file has axes */
-    bool names_many_files;           /* the shader's 'source' is a list or a glob */
-    const struct node *name;         /* a template; or null for the default */
-    const struct node *id; /* a template for the id in a look-up by axes; or null for the default */
-    struct place place;    /* where a mistake in a variant's name is reported */
+    /*
+     * The !PATH entries of 'source'. They are already applied to `files`, except to files with
+     * axes.
+     */
+    struct source_filter exceptions;
+    bool names_many_files;   /* the shader's 'source' is a list or a glob */
+    const struct node *name; /* a template; or null for the default */
+    /* A template for the id, which selects variants together with axes; may be null. */
+    const struct node *id;
+    struct place place; /* where a mistake in a variant's name is reported */
     struct attributes attributes;
     VEC(struct axis) axes;
     const struct axis **sorted_axes; /* by name */
@@ -127,10 +136,11 @@ struct manifest {
      * points.
      */
     struct strings inputs;
-    struct rules shared; /* for every shader: each file's own attributes, and then its rules */
+    /* Rules for all shaders: each file's top-level attributes, then its 'when'. */
+    struct rules shared;
     VEC(struct feature) features;
     VEC(struct shader) shaders;
-    bool uses[DIALECT_COUNT]; /* the compilers of its shaders, and the tools of its steps */
+    bool uses[DIALECT_COUNT]; /* whether a shader or a step uses that compiler or tool */
     struct strings warnings;  /* each as "PATH:LINE: warning: CAUSE" */
 };
 
@@ -145,8 +155,8 @@ const char *manifest_find_feature(const struct manifest *manifest, struct arena 
                                   const char *name, size_t *index);
 
 /*
- * Sets `path` to `name` as seen from the working folder. Returns why the file cannot be read, or
- * null if it can.
+ * Sets `path` to the file `name`, which is relative to `place->folder`, as seen from the working
+ * folder. Returns why the file cannot be read, or null if it can.
  */
 const char *manifest_find_file(struct sources *sources, struct arena *arena,
                                const struct place *place, const char *name, const char **path);

@@ -73,8 +73,8 @@ static void put_default(struct buf *out, const struct shader *shader,
     put_file_part(out, file, SLICE("dir"));
     put_file_part(out, file, SLICE("stem"));
     /*
-     * The extension is added always, and not only when two names clash, so that adding a file never
-     * renames another variant.
+     * If 'source' is a list or a glob, the extension is added even when no names clash, so that
+     * adding a file never renames another variant.
      */
     if (shader->names_many_files && strchr(path_name(file->path), '.') != NULL) {
         buf_putc(out, '_');

@@ -4,11 +4,14 @@
 #include "client/sets/manifest/variant.h"
 #include "proto/request.h"
 
-/* Checks the template of a name, in which every pair of braces must stand for something. */
+/*
+ * Checks a name's template: each {...} must be an axis, {dir}, {stem} or {ext}. `key` is the
+ * template's key in the manifest, for messages.
+ */
 void name_check_template(struct document *document, const struct shader *shader,
                          const struct node *node, const char *key);
 
-/* Checks the shader's 'id', which may have the parts of a file's name, but no axis. */
+/* Checks the shader's 'id', which may use {dir}, {stem} and {ext}, but no axis. */
 void name_check_id(struct document *document, const struct shader *shader);
 
 /*
@@ -22,14 +25,16 @@ const char *name_make(struct arena *arena, const struct shader *shader,
 const char *name_make_id(struct arena *arena, const struct shader *shader,
                          const struct source_file *file);
 
-/* Sets `output` from the template `text` of a step, which may have {name}. Returns a mistake, or
- * null. */
+/*
+ * Expands `text`, the template for a step's output file, into `output`. The template may also use
+ * {name}, the variant's name. Returns an error message, or null.
+ */
 const char *name_make_output(struct arena *arena, const char *text, const struct variant *variant,
                              const char **output);
 
 /*
- * Returns the variant name for the output at `path`. The name drops .spv, or drops any extension if
- * the output is a list of numbers.
+ * Returns the variant name for the output at `path`: the path without .spv, or without any
+ * extension if the output is SPIR-V written as hexadecimal text.
  */
 const char *name_of_output(struct arena *arena, const char *path, enum product product);
 

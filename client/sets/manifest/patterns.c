@@ -26,7 +26,7 @@ void matcher_init(struct matcher *matcher, struct arena *arena, const struct sha
     }
 }
 
-/* `number` is the sum for the choices of the first `depth` varying axes. */
+/* `number` is the part of the variant's number that the first `depth` varying axes contribute. */
 /* NOLINTNEXTLINE(misc-no-recursion): one level for each axis that varies */
 static void match_from(struct matcher *matcher, size_t depth, size_t number)
 {

@@ -13,7 +13,10 @@ struct merge {
     struct arena *arena;
     enum value_braces braces;
     enum validation validation;
-    struct table undefined; /* of size_t, by name: how many defines came before its last null */
+    /*
+     * Maps each macro that was set to null to a size_t: its defines before that index are dropped.
+     */
+    struct table undefined;
 };
 
 const struct feature_test *feature_tests_first_unmet(const struct feature_tests *tests,
@@ -34,8 +37,8 @@ static const char *expand(struct merge *merge, const char *text)
 }
 
 /*
- * Records `problem` as the variant's error, and returns whether there was no problem. Without a
- * variant, invalid text may still be waiting for an axis, so it is not recorded.
+ * Records `problem`, if any, as the variant's error. Returns true if `problem` is null. Without a
+ * variant nothing is recorded, because the text may be invalid only for its unexpanded {AXIS}.
  */
 static bool check(struct merge *merge, const struct node *node, const char *problem)
 {
@@ -128,7 +131,10 @@ static void add_rule(struct merge *merge, const struct rule *rule)
     add_attributes(merge, &rule->attributes);
 }
 
-/* Of the top level's flags, only macros and folders mean the same to every compiler. */
+/*
+ * A shader with another compiler inherits only the top level's defines and include folders, because
+ * only those mean the same to every compiler.
+ */
 static void change_compiler(struct compile_flags *flags, const struct compiler *compiler)
 {
     if (compiler != flags->compiler)

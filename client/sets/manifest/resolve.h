@@ -4,11 +4,11 @@
 #include "client/sets/manifest/variants.h"
 #include "client/variant/spec.h"
 
-/* What is the same for every variant of a build. */
+/* The inputs to resolve_variant() that are the same for every variant of a build. */
 struct resolver {
     const struct manifest *manifest;
     struct sources *sources;
-    const bool *is_missing; /* by feature, for the rules that test one */
+    const bool *is_missing; /* for each feature, whether it is unavailable */
     /* The command line's flags, which have been checked already and override all other flags. */
     struct strings extra_flags;
     enum validation validation; /* from the settings; only a shader, choice or rule overrides it */

@@ -149,7 +149,7 @@ void rules_read(struct loader *loader, const struct node *node, const struct sha
     table_close(&reader.choices);
 }
 
-/* The path of a file that has axes is not known yet, so it may match anything. */
+/* A file whose path has {AXIS} counts as a match, because its real paths are not known yet. */
 static bool matches_a_file(struct loader *loader, const struct source_test *test,
                            const struct shader *shader)
 {
@@ -179,7 +179,7 @@ static void try_sources(struct loader *loader, const struct rules *rules,
     }
 }
 
-/* Several shaders may share a rule, and then a match in one of them is enough. */
+/* Several shaders may share a rule, and then a match in any one of them is enough. */
 void rules_check_matches(struct loader *loader)
 {
     const struct manifest *manifest = loader->manifest;

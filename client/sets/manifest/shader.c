@@ -17,7 +17,9 @@ static void add_shader(struct loader *loader, const struct node *entry,
     VEC_PUSH(loader->arena, &loader->manifest->shaders, shader);
 }
 
-/* A glob may match modules that are only imported, so such a file without entry points is skipped.
+/*
+ * A glob may also match Slang files that are only imported, so a file from a glob is skipped if it
+ * has no entry point.
  */
 static void add_shader_for_each_file(struct loader *loader, const struct node *entry,
                                      const struct members *members, const struct shader *whole,

@@ -6,13 +6,13 @@
 
 #include <string.h>
 
-enum { MAX_GLOB_SIZE = 1000 }; /* the search recurses once for each part */
+enum { MAX_GLOB_SIZE = 1000 }; /* limits recursion, which is one level for each part of the glob */
 
 struct source_reader {
     struct loader *loader;
     struct shader *shader;
     struct source_filter exceptions;
-    bool *has_excepted; /* by exception */
+    bool *has_excepted; /* for each exception, whether it has matched a file */
 };
 
 static bool check_glob_size(struct loader *loader, const struct node *node)
@@ -22,7 +22,7 @@ static bool check_glob_size(struct loader *loader, const struct node *node)
     return loader->document.error == NULL;
 }
 
-/* A file whose own name starts with an exclamation mark is taken as it is. */
+/* !PATH is an exception, unless a file exists whose name really starts with the "!". */
 static bool is_exception(struct loader *loader, const struct node *node)
 {
     const char *path = NULL;
@@ -46,7 +46,7 @@ struct source_test source_test_read(struct loader *loader, const struct node *no
     return test;
 }
 
-/* Returns whether the file matches one of the exceptions from number `first` on. */
+/* Returns whether the file matches an exception whose index is `first` or higher. */
 static bool is_excepted(struct source_reader *reader, const struct source_file *file, size_t first)
 {
     bool is_found = false;
@@ -113,8 +113,9 @@ static bool names_an_axis(const struct shader *shader, const char *text)
 }
 
 /*
- * A file whose own name has braces or a wildcard is taken as it is. A file that is named outright
- * is removed only by the exceptions after it, which are those from number `next_exception` on.
+ * If a file with exactly this name exists, its braces and wildcards are literal. A file that is
+ * named without a glob is removed only by the exceptions listed after it, which start at the index
+ * `next_exception`.
  */
 static void add_source(struct source_reader *reader, const struct node *node, size_t next_exception)
 {
@@ -140,7 +141,10 @@ static void add_source(struct source_reader *reader, const struct node *node, si
     }
 }
 
-/* Deleting a file that was excepted must not fail the build, but a mistyped name should be seen. */
+/*
+ * Warns of each exception without wildcards that names no file, since it may be mistyped. It is not
+ * an error, because deleting an excepted file must not fail the build.
+ */
 static void warn_of_idle_exceptions(struct source_reader *reader)
 {
     struct loader *loader = reader->loader;

@@ -21,7 +21,7 @@ static void read_tool(struct loader *loader, const struct node *entry, const str
         loader->manifest->uses[step->tool->dialect] = true;
 }
 
-/* Flags with {AXIS} are checked for each variant. */
+/* If any flag has a brace, the flags are checked later, once they are expanded for a variant. */
 static void check_flags(struct loader *loader, const struct step *step,
                         struct attributes *attributes)
 {

@@ -22,14 +22,16 @@ const char *shader_read_label(struct document *document, const struct node *valu
 const struct choice *axis_choice(const struct axis *axis, size_t number);
 
 /*
- * Moves the text before the next pair of braces to `before`, and what is between them to `name`. If
- * there is no pair, moves all of the text to `before` and returns false.
+ * Finds the next {NAME} in `*rest`, and advances `*rest` past it. Sets `before` to the text that
+ * precedes it, and `name` to NAME. If there is none, sets `before` to all of the remaining text and
+ * returns false.
  */
 bool template_next(const char **rest, struct slice *before, struct slice *name);
 
 /*
- * Appends what AXIS or AXIS:upper stands for; or, on an axis of entry points, AXIS:stage or
- * AXIS:ext. Returns false if `name` is none of those. `out` may be null.
+ * Appends the expansion of {`name`} for the variant `number`. `name` is AXIS or AXIS:upper; or, on
+ * an axis of entry points, AXIS:stage or AXIS:ext. Returns false if it is none of those. With a
+ * null `out`, the function only checks `name`.
  */
 bool template_put_label(struct buf *out, const struct shader *shader, size_t number,
                         struct slice name);

@@ -17,10 +17,11 @@ struct expansion {
     /* These members are for one shader. The arrays are indexed by the combination of choices. */
     struct matcher matcher;
     bool *is_excluded;
-    const struct matched_rule **source_exclusions; /* those that hold only for some sources */
+    const struct matched_rule **source_exclusions; /* exclusions that apply only to some sources */
     const struct matched_rule **rules;
-    const struct rule *rule;           /* the rule whose pattern is being matched */
-    const struct matched_rule **lists; /* the array that gets that rule */
+    const struct rule *rule; /* the rule whose pattern is being matched */
+    /* The array to which prepend_rule() adds `rule`: `source_exclusions` or `rules`. */
+    const struct matched_rule **lists;
 };
 
 static void exclude(struct matcher *matcher, size_t number)

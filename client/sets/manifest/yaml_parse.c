@@ -14,9 +14,9 @@
  */
 struct tree_builder {
     struct document *document;
-    struct place place;   /* of the event that is being read */
+    struct place place;   /* the position of the current event */
     struct table anchors; /* of struct node */
-    struct node stream;   /* its children are the documents */
+    struct node stream;   /* a root whose children are the file's YAML documents */
     struct node *open[DOCUMENT_MAX_DEPTH + 1];
     size_t depth;
 };
@@ -28,7 +28,10 @@ static void fail_here(struct tree_builder *builder, const char *cause)
         document->error = place_describe(&builder->place, document->arena, cause);
 }
 
-/* Returns a hint if that line has a mistake that cannot be seen in an editor, and otherwise "". */
+/*
+ * Returns a hint if line `number` of `text`, counted from 0, has a mistake that is invisible in an
+ * editor. Otherwise returns "".
+ */
 static const char *hint_at_line(struct slice text, size_t number)
 {
     struct slice line = {0};
@@ -44,13 +47,15 @@ static const char *hint_at_line(struct slice text, size_t number)
 static void fail_to_parse(struct tree_builder *builder, const yaml_parser_t *parser,
                           struct slice text)
 {
-    /* An error in the encoding has an offset, and no line. */
+    /*
+     * For an encoding error, libyaml gives a byte offset and no line, so count the lines up to it.
+     */
     builder->place.line = parser->problem_mark.line + 1;
     for (size_t i = 0;
          parser->error == YAML_READER_ERROR && i < MIN_OF(parser->problem_offset, text.size); i++)
         builder->place.line += text.data[i] == '\n';
     const bool is_in_tag = parser->context != NULL && strstr(parser->context, " a tag") != NULL;
-    /* A key without its colon shows only when the parser reaches the next line. */
+    /* libyaml notices a missing colon only on the next line, so report the line of the key. */
     if (parser->context != NULL && strstr(parser->context, "simple key") != NULL)
         builder->place.line = parser->context_mark.line + 1;
     const char *hint =
@@ -65,7 +70,7 @@ static void fail_to_parse(struct tree_builder *builder, const yaml_parser_t *par
 static void add_child(struct tree_builder *builder, const struct node *node)
 {
     struct node *parent = builder->open[builder->depth];
-    assert(parent != NULL); /* libyaml ends nothing that it has not started */
+    assert(parent != NULL); /* libyaml's start and end events are balanced */
     VEC_PUSH(builder->document->arena, &parent->children, node);
 }
 
@@ -90,8 +95,8 @@ static struct node *add_node(struct tree_builder *builder, enum node_kind kind,
 }
 
 /*
- * Returns whether the author meant `tag` as a tag. YAML takes the start of !FOO or !defined (A) for
- * a tag, and leaves it out of the text.
+ * Returns whether `tag` is one of YAML's standard scalar tags. Any other is probably meant as text:
+ * YAML reads the start of !FOO or !defined (A) as a tag, and drops it from the value.
  */
 static bool is_tag_meant(const char *tag)
 {
@@ -118,7 +123,10 @@ static void add_scalar(struct tree_builder *builder, const yaml_event_t *event)
         fail_here(builder, "YAML reads this text as a tag; quote it if it starts with !");
 }
 
-/* Refuses most files that expand too far, before any time is spent on reading them. */
+/*
+ * Computes the node's size with aliases expanded. This rejects most oversized manifests during
+ * parsing, before any time is spent on expanding them.
+ */
 static void measure(struct document *document, struct node *node)
 {
     for (size_t i = 0; i < node->children.count && document->error == NULL; i++) {
@@ -138,7 +146,7 @@ static void add_event(struct tree_builder *builder, const yaml_event_t *event)
     } else if (event->type == YAML_MAPPING_START_EVENT) {
         add_node(builder, NODE_MAP, event->data.mapping_start.anchor);
     } else if (event->type == YAML_SEQUENCE_END_EVENT || event->type == YAML_MAPPING_END_EVENT) {
-        assert(builder->depth > 0); /* libyaml ends only what it has started */
+        assert(builder->depth > 0); /* libyaml's start and end events are balanced */
         measure(document, builder->open[builder->depth--]);
     } else if (event->type == YAML_ALIAS_EVENT) {
         const struct node *node =

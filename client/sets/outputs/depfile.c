@@ -30,7 +30,10 @@ static void add_with_folder(struct depfile *depfile, const char *path)
     if (path == NULL || stamp_kind(stamp_of_path(path)) != FILE_REGULAR)
         return;
     depfile_add(depfile, path);
-    /* Any package may touch a system's folder, but the needless build then has only hits. */
+    /*
+     * Installing any package may touch a system folder such as /usr/bin. The needless rebuild is
+     * cheap, because every compile is a cache hit.
+     */
     if (!depfile->is_for_msbuild)
         depfile_add(depfile, path_folder(&depfile->arena, path));
 }
@@ -65,8 +68,8 @@ static const char *shorten(struct arena *arena, const char *folder, const char *
 }
 
 /*
- * Spells each prerequisite for the reader, and replaces one that is not plain by a link to it.
- * Returns 0 or an errno value.
+ * Makes each prerequisite relative to `base_folder` where possible, and replaces a path that fails
+ * is_plain() with a link to it. Returns 0 or an errno value.
  */
 static int respell_prerequisites(struct depfile *depfile, const char *depfile_path)
 {
@@ -92,7 +95,7 @@ static int respell_prerequisites(struct depfile *depfile, const char *depfile_pa
     return 0;
 }
 
-/* Make looks for = and ; before it expands a line, so a function can hide them from it. */
+/* Make looks for = and ; in a rule before it expands functions, so $(or ...) hides them. */
 static void put_escaped(struct buf *out, const char *path, const char *escaped)
 {
     for (const char *root_end = path + path_root_size(path); *path != '\0'; path++) {
@@ -130,7 +133,10 @@ int depfile_write(struct depfile *depfile, const char *path)
         put_escaped(&rules, prerequisites->items[i], " \t#:|");
     }
     buf_putc(&rules, '\n');
-    /* With a rule of its own, a file that has gone makes Make build again, and not stop. */
+    /*
+     * Each prerequisite gets an empty rule, so that Make rebuilds instead of failing if it is
+     * deleted.
+     */
     for (size_t i = 0; i < prerequisites->count; i++) {
         const struct strings one = strings_over(&prerequisites->items[i], 1);
         put_targets(&rules, &one);

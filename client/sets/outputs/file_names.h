@@ -4,13 +4,16 @@
 #include "proto/base/arena.h"
 #include "proto/base/table.h"
 
-/* A zero-filled struct is empty. */
+/* The output files added so far, and the folders on their paths. Initialize it with zeros. */
 struct file_names {
     struct table files;
     struct table folders;
 };
 
-/* Adds a path below the output folder. Returns why it cannot exist beside the others, or null. */
+/*
+ * Adds a path below the output folder. Returns an error message if it clashes with an earlier file
+ * or folder, and otherwise null.
+ */
 const char *file_names_add(struct file_names *names, struct arena *arena, const char *name);
 
 void file_names_close(struct file_names *names);

@@ -10,7 +10,10 @@
 
 #define RECORD_PREFIX ".shaderd-"
 #define TRIAL_NAME ".shaderd.trial"
-/* This file in the staging folder names the subfolder that has a trial file. */
+/*
+ * This file in the staging folder names the subfolder in which prepare_subfolders() last made a
+ * trial file.
+ */
 #define TRIAL_NOTE "trial"
 
 enum { MAX_RECORD_SIZE = 1 << 30, ID_DIGITS = 16 };
@@ -22,7 +25,10 @@ static void check(struct output_folder *outputs, int error, const char *verb, co
             arena_printf(&outputs->arena, "cannot %s %s: %s", verb, path, strerror(error));
 }
 
-/* The name hashes the manifest's path from the folder, so that the two can be moved together. */
+/*
+ * The record's name has a hash of the manifest's path relative to the output folder, so it stays
+ * the same if the manifest and the folder are moved together.
+ */
 static const char *record_name_for(struct arena *arena, const char *folder,
                                    const char *manifest_path)
 {
@@ -33,7 +39,7 @@ static const char *record_name_for(struct arena *arena, const char *folder,
     return arena_printf(arena, RECORD_PREFIX "%.*s", ID_DIGITS, hash_hex(arena, SLICE_OVER(id)));
 }
 
-/* A build that was killed in prepare_subfolders() has left its trial file behind. */
+/* Removes the trial file that a build left behind if it was killed in prepare_subfolders(). */
 static void remove_old_trial(struct output_folder *outputs)
 {
     struct arena *arena = &outputs->arena;
@@ -104,7 +110,7 @@ static const char *digest_of(struct arena *arena, struct slice bytes)
     return hash_hex(arena, SLICE_OVER(hash));
 }
 
-/* The key of a file name in `kept`. On some systems, a name that only changed case is that file. */
+/* Returns the key of a file name in `kept`. The key ignores case on systems whose file names do. */
 static struct slice key_of(struct arena *arena, struct slice name)
 {
     return slice_of(path_fold_case(arena, arena_copy(arena, name).data));
@@ -142,7 +148,10 @@ static void remove_if_stale(struct output_folder *outputs, struct slice line)
     arena_close(&arena);
 }
 
-/* A variant may have moved to another manifest that builds into this folder. */
+/*
+ * Keeps the files in other manifests' records, because a variant may have moved to another manifest
+ * that builds into this folder.
+ */
 static void keep_other_manifests_files(struct output_folder *outputs)
 {
     struct arena *arena = &outputs->arena;
@@ -171,7 +180,7 @@ static void keep_recorded_files(struct output_folder *outputs, struct slice old_
     }
 }
 
-/* Replaces the file at `path` in one step, so that an interruption leaves it old or new. */
+/* Replaces the file at `path` atomically, so that an interruption never leaves it half written. */
 static void replace_file(struct output_folder *outputs, const char *path, struct slice bytes)
 {
     const char *temporary = path_resolve(&outputs->arena, outputs->staging, "next");
@@ -184,8 +193,8 @@ static void replace_file(struct output_folder *outputs, const char *path, struct
 }
 
 /*
- * Makes each subfolder, and moves an empty file into it. A subfolder that is read-only, or on
- * another file system, then fails the build while every output is still as it was.
+ * Makes each subfolder, and tests it by moving an empty trial file into it. If a subfolder is
+ * read-only or on another file system, the build thus fails before any output has been replaced.
  */
 static void prepare_subfolders(struct output_folder *outputs)
 {

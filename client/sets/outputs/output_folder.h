@@ -1,9 +1,8 @@
 /*
- * A build's output folder. Files that differ are staged, and the commit moves them into place once
- * it knows that it can move them all. Files that do not differ keep their times.
- *
- * A hidden record lists the files that one manifest's variants put there, so that no other file is
- * ever removed:
+ * A build's output folder. New and changed files are first written to a staging folder. The commit
+ * moves them into place once it knows that it can move them all. Unchanged files keep their
+ * modification times. A hidden file, the record, lists the files that one manifest's variants put
+ * in the folder, so that no other file is ever removed:
  *
  *   record ::= (hash of the file's bytes, in hexadecimal, " " file name "\n")*
  *
@@ -16,7 +15,7 @@
 #include "proto/base/table.h"
 #include "proto/platform/handle.h"
 
-/* A zero-filled struct is closed. */
+/* The folder's lock and its pending changes. A zero-filled struct is safe to close. */
 struct output_folder {
     struct arena arena;
     const char *folder;
@@ -26,11 +25,11 @@ struct output_folder {
     struct strings staged; /* file names; in `staging`, each file is named by its index */
     struct table kept;     /* file names that are not to be removed */
     struct buf record;
-    size_t written; /* recorded files */
+    size_t written; /* how many of the variants' files were new or changed */
     size_t removed;
-    bool has_waited;   /* for the lock */
-    bool is_partial;   /* set it to keep the recorded files that were not added */
-    const char *error; /* the first; after it nothing more is done */
+    bool has_waited;   /* another build held the lock at first */
+    bool is_partial;   /* set by the caller to keep recorded files that this build did not add */
+    const char *error; /* the first error, after which nothing more is written */
 };
 
 /*
@@ -41,16 +40,19 @@ void output_folder_open(struct output_folder *outputs, const char *folder,
                         const char *manifest_path);
 
 /*
- * Stages a variant's file, which a later build removes if the variant has gone. Returns whether
- * the bytes differ from those in the folder.
+ * Stages a variant's file and records it, so that a later build removes the file if the variant no
+ * longer exists. Returns whether the bytes differ from those in the folder.
  */
 bool output_folder_add_recorded(struct output_folder *outputs, const char *name,
                                 struct slice bytes);
 
-/* Stages a file that is never removed. */
+/* Stages a file without recording it, so that no later build removes it. */
 void output_folder_add_file(struct output_folder *outputs, const char *name, struct slice bytes);
 
-/* Puts the staged files in place, in their order, and removes the recorded ones that have gone. */
+/*
+ * Moves the staged files into place, in the order in which they were added. Then removes the files
+ * that an earlier build recorded and this one did not add.
+ */
 void output_folder_commit(struct output_folder *outputs);
 
 /* Drops whatever was not committed, and unlocks the folder. */

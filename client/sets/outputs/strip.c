@@ -49,7 +49,7 @@ static bool is_always_removed(struct spirv_instruction at)
 
 static void add_needs(struct needs *needs, struct spirv_instruction at, uint32_t version)
 {
-    enum { FIRST_ARGUMENT = 4 }; /* after the type, the result, the set and the instruction */
+    enum { FIRST_ARGUMENT = 4 }; /* after the result type, result id, set and instruction number */
     switch (at.opcode) {
     case SpvOpExtInstImport:
         needs->non_semantic_sets |=
