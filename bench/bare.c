@@ -1,6 +1,7 @@
 /*
- * bench-bare JOBS FILE: the limit for a cold build. JOBS processes compile the lines of FILE with
- * libshaderc and write the modules. There is no daemon, no key, no cache and no depfile.
+ * bench-bare JOBS FILE: measures the least time that a cold build could take. JOBS processes
+ * compile the lines of FILE with libshaderc and write the modules. There is no daemon, no key, no
+ * cache and no depfile.
  */
 #include "bench/lines.h"
 #include "client/compilers/glslc/command.h"

@@ -1,6 +1,6 @@
 /*
- * bench-delay PORT MILLISECONDS: a proxy for a port on loopback, which holds all bytes back for
- * that long in each direction. It prints its own port, and runs until it is killed.
+ * bench-delay PORT MILLISECONDS: a proxy for PORT on loopback, which delays all bytes by
+ * MILLISECONDS in each direction. It prints its own port, and runs until it is killed.
  */
 #include "bench/lines.h"
 #include "proto/base/list.h"
@@ -11,7 +11,7 @@
 #include <string.h>
 #include <uv.h>
 
-/* One end of a proxied connection. A run makes few, so none is ever freed. */
+/* One end of a proxied connection. A benchmark makes few connections, so these are never freed. */
 struct end {
     uv_tcp_t socket;
     uv_connect_t connect;

@@ -27,7 +27,10 @@ struct shaderc_compilation_result {
     uint32_t words[MODULE_WORDS];
 };
 
-/* A worker refuses a library that does not call its operator new. */
+/*
+ * C++'s operator new, which the worker replaces to zero-fill the compiler's heap. The worker
+ * refuses a library that never calls the replacement, so this one calls it once.
+ */
 void *operator_new(size_t size) __asm__("_Znwm");
 
 static uint32_t mix(uint32_t hash, const char *bytes, size_t size)
@@ -146,7 +149,10 @@ void shaderc_result_release(shaderc_compilation_result_t result)
     free(result);
 }
 
-/* The linker gives this the names of all the other functions. Zero is success, and no warnings. */
+/*
+ * The linker makes every libshaderc function that is not defined above an alias of this one. To
+ * their callers, 0 means success, or no warnings.
+ */
 size_t timed_shaderc_nothing(void);
 size_t timed_shaderc_nothing(void)
 {

@@ -1,4 +1,4 @@
-/* The commands of shaderd-client. Each is defined beside its work. */
+/* The commands of shaderd-client. Each is defined in the file that implements it. */
 #pragma once
 
 #include "client/exec/setup.h"
@@ -8,7 +8,7 @@ struct command {
     const char *name;
     const char *brief;
     struct cli_syntax syntax;
-    /* The toolchain has been chosen. Returns the exit status. */
+    /* Runs the command, with the toolchain already chosen in `setup`. Returns the exit status. */
     int (*run)(const struct cli *cli, struct setup *setup);
 };
 

@@ -32,8 +32,8 @@ static bool are_independent(const struct strings *defines)
 }
 
 /*
- * Adds each glslc option whose last occurrence wins as an argument of its own. Returns the other
- * flags.
+ * Adds to `set`, as separate arguments, the glslc options for which only the last occurrence
+ * counts. Returns the remaining flags, whose order may matter.
  */
 static struct strings add_glslc_options(struct arena *arena, struct table *known,
                                         const struct strings *flags, struct argument_set *set)
@@ -50,7 +50,9 @@ static struct strings add_glslc_options(struct arena *arena, struct table *known
     return ordered;
 }
 
-/* Flags whose order may matter stay together, so that no axis can come between them. */
+/*
+ * Flags whose order may matter become a single argument, so that they are never split among axes.
+ */
 struct argument_set call_arguments_of(struct arena *arena, struct table *known,
                                       const struct written *module, const char *here)
 {

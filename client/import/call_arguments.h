@@ -1,4 +1,4 @@
-/* Turns what a call was given into the flags and the defines of a manifest. */
+/* Turns the arguments of a recorded compiler call into the flags and defines of a manifest. */
 #pragma once
 
 #include "client/import/choice.h"

@@ -14,7 +14,7 @@ struct writer {
     struct argument_set arguments;
 };
 
-/* The different calls that wrote one output, in their order. */
+/* The different calls that wrote the same output file, in their order. */
 struct writers {
     VEC_FIELDS(struct writer);
 };
@@ -60,7 +60,7 @@ static const char *reason_to_skip(struct arena *arena, const struct written *mod
     return NULL;
 }
 
-/* Notes that the call's module is missing from the manifest. */
+/* Notes that the call is left out of the manifest, and marks the import as incomplete. */
 static void leave_out(struct importer *importer, const struct recorded_call *call,
                       const char *reason)
 {
@@ -89,8 +89,8 @@ static bool has_line_break(const struct strings *words)
 }
 
 /*
- * Returns the compiler for calls that name none. Only a flag can choose it, because a toolchain in
- * the environment or the config file may be meant for another build.
+ * Returns the compiler for calls that name none. Only --toolchain can change it, because a
+ * toolchain in the environment or the config file may be meant for another project.
  */
 static const struct compiler *default_compiler(const struct setup *setup)
 {
@@ -150,8 +150,9 @@ static struct outputs group_by_output(struct importer *importer)
 {
     struct arena *arena = importer->arena;
     struct outputs outputs = {0};
-    struct table by_output = {0};    /* of struct writers */
-    struct table last_of_kind = {0}; /* of struct writer, by all that decides its module */
+    struct table by_output = {0}; /* of struct writers */
+    /* Maps each (output, source, compiler, arguments) to its last struct writer. */
+    struct table last_of_kind = {0};
     struct writer *all = ARENA_NEW(arena, struct writer, importer->modules.count);
     struct slice *keys = ARENA_NEW(arena, struct slice, importer->modules.count);
     for (size_t i = 0; i < importer->modules.count; i++) {
@@ -266,8 +267,8 @@ static void add_variant(struct importer *importer, const struct writer *writer, 
 }
 
 /*
- * Returns whether the calls look like attempts at one module, and not like uses of a temporary
- * file.
+ * Returns whether the calls seem to have rebuilt one module: they have the same source, and the
+ * output still exists. Otherwise the output was probably a temporary file, used for many modules.
  */
 static bool is_rewritten(const struct writers *writers)
 {
@@ -304,9 +305,7 @@ static void add_earlier_writers(struct importer *importer, const struct writers 
     }
 }
 
-/*
- * A build adds the extension of the target to a name, so the name must not include that extension.
- */
+/* `build` appends the target's extension to a variant's name, so the name must not include it. */
 static const char *name_of(struct arena *arena, const struct written *module, const char *path)
 {
     const char *extension = path_extension(path_name(path));

@@ -9,7 +9,7 @@ struct imported {
     struct variant_origins origins; /* one for each variant */
     const char *output_folder;      /* the deepest folder that holds all of the calls' outputs */
     struct strings notes; /* "PATH:LINE: TEXT", for each call that is left out or changed */
-    bool is_incomplete;   /* a call that may have made a module is left out */
+    bool is_incomplete;   /* a call was left out that may have made a module */
 };
 
 /*

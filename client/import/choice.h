@@ -1,4 +1,6 @@
-/* A name and what a compile is given under that name: a whole variant, or one choice of an axis. */
+/*
+ * A choice is a label with a set of compiler arguments: a whole variant, or one choice of an axis.
+ */
 #pragma once
 
 #include "proto/base/arena.h"
@@ -9,7 +11,7 @@ struct argument {
     const char *define; /* the macro's name; null for flags */
     const char *value;
     struct strings flags;
-    size_t number; /* in the order of first appearance */
+    size_t number; /* arguments are numbered in the order of first appearance */
     uint64_t hash;
 };
 
@@ -27,13 +29,16 @@ struct import_choices {
     VEC_FIELDS(struct import_choice);
 };
 
-/* Adds an argument that the set does not have. `known` holds every argument so far. */
+/*
+ * Adds `argument`, which must not be in the set yet. `known` interns the arguments of all sets, so
+ * that equal arguments share one object.
+ */
 void argument_set_add(struct argument_set *set, struct arena *arena, struct table *known,
                       struct argument argument);
 
 /*
- * Returns the sum of the arguments' hashes. Two pairs of sets that differ in the same arguments
- * therefore have the same difference of hashes.
+ * Returns the sum of the arguments' hashes. So hash(A) - hash(B) equals hash(C) - hash(D) if A
+ * differs from B by the same arguments as C differs from D.
  */
 uint64_t argument_set_hash(const struct argument_set *set);
 

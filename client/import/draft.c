@@ -61,7 +61,10 @@ static struct slice take_shared_text(struct import_choices *choices, struct aren
     return shared;
 }
 
-/* Returns the macro if each choice only defines that macro as its label, and otherwise null. */
+/*
+ * If each choice does nothing but define the same macro to be its label, returns that macro's name.
+ * Otherwise returns null.
+ */
 static const char *sole_define(const struct import_choices *choices)
 {
     const char *name = NULL;
@@ -105,8 +108,8 @@ static const char *suggest_name(struct arena *arena, const struct import_choices
 }
 
 /*
- * Returns whether a new axis can have this name. `braced` is all the text of the calls that has a
- * brace. If that text has {NAME}, an axis of that name would turn it into a label.
+ * Returns whether a new axis can have this name. `braced` joins all the sources, flags and values
+ * that contain a brace. If it has {NAME}, an axis called NAME would wrongly be expanded there.
  */
 static bool is_free(struct arena *arena, const struct draft_shader *shader, struct slice braced,
                     const char *name)
@@ -209,7 +212,10 @@ struct draft draft_make(struct arena *arena, struct import_choices *variants,
     bool mixes_compilers = false;
     for (size_t i = 0; i < origins->count; i++)
         mixes_compilers |= !text_equal(origins->items[i].compiler, draft.compiler);
-    /* Several compilers would each read the top level's flags in their own way. */
+    /*
+     * Shared arguments move to the top level only if there is one compiler, since flags differ
+     * between compilers.
+     */
     if (!mixes_compilers)
         draft.arguments = import_choices_hoist(variants, arena);
     struct table families = {0};

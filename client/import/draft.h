@@ -1,4 +1,4 @@
-/* The manifest that a list of variants becomes: its shaders, their names and their axes. */
+/* A draft is the manifest that `import` makes from a list of variants: shaders, names and axes. */
 #pragma once
 
 #include "client/import/choice.h"
@@ -6,13 +6,17 @@
 struct draft_axis {
     const char *name;
     struct import_choices choices;
-    bool is_define; /* each choice only defines `name` as its label, so a list can state it */
+    /*
+     * Each choice only defines the macro `name` to be its label, so the axis can be written as a
+     * list.
+     */
+    bool is_define;
 };
 
 struct draft_shader {
     struct strings sources; /* one file; or globs and their exceptions */
     const char *compiler;   /* null to use the draft's compiler */
-    const char *name;       /* a template */
+    const char *name;       /* the template for its variants' names */
     struct argument_set arguments;
     VEC(struct draft_axis) axes;
 };

@@ -11,7 +11,7 @@
 
 enum { MIN_FILES = 2, MIN_FILES_PER_EXCEPTION = 3 };
 
-/* Shaders whose names come from their files in one way, and that are compiled alike. */
+/* Shaders that are compiled alike, and whose names follow from their files by the same template. */
 struct group {
     const char *root;  /* the folder where {dir} starts, with its slash; or "" */
     const char *start; /* the part of the name before {dir}{stem} */
@@ -23,7 +23,10 @@ struct groups {
     VEC_FIELDS(struct group *);
 };
 
-/* Returns where `word` stands in a name's template as a whole word outside braces, or null. */
+/*
+ * Finds `word` in the template `name`, as a whole word outside braces. Returns null if it is
+ * absent.
+ */
 static const char *find_word(const char *name, struct slice word)
 {
     const char *rest = name;
@@ -52,7 +55,10 @@ static bool has_axis_named_as_a_file_part(const struct draft_shader *shader)
     return false;
 }
 
-/* Works out how the shader's name follows from its file. Returns false if it does not. */
+/*
+ * Sets the group's `root`, `start` and `end` from how the shader's name contains its source's path.
+ * Returns false if no such template can be made.
+ */
 static bool generalize(struct group *group, struct arena *arena, const struct draft_shader *shader)
 {
     const char *source = shader->sources.items[0];
@@ -60,7 +66,9 @@ static bool generalize(struct group *group, struct arena *arena, const struct dr
     if (extension[0] == '\0' || strpbrk(source, "*?[{!\\") != NULL ||
         has_axis_named_as_a_file_part(shader))
         return false;
-    /* The longest end of the path that the name repeats is its {dir}{stem}. */
+    /*
+     * {dir}{stem} is the longest tail of the path, without its extension, that occurs in the name.
+     */
     struct slice tail = {source, (size_t)(extension - 1 - source)};
     const char *at = NULL;
     for (struct slice folder; tail.size > 0; slice_split(&tail, '/', &folder)) {
@@ -118,7 +126,9 @@ static struct groups find_groups(struct draft *draft, struct arena *arena)
     return groups;
 }
 
-/* Returns the folder that holds all of the members' files, with its slash; or null for several. */
+/*
+ * Returns the folder of the members' files, with its slash, or null if they are in several folders.
+ */
 static const char *sole_folder(struct arena *arena, const struct group *group)
 {
     const char *first = group->members.items[0]->sources.items[0];
@@ -131,7 +141,10 @@ static const char *sole_folder(struct arena *arena, const struct group *group)
     return arena_copy(arena, folder).data;
 }
 
-/* Returns a glob for each extension, and then the exceptions; or nothing if those are too many. */
+/*
+ * Returns a glob for each extension, followed by !PATH for each match that is not in the group.
+ * Returns an empty list if the globs do not fit, as when they need too many exceptions.
+ */
 static struct strings find_globs(struct arena *arena, struct sources *disk,
                                  const struct group *group, const char *folder)
 {
@@ -189,7 +202,7 @@ static bool merge(struct arena *arena, struct sources *disk, const struct group 
     return true;
 }
 
-/* Where no glob fits a whole tree, one may still fit some of its folders. */
+/* If no glob fits the whole group, one may still fit the members in a single folder. */
 static void merge_by_folder(struct arena *arena, struct sources *disk, const struct group *group)
 {
     struct groups parts = {0};

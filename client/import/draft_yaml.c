@@ -15,7 +15,7 @@ struct writer {
     yaml_emitter_t emitter;
     yaml_event_t event;
     struct arena *arena;
-    struct table anchors; /* of struct anchor, by all that an axis holds */
+    struct table anchors; /* of struct anchor, by an axis's labels and arguments */
     size_t anchor_count;
     const char *unwritable;
 };
@@ -26,7 +26,7 @@ static int append_output(void *out, unsigned char *bytes, size_t size)
     return 1;
 }
 
-/* `is_made` is what libyaml returned on making the writer's event. */
+/* Emits `writer->event`. `is_made` is the result of the libyaml call that initialized the event. */
 static void emit(struct writer *writer, int is_made)
 {
     if (is_made && writer->unwritable == NULL)
@@ -154,7 +154,7 @@ static void put_sources(struct writer *writer, const struct strings *sources)
 
 static void put_shader(struct writer *writer, const struct draft_shader *shader)
 {
-    bool is_short = true; /* no choices are written out here */
+    bool is_short = true; /* every axis is a list or an alias, so flow style will do */
     for (size_t i = 0; i < shader->axes.count; i++) {
         const struct draft_axis *axis = &shader->axes.items[i];
         is_short &= axis->is_define || anchor_of(writer, &axis->choices)->name != NULL;

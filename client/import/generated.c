@@ -14,7 +14,7 @@ struct recorded_build {
     struct sources *sources;
     const char *here;
     const char *output_folder;
-    uint64_t first_output_ns; /* UINT64_MAX if every output has gone */
+    uint64_t first_output_ns; /* the oldest output's time; UINT64_MAX if no output exists */
 };
 
 static bool is_inside(const char *path, const char *folder)
@@ -52,8 +52,8 @@ static bool was_made_by_build_tool(struct arena *arena, const char *folder)
 }
 
 /*
- * Returns whether the source is in a folder for generated files. A folder's name does not count if
- * that folder also holds the working folder.
+ * Returns whether the source is in a folder for generated files. A name such as "build" or "tmp" is
+ * no evidence if the working folder is inside that folder too.
  */
 static bool is_in_build_folder(const struct recorded_build *build, struct arena *arena,
                                const char *source)

@@ -7,10 +7,11 @@
 #include <string.h>
 
 enum {
-    CORNERS_PER_ROUND = 24,   /* how many corners are tried for each grid that is taken */
-    PATTERNS_PER_GRID = 32,   /* the sets of columns that are tried */
-    MIN_SAVING = 4,           /* a separate shader costs about this many lines */
-    STEPS_PER_VARIANT = 1000, /* after these steps, the remaining variants are only listed */
+    CORNERS_PER_ROUND = 24, /* how many variants are tried as the corner of the next grid */
+    PATTERNS_PER_GRID = 32, /* how many sets of columns are tried for each corner and cut */
+    MIN_SAVING = 4,         /* a separate shader costs about this many lines */
+    /* The search's work budget. Variants that remain when it runs out are listed on one axis. */
+    STEPS_PER_VARIANT = 1000,
     MIN_STEPS = 50000000,
 };
 
@@ -19,16 +20,19 @@ struct cell {
     uint64_t hash; /* the hash of the variant's arguments */
     bool is_taken;
     bool is_corner_of_nothing;
-    uint64_t trial;  /* the last trial that used the cell */
-    uint64_t layout; /* the last layout that had the cell in its first row */
-    size_t column;   /* the cell's column in that layout */
+    uint64_t trial;  /* the last keep_full_rows() call that used the cell */
+    uint64_t layout; /* the last lay_rows() call that put the cell in the first row */
+    size_t column;   /* the cell's column in that first row */
 };
 
 struct cells {
     VEC_FIELDS(struct cell *);
 };
 
-/* The first row and the first column meet in a corner, whose name is cut after `cut` bytes. */
+/*
+ * A grid of variants. Its corner is the variant in the first row and first column. The corner's
+ * name is split into prefix and suffix after `cut` bytes.
+ */
 struct grid {
     size_t cut;
     size_t width;
@@ -42,7 +46,7 @@ struct search {
     struct table by_start; /* of struct cells */
     struct table by_end;   /* of struct cells */
     struct buf name;
-    struct grid corners_best; /* the best that has been found from the current corner */
+    struct grid corners_best; /* the best grid found so far for the current corner */
     uint64_t trial;
     uint64_t layout;
     uint64_t *steps_left;
@@ -53,7 +57,7 @@ struct slot {
     struct cell *cell;
 };
 
-/* The variants that fit one row, by column. Most places of a row may have no variant. */
+/* The variants of one row, sorted by column. Columns without a variant have no slot. */
 struct row {
     VEC_FIELDS(struct slot);
 };
@@ -192,7 +196,10 @@ static struct rows lay_rows(struct search *search, struct arena *arena, struct c
     return rows;
 }
 
-/* Returns the columns that `pattern` has a cell in, and the rows that have all of those. */
+/*
+ * Returns the grid made of the columns of `pattern`, and of the rows that have a cell in all of
+ * those columns.
+ */
 static struct grid keep_full_rows(struct search *search, struct arena *arena,
                                   const struct rows *rows, const struct row *pattern)
 {
@@ -202,7 +209,7 @@ static struct grid keep_full_rows(struct search *search, struct arena *arena,
         const struct row *row = &rows->items[y];
         const size_t before = full.cells.count;
         for (size_t i = 0, found = 0; i < row->count && found < pattern->count; i++) {
-            /* One name can stand in two places: "a" with "_b", and "a_b" with "". */
+            /* Use each cell once. A name can fit two positions, as "a" + "_b" and as "a_b" + "". */
             if (row->items[i].column != pattern->items[found].column ||
                 row->items[i].cell->trial == search->trial)
                 continue;
@@ -218,8 +225,8 @@ static struct grid keep_full_rows(struct search *search, struct arena *arena,
 }
 
 /*
- * Returns one more than the number of lines that two axes save over one list. Returns 0 for a grid
- * that is not a product.
+ * Returns (columns - 1) * (rows - 1), which is one more than the lines saved by writing the grid as
+ * two axes instead of one list. It is 0 for a grid with fewer than two rows or columns.
  */
 static size_t saving_of(const struct grid *grid)
 {
@@ -260,7 +267,7 @@ static void try_cut(struct search *search, struct cell *corner, size_t cut)
 }
 
 /*
- * Returns the best grid with this corner, which is valid until the next call. Cuts before a
+ * Returns the best grid with this corner. The result is valid until the next call. Cuts before a
  * separator are tried first, and so win a tie.
  */
 static struct grid best_from(struct search *search, struct cell *corner)

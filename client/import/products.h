@@ -1,18 +1,19 @@
 /*
  * Finds the axes in a list of variants.
  *
- * Cut a variant's name in two. The names that share its start are a row of a grid, and those that
- * share its end are a column. The grid is a product of two axes if a step from one column to
- * another changes the arguments in the same way in every row. The largest product is taken first,
- * and each of its two axes is searched in the same way.
+ * Split each variant's name into a prefix and a suffix. The names with the same prefix form a row
+ * of a grid, and those with the same suffix form a column. The grid is a product of two axes if
+ * going from one column to another changes the arguments in the same way in every row. The largest
+ * product is taken first, and each of its two axes is then searched in the same way.
  */
 #pragma once
 
 #include "client/import/choice.h"
 
 /*
- * Stands for every way to take one choice from each axis. Each way gives a variant, whose label
- * joins the choices' labels and whose arguments are the union of theirs.
+ * A list of axes, which stands for every combination of one choice from each. A combination is a
+ * variant, whose label concatenates the choices' labels and whose arguments are the union of
+ * theirs.
  */
 struct product_of_axes {
     VEC_FIELDS(struct import_choices);

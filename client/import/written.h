@@ -19,6 +19,9 @@ struct written_modules {
 /* Returns `path`, which starts at `folder`, as an absolute path without any "." or "..". */
 const char *written_absolute_path(struct arena *arena, const char *folder, const char *path);
 
-/* Returns one of the call's paths as a manifest in the folder `here` spells it. */
+/*
+ * Returns `path`, one of the call's paths, as it must be written in a manifest in the folder
+ * `here`.
+ */
 const char *written_respell(struct arena *arena, const struct written *module, const char *here,
                             const char *path);

@@ -56,7 +56,10 @@ static int run_command(const struct command *command, struct setup *setup,
         cli_print_help(&command->syntax);
         return EXIT_SUCCESS;
     }
-    /* A command that compiles nothing must work even if the toolchain is a missing glslang. */
+    /*
+     * Only `build` and `probe` look for the toolchain's own kind of compiler. The other commands
+     * compile nothing, and must work even if the toolchain is a glslang that is not installed.
+     */
     const struct compiler *compiler =
         command == &command_build || command == &command_probe
             ? compilers_for_name(settings_text(settings, SETTING_TOOLCHAIN))
@@ -91,8 +94,8 @@ static int run_untouched(struct setup *setup, const char *path, const char *word
 }
 
 /*
- * Runs a word that is not a command as a program. A mistyped command such as "stat" may also be a
- * program on PATH, so a word that resembles a command runs only if it is given operands.
+ * Runs `word`, which is not a shaderd command, as a program. A mistyped command such as "stat" may
+ * also be a program on PATH, so a word that resembles a command runs only if it is given operands.
  */
 static int run_other(struct setup *setup, const char *word, const struct strings *rest)
 {
@@ -104,7 +107,7 @@ static int run_other(struct setup *setup, const char *word, const struct strings
     const bool has_operands =
         rest->count > 0 && text_after(rest->items[rest->count - 1], "--") == NULL;
     /*
-     * A known compiler needs no search of PATH here, so that a hit does not pay for two searches.
+     * For a known compiler, wrapper_run() searches PATH. Skip the search here, to keep hits fast.
      */
     const char *path = word;
     if (path_name(word) != word)

@@ -12,9 +12,12 @@ enum probe_step { STEP_NONE, STEP_FRONT_END, STEP_OPTIMIZER, STEP_VALIDATOR };
 struct probe_result {
     enum probe_answer answer;
     enum probe_step failed_step;
-    /* Why the answer is not yes. For a yes, why the module was not validated. May be null. */
+    /*
+     * For a no or unknown answer, the reason. For a yes, why the module was not validated. May be
+     * null.
+     */
     const char *message;
-    bool is_name_only;            /* no shader ships for the extension, so it was only enabled */
+    bool is_name_only; /* shaderd has no probe for the extension, so it only tried #extension */
     const char *vulkan_extension; /* the matching Vulkan extension; null for a file */
     struct strings headers;       /* the headers that a probed file included */
 };

@@ -1,10 +1,10 @@
-/* The probe shaders in shaders/probes, which the build turns into a table. */
+/* The probe shaders in shaders/probes, which are compiled into the client as a table of sources. */
 #pragma once
 
 #include "proto/base/slice.h"
 
 struct shipped_probe {
-    const char *file_name; /* the extension's name, and the stage's suffix */
+    const char *file_name; /* the GLSL extension's name, plus a suffix such as ".comp" */
     struct slice source;
 };
 

@@ -20,7 +20,7 @@ struct causes {
     VEC_FIELDS(struct cause *);
 };
 
-/* Gives the text that is equal for rows with the same cause, or the name of what a row is about. */
+/* Returns a text for a row: either its cause, by which rows are grouped, or its name to print. */
 typedef const char *row_text_fn(struct arena *arena, const json_t *row);
 
 static struct causes group_rows(struct arena *arena, const json_t *rows, row_text_fn *cause_of)
@@ -117,7 +117,7 @@ void causes_print_failures(const json_t *report, size_t limit)
     arena_close(&arena);
 }
 
-/* The reason, and then an indented line for each change. */
+/* Returns the miss's reason, followed by an indented line for each change. */
 static const char *cause_of_miss(struct arena *arena, const json_t *miss)
 {
     const json_t *changes = json_object_get(miss, "changes");

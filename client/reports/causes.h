@@ -9,7 +9,9 @@
  */
 enum { CAUSES_ROW_COUNT = 1000 };
 
-/* Each prints the latest `limit` causes once, with the number of rows that share the cause. */
+/*
+ * Each groups the report's rows by cause, and prints the latest `limit` causes with their counts.
+ */
 typedef void causes_print_fn(const json_t *report, size_t limit);
 
 causes_print_fn causes_print_failures;

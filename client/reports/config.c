@@ -1,4 +1,4 @@
-/* shaderd-client config */
+/* Implements `shaderd-client config`. */
 #include "client/commands.h"
 #include "client/reports/query.h"
 #include "client/reports/render.h"

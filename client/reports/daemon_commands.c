@@ -64,7 +64,7 @@ static int ask(const struct cli *cli, const struct setup *setup, enum query_kind
     return status;
 }
 
-/* -n counts rows in the JSON, and causes in the text. */
+/* With --json, -n limits the number of rows. Otherwise it limits the number of causes printed. */
 static int ask_for_list(const struct cli *cli, const struct setup *setup, enum query_kind kind,
                         causes_print_fn *print)
 {

@@ -1,4 +1,4 @@
-/* shaderd-client inspect */
+/* Implements `shaderd-client inspect`. */
 #include "client/commands.h"
 #include "client/exec/validate.h"
 #include "client/reports/reflection.h"
@@ -45,8 +45,8 @@ static const char *describe(struct arena *arena, const struct enabler *enabler)
 }
 
 /*
- * Lists every way to enable a capability or extension. The summary takes the first feature that
- * enables it, or else the first Vulkan extension.
+ * Reports every way to enable one capability or SPIR-V extension, whose aliases are `names`. The
+ * summary lists get only the first feature that enables it, or else the first Vulkan extension.
  */
 static void add_requirement(struct inspection *inspection, const struct strings *names)
 {

@@ -16,7 +16,10 @@
 
 enum {
     MAX_GATHERED_SIZE = 8 << 20,
-    /* SPIRV-Cross allocates by the numbers in a module, so one damaged word can cost gigabytes. */
+    /*
+     * The reflector's memory is limited because SPIRV-Cross sizes its allocations from numbers in
+     * the module, so one damaged word can cost gigabytes.
+     */
     BASE_MEMORY_LIMIT = 256 << 20,
     MEMORY_PER_INPUT_BYTE = 8,
     CHECK_INTERVAL_MS = 10,
@@ -53,7 +56,7 @@ void reflection_add(struct reflection *reflection, struct slice module, json_t *
     reflection_add_stripped(reflection, module, module, report);
 }
 
-/* Returns the limit that the reflector has passed, or null if it ended within its limits. */
+/* Waits for the reflector. Returns a message if it exceeds a limit, or null if it exits in time. */
 static const char *wait_within_limits(struct arena *arena, const struct process *process,
                                       struct limits limits)
 {
@@ -69,7 +72,10 @@ static const char *wait_within_limits(struct arena *arena, const struct process 
     return NULL;
 }
 
-/* Sets `answers` to what the reflector wrote. Returns the reason to give for a missing answer. */
+/*
+ * Sets `answers` to the reflector's output. Returns the error message to use for any module that
+ * got no answer.
+ */
 static const char *run_reflector(struct arena *arena, const struct setup *setup, struct slice input,
                                  struct slice *answers)
 {
@@ -111,7 +117,7 @@ void reflection_finish(struct reflection *reflection)
 {
     struct arena *arena = &reflection->arena;
     struct slice input = buf_slice(&reflection->frames);
-    /* If a module ends the reflector, only that module fails. A new process takes the rest. */
+    /* If the reflector dies on a module, only that module fails. A new process takes the rest. */
     for (size_t next = 0; next < reflection->reports.count;) {
         struct slice answers = SLICE("");
         const char *failure = run_reflector(arena, reflection->setup, input, &answers);

@@ -8,7 +8,7 @@
 #include "client/exec/setup.h"
 #include "proto/program/json.h"
 
-/* Set `setup`, and leave the other members zero. */
+/* A batch of modules that wait for the reflector. Set `setup`, and leave the other members zero. */
 struct reflection {
     const struct setup *setup;
     struct arena arena;
@@ -16,17 +16,20 @@ struct reflection {
     VEC(json_t *) reports; /* one for each frame */
 };
 
-/* Copies the module, and borrows `report` until the reflection is finished. */
+/*
+ * Queues a copy of the module. `report` must stay valid until reflection_finish() has filled it in.
+ */
 void reflection_add(struct reflection *reflection, struct slice module, json_t *report);
 
 /*
- * As reflection_add(), for a module that is shipped as `stripped`. The names come from `module`,
- * and the extensions from `stripped`, which may need fewer.
+ * Works like reflection_add(), for a module whose stripped form is the one that will be used. The
+ * names come from `module`, and the capabilities and extensions from `stripped`, which may need
+ * fewer extensions.
  */
 void reflection_add_stripped(struct reflection *reflection, struct slice module,
                              struct slice stripped, json_t *report);
 
-/* Gives each report its interface, or else a `reflection_error`. Nothing is left to free. */
+/* Adds the interface, or else a "reflection_error", to each report. Then frees the batch. */
 void reflection_finish(struct reflection *reflection);
 
 /* Prints the interface that a report holds, for people. */

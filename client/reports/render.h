@@ -21,5 +21,8 @@ void render_indented(int indent, const char *text);
 /* Returns the text of a member, or an empty text if the member is missing or null. */
 const char *render_text(const json_t *report, const char *key);
 
-/* Returns the time since a member, which holds milliseconds since 1970, such as "3 min". */
+/*
+ * Returns the age of the timestamp `key`, as text such as "3 min". The timestamp is in milliseconds
+ * since 1970.
+ */
 const char *render_age(struct arena *arena, const json_t *report, const char *key);

@@ -65,7 +65,9 @@ void gpu_close(struct gpu *gpu)
     free(gpu);
 }
 
-/* Vulkan promises that every buffer has such a type. */
+/*
+ * Returns a memory type that is host-visible and coherent. Vulkan guarantees one for every buffer.
+ */
 static uint32_t shared_memory_type(const struct gpu *gpu, uint32_t allowed)
 {
     const VkMemoryPropertyFlags wanted =

@@ -14,7 +14,7 @@ struct gpu_tensor {
 };
 
 struct gpu_job {
-    const struct kernels_shader *kernel;        /* whose descriptors are storage buffers in set 0 */
+    const struct kernels_shader *kernel; /* its descriptors must be storage buffers in set 0 */
     struct gpu_tensor tensors[GPU_MAX_TENSORS]; /* by binding */
     const void *push_constants;
     uint32_t width; /* in threads, which are rounded up to whole workgroups */

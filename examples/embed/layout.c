@@ -10,7 +10,10 @@ static VkResult create_set(VkDevice device, const struct kernels_reflection *ref
         const struct kernels_descriptor *descriptor = &reflection->descriptors[i];
         if (descriptor->set != set)
             continue;
-        /* Only the program can know how long an array without a fixed size is. */
+        /*
+         * Reflection cannot give the length of an array without a fixed size, so this example
+         * refuses one.
+         */
         if (descriptor->count == 0 || descriptor->count == KERNELS_UNKNOWN ||
             info.bindingCount == LAYOUT_MAX_BINDINGS)
             return VK_ERROR_FEATURE_NOT_PRESENT;

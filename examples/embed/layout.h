@@ -14,7 +14,7 @@ struct layout {
     VkPipelineLayout pipeline;
 };
 
-/* Destroy the layout even if this fails. */
+/* Call layout_destroy() afterwards, even if this function fails. */
 VkResult layout_create(struct layout *layout, VkDevice device,
                        const struct kernels_reflection *reflection);
 

@@ -18,7 +18,10 @@ int main(void)
     for (int i = 0; i < DEPTH * COLUMNS; i++)
         b[i] = (float)(i % 5 - 1);
 
-    /* A label that the manifest lacks does not compile. An excluded combination gives null. */
+    /*
+     * A label that is not in the manifest is a C compile error. An excluded combination returns
+     * null.
+     */
     const struct kernels_shader *kernel =
         kernels_select_matmul(kernels_matmul_type_f32, kernels_matmul_TILE_8,
                               kernels_matmul_b_plain, kernels_matmul_activation_linear);

@@ -36,7 +36,7 @@ int main(void)
     const struct kernels_shader *embedded = kernels_select("scale", axes);
     if (embedded == NULL)
         return EXIT_FAILURE;
-    /* A reload replaces only the code, so an edit that changes the bindings needs a new build. */
+    /* A reload replaces only the SPIR-V, so after an edit to the bindings, rebuild the program. */
     struct kernels_shader kernel = *embedded;
     struct gpu *gpu = gpu_open();
     signal(SIGINT, note_interruption);

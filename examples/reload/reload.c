@@ -1,6 +1,6 @@
 /*
  * reload SHADER [FLAG...]: compiles one shader without blocking, and lists the files to watch. This
- * program is for an engine that has no manifest. One that has should copy reloader.c.
+ * example is for an engine without a manifest. An engine with one should copy reloader.c.
  */
 #include <shaderd.h>
 
@@ -37,7 +37,7 @@ int main(int argc, char **argv)
                shaderd_result_was_cached(result) ? "cached" : "compiled");
     for (size_t i = 0; shaderd_result_input(result, i) != NULL; i++)
         printf("watch %s\n", shaderd_result_input(result, i));
-    /* Creating a missing header may mend a failure. */
+    /* After a failure, also watch the paths at which a missing header could be created. */
     for (size_t i = 0; shaderd_result_searched_path(result, i) != NULL; i++)
         printf("watch %s\n", shaderd_result_searched_path(result, i));
 

@@ -25,7 +25,7 @@ struct reloader {
     shaderd_job *job;
     shaderd_result *current; /* holds the module that is in use */
     struct watched_file *files;
-    bool has_new_files; /* that were not yet watched when the job read them */
+    bool has_new_files; /* some files were added to the list after the job had read them */
 };
 
 static void *allocate(size_t size)
@@ -65,7 +65,7 @@ static bool take_changes(struct reloader *reloader)
     return has_changed;
 }
 
-/* The manifest is read afresh, since it may be what changed. A mistake in it fails the job. */
+/* Reads the manifest again, since it may be the file that changed. An error in it fails the job. */
 static void start_job(struct reloader *reloader)
 {
     shaderd_manifest *manifest = shaderd_manifest_open(reloader->session, reloader->manifest, NULL);
@@ -82,7 +82,7 @@ static void watch_inputs(struct reloader *reloader, const shaderd_result *result
 {
     for (size_t i = 0; shaderd_result_input(result, i) != NULL; i++)
         watch(reloader, shaderd_result_input(result, i));
-    /* Creating a missing header may mend a failure. */
+    /* After a failure, also watch the paths at which a missing header could be created. */
     for (size_t i = 0; shaderd_result_searched_path(result, i) != NULL; i++)
         watch(reloader, shaderd_result_searched_path(result, i));
 }
@@ -118,7 +118,10 @@ bool reloader_poll(struct reloader *reloader, const uint32_t **code, size_t *siz
         return false;
     reloader->job = NULL;
     watch_inputs(reloader, result);
-    /* A file that is new to the list may have changed unseen, so the next poll compiles again. */
+    /*
+     * A file that was not yet watched may have changed since the job read it. In that case, drop
+     * the result, and let the next poll compile again.
+     */
     if (!reloader->has_new_files)
         fputs(shaderd_result_messages(result), stderr);
     if (reloader->has_new_files || shaderd_result_status(result) != SHADERD_OK) {
