@@ -14,8 +14,8 @@ struct strings arguments_for_request(struct arena *arena, const struct request *
     struct strings arguments = {0};
     strings_extend(arena, &arguments, &request->flags);
     /*
-     * -o comes directly after the flags, because the last flag may take any plain words that
-     * follow.
+     * -o comes directly after the flags, because the last flag could otherwise take the source's
+     * name as one of its values.
      */
     VEC_PUSH(arena, &arguments, "-o");
     VEC_PUSH(arena, &arguments, output);

@@ -18,10 +18,12 @@
 struct batch {
     struct feed *feed;
     struct request_window window;
-    struct failover failover; /* a task that is set aside stays TASK_SENT, but has no id */
-    struct list held;         /* the tasks that have not been handed back, in the feed's order */
+    /* A task that the failover has set aside stays TASK_SENT, but has no id in `window`. */
+    struct failover failover;
+    struct list held; /* the tasks that have not been handed back, in the feed's order */
     size_t held_count;
-    bool keeps_order; /* a task that is done waits for those before it */
+    /* A finished task is handed back only after all earlier tasks. */
+    bool keeps_order;
     bool has_unsent;
     bool is_exhausted; /* the feed has no more tasks */
 };
@@ -154,7 +156,7 @@ static void take_ended_compilers(struct batch *batch)
     struct result result;
     for (struct task *task;
          (task = running_compilers_next_ended(&batch->window, &next_id, &result)) != NULL;) {
-        /* Only a compiler that never started has taken no time. */
+        /* A fault with a compile time of 0 means that the compiler could not be started. */
         batch->failover.callers_route->lacks_process |=
             result.outcome == OUTCOME_FAULT && result.compile_us == 0;
         if (task->is_offline)
@@ -260,7 +262,7 @@ struct batch *batch_open(struct route *route, struct feed *feed, size_t width)
     struct batch *batch = MEM_NEW(struct batch);
     batch->feed = feed;
     list_init(&batch->held);
-    /* A wrapper's single request needs no system call to learn that it fits. */
+    /* A width of 1, as a wrapper has, fits any descriptor limit, so skip the system call. */
     request_window_init(&batch->window, width, width == 1 ? 0 : resources_handle_limit().soft);
     failover_init(&batch->failover, route);
     return batch;

@@ -8,8 +8,8 @@ struct feed {
     /* Returns the next task, or null when there are no more. The task may be done already. */
     struct task *(*next)(struct feed *feed);
     /*
-     * Runs when a task has its reply. To ask again, reload the task and mark it unsent. This member
-     * may be null.
+     * Runs when a task has its reply. To send the task again, reload its files and set its state to
+     * TASK_UNSENT. This member may be null.
      */
     void (*review)(struct feed *feed, struct task *task);
     /* Runs when a task is done. The feed then owns the task again. */
@@ -17,8 +17,8 @@ struct feed {
 };
 
 /*
- * Runs all of the feed's tasks, and hands them back in their order. `width` limits how many are
- * sent at once, and 0 means no limit.
+ * Runs all of the feed's tasks, and hands them back in the order in which the feed gave them.
+ * `width` limits how many tasks await a reply at once, and 0 means no limit.
  */
 void batch_run(struct route *route, struct feed *feed, size_t width);
 
@@ -26,8 +26,8 @@ void batch_run(struct route *route, struct feed *feed, size_t width);
 void batch_run_all(struct route *route, struct task *tasks, size_t count);
 
 /*
- * A batch that its owner drives step by step. Its feed may have more tasks at any step, and gets
- * each task back as soon as that task is done.
+ * A batch that its caller advances with batch_step(). Each step asks the feed for tasks again, even
+ * if the feed had none before. The feed gets each task back as soon as that task is done.
  */
 struct batch;
 
@@ -43,8 +43,8 @@ void batch_step(struct batch *batch, bool may_wait);
 void batch_cancel(struct batch *batch, struct task *task);
 
 /*
- * Makes the batch forget the files that it has sent. Call this function when a task's files are
- * freed while the batch is open, because the batch identifies files by their addresses.
+ * Makes the batch forget which files it has sent to the daemon. Call this function when a task's
+ * files are freed while the batch is open, because the batch identifies files by their addresses.
  */
 void batch_forget_files(struct batch *batch);
 

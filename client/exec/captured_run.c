@@ -70,7 +70,10 @@ int captured_run_prepare(struct captured_run *captured, struct task *task,
         return error;
     place_outputs(captured, task);
     captured->depfile = path_resolve(arena, captured->folder, "depfile");
-    /* A manifest's variants must all see the files as first read. A typed command need not. */
+    /*
+     * All variants of a manifest must be compiled from the files as the client first read them, so
+     * an edit on disk calls for a copy. A typed command may read the edited files.
+     */
     if (uses_copy || disk_inputs_are_altered(task) ||
         (!task->request.is_typed && !disk_inputs_are_unchanged(task)))
         return source_copy_make(&captured->source_copy, arena, &task->request,
@@ -88,7 +91,7 @@ struct process_spec captured_run_command(const struct captured_run *captured, st
     return (struct process_spec){
         .arguments = words,
         .environment = setup_compiler_environment(&task->arena, program),
-        /* Otherwise the compiler inherits standard input, which /dev/stdin as an input needs. */
+        /* With null, the compiler inherits standard input, so that it can read /dev/stdin. */
         .input = disk_inputs_start_at_stdin(task) ? &task->source->content.bytes : NULL,
         .folder = captured->source_copy.folder,
     };
@@ -131,7 +134,10 @@ static bool wrote_any_output(const struct captured_run *captured, const struct r
     return wrote;
 }
 
-/* Sets the trace from the compiler's depfile. Returns why that could not be done, or null. */
+/*
+ * Sets the result's trace, which records the includes that were followed, from the compiler's
+ * depfile. Returns why that could not be done, or null.
+ */
 static const char *read_trace(const struct captured_run *captured, struct task *task,
                               struct result *result)
 {
@@ -159,14 +165,14 @@ static const char *read_trace(const struct captured_run *captured, struct task *
     return NOT_SCANNED;
 }
 
-/* Sets the trace, and returns why the result must not be stored, or null. */
+/* Sets the result's trace. Returns why the result must not be stored, or null if it may be. */
 static const char *check_inputs(const struct captured_run *captured, struct task *task,
                                 struct result *result)
 {
     const char *problem = read_trace(captured, task, result);
     if (problem != NULL)
         return problem;
-    /* A stored failure has no files, so a hit could not write them. */
+    /* The cache stores no outputs with a failure, so a hit could not write what this run wrote. */
     if (result->outcome != OUTCOME_SUCCESS && wrote_any_output(captured, &task->request)) {
         if (task->typed != NULL)
             result_fail(result, OUTCOME_UNSUPPORTED, WROTE_AND_FAILED);
@@ -175,7 +181,10 @@ static const char *check_inputs(const struct captured_run *captured, struct task
     if (captured->source_copy.root != NULL &&
         slice_contains(result->artifact, slice_of(captured->source_copy.root)))
         return "the module shows a temporary path";
-    /* A copy has no links, so it may lack a file that the compiler would have found on disk. */
+    /*
+     * The temporary copy has no symbolic links, so the compile may have failed for lack of a file
+     * that the compiler would have found on disk.
+     */
     if (captured->source_copy.root != NULL && result->outcome != OUTCOME_SUCCESS &&
         !disk_inputs_are_altered(task))
         return INPUT_CHANGED;
@@ -199,9 +208,9 @@ static struct slice read_output(const struct captured_run *captured, struct task
 }
 
 /*
- * Reads an output that the compiler named itself. Another command may write a file of the same name
- * meanwhile, because the name is a hash of the code alone. The file holds the arguments of its
- * command, so the main output's path shows which command wrote it.
+ * Reads an output whose file name the compiler chose. That name is a hash of the code alone, so
+ * another command may have overwritten the file meanwhile. The file holds the arguments of the
+ * command that wrote it, so it is accepted only if it holds this request's main output path.
  */
 static struct slice read_output_in_folder(struct task *task, const char *folder,
                                           struct slice main_output)
@@ -215,7 +224,7 @@ static struct slice read_output_in_folder(struct task *task, const char *folder,
     return slice_contains(file, arena_take(arena, &argument)) ? file : SLICE("");
 }
 
-/* Makes the result of a run that exited with 0 a success, if the run made all its outputs. */
+/* After an exit status of 0, turns `result` into a success if all of the outputs are whole. */
 static void take_outputs(const struct captured_run *captured, struct task *task,
                          struct result *result)
 {
@@ -261,7 +270,7 @@ struct result captured_run_finish(struct captured_run *captured, struct task *ta
         take_outputs(captured, task, &result);
     else if (task->typed != NULL && lists_candidates(task) && result_is_lasting(&result))
         outputs_refuse_made_up_name(&result);
-    /* The typed command needs no temporary folder, so it may still work. */
+    /* OUTCOME_UNSUPPORTED reruns the command as typed, which needs no temporary folder. */
     if (!temporary_folder_has_room(arena, captured->folder))
         result_fail(&result, task->typed != NULL ? OUTCOME_UNSUPPORTED : OUTCOME_FAULT,
                     "the temporary folder is full");

@@ -1,7 +1,8 @@
 /*
  * Serves a request with a real compiler. The compiler's output and depfile go to a temporary
- * folder, so an old output cannot pass for a new one, and the caller's files are written as on a
- * hit. Only an output whose path may show in the result is written in place.
+ * folder, so a file from an earlier build cannot be mistaken for a new output. The client later
+ * writes the caller's files from the result, as it does on a hit. The compiler writes directly to
+ * the caller's path only if that path may appear in the result.
  */
 #pragma once
 
@@ -9,7 +10,7 @@
 #include "client/exec/task.h"
 #include "proto/platform/process.h"
 
-/* A zero-filled struct has not started. */
+/* The files of one run of a real compiler. Zero-fill it before captured_run_prepare(). */
 struct captured_run {
     const char *folder;     /* temporary; null if there is none */
     struct strings outputs; /* the path of each output; null for standard output */
@@ -20,9 +21,10 @@ struct captured_run {
 };
 
 /*
- * Makes the temporary files. The compiler reads a copy of the request's own files if `uses_copy` is
- * true, or if the disk does not hold those files. Returns 0 or an errno value. Close the struct in
- * either case.
+ * Makes the temporary files. The compiler reads a temporary copy of the request's files if
+ * `uses_copy` is true, or if the files on disk differ from the request's. A typed command gets no
+ * copy for a file that was merely edited. Returns 0 or an errno value. Close the struct in either
+ * case.
  */
 int captured_run_prepare(struct captured_run *captured, struct task *task,
                          const struct setup *setup, bool uses_copy);
@@ -32,8 +34,8 @@ struct process_spec captured_run_command(const struct captured_run *captured, st
                                          const char *program);
 
 /*
- * Checks what the ended process made, and returns its result. The result's `uncached` is set if the
- * result must not be stored.
+ * Checks the outputs of the compiler, which has ended, and returns the result. The result's
+ * `uncached` is set if the result must not be stored.
  */
 struct result captured_run_finish(struct captured_run *captured, struct task *task,
                                   const struct process_end *end);

@@ -15,7 +15,8 @@ struct invocation;
 struct expected_output {
     const char *path; /* "-" for standard output; null if the path is not known */
     enum product product;
-    bool is_certain; /* the whole command was understood */
+    /* The whole command was understood, so a successful run must write this product here. */
+    bool is_certain;
 };
 
 /* What a command line asks for one input. The fields are those of a request; paths are as typed. */
@@ -24,8 +25,8 @@ struct parsed_input {
     struct strings flags;
     struct strings defines;
     /*
-     * The flags and the defines in the form that a manifest holds. For glslang, that form has no -U
-     * and no text output, and every define comes after the flags.
+     * The flags and the defines as a manifest would list them to get the same module. For glslang,
+     * that form has no -U and no text output, and every define comes after the flags.
      */
     struct strings module_flags;
     struct strings module_defines;
@@ -41,7 +42,9 @@ struct parsed_input {
      */
     bool orders_defines;
     bool may_embed_command; /* the module may hold the arguments and the working folder */
-    /* The output's product may be another form of the request's product. */
+    /*
+     * The main output. Its product may differ from `product`, as when a module is written as hex.
+     */
     struct expected_output output;
 
     /* Only for a dialect that lists candidates; see client/compilers/listed_outputs.h. */
@@ -50,9 +53,13 @@ struct parsed_input {
     bool shows_location;
 };
 
-/* A compiler embeds this in a struct of its own, with whatever else its operations need. */
+/*
+ * A parsed command line. A compiler's parser may embed this struct in a larger one, which holds
+ * whatever else that compiler's operations need.
+ */
 struct parsed_command {
-    const char *why_not_plain; /* why the command is not a plain compile of its inputs, or null */
+    /* Why the command is not an ordinary compile that shaderd can cache, or null if it is one. */
+    const char *why_not_plain;
     VEC(struct parsed_input) inputs; /* may be incomplete if `why_not_plain` is set */
 };
 
@@ -67,7 +74,8 @@ struct compiler {
     bool writes_depfile_on_error;
     bool ignores_closed_stdout; /* the compiler succeeds even if it cannot write its messages */
     bool reads_unwritten_heap;  /* results are repeatable only on a zero-filled heap */
-    bool accepts_bom;           /* a manifest's sources must keep their byte order marks */
+    /* The compiler accepts byte order marks, so they are not stripped from a manifest's sources. */
+    bool accepts_bom;
     /*
      * The environment variables that change the compiler's results. The list ends with null, and
      * may itself be null.
@@ -76,8 +84,8 @@ struct compiler {
     struct candidate_rules candidates; /* only for a dialect that lists candidates */
 
     /*
-     * Returns whether a program of another name is this compiler or stands in for it. `program`
-     * holds the bytes of the program's file. May be null.
+     * Returns whether a program with an unknown name is this compiler, or a script that runs it.
+     * `program` holds the bytes of the program's file. May be null.
      */
     bool (*recognize)(struct arena *arena, struct slice program, const struct strings *arguments);
 
@@ -102,9 +110,9 @@ struct compiler {
     void (*prepare)(struct invocation *invocation, struct sources *sources);
 
     /*
-     * Returns the arguments that make the real compiler yield the request's product, and a depfile.
-     * They go before the request's own arguments. A dialect that lists candidates may leave this
-     * null.
+     * Returns the arguments that make the real compiler write both the request's product and a
+     * depfile at the path `depfile`. They go before the request's own arguments. A dialect that
+     * lists candidates may leave this null.
      */
     struct strings (*run_arguments)(struct arena *arena, const struct request *request,
                                     const char *depfile);
@@ -118,9 +126,9 @@ struct compiler {
                           struct result *result);
 
     /*
-     * Sets the result's trace from the depfile of a run. This operation is for a dialect that lists
-     * candidates and makes its callers' depfiles from the trace. Returns false if the depfile lists
-     * a file that is not a candidate. May be null.
+     * Checks the depfile of a run, for a dialect that lists candidates. If the dialect makes its
+     * callers' depfiles from the result's trace, the operation also sets that trace. Returns false
+     * if the depfile lists a file that is not a candidate. May be null.
      */
     bool (*read_depfile)(struct arena *arena, const struct request *request, struct slice depfile,
                          struct result *result);
@@ -141,15 +149,17 @@ struct compiler {
     const char *(*name_output)(struct arena *arena, struct slice main_output);
 
     /*
-     * Returns the form in which a result holds the output of that index, or nothing if it has no
-     * such form. May be null, if every output is held as the compiler wrote it.
+     * Converts `bytes`, the output at `index`, to the form in which a result stores it. Returns an
+     * empty slice if the output cannot be converted. May be null, if every output is stored as the
+     * compiler wrote it.
      */
     struct slice (*store_output)(struct arena *arena, const struct request *request, size_t index,
                                  struct slice bytes);
 
     /*
-     * Writes the output of that index from its stored form, and returns 0 or an errno value.
-     * `paths` has the typed path of each output. May be null, if every output is simply written.
+     * Writes the output at `index` from `bytes`, which is in the form that `store_output` gives,
+     * and returns 0 or an errno value. `paths` has the typed path of each output. May be null, if
+     * every output is simply written.
      */
     int (*write_output)(struct arena *arena, const struct request *request, size_t index,
                         const char *const *paths, struct slice bytes);

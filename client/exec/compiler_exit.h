@@ -1,13 +1,13 @@
-/* Judges how a real compiler ended, whatever the compiler was asked to do. */
+/* Turns a real compiler's exit status and messages into a result, without reading its outputs. */
 #pragma once
 
 #include "proto/platform/process.h"
 #include "proto/result.h"
 
 /*
- * Returns a result that holds the compiler's output streams. The result is a failure, and has a
- * cause if the compiler printed none. If the compiler exited with 0, the caller must check the
- * outputs and turn the result into a success.
+ * Returns a result that holds the compiler's output streams. The result is always a failure. Its
+ * `cause` is set if the compiler crashed, or failed without a message. If the compiler exited with
+ * 0, the caller must check the outputs and turn the result into a success.
  */
 struct result compiler_exit_judge(struct arena *arena, const struct process_end *end);
 

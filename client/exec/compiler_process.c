@@ -7,8 +7,10 @@
 
 enum {
     SUSPENDED_US = 2000000,
-    FIRST_MEMORY_CHECK_US = 10000, /* a small shader is done by then, and so needs no check */
-    SERVER_PATIENCE_US = 1000000,  /* for a server that is known to be ready */
+    /* Memory use is not checked before this time, by which a small shader has been compiled. */
+    FIRST_MEMORY_CHECK_US = 10000,
+    /* How long a fork server that is known to be ready may take to start the compiler. */
+    SERVER_PATIENCE_US = 1000000,
 };
 
 static void start_plain(struct compiler_process *process)
@@ -53,7 +55,7 @@ static const char *check_limits(const struct compiler_process *process, uint32_t
 
 /*
  * Polls the call to the fork server, and returns false while the call is still running. Sets
- * `served` if the server's compiler ran to its own end.
+ * `served` if the compiler in the server exited or crashed by itself, and was not killed.
  */
 static bool poll_call(struct compiler_process *process, const struct process_end **served)
 {
@@ -127,8 +129,8 @@ static void start_check(struct compiler_process *process)
     for (size_t i = 0; i < files->count; i++)
         file_write(files->items[i], SLICE(""), NULL);
     /*
-     * A server that started together with the plain run has had the same start-up work to do, so it
-     * should be nearly ready.
+     * A server that is not ready yet was started along with the plain run, and has had the same
+     * start-up work to do. It should be nearly ready, so it gets only half of the plain run's time.
      */
     const uint64_t plain_us = clock_now_us() - process->started_us;
     if (start_call(process, process->command.offer.is_ready ? SERVER_PATIENCE_US : plain_us / 2))
@@ -147,8 +149,8 @@ static void poll_plain(struct compiler_process *process)
     process->end = process_finish(&process->plain, process->arena);
     process->phase = PHASE_ENDED;
     /*
-     * A compiler that crashes may act differently on another heap, so a crash says nothing about
-     * the server.
+     * Compare only after a plain run that exited normally. A compiler that crashes may act
+     * differently on the server's heap, so a difference would not show that the server is wrong.
      */
     if (process->limit != NULL || process->end.crash != 0 || process->end.status < 0)
         return;
@@ -172,7 +174,10 @@ static void poll_check(struct compiler_process *process)
 
 bool compiler_process_poll(struct compiler_process *process)
 {
-    /* A long gap between polls means that this process and the compiler were both suspended. */
+    /*
+     * A long gap between polls means that this process and the compiler were both suspended, as by
+     * Ctrl-Z. That time does not count towards the time limit.
+     */
     const uint64_t now_us = clock_now_us();
     if (process->polled_us != 0 && now_us - process->polled_us > SUSPENDED_US) {
         process->started_us += now_us - process->polled_us;

@@ -2,9 +2,10 @@
  * Runs one command of a real compiler, and enforces its limits. The command runs as the client's
  * child, which is called a plain run, or in a fork server that the daemon has offered.
  *
- * Only a success is ever taken from a server. After any other outcome the command runs plainly, and
- * the two runs are compared. If the offer needs a check, the plain run comes first and gives the
- * result.
+ * The result of a server's run is used only if it is a success. After any other outcome, the
+ * command is repeated as a plain run, and the two runs are compared. If the offer has
+ * `needs_check`, the plain run comes first and gives the result, and the server's run is only
+ * compared with it.
  */
 #pragma once
 
@@ -40,8 +41,8 @@ struct compiler_process {
 };
 
 /*
- * Starts the command, and borrows what the command points to. A compiler that cannot be started
- * appears to have ended.
+ * Starts the command, and borrows what the command points to. If the compiler cannot be started,
+ * `launch_error` is set, and the next poll reports that the compiler has ended.
  */
 void compiler_process_start(struct compiler_process *process, struct arena *arena,
                             const struct compiler_command *command);

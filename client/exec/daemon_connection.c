@@ -43,7 +43,10 @@ static int open_with_hello(struct daemon_connection *connection, const struct se
         .heard_us = clock_now_us(),
     };
     const struct settings *settings = &setup->settings;
-    /* A compile and its retry end within this time, and a private daemon has no other work. */
+    /*
+     * A compile and its retry end within twice the timeout. A private daemon has no other client's
+     * work to do first, so a longer silence means that it has hung.
+     */
     connection->patience_ms = 2 * settings_number(settings, SETTING_TIMEOUT) + LIMIT_STALL_MS;
     struct hello hello = {
         .build = BUILD_NAME,

@@ -13,11 +13,17 @@ struct daemon_connection {
     const char *folder; /* the cache folder */
     unsigned machine;   /* as in struct reached_daemon */
     bool has_started_daemon;
-    struct file_id socket; /* zero until a caller sets it, in order to recognize the stream later */
-    uint64_t heard_us;     /* when the daemon last spoke, or was last checked for signs of life */
+    /*
+     * The identity of the stream's socket, or zero. The C API sets it, to notice later if the
+     * descriptor has been closed or reused.
+     */
+    struct file_id socket;
+    /* When the stream was last ready, or the daemon was last checked for signs of life. */
+    uint64_t heard_us;
     uint64_t silent_ms;
-    uint64_t patience_ms; /* how long a private daemon, which has no heartbeat, may be silent */
-    struct arena arena;   /* holds `queue` and its bytes */
+    /* How long a private daemon, which has no heartbeat, may be silent before it counts as hung. */
+    uint64_t patience_ms;
+    struct arena arena; /* holds `queue` and its bytes */
     VEC(struct slice) queue;
     struct buf input;
     size_t taken; /* how much of `input` has been handed out as frames */

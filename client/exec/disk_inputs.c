@@ -16,7 +16,10 @@ bool disk_inputs_are_altered(const struct task *task)
     return false;
 }
 
-/* The bytes are compared as well as the stamps, because clocks are coarse. */
+/*
+ * The bytes are compared as well as the stamps, because a file's times are too coarse to show every
+ * edit.
+ */
 static bool are_alike(const struct seen_path *before, const struct seen_path *now)
 {
     if (!stamp_equal(before->stamp, now->stamp))

@@ -14,7 +14,8 @@ bool disk_inputs_start_at_stdin(const struct task *task);
 bool disk_inputs_are_altered(const struct task *task);
 
 /*
- * Returns whether every path that the request's includes try still leads to the same bytes, or to
- * nothing. The check costs as much as loading the task did, however many other files the batch has.
+ * Searches for the task's files again, and returns whether each path that the search tries is as it
+ * was: the same file with the same bytes, or still absent. The check costs as much as loading the
+ * task did, however many other files the batch has.
  */
 bool disk_inputs_are_unchanged(const struct task *task);

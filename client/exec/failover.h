@@ -22,7 +22,7 @@ void failover_close(struct failover *failover);
 
 enum fault_response {
     FAULT_SET_TASK_ASIDE,
-    FAULT_GIVE_UP_ROUTE, /* the daemon is at fault, and not the task */
+    FAULT_GIVE_UP_ROUTE, /* the daemon itself is failing, so move all tasks to the next route */
 };
 
 /* Reports that the daemon could not serve a task, and returns what the batch must do. */
@@ -32,8 +32,9 @@ enum fault_response failover_take_fault(struct failover *failover);
 void failover_take_reply(struct failover *failover);
 
 /*
- * Switches routes if that is due, and returns whether the tasks that were set aside must be sent
- * now. Call this function only while no task awaits a reply or waits to be sent.
+ * Moves to the spare route if tasks were set aside, and otherwise back to the caller's route.
+ * Returns whether there are such tasks, which the batch must now send again. Call this function
+ * only while no task awaits a reply or waits to be sent.
  */
 bool failover_switch(struct failover *failover);
 

@@ -9,7 +9,10 @@ static bool can_pass_through(const struct task *task)
     return task->typed != NULL && task->typed->program != NULL && !task_is_passthrough(task);
 }
 
-/* Returns false if the include is one that only the real compiler should read. */
+/*
+ * Adds the include that the worker asked for to the scan of the including file. Returns false
+ * instead if the command should run as typed.
+ */
 static bool add_missed_directive(struct task *task)
 {
     const struct result *result = &task->reply.result;
@@ -20,7 +23,10 @@ static bool add_missed_directive(struct task *task)
            !(scan->directives.items[i].is_angled == result->wanted_is_angled &&
              text_equal(scan->directives.items[i].name, result->cause)))
         i++;
-    /* The scan saw the include but left it unread, so only the real compiler can read it. */
+    /*
+     * The scan found this include, but the client did not read it, because it is not a regular
+     * file. Leave it for the real compiler to read.
+     */
     if (i < scan->directives.count && !scan->directives.items[i].was_missed &&
         can_pass_through(task))
         return false;

@@ -76,7 +76,10 @@ static struct result check_bytes(struct task *task, const struct setup *setup,
                                  const struct expected_output *output, struct slice bytes)
 {
     struct result checked = {0};
-    /* An unknown option may have changed the output's format, but an empty one is still wrong. */
+    /*
+     * An unknown option may have changed the output's format. An uncertain output that is not
+     * SPIR-V is therefore accepted, unless it is empty.
+     */
     const bool is_binary = spirv_word(bytes, 0) == SpvMagicNumber;
     const bool may_lack_entry_point =
         (is_binary && !output->is_certain && output->product != PRODUCT_MODULE) ||
@@ -89,7 +92,7 @@ static struct result check_bytes(struct task *task, const struct setup *setup,
     return checked;
 }
 
-/* Checks one output. Returns a failure, or a success that carries no further information. */
+/* Checks one output. Only the outcome and the cause of the returned result are meaningful. */
 static struct result check_output(struct task *task, const struct setup *setup,
                                   const struct expected_output *output, struct stamp before,
                                   const struct process_end *end)
@@ -101,8 +104,9 @@ static struct result check_output(struct task *task, const struct setup *setup,
     struct result checked = {0};
     struct slice bytes = SLICE("");
     /*
-     * A path that leads to one of this process's streams led the compiler to its own stream, which
-     * was captured.
+     * A pipe or a device cannot be checked, and an uncertain output need not have been written. Nor
+     * need a path that leads to this process's standard output or error: in the compiler, that path
+     * led to the compiler's own stream, which shaderd captured.
      */
     if (stamp_kind(after) == FILE_SPECIAL ||
         (!is_written && (!output->is_certain || is_our_stream(after)))) {

@@ -9,8 +9,8 @@ struct passthrough {
 };
 
 /*
- * Returns whether the command may read a pipe. Such a command may wait for another compile, and
- * cannot be run twice.
+ * Returns whether the command may read a pipe. Such a command may block until another compile
+ * writes to the pipe, and cannot be run twice.
  */
 bool passthrough_reads_stream(const struct typed_command *typed);
 
@@ -25,7 +25,7 @@ enum standard_stream passthrough_stream_named(const char *path);
  */
 bool passthrough_leads_to_stream(const char *path);
 
-/* Notes the state of the outputs, and returns how the command is to be started. */
+/* Records the stamp of each output, and returns how the command is to be started. */
 struct process_spec passthrough_prepare(struct passthrough *passthrough, struct task *task);
 
 struct result passthrough_finish(const struct passthrough *passthrough, struct task *task,

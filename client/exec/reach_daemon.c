@@ -10,12 +10,21 @@
 #include <errno.h>
 
 enum {
-    START_PATIENCE_MS = 1000, /* for another client to start the daemon, or an old one to end */
-    QUIET_PATIENCE_MS = 300,  /* the same wait, while there is no sign of either */
-    ENDING_BEATS = 10,        /* this many heartbeats in that time mean that the daemon is ending */
+    /* How long to wait for a daemon that another client is starting, or for an old one to end. */
+    START_PATIENCE_MS = 1000,
+    /*
+     * How long to wait if the daemon that holds the lock seems to be neither starting nor ending.
+     */
+    QUIET_PATIENCE_MS = 300,
+    /* A daemon whose heartbeat changes this many times during the wait is taken to be ending. */
+    ENDING_BEATS = 10,
     RETRY_MS = 2,
     MAX_MACHINES = 64,
-    DAEMON_DESCRIPTORS = 32, /* a daemon with fewer would fail its clients, and slowly */
+    /*
+     * No daemon is started with fewer descriptors than this, because it would fail its clients, and
+     * only after a delay.
+     */
+    DAEMON_DESCRIPTORS = 32,
 };
 
 static const char *folder_of(struct arena *arena, const char *folder, unsigned machine)
@@ -45,7 +54,10 @@ static bool found_nobody(struct reached_daemon reached)
     return reached.error == ENOENT || reached.error == ECONNREFUSED;
 }
 
-/* Connects to the first daemon that answers, trying the folders from that of `machine` on. */
+/*
+ * Connects to the first daemon that answers, trying the folder of `machine` and then those with
+ * higher numbers.
+ */
 static struct reached_daemon connect_from(const struct setup *setup, unsigned machine)
 {
     struct arena arena = {0};
@@ -125,8 +137,8 @@ static struct reached_daemon reach_daemon_folder(const struct setup *setup, cons
         beats += beat_ns != last_beat_ns;
         last_beat_ns = beat_ns;
         /*
-         * Another machine's daemon has a socket, so a daemon without a socket is starting or
-         * ending.
+         * A daemon on another machine would have left a socket file in the folder. If there is none
+         * (ENOENT), the daemon that holds the lock is starting or ending.
          */
         const bool is_ending = beats >= ENDING_BEATS;
         const uint64_t patience_ms =

@@ -30,8 +30,8 @@ void request_window_close(struct request_window *window)
 }
 
 /*
- * A client with few descriptors keeps a narrow window, because the daemon may ask it to run many
- * compilers.
+ * A client with few descriptors ignores the daemon's wish for a wider window, because the daemon
+ * may ask the client to run a compiler for each open request.
  */
 static size_t width_with_daemon(const struct request_window *window)
 {

@@ -1,6 +1,7 @@
 /*
  * The flow control of a batch. The window gives an id to each request that is under way, and says
- * when there is room for another. It does no input or output.
+ * when there is room for another. Its width is the number of requests that may be under way at
+ * once. It does no input or output.
  */
 #pragma once
 
@@ -14,8 +15,8 @@ struct open_request {
 
 struct request_window {
     size_t usual_width;
-    size_t callers_width;  /* no other width exceeds this one; 0 means no cap */
-    size_t wanted_width;   /* a daemon may ask for more than the usual width */
+    size_t callers_width;  /* the caller's cap on the other two widths; 0 means no cap */
+    size_t wanted_width;   /* the width that the daemon asks for; may exceed the usual one */
     size_t compiler_count; /* how many compilers may run at once without a daemon; 0 until needed */
     VEC(struct open_request) by_id;
     size_t open_count;
@@ -33,7 +34,10 @@ void request_window_close(struct request_window *window);
 /* Returns whether one more request may be sent on a route of that kind. */
 bool request_window_has_room(struct request_window *window, enum route_kind route);
 
-/* Returns how many tasks the batch may hold, counting those that wait for a slow earlier one. */
+/*
+ * Returns how many tasks the batch may hold, including finished tasks that cannot be handed back
+ * until an earlier task is done.
+ */
 size_t request_window_max_held(const struct request_window *window);
 
 /* Gives the task the lowest free id. */

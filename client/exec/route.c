@@ -9,8 +9,13 @@
 
 enum {
     MAX_DEATHS = 3,
-    MAX_LOSSES = 16,           /* daemons that others started may end with their PID namespaces */
-    LAST_PID_OF_A_SANDBOX = 2, /* a sandbox's command is its first process, or a reaper's child */
+    /*
+     * This limit is higher, because a daemon that another client started may be killed whenever
+     * that client's PID namespace ends.
+     */
+    MAX_LOSSES = 16,
+    /* In a sandbox's PID namespace, the command is process 1, or 2 if an init process starts it. */
+    LAST_PID_OF_A_SANDBOX = 2,
 };
 
 void route_init(struct route *route, const struct setup *setup)
@@ -61,8 +66,8 @@ void route_open(struct route *route)
 }
 
 /*
- * Returns whether the client must stop the daemon before its sandbox ends. A daemon finishes its
- * uploads first only if it is told to stop.
+ * Returns whether the client must stop the daemon before the client's sandbox ends. The end of the
+ * sandbox would kill the daemon, whereas a daemon that is told to stop finishes its uploads first.
  */
 static bool must_stop_daemon(const struct route *route)
 {

@@ -14,15 +14,18 @@ enum route_kind { ROUTE_SHARED, ROUTE_PRIVATE, ROUTE_DIRECT };
 
 struct route {
     const struct setup *setup;
-    struct setups *setups; /* must be set if a task may use another compiler than `setup` does */
+    /* Must be set if a task may use a compiler other than the one in `setup`. */
+    struct setups *setups;
     enum route_kind kind;
     struct daemon_connection connection;
-    unsigned losses;     /* how often the connection was lost since the last reply */
-    unsigned deaths;     /* how many of those losses were of a daemon that this client started */
-    bool awaits_storing; /* the daemon has results to store that this client asked for */
-    bool lacks_process;  /* a compiler could not be started */
-    char problem[512];   /* why the previous route was given up */
-    struct table sent;   /* of uint32_t: the daemon's id for each content, by its address */
+    unsigned losses; /* how often the connection was lost since the last reply */
+    unsigned deaths; /* how many of those losses were of a daemon that this client started */
+    /* The daemon may not have committed all of this client's results to the cache yet. */
+    bool awaits_storing;
+    bool lacks_process; /* a compiler could not be started */
+    char problem[512];  /* why the previous route was given up */
+    /* Maps the address of each `struct content` that was sent to its uint32_t id in the daemon. */
+    struct table sent;
     struct arena sent_arena;
     size_t sent_size;
 };
@@ -44,7 +47,8 @@ void route_fail(struct route *route, enum connection_status status, const char *
 void route_send(struct route *route, const struct task *task);
 
 /*
- * Waits for the daemon to store its results, if the daemon might be killed when this client ends.
+ * Waits until the daemon has stored this client's results. It waits only if the client may be in a
+ * sandbox, whose end would kill the daemon.
  */
 void route_commit(struct route *route);
 
@@ -52,7 +56,7 @@ void route_commit(struct route *route);
 void route_forget(struct route *route);
 
 /*
- * Asks the shared daemon to count a program that runs untouched. This function waits for no answer,
- * and cannot fail.
+ * Tells the shared daemon, for its statistics, that a program runs directly and unchecked. This
+ * function waits for no answer, and cannot fail.
  */
 void route_count_untouched(const struct setup *setup, const char *reason);

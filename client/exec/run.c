@@ -16,7 +16,8 @@ struct run {
     struct compiler_process process;
     struct captured_run captured;
     struct passthrough passthrough;
-    struct result launch_failure; /* its cause is null unless the files could not be made */
+    /* Its `cause` is set only if the temporary files could not be made. */
+    struct result launch_failure;
     bool can_repeat;
     bool is_retry;
     bool zeroes_heap;
@@ -51,7 +52,10 @@ static struct compiler_command command_for(struct task *task)
             VEC_PUSH(&task->arena, &command.files, run->captured.outputs.items[i]);
     }
     VEC_PUSH(&task->arena, &command.files, run->captured.depfile);
-    /* A second attempt runs plainly, so that it has no cause in common with the first. */
+    /*
+     * The offer is used only once. A retry is then a plain run, which a fault of the fork server
+     * cannot affect.
+     */
     if (!names_own_process(&task->request))
         command.offer = run->offer;
     run->offer = (struct fork_offer){0};
@@ -65,7 +69,7 @@ static void launch(struct task *task)
                           ? 0
                           : captured_run_prepare(&run->captured, task, run->setup, run->uses_copy);
     if (error != 0) {
-        /* The typed command needs no temporary files. */
+        /* OUTCOME_UNSUPPORTED reruns the command as typed, which needs no temporary files. */
         result_fail(&run->launch_failure, task->typed != NULL ? OUTCOME_UNSUPPORTED : OUTCOME_FAULT,
                     arena_printf(&task->arena,
                                  "cannot make temporary files for the compiler (TMPDIR): %s",
@@ -100,7 +104,7 @@ struct handle run_handle(const struct task *task)
 
 static void note_fork_outcome(struct task *task, enum fork_outcome outcome)
 {
-    /* Two runs may well differ if an input changed between them. */
+    /* A difference is not the fork server's fault if an input changed between the two runs. */
     if (outcome != FORK_UNUSED &&
         (!fork_outcome_is_difference(outcome) || disk_inputs_are_unchanged(task)))
         task->fork_outcome = outcome;

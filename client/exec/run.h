@@ -4,8 +4,8 @@
 #include "client/exec/task.h"
 
 /*
- * Starts the compiler, sets `task->run`, and borrows the offer. A compiler that cannot be started
- * appears to have ended.
+ * Starts the compiler, sets `task->run`, and borrows the offer. If the compiler cannot be started,
+ * the next run_poll() reports that as a failure.
  */
 void run_start(struct task *task, const struct setup *setup, struct fork_offer offer);
 

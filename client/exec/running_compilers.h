@@ -4,8 +4,9 @@
 #include "client/exec/request_window.h"
 
 /*
- * Starts the task's compiler. Returns false, and sets `result`, if the command has run already or
- * there is no program to start. In the second case the result's cause is `problem`.
+ * Starts the task's compiler. Starts nothing, sets `result` and returns false if the task's typed
+ * command has run already, or if there is no program to start. In the second case the result's
+ * cause is `problem`.
  */
 bool running_compilers_start(struct task *task, const struct setup *setup, struct fork_offer offer,
                              const char *problem, struct result *result);

@@ -107,8 +107,9 @@ static void use(struct setup *setup, enum toolchain_choice choice, const char *p
 }
 
 /*
- * CMake's FindVulkan looks in the SDK before PATH. But a link that has a compiler's name stands in
- * for the next one on PATH.
+ * Looks in $VULKAN_SDK, which comes before PATH as it does in CMake's FindVulkan. The SDK is
+ * skipped if shaderd was run through a link with a compiler's name, because such a link stands in
+ * for the next compiler on PATH.
  */
 static const char *find_in_sdk(struct setup *setup, const char *name)
 {
@@ -239,8 +240,8 @@ void setup_add_zeroed_heap(struct arena *arena, struct strings *environment, enu
                              ? "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x2000000:"
                              : "";
     /*
-     * Turn off the per-thread cache, whose blocks malloc() would not fill. The last value of a
-     * tunable wins.
+     * Turn off glibc's per-thread cache, because malloc() does not zero the blocks that come from
+     * it. These tunables go after the user's, because the last value of a tunable wins.
      */
     const char *tunables = variable_or("GLIBC_TUNABLES", "");
     VEC_PUSH(arena, environment,

@@ -3,7 +3,7 @@
 
 #include "client/exec/setup.h"
 
-/* Set `base`, whose settings all the others borrow, and fill the rest with zeros. */
+/* To initialize, zero-fill the struct and set `base`. Each chosen setup borrows its settings. */
 struct setups {
     const struct setup *base;
     struct chosen_setup {
@@ -12,7 +12,10 @@ struct setups {
     } by_dialect[DIALECT_COUNT];
 };
 
-/* Forgets every choice, so that the next use chooses afresh. No task may still use one. */
+/*
+ * Forgets every choice, so that the next use chooses afresh. No task may still be using one of the
+ * setups.
+ */
 void setups_close(struct setups *setups);
 
 /*

@@ -15,8 +15,8 @@ static int copy_file(const struct source_copy *source_copy, struct arena *arena,
     const char *path =
         path_resolve(arena, source_copy->folder, source_copy_path(source_copy, arena, spelling));
     /*
-     * A path with too many ".." would leave the copy. Because of links, two different files can
-     * also have the same path in the copy.
+     * A path with too many ".." would lead outside the copy. Also, the copy has no symbolic links,
+     * so two different files can end up at the same path in it.
      */
     const char *within = text_after(path_normalize(arena, path), source_copy->root);
     if (within == NULL || (within[0] != '/' && within[0] != '-'))
@@ -50,7 +50,7 @@ const char *source_copy_path(const struct source_copy *source_copy, struct arena
 {
     if (source_copy->root == NULL || path_root_size(path) == 0)
         return path;
-    /* A name cannot hold a drive's colon, so "C:/x" is at "ROOT-C/x". */
+    /* A Windows file name cannot hold a colon, so "C:/x" is copied to "ROOT-C/x". */
     return path_is_separator(path[0])
                ? arena_printf(arena, "%s%s", source_copy->root, path)
                : arena_printf(arena, "%s-%c%s", source_copy->root, path[0], path + strlen("C:"));

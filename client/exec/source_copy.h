@@ -1,11 +1,14 @@
-/* A temporary copy of a request's files, for a real compiler, when the disk does not hold them. */
+/*
+ * A temporary copy of a request's files. A real compiler reads the copy when the files on disk are
+ * missing, or differ from the request's.
+ */
 #pragma once
 
 #include "proto/request.h"
 
 struct source_copy {
     const char *root;   /* null if there is no copy */
-    const char *folder; /* stands for the working folder */
+    const char *folder; /* the working folder's counterpart within the copy */
 };
 
 /*
@@ -15,11 +18,14 @@ struct source_copy {
 int source_copy_make(struct source_copy *source_copy, struct arena *arena,
                      const struct request *request, const char *root);
 
-/* Returns the path by which a compiler in the copy's folder reaches a path of the request. */
+/* Translates a path of the request for a compiler that runs in `source_copy->folder`. */
 const char *source_copy_path(const struct source_copy *source_copy, struct arena *arena,
                              const char *path);
 
-/* Returns the compiler's text with each path in the copy spelled as the request spells it. */
+/*
+ * Returns `text`, which the compiler wrote, with each path into the copy replaced by the request's
+ * own spelling of that path.
+ */
 struct slice source_copy_unmap(const struct source_copy *source_copy, struct arena *arena,
                                struct slice text);
 

@@ -155,7 +155,7 @@ static const char *find_encoding_problem(struct slice bytes)
     if (slice_without_bom(bytes).size < bytes.size)
         return "starts with a byte order mark, which the compiler does not accept; save it as "
                "UTF-8 without one";
-    /* Without a byte order mark, UTF-16 shows in the zero byte of its first ASCII character. */
+    /* UTF-16 without a byte order mark is recognized by the zero byte in its first character. */
     const bool is_utf16 = slice_starts_with(bytes, SLICE("\xff\xfe")) ||
                           slice_starts_with(bytes, SLICE("\xfe\xff")) ||
                           (bytes.size >= 2 && (bytes.data[0] == '\0') != (bytes.data[1] == '\0'));
@@ -164,7 +164,7 @@ static const char *find_encoding_problem(struct slice bytes)
                     : NULL;
 }
 
-/* The compiler's own error for a file in the wrong encoding does not name that cause. */
+/* Appends a note if a file has the wrong encoding, since the compiler's error does not say so. */
 static void put_encoding_note(const struct task *task, struct buf *out)
 {
     struct arena arena = {0};

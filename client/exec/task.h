@@ -32,17 +32,24 @@ struct task {
 
     enum task_state state;
     struct reply reply;
-    struct strings unscanned; /* the headers that a real compiler listed, if the scan missed one */
+    /* All headers in the real compiler's depfile. Set only if the scan missed one of them. */
+    struct strings unscanned;
 
-    /* Only batch.c and run.c use the members below. */
+    /* The members below belong to the batch that runs the task. */
     struct list link;
     uint32_t id;
     unsigned retries;
     struct run *run;
-    struct result *typed_result;    /* kept, so that a typed command runs only once */
-    enum fork_outcome fork_outcome; /* what came of the run's fork offer, for the daemon */
-    bool is_offline; /* the task runs before the daemon hears of it, and so holds no job slot */
-    bool has_run;    /* the reply is that of a compiler that this client ran */
+    struct result *typed_result; /* kept, so that a typed command runs only once */
+    /* How the offered fork server did. The client reports this to the daemon. */
+    enum fork_outcome fork_outcome;
+    /*
+     * The command may block on a pipe, so it runs before the daemon gets the request, and holds no
+     * job slot.
+     */
+    bool is_offline;
+    /* This client has run the compiler since the request was last sent. */
+    bool has_run;
 };
 
 /* Initializes the task from the setup. The caller must still add the flags and the names. */
@@ -52,7 +59,10 @@ void task_close(struct task *task);
 /* Sets the request's flags and names from `input`, and borrows them. */
 void task_set_input(struct task *task, const struct parsed_input *input);
 
-/* Sets the command that repeats a task which came from no command line. Returns its arguments. */
+/*
+ * For a task that came from no command line, sets `request.command` to a shell command that repeats
+ * the compile. Returns the compiler's arguments in that command.
+ */
 struct strings task_set_command(struct task *task, const struct setup *setup);
 
 /* Sets the arguments that the module is to hold, if the compiler embeds any. Borrows them. */

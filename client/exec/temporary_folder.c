@@ -22,7 +22,7 @@ static int make_within(struct arena *arena, const char *parent, const char **fol
     const char *real = file_real_path(arena, parent);
     if (real == NULL)
         return errno;
-    /* Compilers take a backslash for a separator, so the folder's path must not have one. */
+    /* Compilers treat a backslash as a separator, so the folder's path must not have one. */
     if (strchr(real, '\\') != NULL)
         return EINVAL;
     const char *made = NULL;

@@ -6,7 +6,10 @@
 #include <errno.h>
 #include <string.h>
 
-/* A file that includes itself through ".." or a link is found under ever longer names. */
+/*
+ * Bounds the search, because a file that includes itself through ".." or a symbolic link is found
+ * under ever longer names.
+ */
 enum { MAX_CANDIDATES = 200000 };
 
 #define NO_FILE UINT32_MAX
@@ -102,8 +105,8 @@ bool candidate_try_path(struct candidate_search *search, const char *path)
 }
 
 /*
- * Tries a path that the scan missed. The path is named within a known folder if possible, so that
- * other checkouts make the same key.
+ * Tries a path that the scan missed. If possible, the path is made relative to the source's folder
+ * or an include folder, so that other checkouts get the same key.
  */
 static void try_missed(struct candidate_search *search, const char *missed)
 {

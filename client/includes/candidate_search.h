@@ -1,8 +1,8 @@
 /*
- * Fills in the candidates of a request, which proto/candidates.h describes. Each compiler supplies
- * the rules: it scans the files found so far, and tries every path that they could make it look at.
- * Trying too many paths costs only hits. Trying too few gives wrong results, unless the rules then
- * set the request's `is_scan_partial`.
+ * Fills in the candidates of a request, which proto/candidates.h describes. Each dialect supplies a
+ * search function, which scans the files found so far, and tries every path that they could make
+ * the compiler look at. Trying too many paths only causes needless misses. Trying too few gives
+ * wrong results, unless the function then sets the request's `is_scan_partial`.
  */
 #pragma once
 
@@ -28,7 +28,8 @@ struct candidate_rules {
 
 /* A path that leads to a file. */
 struct found_candidate {
-    struct include candidate; /* the source is its own file name, within its own folder */
+    /* For the main source, this is the source's file name, relative to the source's folder. */
+    struct include candidate;
     const char *path;
     struct source *source;
 };
@@ -38,32 +39,37 @@ struct candidate_search {
     struct arena *arena;
     struct sources *sources;
     VEC(struct found_candidate) found; /* the source first */
-    const char *refusal; /* the limit that was exceeded, after which nothing more is tried */
+    /* A message about an exceeded limit, or null. Once it is set, no more paths are tried. */
+    const char *refusal;
 
     /* Only candidate_search.c uses the members below. */
     const struct candidate_rules *rules;
-    struct table tried;        /* of uint32_t: a file's index, by origin, base and name */
-    struct table file_numbers; /* of uint32_t, by the path that decides sameness */
+    struct table tried; /* of uint32_t: a file's index, by origin, base and name */
+    /* Maps a simplified or real path, as `rules->sameness` says, to its file's uint32_t index. */
+    struct table file_numbers;
     size_t size;
 };
 
 /*
- * Sets the request's files and candidates. `missed` holds the paths that the compiler has asked a
- * worker for, although the rules had not tried them. Returns a message if the request exceeds a
- * limit, and otherwise null.
+ * Sets the request's files and candidates. `missed` holds the paths that the compiler looked for in
+ * a worker on earlier attempts, and that the search had not tried. Returns a message if the request
+ * exceeds a limit, and otherwise null.
  */
 const char *candidate_search_run(const struct candidate_rules *rules, struct request *request,
                                  struct arena *arena, struct sources *sources,
                                  struct source *source, const struct strings *missed);
 
-/* Looks at `name` within the include folder of that index. Returns whether a file is there. */
+/* Tries `name` in the request's include folder at `index`. Returns whether a file is there. */
 bool candidate_try_in_folder(struct candidate_search *search, size_t index, const char *name);
 
-/* Looks at `name` within the folder of a path that was found. Returns whether a file is there. */
+/*
+ * Tries `name` in the folder of the file at `found_index` in `search->found`. Returns whether a
+ * file is there.
+ */
 bool candidate_try_beside(struct candidate_search *search, size_t found_index, const char *name);
 
 /*
- * Looks at a path that is absolute, or relative to the working folder. Returns whether a file is
+ * Tries a path that is absolute, or relative to the working folder. Returns whether a file is
  * there.
  */
 bool candidate_try_path(struct candidate_search *search, const char *path);

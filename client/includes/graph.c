@@ -19,7 +19,10 @@ struct folder {
     const char *spelling;
 };
 
-/* Where a file's "includes" are looked for before the search path, nearest first. */
+/*
+ * The folders in which a file's quoted includes are looked for before the -I folders. The file's
+ * own folder comes first, and then those of the files that include it.
+ */
 struct folders {
     VEC_FIELDS(struct folder);
 };
@@ -31,7 +34,11 @@ struct folders {
 enum search {
     SEARCH_OWN_FOLDER, /* glslc's rule */
     SEARCH_EVERY_CHAIN,
-    SEARCH_OWN_AND_SOURCE_FOLDER, /* exact only if no skipped folder holds a wanted name */
+    /*
+     * The fallback when there are too many chains. It skips the folders of the files in between, so
+     * it is exact only if none of those folders holds an included name.
+     */
+    SEARCH_OWN_AND_SOURCE_FOLDER,
 };
 
 struct builder {
@@ -70,7 +77,10 @@ static struct folder folder_of(struct builder *builder, const char *spelling)
 {
     const char *folder = spelling_folder(builder->arena, builder->request->dialect, spelling);
     const struct file_id id = sources_folder_id(builder->sources, folder);
-    /* An absolute name is found from "", and from no other spelling of that folder. */
+    /*
+     * The spelling "" gets a number of its own. An include with an absolute name is found when it
+     * is joined to "", but not when it is joined to another spelling of the working folder.
+     */
     const uint64_t key[] = {id.device, id.inode, folder[0] == '\0'};
     const struct folder found = {number_of(builder, &builder->folder_numbers, SLICE_OVER(key)),
                                  folder};
@@ -81,8 +91,8 @@ static struct folder folder_of(struct builder *builder, const char *spelling)
 }
 
 /*
- * Adds a file to the request, and returns its index. Two names share one file only if every include
- * would resolve the same way from both.
+ * Adds a file to the request, and returns its index. Two paths to the same source share an index
+ * only if each of the source's includes would resolve the same way from both.
  */
 static uint32_t add_file(struct builder *builder, struct source *source, const char *spelling,
                          struct folders above)
@@ -128,7 +138,7 @@ static enum attempt try_folder(struct builder *builder, struct folders above, co
     const struct seen_path *seen_path = sources_look(builder->sources, path, directive->was_missed);
     if (seen_path->error == EFBIG)
         builder->refusal = arena_printf(builder->arena, SOURCES_TOO_LARGE ": %s", path);
-    /* A real compiler's search ends at a folder of that name too. */
+    /* A real compiler also stops searching if it finds a folder with the include's name. */
     const bool ends_search =
         seen_path->error == 0 || (seen_path->error == EISDIR && !directive->was_missed);
     if (seen_path->source == NULL)
@@ -189,7 +199,7 @@ static void add_all_files(struct builder *builder, struct source *source)
     table_close(&builder->counted);
 }
 
-/* Returns the names in quotes that were not found beside the file that includes them. */
+/* Returns the names of the headers' quoted includes that were not found beside the header. */
 static struct strings names_found_elsewhere(const struct builder *builder)
 {
     struct strings names = {0};
@@ -226,7 +236,10 @@ static bool skipped_folder_may_match(struct builder *builder)
     return false;
 }
 
-/* The search of every chain comes first: its graph is exact, and stored keys were made from it. */
+/*
+ * For glslang, SEARCH_EVERY_CHAIN is tried first, because its graph is exact, and because the keys
+ * in existing caches were made from that graph.
+ */
 const char *graph_build(struct request *request, struct arena *arena, struct sources *sources,
                         struct source *source)
 {

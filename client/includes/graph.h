@@ -11,5 +11,5 @@
 const char *graph_build(struct request *request, struct arena *arena, struct sources *sources,
                         struct source *source);
 
-/* Returns the source that the request's file of that index was read from. */
+/* Returns the source from which `request->files.items[file]` was read. */
 struct source *graph_source(const struct request *request, size_t file);

@@ -50,8 +50,8 @@ int lexer_next(struct lexer *lexer)
 }
 
 /*
- * Skips the comment that a slash has started. Returns false if that slash starts no comment within
- * the span.
+ * Skips a comment whose first slash has been read. Returns false if that slash starts no comment. A
+ * line comment counts only for LEXER_ACROSS_LINES.
  */
 static bool skip_comment(struct lexer *lexer, enum lexer_span span)
 {

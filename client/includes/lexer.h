@@ -1,7 +1,8 @@
 /*
  * Reads source text as a C preprocessor does, for the scans of all languages. A scan starts to read
  * at every place where a directive could stand, even within a comment or a string. It therefore
- * finds a superset, and cannot lose step with the compiler's own lexer.
+ * finds a superset of the directives, even if it disagrees with the compiler about where a comment
+ * or a string ends.
  */
 #pragma once
 
@@ -11,7 +12,10 @@ enum { LEXER_END = -1 };
 
 struct lexer {
     struct slice rest; /* a scan may set this, to read from another place of the same text */
-    size_t steps_left; /* directives may overlap, so this limit keeps the whole scan linear */
+    /*
+     * A scan may read the same text from many starting places, so this limit keeps its time linear.
+     */
+    size_t steps_left;
 };
 
 enum lexer_span { LEXER_WITHIN_LINE, LEXER_ACROSS_LINES };
@@ -27,7 +31,10 @@ int lexer_next(struct lexer *lexer);
 /* Skips blanks and comments, and returns the next character without removing it. */
 int lexer_peek(struct lexer *lexer, enum lexer_span span);
 
-/* Reads `word` as the next token of the line. It does not check what follows the word. */
+/*
+ * Skips blanks and comments within the line, and returns whether `word` comes next. It does not
+ * check what follows the word.
+ */
 bool lexer_read_word(struct lexer *lexer, const char *word);
 
 /* Reads "x" or <x> as the next token of the line. `name` gets the opening delimiter and x. */
@@ -37,8 +44,8 @@ bool lexer_is_blank(int character);
 bool lexer_is_in_word(int character);
 
 /*
- * Returns `text` without each backslash that ends a line, even before blanks, and without that
- * line's ending. The result borrows `text` if there is no backslash.
+ * Returns `text` with its continued lines joined. A backslash continues a line even if blanks
+ * follow it. The result borrows `text` if there is no backslash.
  */
 struct slice lexer_join_lines(struct arena *arena, struct slice text);
 

@@ -24,7 +24,9 @@ bool listed_includes_read(struct arena *arena, const struct request *request, st
 {
     if (is_escaped)
         depfile = unescape(arena, depfile);
-    /* The target's path may hold a colon too. */
+    /*
+     * Search for the colon together with the source's name, since the target may hold a colon too.
+     */
     struct buf start = {0};
     buf_append(&start, is_escaped ? SLICE(":\0") : SLICE(": "));
     buf_puts(&start, request->source_name);
@@ -42,8 +44,8 @@ bool listed_includes_read(struct arena *arena, const struct request *request, st
 /* glslc does not escape spaces, so any run of consecutive words in a listing may be a name. */
 struct runs {
     struct slice listing;
-    struct table all;     /* every run whose length is in `lengths` */
-    struct table lengths; /* counted in words */
+    struct table all;     /* every run of words whose length is in `lengths` */
+    struct table lengths; /* the lengths, in words, of the runs that have been added */
 };
 
 static void add_runs(struct runs *runs, size_t length)

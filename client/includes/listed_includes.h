@@ -11,7 +11,10 @@
 bool listed_includes_read(struct arena *arena, const struct request *request, struct slice depfile,
                           bool is_escaped, struct slice *listing);
 
-/* Finds a trace whose headers are exactly those of the listing. Returns false if there is none. */
+/*
+ * Sets `trace` to the scanned includes that lead to exactly the headers in `listing`. Returns false
+ * if the listing has a header that the scan did not find.
+ */
 bool listed_includes_to_trace(struct arena *arena, const struct request *request,
                               struct slice listing, struct include_trace *trace);
 

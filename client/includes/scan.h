@@ -1,6 +1,6 @@
 /*
- * Finds what a file could include. #include takes no macro, so a scan that ignores #if, and even
- * comments, finds a superset.
+ * Finds the files that a GLSL source could include. In GLSL, the name after #include cannot be a
+ * macro, so a scan that ignores #if, and even comments, finds a superset.
  */
 #pragma once
 
@@ -9,8 +9,9 @@
 struct directive {
     const char *name;
     bool is_angled;
-    bool is_import;  /* the directive names a module, and not a file */
-    bool is_test;    /* the text only asks whether the file exists, perhaps from within a macro */
+    bool is_import; /* the directive names a module, and not a file */
+    /* The name is in a __has_include, which a macro may carry into another file. */
+    bool is_test;
     bool is_guess;   /* the name is a macro's value, which an #include might use */
     bool was_missed; /* the compiler asked for the file, and the scan had not found it */
 };

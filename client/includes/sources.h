@@ -30,15 +30,16 @@ struct seen_path {
 };
 
 /*
- * A zero-filled struct is empty. Whatever the functions below return is valid until the struct is
- * closed.
+ * The files that have been read and the paths that have been looked at. A zero-filled struct is
+ * ready for use. Whatever the functions below return is valid until the struct is closed.
  */
 struct sources {
     bool strips_bom;
     struct sources *unstripped; /* see sources_keeping_bom() */
     struct arena arena;
-    struct table by_path;    /* of struct seen_path */
-    struct table by_file;    /* of struct source, by the whole stamp: inodes are reused */
+    struct table by_path; /* of struct seen_path */
+    /* Maps a stamp to its struct source. The inode alone would not do, as inodes are reused. */
+    struct table by_file;
     struct table folder_ids; /* of struct file_id, by path */
     VEC(struct seen_path *) seen_paths;
 };
@@ -57,7 +58,7 @@ struct sources *sources_keeping_bom(struct sources *sources);
  */
 const struct seen_path *sources_look(struct sources *sources, const char *path, bool reads_special);
 
-/* Returns why the path has no source, worded as the end of a message. */
+/* Returns why the path could not be read, as a phrase for the end of an error message. */
 const char *sources_explain(const struct seen_path *seen_path);
 
 /* Makes sources_are_current() check `path` too, without reading it. */
@@ -69,7 +70,10 @@ struct source *sources_add(struct sources *sources, struct slice bytes);
 /* Makes `path` lead to a source from sources_add(), whatever is on disk. */
 void sources_overlay(struct sources *sources, const char *path, struct source *source);
 
-/* Returns the absolute path without links. For a file that is not on disk, links stay. */
+/*
+ * Returns the absolute path, with symbolic links resolved. If no file is on disk at `path`, the
+ * path is only made absolute and normalized.
+ */
 const char *sources_real_path(struct sources *sources, const char *path);
 
 typedef struct scan scan_fn(struct arena *arena, struct slice text);
