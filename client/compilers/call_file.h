@@ -3,8 +3,8 @@
  *
  *   line ::= arguments, quoted as in a shell [" # " compiler " in " folder] "\n"
  *
- * The ending is a shell comment, so a line without an ending is a valid call too. In the folder, a
- * control character or a percent sign is written as %XX.
+ * The part in brackets is called the ending. It is a shell comment, and a line without it is a
+ * valid call too. In the folder, a control character or a percent sign is written as %XX.
  */
 #pragma once
 
@@ -13,8 +13,9 @@
 struct recorded_call {
     size_t line;
     struct strings arguments;
-    const struct compiler *compiler; /* null if the line has no ending; then so is `folder` */
-    const char *folder;              /* "" if the working folder had been removed */
+    /* This and `folder` are both null if the line has no ending. */
+    const struct compiler *compiler;
+    const char *folder; /* "" if the working folder had been removed */
 };
 
 struct recorded_calls {

@@ -47,7 +47,7 @@ void compile_flags_drop_optimizer(struct compile_flags *flags, struct arena *are
 struct strings compile_flags_last_defines(const struct compile_flags *flags, struct arena *arena)
 {
     const struct strings *defines = &flags->defines;
-    struct table last = {0}; /* of an item of `defines`, by its name */
+    struct table last = {0}; /* maps a macro's name to its last item in `defines` */
     for (size_t i = 0; i < defines->count; i++)
         table_put(&last, (struct slice){defines->items[i], strcspn(defines->items[i], "=(")},
                   &defines->items[i]);

@@ -1,4 +1,7 @@
-/* Holds a compiler's flags for manifests and probes, which need not know how they are spelled. */
+/*
+ * Holds a compiler's flags, so that the code for manifests and probes need not know each compiler's
+ * syntax.
+ */
 #pragma once
 
 #include "client/exec/task.h"
@@ -37,8 +40,9 @@ const char *compile_flags_parse(struct compile_flags *flags, struct arena *arena
                                 struct sources *sources, const struct strings *words);
 
 /*
- * Works like compile_flags_parse(), but the new flags override the existing ones. The last flag
- * wins but the first include folder does, so the new folders go in front of the existing ones.
+ * Works like compile_flags_parse(), but the new flags override the existing ones. The new flags go
+ * last, because a later flag wins. The new include folders go first, because an earlier folder is
+ * searched first.
  */
 const char *compile_flags_override(struct compile_flags *flags, struct arena *arena,
                                    struct sources *sources, const struct strings *words);
@@ -50,8 +54,9 @@ void compile_flags_drop_optimizer(struct compile_flags *flags, struct arena *are
 bool compile_flags_name_target(const struct compile_flags *flags);
 
 /*
- * Returns the defines without those that a later define of the same name replaces, for a compiler
- * that would complain of a second value. An exact repeat stays.
+ * Returns the defines, leaving out each one that a later define of the same name overrides. This is
+ * for a compiler that would complain of a second value, or ignore it. A define that is identical to
+ * the last one of its name is kept.
  */
 struct strings compile_flags_last_defines(const struct compile_flags *flags, struct arena *arena);
 
@@ -68,7 +73,7 @@ struct compile_flags compile_flags_for_probe(const struct compile_flags *flags, 
  */
 const char *compile_flags_spell(const struct compile_flags *flags, struct arena *arena);
 
-/* Returns the sources for the flags' compiler, which keep byte order marks if it accepts them. */
+/* Returns `sources`, or sources_keeping_bom() of it if the compiler accepts byte order marks. */
 struct sources *compile_flags_sources(const struct compile_flags *flags, struct sources *sources);
 
 /* Sets the task's request up to compile `source`. Borrows the flags. */

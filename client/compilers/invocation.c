@@ -58,7 +58,10 @@ void invocation_init(struct invocation *invocation, const struct setup *setup,
     }
     setup->compiler->prepare(invocation, sources);
 
-    /* If only the real compiler can answer, one task runs the command for all of the inputs. */
+    /*
+     * Only the first unfinished task may fall back to the typed command, because one run of that
+     * command handles all of the inputs.
+     */
     for (size_t i = 0; i < invocation->task_count; i++) {
         if (invocation->tasks[i].state != TASK_DONE) {
             invocation->tasks[i].typed = &invocation->typed;
@@ -72,7 +75,10 @@ bool invocation_review(struct invocation *invocation)
     bool has_unsent = false;
     for (size_t i = 0; i < invocation->task_count; i++) {
         struct task *task = &invocation->tasks[i];
-        /* Caches can hold the error of a compiler that read /dev/stdin as empty. */
+        /*
+         * If the source is this process's standard input, as with /dev/stdin, a cached error may
+         * come from a run in which the compiler found that stream empty.
+         */
         if (task->reply.result.outcome == OUTCOME_ERROR && task_was_cached(task) &&
             task->source != NULL && task->source->path != NULL &&
             stamp_equal(stamp_of_path(task->request.source_name),

@@ -9,15 +9,15 @@ struct invocation {
     const struct parsed_command *parsed;
     struct typed_command typed;
     const char *command; /* a shell command that repeats the invocation, for reports */
-    struct task *tasks;  /* empty if shaderd answers without a compiler */
+    struct task *tasks;  /* empty if shaderd answers by itself, as for --help without glslc */
     size_t task_count;
     /* An output is a standard stream, so the real compiler must inherit this process's streams. */
     bool needs_own_streams;
 };
 
 /*
- * Parses the command line and reads the inputs. The invocation borrows all of the arguments of this
- * function, and must not be moved afterwards.
+ * Parses the command line and reads the inputs. The invocation borrows `setup`, `sources` and
+ * `arguments`, and must not be moved afterwards.
  */
 void invocation_init(struct invocation *invocation, const struct setup *setup,
                      struct sources *sources, const struct strings *arguments);

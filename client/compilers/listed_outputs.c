@@ -56,7 +56,10 @@ static const char *check_outputs(struct invocation *invocation, const struct par
                 reason = "an output cannot be created";
             continue;
         }
-        /* How a file and the messages mix on one stream depends on the compiler's own buffers. */
+        /*
+         * If an output goes to the same stream as the messages, their order depends on the
+         * compiler's buffering, which shaderd cannot reproduce.
+         */
         invocation->needs_own_streams |= passthrough_leads_to_stream(path);
         if (!can_create(&invocation->arena, path))
             reason = "an output cannot be created";

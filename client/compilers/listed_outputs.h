@@ -8,15 +8,16 @@
 #include "client/compilers/invocation.h"
 
 /*
- * Adds an output to `input`, and returns the word that stands for it in the flags. `path` is as it
- * was typed, and is "-" for OUTPUT_ON_STDOUT. The first output is the main one. A made-up name gets
- * the extension `extension`, which is part of the key, so pass "" unless the compiler reads it.
+ * Adds an output to `input`, and returns the placeholder for its path in the flags. `path` is as it
+ * was typed, and is "-" for OUTPUT_ON_STDOUT. The first output is the main one. An OUTPUT_TEMPORARY
+ * gets a generated file name that ends in `extension`. The extension is part of the key, so pass ""
+ * unless it affects what the compiler writes.
  */
 const char *listed_outputs_add(struct parsed_input *input, struct arena *arena,
                                struct expected_output output, enum output_place place,
                                const char *extension);
 
-/* Makes the invocation's one task, which runs the command untouched if it cannot be cached. */
+/* Makes the invocation's one task, which runs the command as typed if it cannot be cached. */
 void listed_outputs_prepare(struct invocation *invocation, struct sources *sources);
 
 /* Writes the messages and every output, and returns the exit status. */

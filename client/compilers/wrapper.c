@@ -59,7 +59,7 @@ static bool may_have_lacked_resources(const struct route *route, const struct ta
     const enum outcome outcome = task->reply.result.outcome;
     if (outcome == OUTCOME_SUCCESS || outcome == OUTCOME_LIMIT || task->request.validates)
         return false;
-    /* A compiler that has read a pipe has left no input for a second run. */
+    /* A compiler that ran has used up the pipe's input, so retry only if it never started. */
     if (task->typed != NULL && passthrough_reads_stream(task->typed))
         return route->lacks_process;
     return route->lacks_process || resources_handle_limit().soft < AMPLE_DESCRIPTORS ||
@@ -139,7 +139,10 @@ int wrapper_main(const struct compiler *compiler, int argc, char **argv)
     struct setup setup;
     setup_init(&setup);
     const struct strings arguments = strings_of_arguments(argc, argv);
-    /* Both glslang and glslangValidator may be on PATH, from different releases. */
+    /*
+     * Both glslang and glslangValidator may be on PATH, from different releases. A wrapper that is
+     * called as glslangValidator therefore uses the program of that name.
+     */
     const char *name = path_program_name(&setup.settings.arena, argc > 0 ? argv[0] : "");
     const bool is_named =
         text_equal(name, path_fold_case(&setup.settings.arena, "glslangValidator")) &&

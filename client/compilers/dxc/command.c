@@ -15,9 +15,11 @@ struct parser {
     struct dxc_command *command;
     struct dxc_options options;
     enum action action;
-    bool embeds_command; /* if so, every option must reach the compiler as it was typed */
+    /* The output holds the command line, so every option must reach DXC as it was typed. */
+    bool embeds_command;
     struct parsed_input input;
-    const char *output_words[DXC_ROLE_COUNT]; /* what stands for each output in the flags */
+    /* The word, usually a placeholder, that replaces each output's path in the flags. */
+    const char *output_words[DXC_ROLE_COUNT];
 };
 
 const struct dxc_command *dxc_command_of(const struct parsed_command *parsed)
@@ -105,15 +107,18 @@ static enum output_place place_of(const struct parser *parser, enum dxc_role out
                                   const char *path)
 {
     /*
-     * The executable does not pass -Fh and -Fc to its library, so no debug information holds their
-     * paths.
+     * The dxc executable does not pass -Fh and -Fc on to its library, so their paths never appear
+     * in debug information.
      */
     if (!parser->embeds_command || output == DXC_HEADER || output == DXC_LISTING)
         return OUTPUT_TEMPORARY;
     return output == DXC_DEBUG_FILE && names_folder(path) ? OUTPUT_IN_FOLDER : OUTPUT_IN_PLACE;
 }
 
-/* DXC may succeed without writing any output but the object, as for -Frs with no root signature. */
+/*
+ * Only the object file (-Fo) is certain to be written. DXC may succeed and leave out any other
+ * output, as it does for -Frs if there is no root signature.
+ */
 static void add_output(struct parser *parser, enum dxc_role role, const char *path)
 {
     struct parsed_input *input = &parser->input;
@@ -130,8 +135,9 @@ static void add_printed_output(struct parser *parser)
 }
 
 /*
- * Without a path, DXC writes the file beside the source, under another extension. Releases differ
- * for a source that has no extension.
+ * Adds an output that the command gives no path for. DXC writes it beside the source, with
+ * `extension` in place of the source's. If the source has no extension, releases of DXC choose
+ * different names.
  */
 static void add_default_output(struct parser *parser, enum dxc_role role, const char *option,
                                const char *extension)
@@ -219,8 +225,9 @@ static bool has_redundant_part(const char *path)
 }
 
 /*
- * To "#pragma once", "a/x.h" and "a/./x.h" are two files, although they are one candidate. So the
- * key gets a hash of the paths if one of them has such a spelling.
+ * Returns a hash of the source's path and the include folders if one of them has a redundant part,
+ * and otherwise "". The key needs that hash because DXC's "#pragma once" treats "a/x.h" and
+ * "a/./x.h" as two files, whereas they are one candidate.
  */
 static const char *describe_spellings(struct arena *arena, const struct parsed_input *input)
 {
@@ -252,8 +259,9 @@ static void fill_input(struct parser *parser)
     input->module_defines = input->defines;
     input->suffix = describe_spellings(arena, input);
     /*
-     * A DXIL library names the function that initializes its globals after the source file. DXC
-     * respells that name, so a search of the result cannot be relied on to find it.
+     * In a DXIL library, the function that initializes the globals is named after the source file.
+     * DXC alters that name, so searching the result for it is unreliable. The file name therefore
+     * always goes into the key.
      */
     if (makes_library(parser) && !has(parser, DXC_SPIRV))
         input->suffix = arena_printf(arena, "%s/%s", input->suffix, path_name(input->source_name));

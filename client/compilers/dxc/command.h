@@ -18,8 +18,9 @@ const struct parsed_command *dxc_command_parse(struct arena *arena, struct sourc
 const struct dxc_command *dxc_command_of(const struct parsed_command *parsed);
 
 /*
- * Returns the path that a request gives to -Fo in place of `depfile_target`. DXC only prints that
- * path in the depfile. No file can be created there, so a release that also wrote the module would
- * fail, and the command would then run untouched.
+ * Returns the path that a request gives to -Fo in place of `depfile_target`. In a command that
+ * lists dependencies, DXC only prints that path as the depfile's target. No file can be created at
+ * the returned path. If some release of DXC did try to write the module there, it would fail, and
+ * the command would then run as typed.
  */
 const char *dxc_command_stand_in_target(struct arena *arena);

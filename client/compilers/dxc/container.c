@@ -25,7 +25,10 @@ const char *dxc_container_debug_name(struct arena *arena, struct slice container
         if (!slice_starts_with(part, SLICE("ILDN")) || part.size < NAME_OFFSET + length)
             continue;
         const char *name = arena_copy(arena, (struct slice){part.data + NAME_OFFSET, length}).data;
-        /* The container may come from a team cache, so its name must not lead to another folder. */
+        /*
+         * The container may come from a team cache, so the name in it is not trusted. It must not
+         * lead to another folder.
+         */
         const bool is_plain =
             strpbrk(name, "/\\:") == NULL && text_equal(path_extension(name), "pdb");
         return is_plain ? name : NULL;

@@ -33,8 +33,9 @@ static enum flag_kind kind_of(enum dxc_role role)
 }
 
 /*
- * Adds the profile for a probe, which is a compute shader of the same shader model. A probe needs
- * its own profile because it drops the per-source flags.
+ * Adds a -T flag for probes: the compute profile of the same shader model as `profile`. Probes need
+ * it because they drop the per-source flags, which include the user's own -T. For other sources,
+ * the user's -T comes later and wins.
  */
 static void add_probe_profile(struct compile_flags *flags, struct arena *arena, const char *profile)
 {
@@ -64,7 +65,7 @@ const char *dxc_take_flag(struct compile_flags *flags, struct arena *arena, stru
     return NULL;
 }
 
-/* DXC would take a source such as "/Data/a.hlsl" for an option. */
+/* Respells a path that DXC would parse as an option, such as "/Data/a.hlsl". */
 static const char *spell_source(struct arena *arena, const char *source)
 {
     size_t index = 0;
@@ -112,7 +113,10 @@ struct parsed_input dxc_apply_flags(const struct compile_flags *flags, struct ar
     VEC_PUSH(arena, &words, path_rules.null_device);
 
     struct parsed_input input = dxc_command_parse(arena, NULL, "", &words)->inputs.items[0];
-    /* Debug information holds the path after -Fo, so that path must be the same in every build. */
+    /*
+     * Debug information holds the path after -Fo, so that path must be the same each time. The
+     * module therefore goes to the path of standard output.
+     */
     struct request_output *module = &input.outputs.items[0];
     if (module->place == OUTPUT_IN_PLACE)
         *module =

@@ -43,14 +43,20 @@ static bool take_ending(struct slice *text, const char *ending)
     return true;
 }
 
-/* A comment, a byte order mark or a Unicode space may stand wherever a blank may. */
+/*
+ * Returns whether `text` may end with something that DXC treats as a blank: a comment, a byte order
+ * mark or a Unicode space.
+ */
 static bool may_end_with_space(struct slice text)
 {
     return take_ending(&text, "*/") ||
            (text.size > 0 && (unsigned char)text.data[text.size - 1] > '~');
 }
 
-/* Returns whether a directive's name could follow `before`, which is all the text up to it. */
+/*
+ * Returns whether the word after `before` could be a directive's name, such as "include". `before`
+ * is all the text up to that word.
+ */
 static bool may_start_directive(struct slice before)
 {
     before = without_last_blanks(before);
@@ -75,13 +81,16 @@ static bool find_directive(struct scanner *scanner, struct slice *rest, const ch
     return false;
 }
 
-/* Reads a name at the lexer, and adds it to the scan. `kind` gives the directive's other fields. */
+/*
+ * Reads a file name at the lexer's position, and adds it to the scan. `kind` gives the directive's
+ * other fields. Returns false if no name is there.
+ */
 static bool add_name(struct scanner *scanner, struct directive kind)
 {
     if (!lexer_read_name(&scanner->lexer, &scanner->name))
         return false;
     const struct slice name = slice_after(buf_slice(&scanner->name), 1);
-    /* DXC takes a leading backslash for the root in some places, and ignores it in others. */
+    /* DXC sometimes treats a leading backslash as the root folder, and sometimes ignores it. */
     scanner->scan.is_doubtful |= !kind.is_guess && slice_starts_with(name, SLICE("\\"));
     kind.name = arena_replace(scanner->arena, name, SLICE("\\"), SLICE("/")).data;
     kind.is_angled = scanner->name.data[0] == '<';

@@ -7,8 +7,9 @@
 #include <string.h>
 
 /*
- * Headers that include each other through ".." have endless spellings, which only their guards keep
- * DXC from following. Past this many spellings of one file, the scan is partial.
+ * Headers that include each other through ".." are reached by ever longer paths. Include guards
+ * stop DXC, but the scan ignores guards. After this many paths to one file, the search stops
+ * following that file, and sets `is_scan_partial`.
  */
 enum { MAX_SPELLINGS = 8 };
 
@@ -19,7 +20,7 @@ struct visit {
     size_t next_directive;
 };
 
-/* A name that DXC may look for beside any file. */
+/* An include name that DXC may look for in the folder of any visited file. */
 struct wandering_name {
     const char *name;
     size_t folders_tried;
@@ -59,7 +60,10 @@ static void push_file(struct walker *walker, size_t found_index)
               source_scan(search->sources, found.source, DIALECT_DXC, dxc_scan));
 }
 
-/* Pushes the file that the last try has found, unless that candidate had been found before. */
+/*
+ * Pushes the file that the last candidate_try_*() call added to `found`, if it added one.
+ * `count_before` is the length of `found` before that call.
+ */
 static void push_if_new(struct walker *walker, size_t count_before)
 {
     struct candidate_search *search = walker->search;
@@ -96,8 +100,8 @@ static bool try_include_dirs(struct walker *walker, const char *name)
 }
 
 /*
- * Returns whether `name` may be one of DXC's built-in headers. The built-in headers include others,
- * which a file in an -I folder would replace.
+ * Returns whether `name` may be one of DXC's built-in headers. A built-in header includes further
+ * headers, which the scan cannot see, and which a file in an -I folder would replace.
  */
 static bool may_be_built_in(const char *name)
 {
@@ -119,7 +123,7 @@ static void follow(struct walker *walker, size_t includer, const struct directiv
         VEC_PUSH(walker->search->arena, &walker->names, (struct wandering_name){name, 0});
 }
 
-/* The walk is depth-first, so each file is first reached in the spelling that DXC reads it in. */
+/* The walk is depth-first, as DXC's is, so it first reaches each file by the same path as DXC. */
 static void walk(struct walker *walker)
 {
     while (walker->stack.count > 0) {
@@ -148,7 +152,10 @@ static void push_defines(struct walker *walker)
     push_scan(walker, 0, scan);
 }
 
-/* Tries each wandering name beside each new folder. Returns false if nothing was left to try. */
+/*
+ * Tries each wandering name in each folder where it has not been tried yet. Returns false if
+ * nothing was left to try.
+ */
 static bool try_wandering_names(struct walker *walker)
 {
     bool has_tried = false;
@@ -163,8 +170,9 @@ static bool try_wandering_names(struct walker *walker)
 }
 
 /*
- * Tries one macro value as the name of an include, if the scan is partial. A worker would report a
- * computed include, but only after a compile, which a right guess saves.
+ * Tries one macro value as the name of an include, if the scan is partial. A worker would report
+ * the file of an `#include MACRO` as missing, but only after a compile. A right guess saves that
+ * compile.
  */
 static bool try_guess(struct walker *walker)
 {

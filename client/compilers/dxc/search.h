@@ -1,7 +1,8 @@
 /*
  * Tries every path at which DXC could look for an include. DXC looks for "x.h" beside the including
  * file, then beside each file that led to that one, and then in the -I folders. It looks for <x.h>
- * in the -I folders, then among its built-in headers, and then as for "x.h" to improve its error.
+ * in the -I folders, and then among its built-in headers. If that fails, it searches as for "x.h",
+ * only to give a better error message.
  */
 #pragma once
 

@@ -14,7 +14,7 @@ struct parser {
     const char *stage;
     bool makes_spirv;
     bool has_moved_defines;   /* `module_flags` and `module_defines` are not in the typed order */
-    bool has_active_preamble; /* a -P so far may define or use a macro */
+    bool has_active_preamble; /* a -P seen so far may define or use a macro */
 };
 
 static void decline(struct glslang_command *command, const char *reason)
@@ -34,7 +34,10 @@ static void drop_define(struct strings *defines, const char *name)
     defines->count = kept;
 }
 
-/* A -U only cancels a -D, unless the macro may be glslang's own or one that a -P defined. */
+/*
+ * Handles -U by dropping the earlier -D of that name from `module_defines`. That is not equivalent
+ * if the macro may be built into glslang, or if a -P may define or use it.
+ */
 static void take_undefine(struct parser *parser, const char *name)
 {
     struct parsed_input *input = &parser->command->input;
@@ -45,8 +48,8 @@ static void take_undefine(struct parser *parser, const char *name)
 }
 
 /*
- * An #extension or a #define in a preamble means the same whether it comes before or after the
- * defines.
+ * Handles -P. A preamble that is a single #extension or #define line means the same before or after
+ * the -D options. For any other preamble, the order matters.
  */
 static void take_preamble(struct parser *parser, const char *text)
 {
@@ -117,8 +120,9 @@ static void take_option(struct parser *parser, const struct strings *arguments, 
     else
         take_flag(parser, &option);
     /*
-     * Older versions of glslang take a binding's set for an input if it ends the command. A miss
-     * would hide that, because it puts other arguments last.
+     * If the command ends with a binding and its descriptor set, as in "--shift-UBO-binding 10 1",
+     * older versions of glslang treat the set as an input file. A miss would behave differently,
+     * because shaderd then puts other arguments last.
      */
     if (option.words.count > 2 && *index + 1 == arguments->count &&
         isdigit((unsigned char)arguments->items[*index - 1][0]))
@@ -163,7 +167,7 @@ const struct parsed_command *glslang_command_parse(struct arena *arena, struct s
             input_count++;
         }
     }
-    /* Debug information lists the options in their order. */
+    /* Debug information lists the options in order, so moving a define changes the module. */
     command->input.orders_defines |= parser.has_moved_defines && command->input.is_debug;
     if (input_count != 1)
         decline(command, "glslang was not given exactly one input");
@@ -172,7 +176,9 @@ const struct parsed_command *glslang_command_parse(struct arena *arena, struct s
     if (command->parsed.why_not_plain == NULL)
         deduce_names(&parser);
     command->target = command->input.output.path;
-    /* To glslang, "-" is a file's name. */
+    /*
+     * glslang treats "-" as a file name, whereas the rest of shaderd treats it as standard output.
+     */
     if (command->input.output.path != NULL && text_equal(command->input.output.path, "-"))
         command->input.output.path = "./-";
     command->input.output.product = command->input.product;

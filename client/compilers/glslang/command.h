@@ -7,7 +7,7 @@ struct glslang_command {
     struct parsed_command parsed;
     /* The flags are in the caller's order. The source's name may be null. */
     struct parsed_input input;
-    const char *target; /* the output, as the depfile spells it */
+    const char *target; /* the output's path, as the depfile's target */
     const char *depfile;
 };
 

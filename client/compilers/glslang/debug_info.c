@@ -40,8 +40,9 @@ struct slice glslang_restore_arguments(struct arena *arena, enum product product
     const struct slice module = product == PRODUCT_HEX ? spirv_from_hex(arena, output) : output;
     const struct slice text = join(arena, wanted);
     /*
-     * glslang gives equal strings one id. If the module already has the wanted text, glslang would
-     * have numbered the module differently.
+     * glslang gives equal strings one id. If the module already has a string equal to the wanted
+     * arguments, a run with them would have assigned different ids, so replacing text is not
+     * enough.
      */
     if (!spirv_is_well_formed(module) || has_string(module, text))
         return output;

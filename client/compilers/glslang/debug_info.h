@@ -1,7 +1,7 @@
 /*
  * Under -gV and -gVS, newer versions of glslang put their arguments in the module. On a miss,
- * glslang gets shaderd's arguments, which name a temporary output. This file replaces them with the
- * caller's arguments.
+ * glslang gets shaderd's arguments, which name a temporary output. This code replaces those
+ * arguments in the module with the caller's.
  */
 #pragma once
 

@@ -33,7 +33,10 @@ static void prepare(struct invocation *invocation, struct sources *sources)
 {
     const struct glslang_command *command = glslang_command_of(invocation->parsed);
     const struct parsed_input *input = &command->input;
-    /* How a file and the messages mix on one stream depends on the compiler's own buffers. */
+    /*
+     * If an output goes to the same stream as the messages, their order depends on the compiler's
+     * buffering, which shaderd cannot reproduce.
+     */
     invocation->needs_own_streams = passthrough_leads_to_stream(input->output.path) ||
                                     passthrough_leads_to_stream(command->depfile);
     const char *reason = reason_to_pass_through(invocation, sources);
@@ -52,7 +55,10 @@ static void prepare(struct invocation *invocation, struct sources *sources)
     if (command->input.may_embed_command)
         task_embed_arguments(&invocation->tasks[0], &invocation->typed.arguments);
     task_load_file(&invocation->tasks[0], sources);
-    /* A result that cannot be stored gains nothing from having its arguments restored. */
+    /*
+     * If the result cannot be stored, run the command as typed. The module then holds the caller's
+     * arguments, and nothing has to be restored.
+     */
     if (command->input.may_embed_command && request->uncached != NULL)
         task_pass_through(&invocation->tasks[0], request->uncached);
 }

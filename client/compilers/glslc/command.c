@@ -121,7 +121,7 @@ const char *glslc_command_stem(const struct glslc_command *command, struct arena
 {
     if (command->output != NULL && !command->preprocesses)
         return command->output;
-    /* glslc keeps the input's extension only for the six oldest stages. */
+    /* glslc keeps the input's extension only if it is vert, tesc, tese, geom, frag or comp. */
     const enum stage stage = stage_from_extension(path_extension(input));
     const char *dot = stage != STAGE_NONE && stage <= STAGE_COMPUTE ? NULL : strrchr(input, '.');
     const char *name =
@@ -182,7 +182,10 @@ const struct parsed_command *glslc_command_parse(struct arena *arena, struct sou
     struct glslc_command *command = ARENA_NEW(arena, struct glslc_command, 1);
     for (size_t i = 0; i < arguments->count; i++) {
         const char *argument = arguments->items[i];
-        /* Only a limits file is read here. Every other path stays as it was typed. */
+        /*
+         * Only -flimit-file is resolved against `folder`, because the parser reads that file. Every
+         * other path stays as it was typed.
+         */
         const char *base = text_after(argument, "-flimit-file") != NULL ? folder : "";
         if (argument[0] != '-' || argument[1] == '\0') {
             take_input(command, arena, argument);

@@ -8,14 +8,16 @@ enum glslc_format { FORMAT_UNSET, FORMAT_BINARY, FORMAT_NUMBERS, FORMAT_C };
 enum glslc_dependencies { DEPENDENCIES_NONE, DEPENDENCIES_AS_OUTPUT, DEPENDENCIES_BESIDE };
 
 struct glslc_input {
-    const char *name;      /* "-" for standard input */
-    size_t options_before; /* some options apply to later inputs only */
+    const char *name; /* "-" for standard input */
+    /* How many options precede this input. Some options apply only to the inputs after them. */
+    size_t options_before;
 };
 
 struct glslc_command {
     struct parsed_command parsed;
     enum glslc_goal goal;
-    struct glslc_flags flags; /* its `problem` is the first in the whole command */
+    /* Its `problem` holds the first error in the whole command line, not only in these flags. */
+    struct glslc_flags flags;
     VEC(struct glslc_input) inputs;
     const char *output; /* null for the default */
     bool is_separate;   /* -c */

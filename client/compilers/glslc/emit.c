@@ -99,7 +99,7 @@ static bool emit_input(const struct glslc_command *command, const char *input, s
     struct buf write_errors = {0};
     const bool is_written =
         result_is_lasting(result) && write_files(command, input, task, &write_errors);
-    /* glslc gives up at a file that it cannot open, before it prints any warning. */
+    /* If glslc cannot open an output file, it stops before it prints any warning. */
     if (result->outcome != OUTCOME_SUCCESS || is_written)
         buf_append(errors, result->diagnostics);
     buf_append(errors, buf_slice(&write_errors));

@@ -1,16 +1,19 @@
-/* Parses the flags of glslc that decide what a compile makes, for manifests and the C API too. */
+/*
+ * Parses the glslc flags that affect a compile's result. The wrapper, manifests and the C API all
+ * use this parser.
+ */
 #pragma once
 
 #include "client/exec/task.h"
 #include "proto/glslc_options.h"
 
-/* A zero-filled struct holds no flags. */
+/* The flags that have been parsed so far. A zero-filled struct holds none. */
 struct glslc_flags {
     struct options options;
     struct strings defines;
     struct strings include_dirs;
     struct strings limit_files;
-    const char *problem; /* the first flag that is not valid, in glslc's words */
+    const char *problem; /* glslc's error message for the first invalid flag, or null */
 };
 
 /*
@@ -21,7 +24,7 @@ struct glslc_flags {
 bool glslc_flags_take(struct glslc_flags *flags, struct arena *arena, struct sources *sources,
                       const char *folder, const struct strings *arguments, size_t *index);
 
-/* Parses a list that must hold only such flags. Check `flags->problem` afterwards. */
+/* Parses a list of flags that must all affect the compile. Check `flags->problem` afterwards. */
 void glslc_flags_parse(struct glslc_flags *flags, struct arena *arena, struct sources *sources,
                        const struct strings *arguments);
 

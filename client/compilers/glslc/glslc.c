@@ -4,8 +4,8 @@
 #include "proto/base/path.h"
 
 /*
- * A script counts as glslc if it is given a shader, and either mentions glslc or is asked for a
- * module.
+ * A binary counts as glslc if it holds glslc's `executable_mark`. A script counts as glslc if its
+ * arguments name a shader, and either its text mentions glslc or its arguments ask for a .spv file.
  */
 static bool recognize(struct arena *arena, struct slice program, const struct strings *arguments)
 {

@@ -10,7 +10,7 @@ static int load_stdin(struct invocation *invocation, struct task *task, struct s
     struct slice *bytes = ARENA_NEW(&sources->arena, struct slice, 1);
     int error = file_read_handle(&sources->arena, handle_stdin(), (struct stamp){0},
                                  LIMIT_REQUEST_SIZE, bytes);
-    /* glslc takes a closed stream for an empty one. */
+    /* glslc treats a closed standard input as empty. */
     if (error == EBADF) {
         *bytes = SLICE("");
         error = 0;
@@ -31,7 +31,10 @@ static void load(struct invocation *invocation, const struct parsed_input *input
                  struct sources *sources)
 {
     const enum product product = input->product;
-    /* In a request, PRODUCT_NONE would mean that the command is to run as typed. */
+    /*
+     * The parser gives PRODUCT_NONE for -E or -S on SPIR-V assembly. In a request, that value would
+     * mean that the command is to run as typed.
+     */
     if (product == PRODUCT_NONE)
         task->request.product = PRODUCT_ASSEMBLED;
     if (product == PRODUCT_PREPROCESSED)
@@ -44,7 +47,7 @@ static void load(struct invocation *invocation, const struct parsed_input *input
             slice_of(arena_printf(&task->arena, "glslc: error: cannot open input file: '%s': %s\n",
                                   input->is_stdin ? "-" : input->source_name, strerror(error)));
     } else if (product == PRODUCT_NONE) {
-        /* glslc makes no text from assembly, and calls that a success. */
+        /* For -E or -S on SPIR-V assembly, glslc writes nothing and succeeds. */
         task->state = TASK_DONE;
         result_succeed(&task->reply.result, PRODUCT_NONE, SLICE(""));
     }
@@ -71,8 +74,8 @@ static const char *reason_to_pass_through(const struct invocation *invocation,
             return "an input is not a regular file";
     }
     /*
-     * glslc reports a bad option value before a missing input, and only the real compiler can
-     * detect such a value.
+     * If the only input is missing, run the real glslc. It would report a bad option value in
+     * preference to the missing input, and shaderd cannot detect every such value.
      */
     const char *only = command->inputs.count == 1 ? command->inputs.items[0].name : "-";
     if (!text_equal(only, "-") && sources_look(sources, only, false)->error == ENOENT)

@@ -39,7 +39,10 @@ static void take_summary(struct arena *arena, struct result *result)
 void glslc_read_messages(struct arena *arena, const struct request *request, struct result *result)
 {
     (void)request;
-    /* These warnings are about the command line, so glslc_emit() makes them for each caller. */
+    /*
+     * These warnings are about the command line, so they are not stored. glslc_emit() prints them
+     * for each caller.
+     */
     for (struct slice line;
          slice_starts_with(result->diagnostics, SLICE("glslc: warning: names containing"));)
         slice_split(&result->diagnostics, '\n', &line);

@@ -11,7 +11,7 @@
 /* An option that names an output. */
 struct named_output {
     const char *path;
-    size_t flag; /* the index of the flag that is to hold its placeholder */
+    size_t flag; /* the index in the flags where the path's placeholder goes */
 };
 
 struct named_outputs {
@@ -50,12 +50,15 @@ static void take_input(struct parser *parser, const char *path)
         return;
     }
     parser->input.source_name = path;
-    /* The whole file name goes into the key, because it gives the module its name. */
+    /* The whole file name goes into the key, because Slang names the module after the file. */
     parser->input.suffix = path_name(path);
     add_flag(parser, PLACEHOLDER_SOURCE);
 }
 
-/* Debug information lists the options in the order in which each kind first appears. */
+/*
+ * The placeholder for all defines goes where the first -D was. That leaves debug information
+ * unchanged, because it groups the options by kind, in the order of each kind's first appearance.
+ */
 static void take_define(struct parser *parser, const char *define)
 {
     if (define[0] == '\0')
@@ -172,7 +175,10 @@ static void add_code(struct parser *parser, struct named_output named)
     add_file(parser, named, product_of(parser, target), has_one_target ? "" : target->extension);
 }
 
-/* A precompiled module holds a hash of all options, and so of the path of a reflection file. */
+/*
+ * A precompiled module holds a hash of all options, including the path of a reflection file. A
+ * temporary path for that file would therefore change the module.
+ */
 static void add_precompiled(struct parser *parser, struct named_output named)
 {
     if (parser->outputs[SLANG_OUTPUT].count > 1 || parser->has_role[SLANG_REFLECTION])
@@ -195,7 +201,10 @@ static void add_main_output(struct parser *parser, struct named_output named)
         add_code(parser, named);
 }
 
-/* Without a target, slangc only checks a Slang source, but picks a target for any other source. */
+/*
+ * Adds standard output as the main output. Without -target, slangc checks a .slang source and
+ * generates no code, but picks a target itself for any other source.
+ */
 static void add_standard_output(struct parser *parser)
 {
     const bool *has_role = parser->has_role;
@@ -211,7 +220,7 @@ static void add_standard_output(struct parser *parser)
         refuse(parser, "standard output is not for exactly one target");
     listed_outputs_add(&parser->input, parser->arena, (struct expected_output){"-", product, false},
                        OUTPUT_ON_STDOUT, "");
-    /* If the command runs untouched, it may rightly print no module, or several. */
+    /* Do not check the output of a run as typed, which may validly print no module, or several. */
     parser->input.output.product = PRODUCT_NONE;
 }
 
@@ -231,8 +240,9 @@ static bool is_named_as_spirv(struct named_output named)
 }
 
 /*
- * slangc leaves the depfile empty if no file has a rule in it, as when the code goes to standard
- * output. Such a command runs untouched, and the check of that run must accept the empty file.
+ * slangc writes an empty depfile if there is no output file to write a rule for, as when the code
+ * goes to standard output. Such a command runs as typed. The check of that run expects
+ * PRODUCT_PREPROCESSED, because that product may be empty.
  */
 static void add_depfile(struct parser *parser)
 {
@@ -261,7 +271,10 @@ static void add_outputs(struct parser *parser)
     add_side_output(parser, SLANG_DEBUG_OUTPUT, PRODUCT_BINARY);
     add_side_output(parser, SLANG_REFLECTION, PRODUCT_TEXT);
     add_depfile(parser);
-    /* The debug file is named by a hash of all options, which the module holds too. */
+    /*
+     * slangc names a separate debug file after a hash of all options, and puts that hash in the
+     * module too.
+     */
     if (parser->has_role[SLANG_SEPARATE_DEBUG] &&
         (!parser->has_role[SLANG_DEBUG_OUTPUT] || parser->has_role[SLANG_REFLECTION] ||
          parser->has_role[SLANG_EMBED]))

@@ -71,8 +71,8 @@ static enum slang_role role_of(const struct flag *flag)
 
 /*
  * Returns whether a later flag overrides the flag at `index`. In a manifest the later flag must
- * win, but slangc takes a second target for another output, and a second profile or stage for a
- * conflict. Each entry point has a stage of its own.
+ * win, but slangc treats a second target as a request for another output, and a second profile or
+ * stage as a conflict. A stage does not override one that belongs to an earlier entry point.
  */
 static bool is_overridden(const struct compile_flags *flags, size_t index)
 {

@@ -41,7 +41,7 @@ const struct slang_scan *slang_lookup_scan(const struct slang_lookup *lookup, si
     return (const struct slang_scan *)*kept;
 }
 
-/* The compiler's own folder comes before the folders of -I. */
+/* slangc searches the folder of its own executable before the -I folders. */
 static bool try_search_path(struct slang_lookup *lookup, const char *name)
 {
     bool is_found = candidate_try_in_folder(lookup->search, lookup->user_folder_count, name);
@@ -82,7 +82,10 @@ static void try_standard_module(struct slang_lookup *lookup, const char *module)
     if (!lookup->has_standard_folders)
         add_standard_folders(lookup);
     const size_t first = lookup->user_folder_count + 1;
-    /* The library may be in an unusual folder, with standard modules beside it. */
+    /*
+     * If no folder of standard modules was found, Slang's library may be in an unusual place, with
+     * standard modules that this search cannot see.
+     */
     request->is_scan_partial |= request->include_dirs.count == first;
     const char *name = arena_printf(lookup->search->arena, "%s." SLANG_MODULE_EXTENSION, module);
     for (size_t i = first; i < request->include_dirs.count; i++)
@@ -95,7 +98,10 @@ static bool ends_with(const char *text, const char *ending)
            text_equal_any_case(text + strlen(text) - strlen(ending), ending);
 }
 
-/* Tries one file name of a module in each of its forms. Returns whether a source is there. */
+/*
+ * Tries a module's file name as a precompiled module (for an import), as a source, and as a
+ * literate source (.md). Returns whether either kind of source was found.
+ */
 static bool try_forms(struct slang_lookup *lookup, size_t found_index,
                       enum slang_reference_kind kind, const char *file_name)
 {
@@ -111,8 +117,9 @@ static bool try_forms(struct slang_lookup *lookup, size_t found_index,
 }
 
 /*
- * The search goes on past a precompiled module, which the compiler may be unable to load. It also
- * always tries both spellings of the name, whose order differs between releases.
+ * Tries every file that could hold the module. The search does not stop at a precompiled module,
+ * because the compiler may be unable to load it. A name with "_" is always tried with "-" as well,
+ * because releases of Slang try the two spellings in different orders.
  */
 static void try_module(struct slang_lookup *lookup, size_t found_index,
                        enum slang_reference_kind kind, const char *module)
@@ -130,8 +137,8 @@ static void try_module(struct slang_lookup *lookup, size_t found_index,
 }
 
 /*
- * The compiler also looks for each dependency beside the first dependency, which is the module's
- * source.
+ * Tries a source that a precompiled module was made from. The compiler also looks for it in the
+ * folder of the module's first dependency, which is the module's own source.
  */
 static void try_dependency(struct slang_lookup *lookup, size_t found_index, const char *name)
 {
@@ -147,7 +154,7 @@ void slang_lookup_try(struct slang_lookup *lookup, size_t found_index,
                       struct slang_reference reference)
 {
     struct candidate_search *search = lookup->search;
-    /* Slang takes a backslash for a separator on every system. */
+    /* Slang treats a backslash as a separator on every system. */
     const char *name =
         arena_replace(search->arena, slice_of(reference.name), SLICE("\\"), SLICE("/")).data;
     if (strstr(name, "//") != NULL)
@@ -157,7 +164,7 @@ void slang_lookup_try(struct slang_lookup *lookup, size_t found_index,
         try_everywhere(lookup, found_index, name);
         break;
     case SLANG_ANGLED_INCLUDE:
-        /* Older releases search for both kinds of include alike. */
+        /* Older releases of Slang look for <name> beside the including file too. */
         candidate_try_beside(search, found_index, name);
         try_search_path(lookup, name);
         break;

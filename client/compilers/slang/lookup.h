@@ -11,7 +11,7 @@ struct slang_lookup {
     bool has_standard_folders; /* the folders of the standard modules have been looked for */
 };
 
-/* Stands in for the index of a file when the name comes from a -D option. */
+/* The `found_index` to pass for a name that comes from a -D option, and not from a file. */
 #define SLANG_ON_COMMAND_LINE SIZE_MAX
 
 /* Starts a lookup, and adds the folder of the compiler to the request's include_dirs. */
@@ -20,6 +20,9 @@ struct slang_lookup slang_lookup_start(struct candidate_search *search);
 /* Returns the scan of the file at `found_index` in the search. Each file is scanned only once. */
 const struct slang_scan *slang_lookup_scan(const struct slang_lookup *lookup, size_t found_index);
 
-/* Tries each path for a reference that the file at `found_index` in the search makes. */
+/*
+ * Tries each path at which slangc may look for `reference`. `found_index` is the index, in the
+ * search's `found`, of the file that holds the reference.
+ */
 void slang_lookup_try(struct slang_lookup *lookup, size_t found_index,
                       struct slang_reference reference);

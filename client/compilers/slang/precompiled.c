@@ -16,7 +16,7 @@ bool slang_is_precompiled(struct slice bytes)
     return slice_starts_with(bytes, SLICE("RIFF")) && memchr(bytes.data, '\0', bytes.size) != NULL;
 }
 
-/* Returns the text whose size is the first word of `bytes`, if it could be a path. */
+/* Reads a string that starts with its 32-bit length. Returns "" if it could not be a path. */
 static struct slice read_counted_text(struct slice bytes)
 {
     const size_t size = spirv_word(bytes, 0);
@@ -42,14 +42,20 @@ static void add_dependencies(struct slang_scan *scan, struct arena *arena, struc
     }
 }
 
-/* Returns what a module's name and its file's path have in common. */
+/*
+ * Returns the file name up to its first dot, with "-" for each "_". A module's name and the path of
+ * its file give the same stem.
+ */
 static struct slice stem_of(struct arena *arena, const char *path)
 {
     const char *name = path_name(path);
     return arena_replace(arena, (struct slice){name, strcspn(name, ".")}, SLICE("_"), SLICE("-"));
 }
 
-/* The module's syntax tree holds the name of each import as counted text, among all other names. */
+/*
+ * The module's syntax tree holds every name as a length and a string, and the imports are among
+ * those names. A name counts as an import if it has the same stem as one of the dependencies.
+ */
 static void add_imports(struct slang_scan *scan, struct arena *arena, struct slice bytes)
 {
     struct arena scratch = {0};

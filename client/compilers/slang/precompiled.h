@@ -1,7 +1,8 @@
 /*
  * Guesses what a precompiled module, a .slang-module file, makes the compiler look for. The format
- * is private to each release, so the scan is always doubtful, and a worker must confirm it. A good
- * guess still matters: a request that lacks a candidate can never be a hit.
+ * is undocumented and varies between releases, so the scan always sets `is_doubtful`, and a worker
+ * must confirm that no path is missing. A good guess still matters: a request that lacks a
+ * candidate can never be a hit.
  */
 #pragma once
 

@@ -17,7 +17,7 @@ static const struct {
     {.word = "__FILE__"},
 };
 
-/* The keywords before this index start a reference. */
+/* The index of __FILE__ in `keywords`. Each keyword before it is followed by a module's name. */
 enum { FILE_MACRO = SLANG_KEYWORD_COUNT - 1 };
 
 struct scanner {
@@ -66,7 +66,10 @@ static const char *read_module_name(struct arena *arena, struct slice rest, take
     return NULL;
 }
 
-/* Within a macro, the name may be a parameter, and the macro may be used in another folder. */
+/*
+ * Reads the module's name after a keyword such as `import`. Within a #define, the scan becomes
+ * doubtful, because the name may be a parameter, and the macro may be used in another folder.
+ */
 static void read_declaration(struct scanner *scanner, enum slang_reference_kind kind)
 {
     struct slang_token next = {0};
@@ -141,7 +144,7 @@ static void read_define(struct scanner *scanner, struct slice rest)
     scanner->is_in_define = true;
 }
 
-/* Looks ahead from a "#", without taking any token. */
+/* Reads the directive after a "#", without advancing `scanner->rest`. */
 static void read_directive(struct scanner *scanner)
 {
     struct slice rest = scanner->rest;

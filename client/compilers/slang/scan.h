@@ -1,6 +1,7 @@
 /*
  * Finds the files and modules that a Slang source could name. The scan ignores #if, so it finds a
- * superset. It expands no macro, but notes all that could hide a name behind one.
+ * superset. It expands no macro, but records the macros and token pasting that could produce such a
+ * name.
  */
 #pragma once
 
@@ -9,9 +10,10 @@
 enum slang_reference_kind {
     SLANG_QUOTED_INCLUDE, /* #include "name" */
     SLANG_ANGLED_INCLUDE, /* #include <name> */
-    SLANG_MODULE_PART,    /* __include or implementing, which name only a source */
-    SLANG_IMPORT,         /* import or __import, which may name a precompiled module */
-    SLANG_DEPENDENCY,     /* a source that a precompiled module was made from */
+    /* `__include` or `implementing`, which name a source and never a precompiled module. */
+    SLANG_MODULE_PART,
+    SLANG_IMPORT,     /* import or __import, which may name a precompiled module */
+    SLANG_DEPENDENCY, /* a source that a precompiled module was made from */
 };
 
 struct slang_reference {
@@ -24,16 +26,22 @@ struct slang_macro {
     const char *module; /* the macro's body as a module's name, or null if it is not one */
 };
 
-/* The words that matter to the scan, and that "##" could make from shorter words. */
+/*
+ * The number of keywords that the scan looks for, such as `import`, and the length of the longest.
+ */
 enum { SLANG_KEYWORD_COUNT = 5, SLANG_MAX_KEYWORD_SIZE = 12 };
 
-/* Bit J of ends[K][I] says that some word equals the characters from I up to J of keyword K. */
+/*
+ * The words in a source that are parts of a keyword, and that "##" could paste into the whole
+ * keyword. Bit J of ends[K][I] is set if some word equals characters I to J - 1 of keyword K.
+ */
 struct slang_pieces {
     uint16_t ends[SLANG_KEYWORD_COUNT][SLANG_MAX_KEYWORD_SIZE];
 };
 
 struct slang_scan {
-    struct scan common; /* has no directives; `is_doubtful` says that a name may be hidden */
+    /* Its `directives` stay empty. Its `is_doubtful` means that `references` may be incomplete. */
+    struct scan common;
     VEC(struct slang_reference) references;
     VEC(struct slang_macro) macros;
     struct slang_pieces pieces;

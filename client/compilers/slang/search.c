@@ -52,7 +52,10 @@ static void scan_defines(struct survey *survey)
     }
 }
 
-/* Tries the inputs after the first, and notes the options that limit what a search can know. */
+/*
+ * Tries the input files after the first. Also marks a request for DXIL as partly scanned, and as
+ * showing paths.
+ */
 static void read_flags(struct candidate_search *search)
 {
     struct request *request = search->request;
@@ -65,7 +68,10 @@ static void read_flags(struct candidate_search *search)
     }
     for (size_t i = 0; i < request->outputs.count; i++)
         makes_dxil |= text_after(path_extension(request->outputs.items[i].name), "dxil") != NULL;
-    /* DXC compiles the HLSL that Slang generates, which may include files and holds paths. */
+    /*
+     * For DXIL, Slang generates HLSL and has DXC compile it. That HLSL holds paths, and may include
+     * files that this search does not see.
+     */
     request->is_scan_partial |= makes_dxil;
     request->is_debug |= makes_dxil;
 }
@@ -77,8 +83,9 @@ static bool are_same_folder(struct sources *sources, const char *a, const char *
 }
 
 /*
- * Slang edits paths as text: it folds "x/.." in the path of an include, and takes a file in the
- * root for one in the working folder. Returns whether no such edit changes where `path` leads.
+ * Slang edits paths as text: it removes "x/.." from the path of an include, and confuses a file in
+ * the root folder with one in the working folder. Returns whether no such edit changes where `path`
+ * leads.
  */
 static bool survives_editing(struct candidate_search *search, const char *path)
 {
@@ -93,8 +100,9 @@ static bool survives_editing(struct candidate_search *search, const char *path)
 }
 
 /*
- * Files that include each other through ".." have ever longer names. So only the folded form of a
- * name is scanned. Returns false if the candidate has that form already.
+ * Tries the candidate's name with each "x/.." removed. Only that form is scanned, because files
+ * that include each other through ".." would have ever longer names. Returns false if the name has
+ * that form already.
  */
 static bool try_folded(struct candidate_search *search, struct include candidate)
 {
@@ -121,7 +129,10 @@ static void visit(struct survey *survey, size_t found_index)
         search->request->uncached = "the compiler may take a path for another";
     if (try_folded(search, found.candidate))
         return;
-    /* In a literate source, only the blocks of code count, and the prose may open a comment. */
+    /*
+     * The scan is unreliable for a literate (.md) source. The compiler reads only the code blocks,
+     * whereas the scan reads the prose too, which may seem to open a comment.
+     */
     search->request->is_scan_partial |= text_equal_any_case(path_extension(found.path), "md");
     const struct slang_scan *scan = slang_lookup_scan(&survey->lookup, found_index);
     note_scan(survey, scan, found_index);
@@ -134,8 +145,9 @@ static void visit(struct survey *survey, size_t found_index)
 }
 
 /*
- * A macro that stands for a whole name is worth following, so that such a request can hit. The
- * compiler looks for the module beside the file that defines the macro.
+ * Handles a macro that may change a module's name. If the macro is the whole name, its body is
+ * tried as a module, so that the request can hit. The compiler looks for that module beside the
+ * file that defines the macro.
  */
 static void follow_macro(struct survey *survey, const struct slang_macro *macro, size_t found_index)
 {
@@ -148,7 +160,7 @@ static void follow_macro(struct survey *survey, const struct slang_macro *macro,
     }
 }
 
-/* Finds the macros whose names are words of a module's name. */
+/* Calls follow_macro() for each macro whose name is one of the parts of a module's name. */
 static void follow_macros(struct survey *survey)
 {
     struct table words = {0};

@@ -1,4 +1,7 @@
-/* Finds every path at which slangc could look for a request, and what its key must hold besides. */
+/*
+ * Finds every path at which slangc could look for a request's inputs. Also works out whether the
+ * result may depend on paths, which the key must then hold.
+ */
 #pragma once
 
 #include "client/includes/candidate_search.h"

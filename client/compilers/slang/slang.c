@@ -7,7 +7,7 @@
 #include "proto/slang_depfile.h"
 #include "proto/slang_request.h"
 
-/* slangc exits with 255 for an error in a source. */
+/* slangc's exit status for a bad command line. For an error in a source, it exits with 255. */
 enum { EXIT_BAD_COMMAND = 1 };
 
 static void prepare(struct invocation *invocation, struct sources *sources)
@@ -41,7 +41,10 @@ static bool read_depfile(struct arena *arena, const struct request *request, str
     return slang_depfile_is_covered(arena, request, depfile);
 }
 
-/* The message for a bad option quotes the whole command line, which must be the caller's own. */
+/*
+ * slangc's message for a bad option quotes the whole command line. The command is therefore run
+ * again as typed, so that the message shows the caller's arguments and not shaderd's.
+ */
 static void read_messages(struct arena *arena, const struct request *request, struct result *result)
 {
     (void)arena;

@@ -10,7 +10,11 @@ static bool ends_line(char character)
     return character == '\n' || character == '\r';
 }
 
-/* Slang takes LF and CR, in either order, for one line ending, and allows no blank before it. */
+/*
+ * Returns the size of the line continuation at the backslash that starts `text`, or 0 if it is
+ * none. Slang counts both CR LF and LF CR as one line ending, and allows no blank after the
+ * backslash.
+ */
 static size_t continuation_size(struct slice text)
 {
     if (text.size < 2 || !ends_line(text.data[1]))

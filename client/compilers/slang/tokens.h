@@ -1,6 +1,6 @@
 /*
  * Splits Slang source into tokens, with the compiler's own rules for comments and literals. Unlike
- * a directive, `import` is an everyday word, so the scan must know when it is within a comment.
+ * "#include", the word "import" is common in comments, so the scan must skip comments exactly.
  */
 #pragma once
 

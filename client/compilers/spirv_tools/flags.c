@@ -5,7 +5,7 @@
 
 /*
  * Parses the flags as a command line of the tool. The input and the output come first, so that no
- * flag can take them for its values.
+ * flag can consume them as its values.
  */
 static const struct parsed_command *parse_with(const struct compile_flags *flags,
                                                struct arena *arena, const char *source)

@@ -1,4 +1,7 @@
-/* The flags of a tool in a manifest's step. They are checked by the tool's own parser. */
+/*
+ * Handles the flags of spirv-opt or spirv-cross in a manifest's step. They are checked by shaderd's
+ * parser for that tool's command line.
+ */
 #pragma once
 
 #include "client/compilers/flags.h"

@@ -7,7 +7,7 @@
 
 /*
  * The options that are followed by values. An option that is missing here does no harm: its values
- * look like further inputs, and such a command runs untouched.
+ * look like further inputs, and such a command runs as typed.
  */
 static const struct {
     const char *name;

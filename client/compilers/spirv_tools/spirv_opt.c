@@ -60,7 +60,7 @@ static const struct parsed_command *parse(struct arena *arena, struct sources *s
     if (input.source_name == NULL)
         command->why_not_plain = "the input is not a file";
     input.output.is_certain = command->why_not_plain == NULL;
-    /* A command that asks for help or the version rightly succeeds without making a module. */
+    /* A command that asks for help or the version succeeds without a module, so expect none. */
     if (strings_contain(arguments, "--version") || strings_contain(arguments, "--help") ||
         strings_contain(arguments, "-h"))
         input.output.product = PRODUCT_NONE;
