@@ -57,14 +57,15 @@ bool db_is_damaged(const struct db *db);
 bool db_script(struct db *db, const char *sql);
 
 /*
- * Commits the transaction, unless an error has already ended it. Returns false if the transaction's
- * changes were lost.
+ * Commits the transaction, unless SQLite has already rolled it back after an error. Returns false
+ * if the transaction's changes were lost.
  */
 bool db_commit(struct db *db);
 
 /*
- * Starts a statement. `sql` must be a constant, because its address is the key of the prepared
- * statement. Returns null on failure; db_next() and db_finish() accept null.
+ * Prepares a statement and binds `values` to it, for db_next() to run. `sql` must be a constant,
+ * because its address is the key of the prepared statement. Returns null on failure; db_next() and
+ * db_finish() accept null.
  */
 sqlite3_stmt *db_query(struct db *db, const char *sql, struct db_values values);
 

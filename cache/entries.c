@@ -19,7 +19,7 @@ static struct hash checksum_of(struct slice key, const struct entry *entry,
     wire_put_bytes(&fields, key);
     wire_put_bytes(&fields, SLICE_OVER(record_hash));
     wire_put_bytes(&fields, module_hash);
-    /* For an entry without remote keys, this gives the same checksum as format 1 did. */
+    /* For an entry without remote keys, this gives the same checksum as database format 1. */
     buf_append(&fields, entry->remote_keys);
     const struct hash checksum = hash_of(buf_slice(&fields));
     buf_close(&fields);
@@ -160,7 +160,10 @@ uint64_t entries_count(struct db *db)
     return (uint64_t)db_integer(db, "SELECT sum(is_listed) FROM entries", DB_NO_VALUES);
 }
 
-/* The queries that use this condition do not verify checksums, so it checks the keys' sizes. */
+/*
+ * The SQL condition for an entry that can be uploaded. It checks the sizes of the keys, because the
+ * queries that use it do not verify checksums, and so may read a damaged row.
+ */
 #define IS_SHAREABLE \
     "length(CAST(key AS BLOB)) = 16 AND length(CAST(remote_keys AS BLOB)) IN (32, 64)"
 

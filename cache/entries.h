@@ -11,12 +11,12 @@ struct entry {
     /* Everything except the module, such as an encoded result (proto/result.h). */
     struct slice record;
     struct slice module; /* may be empty */
-    /* Reports count the entry, because it is a result and not an intermediate step. */
+    /* The entry is a compile's result and not an intermediate step, so reports count it. */
     bool is_listed;
     /*
      * The result's SHA-256 key in a team cache, followed by the key of its marker if it needs one
      * (see remote/envelope.h). Empty for entries that are not results, and for results that were
-     * stored in format 1.
+     * stored in database format 1, which had no such column.
      */
     struct slice remote_keys;
     /*

@@ -11,7 +11,10 @@ struct db_files {
 
 enum db_files_state {
     DB_FILES_INTACT,
-    DB_FILES_LOG_LOST, /* the log was deleted or replaced; closing the database saves its data */
+    /*
+     * The write-ahead log was deleted or replaced. Closing the database still saves the log's data.
+     */
+    DB_FILES_LOG_LOST,
     DB_FILES_REPLACED, /* the database was deleted, replaced or overwritten */
 };
 

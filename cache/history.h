@@ -22,7 +22,8 @@ struct failures {
 struct miss {
     int64_t id; /* grows with time */
     uint64_t time_ms;
-    int64_t name;        /* a hash that is equal for the misses that `explain` compares */
+    /* A hash that groups misses. `explain` compares a miss with earlier ones of the same name. */
+    int64_t name;
     struct slice inputs; /* encoded by daemon/reports/miss_inputs.h */
 };
 

@@ -10,7 +10,7 @@
 enum {
     MAX_LOG_SIZE = 1 << 20,
     LOG_DIVISOR = 32, /* the write-ahead log may take the size limit divided by this */
-    /* Eviction frees an extra part of the limit, so that not every write has to evict. */
+    /* Eviction also frees the size limit divided by this, so that not every write has to evict. */
     HEADROOM_DIVISOR = 32,
     EVICTIONS_PER_COMMIT = 2000,
     DAMAGED_KEPT_MS = 7 * 24 * 3600 * 1000,
@@ -56,8 +56,8 @@ static void checkpoint(struct db *db)
 }
 
 /*
- * Evicts some entries towards `target` bytes, in one transaction. Returns whether more entries must
- * be evicted.
+ * Evicts entries in one transaction, until the database uses at most `target` bytes or
+ * EVICTIONS_PER_COMMIT is reached. Returns whether more entries must be evicted.
  */
 static bool evict_some(struct db *db, uint64_t target)
 {

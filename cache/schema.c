@@ -79,7 +79,8 @@ void schema_diagnose(struct db *db)
 enum schema_status schema_prepare(struct db *db)
 {
     /*
-     * Until the format is known to be supported, nothing may write to the file, not even a close.
+     * Until the format is known to be supported, nothing may write to the file, not even the
+     * checkpoint that SQLite runs on closing.
      */
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     const int64_t format = db_integer(db, "PRAGMA user_version", DB_NO_VALUES);
@@ -90,7 +91,10 @@ enum schema_status schema_prepare(struct db *db)
         if ((size_t)format > COUNT_OF(migrations))
             return SCHEMA_NEWER;
         sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
-        /* A new file has no data to lose, and its ten syncs would delay the first compile. */
+        /*
+         * A new file has no data to lose, and the ten syncs of setting it up would delay the first
+         * compile.
+         */
         if (db_script(db, format == 0 ? "PRAGMA synchronous = OFF" : usual_syncs) &&
             db_script(db, settings) && migrate(db, (size_t)format) && db_script(db, usual_syncs))
             return SCHEMA_READY;

@@ -8,11 +8,11 @@ enum schema_status { SCHEMA_READY, SCHEMA_NEWER, SCHEMA_DAMAGED, SCHEMA_UNAVAILA
 /* Creates or migrates the tables, and sets up the connection for writing. */
 enum schema_status schema_prepare(struct db *db);
 
-/* Marks the connection as damaged if a table or an index is missing or altered. */
+/* Sets `db->error` to SQLITE_CORRUPT if a table or an index is missing or altered. */
 void schema_check(struct db *db);
 
 /*
- * A plain SQLITE_ERROR has many causes. After one, this runs schema_check() to find out whether the
- * database is damaged.
+ * If `db->error` is the generic SQLITE_ERROR, which has many causes, runs schema_check() to find
+ * out whether the database is damaged.
  */
 void schema_diagnose(struct db *db);

@@ -84,7 +84,8 @@ static void set_aside(struct store *store)
     close_database(store);
     file_remove(arena_printf(&arena, "%s-wal", store->path));
     file_rename(store->path, aside);
-    file_set_time(aside, clock_wall_ms() / 1000); /* its age is counted from now */
+    /* Set the file's time to now, because a database that was set aside is removed by its age. */
+    file_set_time(aside, clock_wall_ms() / 1000);
     arena_close(&arena);
 }
 
@@ -99,8 +100,9 @@ static void open_database(struct store *store)
 }
 
 /*
- * A replaced file can look like a damaged one, so after an error that means damage, the files are
- * checked at once.
+ * Returns whether the database's files were deleted or replaced. The check normally runs at most
+ * once in CHECK_INTERVAL_MS. It runs at once if `is_damaged`, because a replaced file can look like
+ * a damaged one.
  */
 static bool has_lost_files(struct store *store, bool is_damaged)
 {
@@ -141,7 +143,7 @@ static struct store_operation *operation_of(struct list *link)
 /*
  * Commits the writes from `first` on, and returns the first write that it left for the next
  * transaction. The files grow by everything that a transaction writes, so each transaction is
- * limited to a fraction of the store's size.
+ * limited to a fraction of the store's size limit.
  */
 static struct list *run_transaction(struct db *db, const struct store_batch *batch,
                                     struct list *first)
@@ -155,7 +157,10 @@ static struct list *run_transaction(struct db *db, const struct store_batch *bat
         module_size += operation_of(end)->module_size;
         end = end->next;
     }
-    /* A smaller transaction needs no eviction, because it fits in the last eviction's headroom. */
+    /*
+     * Evict first only for a large transaction. A smaller one fits in the extra room that the last
+     * eviction freed.
+     */
     if (record_size > batch->max_size / TRANSACTION_DIVISOR / 2)
         maintenance_make_room(db, batch->max_size, record_size);
     if (!db_script(db, "BEGIN"))

@@ -22,8 +22,8 @@ struct store_operation {
     void (*run)(struct store_operation *operation, struct db *db);
     /* Runs afterwards, on the loop's thread. It may free the operation. */
     void (*done)(struct store_operation *operation);
-    size_t record_size; /* the bytes of record that a write adds, or 0 if negligible */
-    size_t module_size; /* the bytes of module that it adds, before compression */
+    size_t record_size; /* the size of the record that a write adds, or 0 if negligible */
+    size_t module_size; /* the size of the module that a write adds, before compression */
     bool is_committed;  /* whether a write was committed; set before `done` runs */
     struct list link;
 };
@@ -42,8 +42,8 @@ struct store {
     uint64_t max_size;
     char problem[160]; /* why the store is not open or not writing, or empty */
     /*
-     * Optional. While this returns false, another process owns the path, and the store does not
-     * reopen it.
+     * Optional. Returns false while another process owns the database's path. The store does not
+     * reopen the database during that time.
      */
     bool (*owns_path)(struct store *store);
 

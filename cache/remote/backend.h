@@ -35,7 +35,10 @@ struct backend_call {
 struct backend {
     enum backend_status (*get)(struct backend *backend, struct backend_call *call);
     enum backend_status (*put)(struct backend *backend, struct backend_call *call);
-    /* Like `get`, but fetches no body. If this is null, entries are uploaded without asking. */
+    /*
+     * Like `get`, but fetches no body. If this is null, entries are uploaded without a check of
+     * whether the team cache has them.
+     */
     enum backend_status (*has)(struct backend *backend, struct backend_call *call);
     void (*close)(struct backend *backend); /* may be null */
 };
@@ -52,8 +55,8 @@ typedef struct backend *backend_new_fn(const struct remote_config *config,
 REMOTE_SCHEMES(BACKEND_DECLARE)
 
 /*
- * Creates the back end for the URL's scheme. If this build lacks that back end, every operation of
- * the result fails.
+ * Creates the back end for the URL's scheme. If shaderd was compiled without that back end, returns
+ * one whose operations all fail.
  */
 backend_new_fn backend_new;
 

@@ -5,8 +5,8 @@
  *   body     ::= bytes(record) bytes(module, compressed with zstd)
  *
  * The checksum is the SHA-256 of the body. An entry with an empty record is a marker. A marker is
- * stored under a plain key. It says that the result shows paths, and is therefore stored under the
- * spelled key instead (see proto/key.h).
+ * stored under a plain key. It says that the result contains paths, and that the result is
+ * therefore stored under the spelled key (see proto/key.h).
  */
 #pragma once
 

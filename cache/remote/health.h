@@ -1,4 +1,4 @@
-/* Counts the errors of a remote's downloads or uploads, and decides when to back off. */
+/* Counts the errors of a team cache's downloads or uploads, and decides when to back off. */
 #pragma once
 
 #include "proto/platform/backoff.h"
@@ -24,8 +24,8 @@ struct remote_observer {
 void health_note_success(struct health *health);
 
 /*
- * Counts an error. After a few errors in a row, the remote is left alone for a delay that doubles
- * for as long as the errors continue.
+ * Counts an error. After a few errors in a row, health_is_backing_off() becomes true for a time,
+ * which doubles for as long as the errors continue.
  */
 void health_note_error(struct health *health, const char *cause, uint64_t now_ms);
 

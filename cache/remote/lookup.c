@@ -7,11 +7,12 @@
 #include <string.h>
 
 enum {
-    /* A slower remote defers compiles only while its hits arrive in a steady stream. */
+    /* If the latency is higher than this, compiles are deferred only while hits arrive steadily. */
     FAST_LATENCY_MS = 10,
     AVERAGE_PARTS = 10,
     MIN_DEFERRAL_MS = 5,
-    STREAM_GAP_MS = 15, /* Hits that arrive closer together than this are faster than compiling. */
+    /* If hits arrive less than this far apart, waiting for them is faster than compiling. */
+    STREAM_GAP_MS = 15,
 };
 
 static const double MIN_HIT_RATE = 0.5;
@@ -26,7 +27,10 @@ struct download {
     struct remote_keys keys;
     bool is_link;
 
-    /* The transfer's thread writes these members, and the loop reads them when it is done. */
+    /*
+     * The transfer's thread writes these members, and the event loop reads them once the transfer
+     * is done.
+     */
     struct arena arena;
     bool has_run;
     bool is_spelled;
@@ -88,7 +92,9 @@ static void update_statistics(struct lookups *lookups, const struct download *do
 {
     const uint64_t now_ms = lookups->driver->now_ms(lookups);
     lookups->hits += download->is_hit;
-    /* The look-up before a link has counted as a miss, which a hit through the link makes up for.
+    /*
+     * A link is looked up only after a miss that has already lowered the hit rate. So a hit through
+     * a link counts twice, to offset that miss, and a miss does not count again.
      */
     for (int count = download->is_link ? 2 * download->is_hit : 1; count > 0; count--)
         lookups->hit_rate = moving_average(lookups->hit_rate, download->is_hit, AVERAGE_PARTS);

@@ -2,9 +2,9 @@
  * Looks results up in a team cache, and decides how long a look-up is worth waiting for.
  *
  * A resident compile takes about 25 ms, so waiting can cost more than compiling. A look-up defers
- * its request's compile only while most recent look-ups have hit, and the remote either answers
- * quickly or delivers hits in a steady stream. Otherwise the look-up and the compile run side by
- * side, and the first answer is used.
+ * its request's compile only while at least half of the recent look-ups have hit, and the remote
+ * either answers quickly or delivers hits in a steady stream. Otherwise the look-up and the compile
+ * run side by side, and the first answer is used.
  */
 #pragma once
 
@@ -28,7 +28,7 @@ struct lookup {
     void (*on_slow)(struct lookup *lookup);
     /* The look-up has ended. `entry` is null on a miss, and is valid only during the call. */
     void (*on_end)(struct lookup *lookup, const struct entry *entry);
-    bool is_link;              /* it was started by lookup_start_link() */
+    bool is_link;              /* lookup_start_link() started the look-up */
     struct download *download; /* null unless the look-up is under way */
 };
 
@@ -45,17 +45,18 @@ struct lookup_driver {
     void (*start_ticking)(struct lookups *lookups);
 };
 
-/* All the look-ups in one remote, and the statistics that they have gathered about it. */
+/* All the look-ups in one team cache, and the statistics on its hits and latency. */
 struct lookups {
     const struct lookup_driver *driver;
     struct health health;
     struct remote_observer *observer;
     uint64_t hits;
-    uint64_t denials;            /* misses that may have been a lack of permission */
-    double hit_rate;             /* a moving average */
-    double latency_ms;           /* a moving average */
-    uint64_t last_useful_hit_ms; /* the last hit whose look-up was not cancelled */
-    struct list deferring;       /* the look-ups whose compiles are deferred, oldest first */
+    uint64_t denials;  /* misses that may have been a lack of permission */
+    double hit_rate;   /* a moving average */
+    double latency_ms; /* a moving average */
+    /* When the last hit arrived for a look-up that had not been cancelled. */
+    uint64_t last_useful_hit_ms;
+    struct list deferring; /* the look-ups whose compiles are deferred, oldest first */
     /* Set this before cutting transfers short, so that they are not counted as errors. */
     bool is_closing;
 };
@@ -74,8 +75,9 @@ bool lookup_start(struct lookups *lookups, struct lookup *lookup, const struct r
                   bool is_spelled);
 
 /*
- * The same as lookup_start(), after that look-up has missed, for an entry whose record is the key
- * of another entry. The callback gets that other entry. Nothing starts if the remote is failing.
+ * Works like lookup_start(), but for a link: an entry whose record is the key of another entry.
+ * `on_end` gets that other entry. Call this function after the request's own look-up has missed.
+ * Nothing starts if the last download from the remote failed.
  */
 bool lookup_start_link(struct lookups *lookups, struct lookup *lookup, const struct sha256 *key);
 

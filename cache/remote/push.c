@@ -16,8 +16,8 @@ static void on_upload_end(struct upload_waiter *waiter, enum upload_outcome outc
 {
     struct push *push = CONTAINER_OF(waiter, struct push, waiter);
     /*
-     * Uploads that were dropped because of errors are the first to end. Their own cause does not
-     * say what went wrong, so report the last error instead.
+     * Uploads that were dropped because of errors are the first to end. Their cause says only that
+     * they were dropped, so report the uploader's last error instead.
      */
     const struct health *health = &push->remote->pusher.health;
     if (push->counts[outcome]++ == 0 && outcome == UPLOAD_FAILED)

@@ -19,12 +19,13 @@ redisContext *redis_connect(struct arena *arena, const struct redis_login *login
                             int connect_timeout_ms, int reply_timeout_ms, const char **cause);
 
 /*
- * Describes an error by its code alone, because the full text may repeat a command with a password.
+ * Describes an error by its code alone, because the full text may quote a command that holds a
+ * password.
  */
 const char *redis_describe_error(struct arena *arena, const redisReply *reply);
 
 /*
- * Whether the reply shows that the server is not the primary, as after a failover. Only a new
- * connection can reach the server that the URL's host name now leads to.
+ * Returns whether the reply shows that the server is not the primary, as after a failover. The
+ * caller should then reconnect, because the URL's host name may now lead to the new primary.
  */
 bool redis_is_demoted(const redisReply *reply);

@@ -33,8 +33,9 @@ struct remotes {
 void remotes_init(struct remotes *remotes, uv_loop_t *loop, struct remote_observer *observer);
 
 /*
- * Returns the remote that `config` names, or null if it names none. Retain the result, because
- * remotes that nobody uses are closed as credentials change.
+ * Returns the remote that `config` names, or null if it names none. Call remote_retain() to keep
+ * the result. Each new set of credentials adds a remote, so a later call may close the remotes that
+ * nobody has retained.
  */
 struct remote *remotes_get(struct remotes *remotes, const struct remote_config *config);
 
@@ -43,8 +44,8 @@ struct remote *remote_retain(struct remote *remote);
 void remote_release(struct remote *remote);
 
 /*
- * Flushes every uploader at shutdown (see uploader_flush()). Returns whether all of them are done,
- * so call it repeatedly until it returns true.
+ * Flushes every uploader at shutdown (see uploader_flush()). Returns whether all of them are done.
+ * Call this function repeatedly until it returns true.
  */
 bool remotes_flush(struct remotes *remotes);
 

@@ -51,5 +51,5 @@ void transfer_pool_submit_first(struct transfer_pool *pool, struct transfer *tra
 /* Pauses or resumes the pool. A paused pool starts no transfer. */
 void transfer_pool_pause(struct transfer_pool *pool, bool is_paused);
 
-/* Finishes the transfers that have not started, without running them. */
+/* Drops the transfers that have not started. Their `done` is still called, but not their `run`. */
 void transfer_pool_drop_waiting(struct transfer_pool *pool);

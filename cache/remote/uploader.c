@@ -28,10 +28,10 @@ struct upload {
     unsigned attempts;
     struct list unfinished_link;
     bool is_erasure;
-    bool is_uncounted;        /* the entry is no result, so the statistics leave it out */
+    bool is_uncounted;        /* the entry is not a result, so the statistics leave it out */
     atomic_bool is_withdrawn; /* its key has been erased, so the entry must not be sent */
 
-    /* The outcome of the last run on a thread. */
+    /* The three members below are the outcome of the last call of run() on a pool thread. */
     bool has_run;
     unsigned sent_count;
     const char *cause;
@@ -50,8 +50,8 @@ static size_t held_size(const struct upload *upload)
 }
 
 /*
- * Handles one key. While the entry is still only in the store, this asks whether the remote has the
- * key. Once the entry has been read, this sends it.
+ * Transfers `upload->keys[index]`. If the entry has not been read from the local store yet, this
+ * function only asks whether the remote has the key. Otherwise it uploads the entry or its marker.
  */
 static void transfer_key(struct upload *upload, struct backend *backend, size_t index)
 {
@@ -103,7 +103,10 @@ static void finish(struct upload *upload, enum upload_outcome outcome)
     free(upload);
 }
 
-/* An uploader that backs off while flushing stays paused, so a new transfer would wait for ever. */
+/*
+ * Returns whether no more transfers will run. A pool that is paused during a flush is never
+ * resumed, so a new transfer would wait for ever.
+ */
 static bool has_given_up(const struct uploader *uploader)
 {
     return uploader->pool.is_stopping || (uploader->is_flushing && uploader->pool.is_paused);
@@ -141,8 +144,8 @@ static void retry_or_fail(struct uploader *uploader, struct upload *upload)
 }
 
 /*
- * The entry is read only now, and its upload goes ahead of the queue, so that few entries are in
- * memory at a time.
+ * Reads an entry that the remote lacks from the local store, and uploads it. The entry is read this
+ * late, and goes to the front of the queue, so that few entries are in memory at a time.
  */
 static void send_from_store(struct uploader *uploader, struct upload *upload)
 {

@@ -38,8 +38,12 @@ struct uploader {
     struct table sending; /* the uploads that have not ended, by their entry's remote key */
     struct list offers;   /* uploads that `offer_timer` will submit */
     size_t offer_count;
-    size_t erasure_count;   /* of the erasures that have not ended */
-    struct list unfinished; /* uploads, the oldest first, and the erasures that wait behind them */
+    size_t erasure_count; /* the uploads from uploader_erase() that have not ended */
+    /*
+     * The uploads that have not ended, oldest first. An erasure waits in this list, and is
+     * submitted when it reaches the front.
+     */
+    struct list unfinished;
     bool is_flushing;
     uint64_t progress_ms; /* when flushing began, or the remote last gave a good answer */
     uv_timer_t offer_timer;
@@ -59,9 +63,9 @@ void uploader_close(struct uploader *uploader);
 void uploader_put(struct uploader *uploader, const struct entry *entry);
 
 /*
- * Makes a key miss in the remote. An upload for the key that has not started is dropped. Because a
- * team cache cannot delete, a marker is also stored under the key, once all earlier uploads have
- * ended.
+ * Erases a key from the remote, so that look-ups of it miss. An upload for the key that has not
+ * started is dropped. A team cache has no delete operation, so the key is overwritten with a marker
+ * (see envelope.h), once all earlier uploads have ended.
  */
 void uploader_erase(struct uploader *uploader, const struct sha256 *key);
 

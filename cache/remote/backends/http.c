@@ -86,12 +86,12 @@ static void set_destination(CURL *curl, const struct remote_config *config, cons
     const char *proxy = is_https(url) ? config->https_proxy : config->http_proxy;
     curl_easy_setopt(curl, CURLOPT_PROXY, proxy != NULL ? proxy : "");
     curl_easy_setopt(curl, CURLOPT_NOPROXY, config->no_proxy != NULL ? config->no_proxy : "");
-    /* Schannel would refuse a certificate whose authority publishes no revocation list. */
+    /* Without this, Windows's Schannel refuses a certificate whose CA has no revocation list. */
     curl_easy_setopt(curl, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
     curl_easy_setopt(curl, CURLOPT_PROXY_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
     if (config->ca_file != NULL) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, config->ca_file);
-        /* libcurl also has a default folder of authorities, which must not be trusted either. */
+        /* Trust only `ca_file`, and not libcurl's default folder of CA certificates. */
         curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
     }
 }
@@ -161,8 +161,9 @@ static const char *without_credentials(struct arena *arena, const char *location
 }
 
 /*
- * Follows redirects itself, because libcurl would sign each redirected request, and would keep the
- * same proxy when the scheme changes.
+ * Sends a GET, and returns the final HTTP status, or 0 on failure. This function follows redirects
+ * itself, because libcurl would sign each redirected request, and would keep the same proxy when
+ * the scheme changes.
  */
 static long get_with_redirects(struct http *http, struct backend_call *call)
 {
@@ -233,7 +234,7 @@ static enum backend_status put(struct backend *backend, struct backend_call *cal
 
 /*
  * Any status other than success counts as absent, and so leads to an upload. If there is a real
- * error, the upload's response names it, which a response to HEAD cannot.
+ * error, the body of the upload's response will name it. A response to HEAD has no body.
  */
 static enum backend_status has(struct backend *backend, struct backend_call *call)
 {

@@ -71,9 +71,9 @@ static redisReply *send_set(redisContext *context, const struct backend_call *ca
 }
 
 /*
- * Only using a connection shows that the server closed it while it was idle, or that the server has
- * been demoted to a replica. In both cases the command is sent again on a new connection. A command
- * that timed out is not sent again.
+ * Runs a command, and connects first if need be. The server may have closed an idle connection, or
+ * have been demoted to a replica. Neither is noticed until a command fails, so that command is sent
+ * again on a new connection. A command that timed out is not sent again.
  */
 static enum backend_status run_command(struct redis *redis, struct backend_call *call,
                                        command_fn *command)

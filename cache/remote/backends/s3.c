@@ -22,9 +22,9 @@ static const char *region_of(const struct remote_config *config)
 }
 
 /*
- * AWS prefers the bucket's name in the host name, but its certificate covers only one label there.
- * A name that is not one label, such as a name with dots, therefore goes in the path, as it does
- * for all other servers.
+ * AWS prefers the bucket's name as part of the host name, but its wildcard certificate covers only
+ * one DNS label there. A name that is not a single label, such as one with dots, therefore goes in
+ * the URL's path. With a custom endpoint, the name always goes in the path.
  */
 const char *s3_base_url(struct arena *arena, const struct remote_config *config, CURL *curl)
 {
@@ -69,7 +69,10 @@ void s3_sign(struct arena *arena, const struct remote_config *config, CURL *curl
                  arena_printf(arena, "x-amz-security-token: %s", config->aws_session_token));
 }
 
-/* Takes only a short word, because reports print the code and the body may repeat a secret. */
+/*
+ * Accepts only a short word as the code, because reports print it, and an error's body may quote a
+ * secret.
+ */
 const char *s3_error_code(struct arena *arena, struct slice body)
 {
     body.size = MIN_OF(body.size, (size_t)MAX_ERROR_SIZE);

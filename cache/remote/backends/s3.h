@@ -11,7 +11,10 @@ bool s3_is_configured(const struct remote_config *config);
 /* Returns the HTTP URL of the bucket and prefix, which ends with a slash. */
 const char *s3_base_url(struct arena *arena, const struct remote_config *config, CURL *curl);
 
-/* Makes libcurl sign the next request. Does nothing without keys, which suits a public bucket. */
+/*
+ * Makes libcurl sign the next request. Does nothing if no AWS keys are configured, as for a public
+ * bucket.
+ */
 void s3_sign(struct arena *arena, const struct remote_config *config, CURL *curl, struct slice body,
              struct strings *headers);
 
