@@ -4,7 +4,11 @@
 
 enum {
     FULL_BUDGET_US = 500000,
-    MAX_CHARGE_US = 10000, /* a longer time mostly shows that the daemon was not running */
+    /*
+     * The most that one request is charged. A longer time usually means that the daemon was
+     * descheduled or stopped.
+     */
+    MAX_CHARGE_US = 10000,
     COMPILE_TIME_PER_ALLOWANCE = 100,
 };
 

@@ -1,15 +1,16 @@
 /*
- * Keeps deduplication out of the way where it does not pay. Examining a request spends time from a
- * budget. A shared result adds the time that it saved, and every compile adds a hundredth of its
- * own time. Requests that are all different therefore lose about one percent at most, and a few of
- * them are still examined, which shows when sharing has begun to pay again.
+ * Limits the time that deduplication can waste when it finds nothing to share. The time taken to
+ * examine a request is charged to a budget. Each shared result refunds the compile time that it
+ * saved, and every compile refunds 1% of its own time. If all requests differ, the overhead is
+ * therefore about 1% at most. A few requests are still examined, so the daemon notices when sharing
+ * starts to save time again.
  */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A zero-filled struct is a full budget. */
+/* The time budget for examining one toolchain's requests. When zero-filled, nothing is spent. */
 struct budget {
     uint64_t spent_us;
 };

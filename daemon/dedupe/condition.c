@@ -4,7 +4,7 @@
 
 enum { MAX_TERMS = 512, MAX_EXPANSIONS = 2048, MAX_MACRO_DEPTH = 32, MAX_SHIFT = 30 };
 
-/* A condition after the expansion of its macros, so that no term is a word. */
+/* An #if condition after macro expansion. Its terms are numbers and symbols, never identifiers. */
 struct expression {
     const struct macros *macros;
     struct term terms[MAX_TERMS];
@@ -62,7 +62,10 @@ static bool is_symbol_at(const struct terms *terms, size_t index, const char *sy
     return index < terms->count && text_equal(terms->items[index].symbol, symbol);
 }
 
-/* Takes the operand of the `defined` at `*index`, and leaves `*index` on its last term. */
+/*
+ * Appends 1 or 0 for the `defined` operator at `*index`, and advances `*index` to the last term of
+ * the operand.
+ */
 static void append_defined(struct expression *expression, const struct terms *terms, size_t *index)
 {
     const bool has_parentheses = is_symbol_at(terms, *index + 1, "(");
@@ -77,7 +80,11 @@ static void append_defined(struct expression *expression, const struct terms *te
 
 /* NOLINTBEGIN(misc-no-recursion): MAX_MACRO_DEPTH and MAX_TERMS bound the depth */
 
-/* `defined` is a reserved name, and so makes the condition unknown within a macro's body. */
+/*
+ * Appends `terms` to the expression, with their macros expanded. `defined` is evaluated only
+ * outside macro bodies. Within a body it counts as a reserved name, which makes the condition
+ * unknown.
+ */
 static void expand(struct expression *expression, const struct terms *terms, unsigned depth)
 {
     expression->is_unknown |= depth > MAX_MACRO_DEPTH || ++expression->expansions > MAX_EXPANSIONS;
@@ -98,14 +105,20 @@ static void expand(struct expression *expression, const struct terms *terms, uns
     }
 }
 
-/* Returns `value`, or makes the expression unknown if it would overflow in a 32-bit compiler. */
+/*
+ * Returns `value` if it fits a signed 32-bit integer, which is all that some compilers use.
+ * Otherwise marks the expression as unknown and returns 0.
+ */
 static int64_t checked(struct expression *expression, int64_t value)
 {
     expression->is_unknown |= value > INT32_MAX || value < -INT32_MAX;
     return expression->is_unknown ? 0 : value;
 }
 
-/* Returns INT64_MAX where compilers may disagree. */
+/*
+ * Applies a binary operator. Returns INT64_MAX, which checked() rejects, if compilers may disagree
+ * on the result.
+ */
 static int64_t apply(enum operation operation, int64_t left, int64_t right)
 {
     const bool can_shift = left >= 0 && right >= 0 && right <= MAX_SHIFT;
@@ -157,7 +170,10 @@ static int64_t evaluate_operand(struct expression *expression)
     return value;
 }
 
-/* Takes operands for as long as the operators between them bind more tightly than `precedence`. */
+/*
+ * Parses and evaluates a subexpression, up to the first binary operator whose precedence is not
+ * higher than `precedence`.
+ */
 static int64_t evaluate(struct expression *expression, int precedence)
 {
     int64_t value = evaluate_operand(expression);
@@ -179,7 +195,10 @@ static int64_t evaluate(struct expression *expression, int precedence)
 
 enum truth condition_evaluate(const struct macros *macros, const struct terms *terms)
 {
-    /* The terms are left uninitialized, because clearing them would cost more than all the rest. */
+    /*
+     * `expression.terms` is left uninitialized, because zeroing it would take longer than the rest
+     * of this function.
+     */
     struct expression expression;
     expression.macros = macros;
     expression.count = expression.expansions = expression.next = 0;

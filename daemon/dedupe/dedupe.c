@@ -14,7 +14,8 @@ struct dedupe_toolchain {
     struct budget budget;
     const char *last_refusal;
     struct hash last_refused_source;
-    struct hash failure_key; /* the store keeps the self-check's failure for later daemons */
+    /* The key under which the store keeps the self-check's failure, for later daemons to find. */
+    struct hash failure_key;
 };
 
 static struct dedupe_toolchain *toolchain_for(struct services *daemon, const char *id)
@@ -47,7 +48,11 @@ const char *dedupe_limitation(struct services *daemon, const char *toolchain_id,
     return "it has not paid of late, so only some requests are examined";
 }
 
-/* The variants of one shader mostly come in a row, and need only one line in the log. */
+/*
+ * Records why the request cannot be deduplicated, and returns whether the reason or the source
+ * differs from the previous call's. The variants of one shader usually arrive together, and need
+ * only one line in the log.
+ */
 static bool is_new_refusal(struct dedupe_toolchain *toolchain, const struct request *request,
                            const char *refusal)
 {
@@ -80,7 +85,10 @@ static void find_essence(struct keyed_request *keyed, struct dedupe_toolchain *t
     buf_close(&essence.fields);
 }
 
-/* Returns the state of the request's toolchain, or null if the request is not deduplicated. */
+/*
+ * Returns the deduplication state of the request's toolchain, or null if the request is not
+ * deduplicated.
+ */
 static struct dedupe_toolchain *toolchain_of(const struct keyed_request *keyed)
 {
     const struct request *request = &keyed->request;
@@ -120,7 +128,7 @@ static bool is_silent_success(const struct result *result)
            result->printed.size == 0 && result->warnings == 0;
 }
 
-/* Covers all of a result that a caller can see, including the headers in its depfile. */
+/* Hashes every part of a result that a caller can see, including the headers in its depfile. */
 static struct hash digest_of(const struct request *request, const struct result *result)
 {
     struct arena arena = {0};
@@ -138,7 +146,11 @@ static struct hash digest_of(const struct request *request, const struct result 
     return digest;
 }
 
-/* Returns true and stores a copy, unless the entry is unfit or the self-check wants a compile. */
+/*
+ * Decodes an equivalent request's `entry` into `result`, stores a copy under this request's key,
+ * and returns true. Returns false if the entry cannot answer this request, or if the self-check
+ * picks this request to be compiled and compared.
+ */
 static bool share(struct keyed_request *keyed, struct arena *arena, const struct entry *entry,
                   struct result *result, struct stored_result *copy)
 {
@@ -205,8 +217,8 @@ static void compare(const struct keyed_request *keyed, const struct result *resu
 }
 
 /*
- * The compiler's own preprocessor has said which headers it read. They must be those that the
- * essence predicts. Contents are compared, since one file can have several numbers.
+ * Returns whether the files that the compiler read are those that the essence predicted. Files are
+ * compared by content, because one file can occur at several indexes of `request->files`.
  */
 static bool trace_agrees(const struct keyed_request *keyed, const struct result *result)
 {
@@ -248,7 +260,7 @@ void dedupe_take_compiled(struct keyed_request *keyed, const struct result *resu
         compare(keyed, result, stored != NULL);
     if (keyed->equivalence.toolchain == NULL || stored == NULL)
         return;
-    /* A result that shows a path is stored under another key than the plain one. */
+    /* A result that shows a path is not stored under the plain key, and must not be shared. */
     const bool can_share = is_silent_success(result) &&
                            hash_equal(stored->key, keyed->keys.plain) &&
                            trace_agrees(keyed, result);

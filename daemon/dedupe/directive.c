@@ -71,7 +71,7 @@ static void parse_macro(struct vocabulary *vocabulary, const struct line *line, 
     }
     for (size_t i = body; i < line->tokens.count; i++) {
         item->has_hash |= slice_contains(line->tokens.items[i].text, SLICE("#"));
-        /* glslang pastes at any two # in a row, even with a space between them. */
+        /* glslang treats two consecutive # as the ## operator, even with a space between them. */
         item->pastes |=
             slice_contains(line->tokens.items[i].text, SLICE("##")) ||
             (token_is(line->tokens.items[i], "#") && token_is(line->tokens.items[i - 1], "#")) ||
@@ -81,7 +81,10 @@ static void parse_macro(struct vocabulary *vocabulary, const struct line *line, 
         add_terms(vocabulary, line, body, item);
 }
 
-/* A header's name is no ordinary token, so it is read from the raw text. */
+/*
+ * Parses an #include. The header name is read from the raw text, because it does not follow the
+ * rules for ordinary tokens.
+ */
 static void parse_include(struct vocabulary *vocabulary, const struct line *line, struct item *item)
 {
     item->kind = ITEM_UNSUPPORTED;
@@ -108,7 +111,10 @@ static bool has_token(const struct line *line, const char *text)
     return false;
 }
 
-/* Some of DXC's pragmas change macros or includes, or turn on warnings about comments. */
+/*
+ * Classifies a #pragma. DXC has pragmas that change macros or includes, or turn on warnings about
+ * comments. Those are ITEM_UNSUPPORTED.
+ */
 static enum item_kind kind_of_pragma(const struct line *line)
 {
     if (has_token(line, "once"))
@@ -135,7 +141,10 @@ const char *directive_parse(struct vocabulary *vocabulary, const struct line *li
         if (token_is(name, directives[i].name))
             item->kind = directives[i].kind;
     }
-    /* A directive such as #error takes the rest of its line as it stands, comments included. */
+    /*
+     * A directive such as #error takes the rest of its line literally, so compilers may disagree on
+     * whether a comment starts there.
+     */
     if (line->has_long_comment && item->kind != ITEM_DEFINE)
         return "a comment of several lines starts in a directive";
     if (item->kind == ITEM_IF || item->kind == ITEM_ELIF)

@@ -5,8 +5,9 @@
 #include "daemon/dedupe/line_reader.h"
 
 /*
- * Sets the item's kind, and the members that are particular to that kind. Returns a refusal if the
- * directive could matter to some compiler even within a block that an #if leaves out, or null.
+ * Sets the item's kind, and the members that are particular to that kind. Returns null, or the
+ * reason why the file cannot be deduplicated: some compiler might act on this directive, or
+ * complain of it, even in a block that an #if skips.
  */
 const char *directive_parse(struct vocabulary *vocabulary, const struct line *line,
                             struct item *item);

@@ -13,11 +13,11 @@ enum {
     MAX_UNITS = 500,
 };
 
-/* A define from the command line, read as the #define that it stands for. */
+/* A -D option from the command line, parsed as the equivalent #define. */
 struct command_define {
     const struct item *item;
-    bool is_exact;    /* the item's body is the macro's body */
-    bool is_harmless; /* no compiler complains of the define as such */
+    bool is_exact;    /* `item` has the same macro body that the compiler will use */
+    bool is_harmless; /* the define causes no message by itself, so it can be dropped if unread */
 };
 
 struct finder {
@@ -27,7 +27,10 @@ struct finder {
     struct command_define *defines;
 };
 
-/* These give the path or the time, look at the disk, or stand for a #pragma. */
+/*
+ * A request that uses one of these words is not deduplicated. They expand to a path or the time,
+ * test whether a file exists, or act as a #pragma.
+ */
 static const char *const untraceable_words[] = {
     "__FILE__",      "__BASE_FILE__",      "__DATE__", "__TIME__", "__TIMESTAMP__",
     "__has_include", "__has_include_next", "_Pragma",  "__pragma", NULL};
@@ -85,7 +88,10 @@ static void use_words_in(struct macros *macros, const char *text)
     }
 }
 
-/* A second source on the command line is a candidate whose name is its whole path. */
+/*
+ * Returns whether the compile may read other files as modules, through an import or as further
+ * sources on the command line. Such a source appears as a candidate with INCLUDE_AS_NAMED.
+ */
 static bool may_have_modules(struct finder *finder)
 {
     const char *const *import_words = finder->macros.language->import_words;
@@ -97,7 +103,10 @@ static bool may_have_modules(struct finder *finder)
     return uses_any(finder, import_words);
 }
 
-/* Which files are imported is not worked out. If any is, each file is also read as a module. */
+/*
+ * Adds the source as a translation unit. Imports are not resolved, so if the source may import
+ * anything, every other file of the request is added as a translation unit too.
+ */
 static void add_units(struct finder *finder)
 {
     struct macros *macros = &finder->macros;
@@ -146,7 +155,10 @@ static struct request without_unread_defines(struct finder *finder)
 {
     struct request request = *finder->request;
     request.flags = request.defines = (struct strings){0};
-    /* A command without defines has no placeholder for them, and may still be equivalent. */
+    /*
+     * Drop the placeholder for the defines from the flags. A command without defines has no such
+     * placeholder, but may still be equivalent to this one.
+     */
     for (size_t i = 0; i < finder->request->flags.count; i++) {
         const char *flag = finder->request->flags.items[i];
         if (!dialect_rules(request.dialect)->lists_candidates ||

@@ -12,7 +12,10 @@ static bool glslc_accepts(const struct request *request)
     return request->product == PRODUCT_MODULE || request->product == PRODUCT_DISASSEMBLY;
 }
 
-/* -P and -U change macros, and a -D that precedes one of them is kept among the flags. */
+/*
+ * Refuses -P and -U, which change macros. A -D is refused too: the client leaves a -D in `flags`,
+ * and not in `defines`, only if the -D precedes a -P or -U.
+ */
 static bool glslang_accepts(const struct request *request)
 {
     struct arena arena = {0};
@@ -27,9 +30,10 @@ static bool glslang_accepts(const struct request *request)
 }
 
 /*
- * -Zss hashes the source, and a -W option may turn on a warning about comments or unused macros. A
- * request has a suffix if its paths are spelled so that #pragma once may not recognize a file, or
- * if it makes a DXIL library, which may hold the name of its source.
+ * Refuses -Zss, which hashes the source, and -W options that may turn on a warning about comments
+ * or unused macros. Also refuses a request whose `suffix` is not empty. For DXC, the client sets
+ * `suffix` if the paths are spelled so that #pragma once may not recognize a file, or if the output
+ * is a DXIL library, which may contain the name of its source.
  */
 static bool dxc_accepts(const struct request *request)
 {
@@ -43,7 +47,10 @@ static bool dxc_accepts(const struct request *request)
     return request->suffix[0] == '\0';
 }
 
-/* Slang's text targets have #line directives, and another compiler would be given the defines. */
+/*
+ * Accepts only direct SPIR-V output. Slang's text targets contain #line directives, and for other
+ * targets Slang passes the defines on to a downstream compiler.
+ */
 static bool slang_accepts(const struct request *request)
 {
     for (size_t i = 0; i < request->outputs.count; i++) {
@@ -85,7 +92,10 @@ const struct language *language_of(enum dialect dialect)
     return languages[dialect].accepts != NULL ? &languages[dialect] : NULL;
 }
 
-/* Many headers have a guard such as __LIGHT_H__, which no compiler defines. */
+/*
+ * Returns whether a name with a reserved prefix looks like an include guard, such as __LIGHT_H__.
+ * Many headers have such a guard, and no compiler predefines one.
+ */
 static bool is_include_guard(const char *name)
 {
     static const char *const endings[] = {"_H",      "_HPP",  "_HLSL",    "_HLSLI",
@@ -119,7 +129,10 @@ bool language_reserves(const struct language *language, const char *name)
     return false;
 }
 
-/* Returns whether `path` ends with the parts of `name` that follow its last "." or "..". */
+/*
+ * Returns whether an #include of `name` could resolve to `path`, that is, whether `path` ends with
+ * the components of `name` that follow the last "." or ".." in `name`.
+ */
 static bool may_be_named(const char *path, const char *name)
 {
     for (const char *dots;
@@ -134,8 +147,9 @@ static bool may_be_named(const char *path, const char *name)
 }
 
 /*
- * Does not follow the compiler's rules for the search. Whichever candidate the compiler takes has
- * the header's name, so the header is known if all such candidates are one file.
+ * Resolves an #include without following the compiler's search rules. Whichever candidate the
+ * compiler picks, that candidate's path ends with `name`. The header is therefore known if all such
+ * candidates are the same file.
  */
 static enum header_status find_candidate(const struct request *request, const char *name,
                                          uint32_t *header)

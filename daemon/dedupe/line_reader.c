@@ -51,14 +51,21 @@ static struct slice up_to_newline(struct slice text)
     return text;
 }
 
-/* Some compilers join lines at a backslash even if spaces follow it. */
+/*
+ * Ignores trailing spaces, because some compilers join lines at a backslash even if spaces follow
+ * it.
+ */
 static bool ends_in_backslash(struct slice text)
 {
     text = slice_trim(text);
     return text.size > 0 && text.data[text.size - 1] == '\\';
 }
 
-/* A carriage return alone, a NUL or a form feed ends a line or the file for some compilers only. */
+/*
+ * Refuses the file if `text` has a control character other than a tab or a newline, because only
+ * some compilers end a line or the file at a lone carriage return, a NUL or a form feed. Sets
+ * `has_odd_comment` if `text` is not valid UTF-8.
+ */
 static void check_bytes(struct line_reader *reader, struct slice text)
 {
     while (text.size > 0) {
@@ -107,7 +114,10 @@ static void skip_block_comment(struct line_reader *reader)
     }
 }
 
-/* A continuation must lie between two tokens, so that it cannot join them into one. */
+/*
+ * Skips a backslash and its newline. Refuses the file unless they lie between two tokens, because
+ * they could otherwise join two pieces of text into one token.
+ */
 static void skip_continuation(struct line_reader *reader, bool follows_space)
 {
     struct line *line = &reader->line;
@@ -177,8 +187,10 @@ static struct token read_number(struct slice text)
 }
 
 /*
- * Compilers disagree on where a character literal ends, or a string with an escaped quote. Such a
- * token takes the rest of the line, which is safe if nothing there can reach into the next line.
+ * Reads a string or a character literal. Compilers disagree on where a character literal ends, and
+ * on where a string with an escaped quote ends. Such a token is taken to run to the end of the
+ * line. The file is refused if something on that line, such as the start of a block comment, could
+ * continue on the next line.
  */
 static struct token read_quoted(struct line_reader *reader)
 {
@@ -238,7 +250,10 @@ static struct token read_token(struct line_reader *reader)
     return (struct token){.kind = TOKEN_WORD, .text = {rest.data, size}};
 }
 
-/* A # starts a directive for all compilers, or for none, unless something unusual precedes it. */
+/*
+ * Refuses the file if compilers may disagree on whether the next # starts a directive. They may if
+ * a comment or a line continuation precedes the #, or if the line starts with an odd token.
+ */
 static void check_hash(struct line_reader *reader)
 {
     const struct line *line = &reader->line;

@@ -8,16 +8,16 @@
 
 enum token_kind {
     TOKEN_WORD,
-    TOKEN_NUMBER, /* of a form that no compiler complains of */
-    TOKEN_STRING, /* likewise */
+    TOKEN_NUMBER, /* a number in a form that no compiler complains of */
+    TOKEN_STRING, /* a string in a form that no compiler complains of */
     TOKEN_PUNCTUATION,
-    TOKEN_ODD, /* a compiler may complain of it, even in a block that an #if leaves out */
+    TOKEN_ODD, /* a token that a compiler may complain of, even in a block that an #if skips */
 };
 
 struct token {
     enum token_kind kind;
     struct slice text;  /* points into the source */
-    bool follows_space; /* a comment counts as a space */
+    bool follows_space; /* a space or a comment precedes the token */
 };
 
 struct line {
@@ -28,16 +28,22 @@ struct line {
     bool is_continued;     /* a backslash joins several lines of the file */
 };
 
-/* Set `rest` and `arena`, and zero the other members. */
+/*
+ * The state of reading one source file. Set `rest` to the source, set `arena`, and zero the other
+ * members.
+ */
 struct line_reader {
     struct slice rest;
     struct arena *arena;
     struct line line;     /* the line that was read last */
-    const char *refusal;  /* why the file cannot be read, or null */
-    bool has_odd_comment; /* a compiler may complain of one of the comments so far */
+    const char *refusal;  /* why compilers may split the file differently, or null */
+    bool has_odd_comment; /* a compiler may complain of a comment that has been read */
 };
 
-/* Reads the next line. Returns false at the end of the source, or once there is a refusal. */
+/*
+ * Reads the next line into `reader->line`. Returns false at the end of the source, or once
+ * `reader->refusal` is set.
+ */
 bool line_reader_next(struct line_reader *reader);
 
 bool token_is(struct token token, const char *text);

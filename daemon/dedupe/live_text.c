@@ -5,18 +5,22 @@
 #include <string.h>
 
 enum {
-    MAX_DEPTH = 60, /* of includes, and of conditions; glslang allows 64 of those, skipped or not */
+    /*
+     * The deepest nesting of includes, and of #if blocks. glslang allows 64 nested #if blocks, and
+     * counts skipped ones too.
+     */
+    MAX_DEPTH = 60,
     MAX_STEPS = 500000,
     MAX_TEXT_SIZE = 16 << 20,
 };
 
-/* No file's text has these bytes, so they delimit it. */
+/* Delimiters in the live text. They are control characters, which no accepted file contains. */
 enum marker { MARKER_ENTER = 1, MARKER_LEAVE, MARKER_SKIPPED };
 
-/* An #if that is open. */
+/* An #if whose #endif has not been reached yet. */
 struct open_condition {
     enum truth outer;     /* whether the text around the #if is read */
-    enum truth was_taken; /* whether one of its branches so far is read, given that the #if is */
+    enum truth was_taken; /* whether an earlier branch was taken, assuming that the #if is read */
 };
 
 /* A file that is being read. */
@@ -27,11 +31,15 @@ struct open_file {
     enum truth outer; /* whether the #include that led to the file is read */
 };
 
-/* One pass through a file and all that it includes. */
+/* The state of one pass through a translation unit: a file and all that it includes. */
 struct unit {
     enum truth is_read;  /* whether the compiler reads the text at this point */
     enum truth *is_once; /* for each file: whether the compiler has passed its #pragma once */
-    bool has_odd_path;   /* an #include has spelled a path so that DXC may take it for a new file */
+    /*
+     * An #include has had "./", "//" or a backslash in its path, so DXC may not recognize a file
+     * that has #pragma once.
+     */
+    bool has_odd_path;
     struct open_file files[MAX_DEPTH];
     size_t file_count;
     struct open_condition conditions[MAX_DEPTH];
@@ -102,7 +110,10 @@ static void take_include(struct live_text *live, struct unit *unit, const struct
     uint32_t header = 0;
     const enum header_status status = language_find_header(live->request, current_file(unit),
                                                            item->header, item->is_angled, &header);
-    /* A missing header needs no care: if the compiler reaches that #include, the compile fails. */
+    /*
+     * Ignore a missing header. If the compiler reaches this #include, the compile fails, and a
+     * failure is never shared.
+     */
     if (status == HEADER_MISSING)
         return;
     if (status == HEADER_UNCLEAR || header == 0) {
@@ -117,7 +128,10 @@ static void take_include(struct live_text *live, struct unit *unit, const struct
         enter_file(live, unit, header, MIN_OF(unit->is_read, opposite(is_skipped)));
 }
 
-/* Slang does not obey a directive within the arguments of a macro. */
+/*
+ * Refuses the request if the text ends within what may be a macro call, because Slang does not obey
+ * a directive within the arguments of a macro.
+ */
 static void check_open_calls(struct live_text *live, const struct item *item)
 {
     for (size_t i = 0; i < item->open_calls.count; i++) {
@@ -144,7 +158,7 @@ static void take_read_item(struct live_text *live, struct unit *unit, const stru
     }
 }
 
-/* An outline's conditions are balanced, so each #endif has its #if. */
+/* An outline's #if and #endif directives are balanced, so `conditions` cannot underflow. */
 static void take_item(struct live_text *live, struct unit *unit, const struct item *item)
 {
     if (item->kind == ITEM_IF && unit->condition_count == MAX_DEPTH) {

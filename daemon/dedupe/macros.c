@@ -30,7 +30,10 @@ static struct word *in_request(const struct macros *macros, struct word *word)
     return word;
 }
 
-/* Returns the word, after giving it the state that it has at the start of a unit. */
+/*
+ * Returns the word, after resetting its macro state if that state is from an earlier translation
+ * unit.
+ */
 static struct word *in_unit(const struct macros *macros, struct word *word)
 {
     if (word->unit_round != macros->unit_round) {
@@ -61,7 +64,10 @@ static void remember_body(struct macros *macros, const struct item *item)
     VEC_PUSH(macros->arena, name->is_used ? &macros->pending : &macros->defined, name);
 }
 
-/* A compiler may refuse to change a macro of its own, so such a macro stays unknown. */
+/*
+ * Updates the macro's state for a #define or an #undef. A name that the compiler may predefine
+ * stays unknown, because the compiler may refuse to change it.
+ */
 static void set_state(struct macros *macros, const struct item *item, bool is_certain)
 {
     struct word *name = in_unit(macros, item->name);
@@ -86,7 +92,10 @@ void macros_apply(struct macros *macros, const struct item *item, bool is_certai
         remember_body(macros, item);
 }
 
-/* Compilers disagree on which of two defines of one name wins, and some complain of the second. */
+/*
+ * If the command line defines a name twice, the body counts as unknown and the name counts as read.
+ * Compilers disagree on which define wins, and some complain of the second.
+ */
 void macros_predefine(struct macros *macros, const struct item *item, bool is_exact)
 {
     const bool is_new = macros_state(macros, item->name) == MACRO_UNDEFINED;
@@ -132,7 +141,10 @@ static bool is_used_text(const struct macros *macros, struct slice text)
     return word != NULL && word->request_round == macros->request_round && word->is_used;
 }
 
-/* Returns whether the name can be cut into pieces that are each a used name or a digit. */
+/*
+ * Returns whether token pasting could form `name`, that is, whether `name` is a concatenation of
+ * used names and digits.
+ */
 static bool can_be_pasted(const struct macros *macros, struct slice name)
 {
     if (name.size > MAX_PASTED_SIZE)

@@ -5,7 +5,10 @@
 
 enum {
     MAX_INNER_WORD_SIZE = 128,
-    /* This is added to each file's size, so that tiny files and defines fill the cache too. */
+    /*
+     * Added to each file's size, so that tiny files and defines also count towards the cache's size
+     * limit.
+     */
     OUTLINE_OVERHEAD = 2048,
 };
 
@@ -13,7 +16,7 @@ struct builder {
     struct vocabulary *vocabulary;
     struct outline *outline;
     struct arena scratch;
-    VEC(bool) has_else; /* for each #if that is open */
+    VEC(bool) has_else; /* for each open #if, whether its #else has been seen */
 
     /* The item that is being built. */
     struct item item;
@@ -21,8 +24,9 @@ struct builder {
     struct buf text;
     struct buf oddities;
     struct words words;
-    struct words open_calls; /* an item is null for a parenthesis that follows no word */
-    struct word *callee;     /* the word that a parenthesis would now follow, or null */
+    /* For each unclosed "(", the word before it, or null if there is none. */
+    struct words open_calls;
+    struct word *callee; /* the word that would be called if "(" came next, or null */
 };
 
 static struct word *list_word(struct builder *builder, struct slice text)
@@ -36,8 +40,8 @@ static struct word *list_word(struct builder *builder, struct slice text)
 
 /*
  * Lists the words within a string, a number or an odd token. glslang ends a number at the first
- * letter that is no suffix, so 1.0fX names the macro X. After a digit, a word may therefore start
- * at any letter.
+ * letter that is not a valid suffix, so 1.0fX uses the macro X. After a digit, a word may therefore
+ * start at any letter.
  */
 static void list_inner_words(struct builder *builder, struct slice text)
 {
@@ -73,7 +77,11 @@ static void list_words(struct builder *builder, struct token token)
     builder->callee = callee;
 }
 
-/* The tokens before `first_used` are a directive's own, and cannot be macros. */
+/*
+ * Appends the line to the current item. The tokens before the index `first_used` are the #, the
+ * directive's name and any macro name that it defines or undefines, so they are not listed as uses
+ * of macros.
+ */
 static void add_line(struct builder *builder, const struct line *line, size_t first_used)
 {
     for (size_t i = 0; i < line->tokens.count; i++) {
@@ -171,9 +179,10 @@ static bool mentions_version(struct slice text)
 }
 
 /*
- * glslang looks for #version in the raw text before it preprocesses. That search stops at a first
- * directive that is a #version, unless a comment is close enough to spoil the number or profile.
- * `after` is the text that follows the line.
+ * Returns whether `line`, the file's first directive, is a #version that glslang is certain to
+ * find. glslang scans the raw text for #version before it preprocesses, and a comment within or
+ * right after the directive can make that scan misread the number or the profile. `after` is the
+ * text that follows the line.
  */
 static bool is_clear_version(const struct line *line, struct slice after)
 {

@@ -5,23 +5,28 @@
 #include "daemon/dedupe/condition.h"
 #include "daemon/dedupe/outline.h"
 
-/* What a daemon keeps for deduplication. A zero-filled struct is empty. */
+/* The daemon-wide state of deduplication. A zero-filled struct is empty. */
 struct dedupe {
     struct outline_cache outlines;
-    struct table toolchains; /* of struct dedupe_toolchain, by identity */
+    struct table toolchains; /* struct dedupe_toolchain, by the toolchain's identity */
     struct arena arena;
 };
 
-/* One request's part in deduplication. A zero-filled struct has not been examined. */
+/* The deduplication state of one request. It is zero-filled until the request is examined. */
 struct equivalence {
     bool is_examined;
     struct dedupe_toolchain *toolchain; /* null unless the request has an essence */
-    struct hash key;                    /* of the essence */
-    struct sha256 remote_key;           /* likewise, if the request has a team cache */
-    const enum truth *is_entered;       /* as in struct essence */
-    bool must_compile; /* it is compiled for the self-check, or such results cannot be shared */
+    struct hash key;                    /* the hash of the essence */
+    struct sha256 remote_key; /* the SHA-256 of the essence, if the request has a team cache */
+    /* For each of the request's files, whether the compile reads it. */
+    const enum truth *is_entered;
+    /*
+     * The request may not take a shared result: either the self-check picked it, or a link says
+     * that results with its essence cannot be shared.
+     */
+    bool must_compile;
     bool is_check;
-    struct hash expected; /* for a check: the digest of the result that it would have been given */
+    struct hash expected; /* with `is_check`: the digest of the shared result, to compare with */
 };
 
 void dedupe_close(struct dedupe *dedupe);
