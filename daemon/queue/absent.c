@@ -1,4 +1,4 @@
-/* Replaces the queue in a build without hiredis. */
+/* Stubs for queues.h, which are used when shaderd is built without hiredis. */
 #include "daemon/queue/queues.h"
 
 void queues_init(struct queues *queues, struct services *daemon, uv_loop_t *loop)

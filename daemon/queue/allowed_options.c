@@ -46,7 +46,10 @@ static bool allows_dxc(struct arena *arena, const struct request *request)
     return allows;
 }
 
-/* Slang hands other targets, and the options after -X, to other compilers. */
+/*
+ * Refuses targets other than SPIR-V, and -X options, because for those Slang runs a downstream
+ * compiler.
+ */
 static bool allows_slang_option(struct slang_option option, const struct request *request)
 {
     switch (option.role) {

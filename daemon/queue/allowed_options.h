@@ -1,6 +1,7 @@
 /*
- * Decides which command lines may go through the queue. A helper runs the options of any client, so
- * it takes only those that neither read nor write a file of its own, nor start another program.
+ * Decides which command lines may go through the queue. A helper runs compiles for any client, so
+ * it accepts only options that do not read or write the helper's files, and do not start another
+ * program.
  */
 #pragma once
 

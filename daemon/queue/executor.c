@@ -7,9 +7,15 @@
 #include <stdlib.h>
 
 enum {
-    /* Two jobs are at the helper, and three wait in the stream in case the client stalls. */
+    /*
+     * For each slot of a helper, the helper holds two jobs, and three more wait in the Redis stream
+     * in case the client stalls.
+     */
     JOBS_PER_SLOT = 5,
-    /* The round trips that a job and its answer spend travelling, or waiting because of travel. */
+    /*
+     * The window also covers this many round trips to Redis, which is about how long network
+     * latency delays a job and its answer.
+     */
     ROUND_TRIPS = 3,
     MIN_PATIENCE_US = 2000000,
     PATIENCE_IN_TURNAROUNDS = 8,
@@ -91,7 +97,10 @@ static bool is_same_result(const struct result *local, const struct result *othe
 
 static void judge(struct queue_run *run);
 
-/* Judging one run may end other runs, so the list is read again after each. */
+/*
+ * Judges the results that were held until the helper's first check ended. Judging one run may end
+ * other runs, so the loop takes the head of the list afresh each time.
+ */
 static void judge_held(struct known_helper *known)
 {
     while (!list_is_empty(&known->held) && !known->is_being_proven)
@@ -110,7 +119,10 @@ static void on_checked(struct job *check, const struct result *local)
     struct queue *queue = run->executor->queue;
     struct known_helper *known = run->known;
     end_check(run);
-    /* A local crash or limit, or a toolchain that has changed, says nothing about the helper. */
+    /*
+     * If the local compile crashed or exceeded a limit, or the toolchain has changed, the
+     * comparison says nothing about the helper.
+     */
     if (!result_is_lasting(local) || !identity_is_current(check->toolchain)) {
         queue_count(queue, TOTAL_TAKEN_BACK);
         check_schedule_repeat(&known->self_check->schedule);
@@ -127,7 +139,10 @@ static void on_checked(struct job *check, const struct result *local)
     judge_held(known);
 }
 
-/* The check has no on_optimizing handler, so that it reuses nothing from the store. */
+/*
+ * Compiles the job again locally, to compare the results. This local job has no on_optimizing
+ * handler, so that it reuses nothing from the store.
+ */
 static void start_check(struct queue_run *run)
 {
     static const struct job_handlers handlers = {.on_done = on_checked};
@@ -147,7 +162,8 @@ static void start_check(struct queue_run *run)
 }
 
 /*
- * Only one sample is checked at a time, so that the local cores do not limit the rate of many
+ * Returns whether to compare this result with a local compile. Apart from each helper's first
+ * check, only one check runs at a time, so that the local cores do not limit the throughput of many
  * helpers.
  */
 static bool needs_check(const struct queue_run *run)
@@ -237,7 +253,10 @@ static void withdraw(struct queue_run *run)
     leave_sent(run);
 }
 
-/* If a check is cancelled, the results that were held for it are judged at the next update. */
+/*
+ * If this cancels a helper's first check, the results that were held for that check are judged at
+ * the next queue_executor_update().
+ */
 static void cancel(struct execution *execution)
 {
     struct queue_run *run = CONTAINER_OF(execution, struct queue_run, execution);

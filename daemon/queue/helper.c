@@ -33,7 +33,10 @@ static struct helper *helper_of(struct session *session)
     return CONTAINER_OF(session, struct helper, jobs.session);
 }
 
-/* A helper holds enough jobs to stay busy while it asks for more. */
+/*
+ * Returns how many jobs the helper holds at most: enough to stay busy during a round trip to Redis
+ * for more.
+ */
 static size_t capacity(const struct helper *helper)
 {
     const struct helper_jobs *jobs = &helper->jobs;
@@ -113,7 +116,11 @@ static void on_announced(struct session *session, const redisReply *reply, uint6
     read_jobs(jobs);
 }
 
-/* One transaction creates the keys and sets their expiry, so that no key ever lacks an expiry. */
+/*
+ * Adds this helper to the roster, and creates or renews its job streams. `reply` is Redis's reply
+ * to TIME. One transaction creates the keys and sets their expiry, so that no key ever lacks an
+ * expiry.
+ */
 static void announce(struct session *session, const redisReply *reply, uint64_t tag)
 {
     struct helper *helper = helper_of(session);

@@ -40,7 +40,8 @@ struct helper_file *helper_files_get(struct helper_files *files, const struct sh
     struct helper_file *file = table_get(&files->by_digest, SLICE_OVER(*digest));
     if (file == NULL) {
         file = MEM_NEW(struct helper_file);
-        *file = (struct helper_file){.digest = *digest, .user_count = 1}; /* the fetch is a user */
+        /* The pending fetch counts as one user, until helper_files_take() releases the file. */
+        *file = (struct helper_file){.digest = *digest, .user_count = 1};
         table_put(&files->by_digest, SLICE_OVER(*digest), file);
         list_append(&files->fetching, &file->link);
         struct arena arena = {0};

@@ -14,7 +14,7 @@ struct helper_file {
     struct sha256 digest;
     enum helper_file_state state;
     size_t user_count;
-    struct list link; /* in `fetching`, or in `unused` */
+    struct list link; /* in the `fetching` or `unused` list of struct helper_files */
     struct buf bytes;
 };
 
@@ -31,14 +31,14 @@ void helper_files_init(struct helper_files *files);
 void helper_files_clear(struct helper_files *files);
 
 /*
- * Returns a file, which the caller must release. If the file has to be fetched, `on_reply` is
- * called later, and must pass its reply to helper_files_take().
+ * Returns the file whose SHA-256 is `digest`, which the caller must release. If the file has to be
+ * fetched from Redis, `on_reply` is called later, and must pass its reply to helper_files_take().
  */
 struct helper_file *helper_files_get(struct helper_files *files, const struct sha256 *digest,
                                      struct session *session, session_reply_fn *on_reply);
 void helper_files_take(struct helper_files *files, const redisReply *reply);
 void helper_files_release(struct helper_files *files, struct helper_file *file);
 
-/* The `content` of these functions must be a member of a struct helper_file. */
+/* For these two functions, `content` must point to the `content` member of a struct helper_file. */
 struct helper_file *helper_file_of(struct content *content);
 struct slice helper_file_digest(struct content *content);

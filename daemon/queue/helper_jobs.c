@@ -16,7 +16,7 @@ struct helper_job {
     struct entry_id entry;
     struct queue_job message;
     uint64_t compile_us;
-    uint64_t renewal; /* the last renewal that included this job, or 0 */
+    uint64_t renewal; /* the number of the last helper_jobs_renew() for this job, or 0 */
     struct arena arena;
     struct list link;
 };
@@ -59,7 +59,10 @@ static void on_compiled(struct job *job, const struct result *result)
     struct helper_jobs *jobs = held->jobs;
     const struct sha256 key =
         queue_result_key(job->request, job->toolchain->id, helper_file_digest);
-    /* A worker that started just now may have loaded another version of the toolchain. */
+    /*
+     * Send no result if the toolchain's files have changed, because a newly started worker may have
+     * loaded the new version.
+     */
     const struct slice envelope = identity_is_current(job->toolchain)
                                       ? queue_result_seal(&held->arena, &key, result)
                                       : SLICE("");
@@ -135,7 +138,10 @@ void helper_jobs_take(struct helper_jobs *jobs, const struct served_toolchain *s
     }
 }
 
-/* The reply omits the entries that their clients have deleted. */
+/*
+ * Drops the jobs that their clients have withdrawn. A client withdraws a job by deleting its stream
+ * entry, and XCLAIM's reply then omits that entry.
+ */
 static void on_renewed(struct session *session, const redisReply *reply, uint64_t renewal)
 {
     struct helper_jobs *jobs = CONTAINER_OF(session, struct helper_jobs, session);

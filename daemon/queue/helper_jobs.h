@@ -1,6 +1,6 @@
 /*
- * The jobs that a helper holds. Each job is read from a stream, gets its files, is compiled and is
- * answered.
+ * The jobs that a helper holds. The helper reads each job from a Redis stream, fetches the job's
+ * files, compiles the job, and sends an answer.
  */
 #pragma once
 
@@ -8,7 +8,10 @@
 #include "daemon/queue/helper_files.h"
 #include "daemon/queue/helper_toolchains.h"
 
-/* Embed it in a struct of your own, and set the first group of members. */
+/*
+ * A helper's jobs, and what runs them. Embed this struct in a struct of your own, and set `name`,
+ * `limits`, `on_answered` and `compile_us`.
+ */
 struct helper_jobs {
     const char *name; /* the helper's name */
     struct limits limits;
@@ -21,7 +24,7 @@ struct helper_jobs {
     struct helper_files files;
     struct list all;
     size_t count;
-    uint64_t compile_us; /* a moving average */
+    uint64_t compile_us; /* a moving average of the compile times */
 };
 
 /* Starts a job for each entry of a stream. `entries` is an array of [id, [field, value]]. */
@@ -30,7 +33,7 @@ void helper_jobs_take(struct helper_jobs *jobs, const struct served_toolchain *s
 
 /*
  * Tells Redis that this helper still holds its jobs, and drops the jobs that their clients have
- * withdrawn.
+ * withdrawn. `renewal` must be nonzero, and different for each call.
  */
 void helper_jobs_renew(struct helper_jobs *jobs, const struct served_toolchain *served,
                        uint64_t renewal);

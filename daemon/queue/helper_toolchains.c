@@ -21,7 +21,10 @@ static void identify(struct identity *identity, struct arena *arena, enum toolch
     identity_init(identity, &ref, NULL);
 }
 
-/* Takes the first real compiler with that name, and skips scripts and shaderd's own wrappers. */
+/*
+ * Identifies the first real compiler called `name` in `folders`, a colon-separated list. Skips
+ * scripts and shaderd's own wrappers. Returns false if there is no such compiler.
+ */
 static bool identify_among(struct identity *identity, struct arena *arena,
                            enum toolchain_choice choice, const char *folders, const char *name)
 {

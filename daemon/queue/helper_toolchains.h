@@ -12,8 +12,9 @@ struct served_toolchain {
 };
 
 /*
- * `name` is "auto", "builtin", or the name of a glslc or a libshaderc. Returns why the toolchain
- * cannot be served, or null. The caller must close `served->identity` in both cases.
+ * Identifies the toolchain `name`, which is "auto", "builtin", or the name or path of a compiler or
+ * a libshaderc. Returns why the toolchain cannot be served, or null. The caller must close
+ * `served->identity` in both cases.
  */
 const char *served_toolchain_init(struct served_toolchain *served, struct arena *arena,
                                   const char *name, const char *helper, size_t slots);

@@ -10,7 +10,10 @@
 
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-._"
 
-/* No shader contains these names by chance, so a module that contains one shows a path. */
+/*
+ * The made-up paths under which a helper compiles. No shader contains them by chance, so finding
+ * one in a module proves that the compiler embedded a path.
+ */
 #define SOURCE_NAME "@shaderd-queue/source"
 #define FOLDER_NAME "@shaderd-queue/include"
 
@@ -44,7 +47,10 @@ static bool lists_candidates(const struct request *request)
     return dialect_rules(request->dialect)->lists_candidates;
 }
 
-/* A libshaderc worker makes a file name from the suffix. */
+/*
+ * Returns whether the request's suffix is safe to send. A libshaderc worker puts the suffix into a
+ * file name, so only harmless characters are allowed.
+ */
 static bool has_sound_suffix(const struct request *request)
 {
     return lists_candidates(request) || request->suffix[0] == '\0' ||
@@ -59,7 +65,10 @@ bool queue_can_carry(const struct request *request)
     if (request->is_debug || request->uncached != NULL || size > QUEUE_MAX_SOURCES_SIZE ||
         request->include_dirs.count > MAX_INCLUDE_FOLDERS || !has_sound_suffix(request))
         return false;
-    /* A helper checks the options too. For glslc, the client has parsed them already. */
+    /*
+     * Send no job whose options the helper would refuse. glslc's options need no check here,
+     * because the client has already parsed them.
+     */
     return request->dialect == DIALECT_GLSLC
                ? request->product == PRODUCT_MODULE
                : !request->is_scan_partial && queue_allows_options(request);
@@ -197,7 +206,10 @@ struct slice queue_result_seal(struct arena *arena, const struct sha256 *key,
 {
     if (!is_silent_success(result))
         return SLICE("");
-    /* Clients of earlier releases would read the steps as an exit status, and refuse the result. */
+    /*
+     * Send `start_up_steps` as 0. It shares a field of the record with the exit status, so clients
+     * of earlier releases would read any other value as an exit status, and refuse the result.
+     */
     struct result sent = *result;
     sent.start_up_steps = 0;
     struct buf record = {0};

@@ -4,19 +4,21 @@
  *   job     ::= text(client) number(id) strings(flags) strings(defines) text(suffix)
  *               number(count of include folders) timeout_ms max_memory number(count) file*
  *               paths?
- *   paths   ::= source_name (include folder)* real_path* number(count) include* number(count)
- * output* file    ::= bytes(SHA-256 of its content) folder number(count) include* include ::= name
- * is_angled origin base file answer  ::= number(id) text(helper) number(status) compile_us
- * bytes(envelope)
+ *   paths   ::= source_name (include folder)* real_path* number(count) include*
+ *               number(count) output*
+ *   file    ::= bytes(SHA-256 of its content) folder number(count) include*
+ *   include ::= name is_angled origin base file
+ *   answer  ::= number(id) text(helper) number(status) compile_us bytes(envelope)
  *
  * A job for a libshaderc has no field for a path or a program. The helper compiles under made-up
- * names, and a result that shows one of those names is not used. Only a job for a dialect that
- * lists candidates has `paths`, because its compiler tells files apart by their paths. The helper
- * treats them as names of the job's own files.
+ * file names, and a result that contains one of those names is not used. Only a job for a dialect
+ * that lists candidates (Slang or DXC) has `paths`, because those compilers tell files apart by
+ * their paths. The helper uses the paths only as names for the job's own files, and never opens
+ * them.
  *
- * A result travels in a team cache's envelope, under the
- * team cache's plain key. The helper computes that key from what it compiled, so a job that was
- * damaged in transit gives an envelope that the client refuses.
+ * A result is sent in the same envelope format as a team cache's entry, under the request's plain
+ * team-cache key. The helper computes that key from what it compiled, so if a job was damaged in
+ * transit, the key differs and the client refuses the envelope.
  */
 #pragma once
 
@@ -44,7 +46,8 @@ const char *queue_name_from(struct arena *arena, const char *text);
 const char *queue_name_random(struct arena *arena, size_t size);
 
 /*
- * Returns whether a job can express `request`, and whether a helper's result for it could be used.
+ * Returns whether `request` may be sent to a helper: a job message must be able to describe it, and
+ * the helper's result must be usable.
  */
 bool queue_can_carry(const struct request *request);
 
@@ -60,8 +63,8 @@ struct queue_job {
 };
 
 /*
- * Decodes a job for a toolchain of that dialect. The job points into `message`. Returns false if
- * the job is malformed, or has an unknown option.
+ * Decodes a job for a toolchain of `dialect`. The strings in `job` point into `message`. Returns
+ * false if the job is malformed, or has an option that a helper does not allow.
  */
 bool queue_job_decode(struct slice message, enum dialect dialect, struct arena *arena,
                       struct queue_job *job);
@@ -73,7 +76,10 @@ struct sha256 queue_result_key(const struct request *request, const char *toolch
 /* These numbers are sent between machines, so add new values at the end. */
 enum queue_status {
     QUEUE_COMPILED,
-    /* There was an error, a warning, a crash or a limit. The client compiles the job itself. */
+    /*
+     * The compile had an error or a warning, crashed, or exceeded a limit. The client compiles the
+     * job itself.
+     */
     QUEUE_NOT_CLEAN,
     QUEUE_NOT_UNDERSTOOD, /* the job is damaged or too large, or has an unknown option */
     QUEUE_LACKS_FILE,
@@ -98,8 +104,8 @@ struct slice queue_result_seal(struct arena *arena, const struct sha256 *key,
 enum queue_verdict { QUEUE_RESULT_USABLE, QUEUE_RESULT_SHOWS_PATH, QUEUE_RESULT_DAMAGED };
 
 /*
- * Opens an envelope, and checks that its result answers `request`, however the request spells its
- * paths.
+ * Decodes an envelope into `result`, and checks that the result fits `request`. A result that
+ * contains a path from the helper's compile is not usable.
  */
 enum queue_verdict queue_result_open(struct arena *arena, const struct sha256 *key,
                                      struct slice envelope, const struct request *request,
@@ -108,7 +114,7 @@ enum queue_verdict queue_result_open(struct arena *arena, const struct sha256 *k
 void queue_answer_encode(struct buf *out, const struct queue_answer *answer);
 
 /*
- * Decodes an answer that points into `message`. `id` is set even for a malformed answer, and is 0
- * if it cannot be read.
+ * Decodes an answer, whose strings then point into `message`. Returns false if the answer is
+ * malformed. Even then `answer->id` is set, to 0 if the id cannot be read.
  */
 bool queue_answer_decode(struct slice message, struct queue_answer *answer);

@@ -1,4 +1,7 @@
-/* One queue, as a client's daemon uses it: the jobs sent there, and the helpers that it trusts. */
+/*
+ * One queue, as a client's daemon uses it: the jobs that the daemon has sent to the queue, and the
+ * helpers that the daemon trusts.
+ */
 #pragma once
 
 #include "daemon/queue/sender.h"
@@ -15,7 +18,7 @@ struct known_helper {
 struct queue {
     struct services *daemon;
     struct arena arena;
-    struct slice identity; /* the encoded config */
+    struct slice identity; /* the encoded struct queue_config, by which the queue is found */
     struct redis_login login;
     struct sender sender;
     VEC(struct queue_executor *) executors; /* one for each toolchain */
@@ -23,8 +26,8 @@ struct queue {
     struct table known_by_name;
     bool is_known; /* the roster has been read on the current connection */
     uint64_t error_count;
-    size_t check_count;  /* the results that are being compiled again */
-    struct list waiters; /* of struct queues_waiter */
+    size_t check_count;  /* how many helpers' results are being checked by a local compile */
+    struct list waiters; /* the struct queues_waiter items that wait for the connection */
     struct list link;
 };
 
@@ -41,7 +44,7 @@ struct known_helper *queue_known_helper(struct queue *queue, const char *helper)
 bool queue_believes(const struct queue *queue, const char *helper);
 
 /*
- * Stops trusting a helper. Names it in the log and in the failures, and removes its unchecked
- * results from the caches.
+ * Stops trusting a helper whose result for `job` differed from a local compile. Names the helper in
+ * the log and in the `failures` report, and removes the helper's unchecked results from the caches.
  */
 void queue_distrust(struct queue *queue, struct known_helper *known, const struct job *job);

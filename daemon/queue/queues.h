@@ -1,6 +1,7 @@
 /*
- * The rest of the daemon's interface to the queues that clients have named. Each client's settings
- * choose that client's queue. A build without hiredis has no queues.
+ * The interface through which the rest of the daemon uses queues. Each client's settings choose
+ * that client's queue, so a daemon may have several. If shaderd is built without hiredis, there are
+ * no queues.
  */
 #pragma once
 
@@ -43,15 +44,15 @@ struct executor *queues_overflow_for(struct queue *queue, const struct job *job)
  */
 uint32_t queues_wanted_requests(const struct queue *queue);
 
-/* Embed it in a struct of your own. */
+/* A callback for queues_when_ready(). Embed this struct in a struct of your own. */
 struct queues_waiter {
     void (*on_ready)(struct queues_waiter *waiter);
     struct list link;
 };
 
 /*
- * Calls the waiter at once, unless `queue` is still connecting. In that case the call comes when it
- * has connected, or after a second at most.
+ * Calls `waiter->on_ready` at once, unless `queue` is still connecting. In that case the call comes
+ * when the queue has connected, or after a second at most.
  */
 void queues_when_ready(struct queue *queue, struct queues_waiter *waiter);
 

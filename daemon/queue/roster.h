@@ -4,8 +4,8 @@
  *
  *   member ::= text(helper) number(slots) text(toolchain's identity) text(toolchain's name)
  *
- * Each score is the Redis server's time of the helper's last beat, so the machines' clocks need not
- * agree.
+ * Each score is the Redis server's time of the helper's last heartbeat, so the machines' clocks
+ * need not agree.
  */
 #pragma once
 
@@ -18,7 +18,7 @@ struct roster_member {
     const char *toolchain_name;
 };
 
-/* A zero-filled struct is empty. */
+/* A local copy of the roster, as last read from Redis. A zero-filled struct is empty. */
 struct roster {
     VEC(struct roster_member) members; /* sorted by helper */
     struct arena arena;
@@ -26,7 +26,10 @@ struct roster {
 
 struct slice roster_member_encode(struct arena *arena, const struct roster_member *member);
 
-/* Decodes a member that points into `bytes`. Returns false if the member is malformed. */
+/*
+ * Decodes a member, whose strings then point into `bytes`. Returns false if the member is
+ * malformed.
+ */
 bool roster_member_decode(struct slice bytes, struct roster_member *member);
 
 /*

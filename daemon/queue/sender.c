@@ -116,8 +116,8 @@ static void on_up(struct session *session)
     arena_close(&arena);
     sender->last_answer = (struct entry_id){"0"};
     /*
-     * XGROUP CREATE makes the stream. XADD would need the right to add answers to every client's
-     * stream.
+     * Create the stream of answers with XGROUP CREATE, although the group is never used. Creating
+     * it with XADD would need an ACL that lets this client add answers to every client's stream.
      */
     struct session_connection *commands = &session->commands;
     session_send(commands, NULL, 0, "MULTI");
@@ -216,7 +216,10 @@ bool sender_can_send(const struct sender *sender)
 static void upload_files(struct sender *sender, const struct request *request,
                          key_digest_fn *digest)
 {
-    /* A file that is still in use is sent again well before it expires. */
+    /*
+     * Forget the uploads after half of a file's lifetime in Redis, so that a file that is still in
+     * use is uploaded again well before it expires.
+     */
     if (now_ms(sender) - sender->uploaded_since_ms > QUEUE_FILE_LIFE_MS / 2) {
         table_close(&sender->uploaded);
         sender->uploaded_since_ms = now_ms(sender);

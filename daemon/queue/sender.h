@@ -16,21 +16,21 @@
 struct delivery {
     uint64_t id;
     const char *stream;
-    struct entry_id entry; /* empty until Redis has taken the job */
+    struct entry_id entry; /* the job's id in the stream; empty until Redis has replied to XADD */
     struct list link;
 };
 
 struct sender;
 
 struct sender_handlers {
-    /* The delivery has ended. `answer` is null if no answer will come. */
+    /* Called when a sent job has ended. `answer` is null if no answer will come. */
     void (*on_answer)(struct delivery *delivery, const struct queue_answer *answer);
-    /* The roster has been read again, or is empty because Redis cannot be reached. */
+    /* Called when the roster has been read again, or is empty because Redis cannot be reached. */
     void (*on_roster)(struct sender *sender);
     void (*on_error)(struct sender *sender, const char *cause, bool is_new);
 };
 
-/* Embed it in a struct of your own. */
+/* A daemon's connection to one queue. Embed this struct in a struct of your own. */
 struct sender {
     struct session session;
     const struct sender_handlers *handlers;
@@ -39,15 +39,18 @@ struct sender {
 
     struct totals published;
     /*
-     * Names the stream of answers. It is new for each connection, and known only to those who can
-     * read jobs.
+     * This client's random name, which is part of the key of its stream of answers. Each connection
+     * gets a new name, which only Redis users that may read jobs can learn.
      */
     char name[33];
     struct entry_id last_answer;
     uint64_t last_id;
     struct list deliveries;
     struct table by_id;
-    /* By id, the stream of each job that was withdrawn before Redis had confirmed it. */
+    /*
+     * The jobs that were withdrawn before Redis replied to their XADD, and so must be deleted when
+     * the reply comes. Maps each delivery's id to its stream.
+     */
     struct table unconfirmed;
     struct table uploaded; /* the SHA-256s of the files that Redis has */
     uint64_t uploaded_since_ms;
@@ -64,10 +67,13 @@ void sender_init(struct sender *sender, uv_loop_t *loop, const struct redis_logi
 void sender_close(struct sender *sender);
 void sender_free(struct sender *sender);
 
-/* Connects if necessary, and restarts the idle minute. */
+/* Connects if necessary, and restarts the one-minute idle timeout. */
 void sender_wake(struct sender *sender);
 
-/* Returns false while Redis cannot be reached, and for a second after it has refused a command. */
+/*
+ * Returns false while Redis cannot be reached, and for a second after any error, such as a refused
+ * command.
+ */
 bool sender_can_send(const struct sender *sender);
 
 /*

@@ -17,7 +17,7 @@ enum {
     CLOSING_MS = 100,
     MAX_SILENT_BEATS = (QUEUE_BLOCK_MS + QUEUE_SILENCE_MS) / QUEUE_BEAT_MS,
     ROUND_TRIP_AVERAGE_PARTS = 4,
-    MAX_JOBS_PER_SLOT = 6, /* in one round trip */
+    MAX_JOBS_PER_SLOT = 6, /* caps session_jobs_per_round_trip(), for each slot */
     COMPACTED_CALLS = 1024,
 };
 
@@ -210,8 +210,8 @@ static void start_connecting(struct session *session)
 }
 
 /*
- * Silence is counted in beats and not in time, so that a process that was suspended does not blame
- * the server when it resumes.
+ * Counts one timer tick, and returns whether a reply is overdue. Counting ticks instead of elapsed
+ * time keeps a process that was suspended from blaming the server when it resumes.
  */
 static bool is_silent(struct session_connection *connection)
 {

@@ -1,7 +1,8 @@
 /*
  * A session sends pipelined commands to Redis from the event loop. It has two connections, because
  * a blocking read would delay the commands behind it. Both connections are made on a thread, and if
- * one fails, both are closed. The session reconnects for as long as it is wanted.
+ * one fails, both are closed. The session reconnects until session_set_wanted() or session_close()
+ * tells it to stop.
  *
  * Commands are written together at the end of the loop's iteration. No reply callback runs from
  * within a call to these functions.
@@ -29,8 +30,8 @@ struct session_handlers {
     /* The session has disconnected. Commands that have had no reply will never get one. */
     void (*on_down)(struct session *session);
     /*
-     * Something has failed. `cause` contains no secret. `is_new` is true if it differs from the
-     * previous cause.
+     * Called when something has failed. `cause` contains no secret. `is_new` is true if `cause`
+     * differs from that of the previous call.
      */
     void (*on_error)(struct session *session, const char *cause, bool is_new);
 };
@@ -49,16 +50,16 @@ struct session_connection {
 
 enum session_state { SESSION_DOWN, SESSION_CONNECTING, SESSION_UP };
 
-/* Embed it in a struct of your own. */
+/* The two connections to one Redis server. Embed this struct in a struct of your own. */
 struct session {
     const struct session_handlers *handlers;
     const struct redis_login *login;
     enum session_state state;
     bool is_wanted;
     bool is_closing;
-    bool is_broken;         /* it disconnects at the end of the loop's iteration */
+    bool is_broken;         /* the session will disconnect at the end of the loop's iteration */
     char problem[128];      /* the last error; empty if there has been none */
-    uint64_t round_trip_us; /* a moving average */
+    uint64_t round_trip_us; /* a moving average of the round-trip time to Redis */
 
     struct session_connection commands;
     struct session_connection blocking;
@@ -81,7 +82,10 @@ void session_init(struct session *session, uv_loop_t *loop, const struct redis_l
  */
 void session_close(struct session *session);
 
-/* A wanted session connects. A session that is not wanted disconnects, and stops its timer. */
+/*
+ * If `is_wanted`, starts to connect, and keeps reconnecting. Otherwise disconnects, and stops the
+ * calls of on_beat.
+ */
 void session_set_wanted(struct session *session, bool is_wanted);
 
 /* Sends a command, given in hiredis's format. The session must be up. `on_reply` may be null. */
@@ -102,8 +106,8 @@ void session_ask_time(struct session *session, session_reply_fn *on_reply);
 uint64_t session_take_time(struct session *session, const redisReply *reply, uint64_t tag);
 
 /*
- * Returns how many compiles of `compile_us` each the `slots` finish during one round trip. Rounds
- * up from 0.25.
+ * Returns how many compiles finish during one round trip to Redis, if `slots` compiles run at once
+ * and each takes `compile_us`. A fraction of 0.25 or more rounds up.
  */
 size_t session_jobs_per_round_trip(const struct session *session, size_t slots,
                                    uint64_t compile_us);

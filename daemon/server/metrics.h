@@ -37,7 +37,7 @@ struct series {
 
 enum span { SPAN_MINUTE, SPAN_HOUR, SPAN_COUNT };
 
-/* A zero-filled struct has counted nothing. */
+/* The team server's counters and gauges, and its recent look-ups. Initialize it by zero-filling. */
 struct metrics {
     uint64_t values[METRIC_COUNT];
     struct series series[SPAN_COUNT];

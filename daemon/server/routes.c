@@ -119,7 +119,10 @@ static const char *header(const struct http_request *request, const char *name)
     return value != NULL ? value : "";
 }
 
-/* A browser sends the token as the password, with any user name. */
+/*
+ * Returns the access that the request's token grants. The token is a Bearer token or, as a browser
+ * sends it, the password of Basic authentication with any user name.
+ */
 static enum access authorize(const struct http_request *request)
 {
     const char *credentials = header(request, MHD_HTTP_HEADER_AUTHORIZATION);

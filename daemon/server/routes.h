@@ -20,7 +20,7 @@ struct routes {
     uint64_t started_ms;
     size_t request_count;                      /* the requests that are under way */
     size_t buffered_size;                      /* the bytes that their bodies take in memory */
-    void (*on_resumed)(struct routes *routes); /* a suspended connection can continue */
+    void (*on_resumed)(struct routes *routes); /* called when a suspended connection can continue */
     /* Closes stalled connections until `buffered_size` is at most `target`, or none is left. */
     void (*on_memory_short)(struct routes *routes, size_t target);
 };

@@ -3,7 +3,7 @@
 
 #include "proto/program/settings.h"
 
-/* An option that was not given is null. */
+/* The team server's command-line options. An option that was not given is null. */
 struct server_options {
     const char *address;
     const char *read_token_file;

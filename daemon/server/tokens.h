@@ -11,7 +11,10 @@ struct token {
     enum access access;
 };
 
-/* A zero-filled struct has no tokens, and then everyone may read and write. */
+/*
+ * The tokens that the server accepts. If there are none, as in a zero-filled struct, everyone may
+ * read and write.
+ */
 struct tokens {
     VEC_FIELDS(struct token);
 };

@@ -23,7 +23,7 @@ enum {
     REQUEST_MS = 10000,
     /* The time allowed from the end of one request to the last header of the next. */
     KEEP_ALIVE_MS = 30000,
-    /* A request's deadline moves back by one millisecond for this many bytes of body. */
+    /* A request's deadline is extended by one millisecond for every MIN_BYTES_PER_MS body bytes. */
     MIN_BYTES_PER_MS = 64,
     /* A transfer that is silent for this long is closed if another transfer needs its memory. */
     STALL_MS = 500,
@@ -130,7 +130,10 @@ static void on_resumed(struct routes *routes)
     uv_idle_start(&CONTAINER_OF(routes, struct server, routes)->idle, on_idle);
 }
 
-/* The kernel is asked, because libmicrohttpd does not report when it last sent a byte. */
+/*
+ * Returns whether the request holds a body in memory, and its connection has moved no data for
+ * `for_ms`. This asks the kernel, because libmicrohttpd does not report when it last sent a byte.
+ */
 static bool has_stalled(const struct peer *peer, uint32_t for_ms)
 {
     struct tcp_info info = {0};
