@@ -26,9 +26,10 @@ struct channel {
     uv_pipe_t pipe;
     const struct channel_handlers *handlers;
     struct buf input;
-    struct buf output;  /* append frames, and then call channel_flush() */
-    bool is_reading;    /* while set, flushes are delayed so that answers are sent together */
-    uint64_t active_ms; /* the loop's time of the last whole frame, sent or received */
+    struct buf output; /* the owner appends frames here, and then calls channel_flush() */
+    /* Set while incoming frames are handled. Flushes wait, so that the answers go out together. */
+    bool is_reading;
+    uint64_t active_ms; /* uv_now() when a whole frame was last sent or received */
 };
 
 /* Takes ownership of `stream`, and starts reading from it. */

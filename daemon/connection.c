@@ -11,14 +11,15 @@
 #include <stdlib.h>
 
 /*
- * The most file content that one connection may hold. A client sends FORGET before its files exceed
- * the size of one request, so a correct client stays well below this limit.
+ * The most file content that one connection may hold. A client sends FORGET before the files that
+ * it has sent exceed the size limit of one request, so a correct client stays well below this
+ * limit.
  */
 enum { MAX_HELD_SIZE = 3 * LIMIT_REQUEST_SIZE };
 
 /*
- * These count the calls of connections_check_presence() during which a waiting client has been
- * silent.
+ * A client with open requests is pinged, and later counts as suspended, once it has been silent for
+ * this many calls of connections_check_presence().
  */
 enum { CHECKS_UNTIL_PING = 2, CHECKS_UNTIL_SUSPENDED = 5 };
 
@@ -140,7 +141,10 @@ static bool admit(struct connection *connection)
                                            &daemon->process_context)) {
         if (scheduler_is_idle(&daemon->scheduler))
             return false;
-        /* Retiring now would leave new clients without the cache until the work is done. */
+        /*
+         * Retiring now would leave new clients without the cache until the running jobs had
+         * finished, so retire later.
+         */
         connection->connections->has_met_freer_client = true;
     }
     services_configure(daemon, &connection->hello);

@@ -1,6 +1,7 @@
 /*
- * The daemon's end of each client's connection. It decodes the client's messages, passes compiles
- * to a pipeline and queries to a report, and notices clients that have gone silent.
+ * The daemon's end of each client's connection. It decodes the client's messages, passes compile
+ * requests to request/pipeline.h and queries to reports/query.h, and notices clients that have gone
+ * silent.
  */
 #pragma once
 
@@ -16,12 +17,13 @@ struct connections {
     struct queue_config default_queue;   /* for clients that name no queue */
     bool is_replaceable; /* the daemon exits if a client can start a less restricted daemon */
     void (*on_stop_wanted)(struct connections *connections, const char *reason);
-    void (*on_closed)(struct connections *connections); /* a connection has closed */
+    void (*on_closed)(struct connections *connections); /* called after a connection has closed */
     struct list all;
     size_t count;
     uint64_t last_id;
     /*
-     * A less restricted client came while the daemon was busy, so the daemon exits once it is idle.
+     * A client that could start a less restricted daemon connected while this daemon was busy. This
+     * daemon therefore exits when its last connection closes.
      */
     bool has_met_freer_client;
 };
@@ -38,7 +40,8 @@ void connections_close_silent(struct connections *connections, uint64_t silence_
 void connections_check_presence(struct connections *connections);
 
 /*
- * Closes the connections of stopped clients. Each client sends its requests again when it resumes.
+ * Closes the connections of suspended clients (those that do not answer pings). Each such client
+ * sends its requests again when it resumes.
  */
 void connections_close_suspended(struct connections *connections);
 

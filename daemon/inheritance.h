@@ -12,8 +12,9 @@ void inheritance_shed_limits(void);
 
 /*
  * Empties the environment, except for the variables that shaderd's programs need in order to run.
- * If a variable has already taken effect, this function executes `argv` again without the variable,
- * and does not return. Call it before any thread starts.
+ * If a variable may have been read when the process was loaded, as LD_* variables are, this
+ * function executes `argv` again without the variable, and does not return. Call it before any
+ * thread starts.
  */
 void inheritance_shed_environment(char **argv);
 

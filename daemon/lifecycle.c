@@ -47,7 +47,10 @@ static bool has_work(const struct daemon *daemon)
 static void on_drain_tick(uv_timer_t *timer)
 {
     struct daemon *daemon = CONTAINER_OF(timer, struct daemon, drain_timer);
-    /* These quick heartbeats tell waiting clients that the daemon is ending. */
+    /*
+     * Heartbeats on the lock file at this faster rate tell waiting clients that the daemon is about
+     * to exit.
+     */
     endpoint_beat(daemon->config.lock);
     connections_close_silent(&daemon->connections, DRAIN_SILENCE_MS);
     connections_close_suspended(&daemon->connections);
@@ -90,7 +93,10 @@ static void check_socket(struct daemon *daemon)
 {
     const struct stamp there = stamp_of_path(daemon->socket_path);
     const bool is_missing = stamp_kind(there) == FILE_ABSENT;
-    /* Waiting for one tick lets whoever is removing the whole folder finish. */
+    /*
+     * Recreate the socket only after it has been missing for two ticks, so that someone who is
+     * deleting the whole cache folder can finish.
+     */
     const bool is_due = is_missing && daemon->has_missed_socket;
     daemon->has_missed_socket = is_missing && !is_due;
     struct handle socket;
@@ -154,7 +160,10 @@ static void on_signal(struct signals *signals)
     drain(daemon, "it was sent a signal");
 }
 
-/* Once the lock has been removed, the folder's database may be another daemon's. */
+/*
+ * Returns whether the database in the cache folder is still this daemon's. Once the lock file has
+ * been removed, the database may belong to another daemon.
+ */
 static bool owns_store(struct store *store)
 {
     const struct daemon_config *config =

@@ -1,7 +1,7 @@
 /*
- * The daemon serves, then drains, and then closes. It starts to drain when it has been idle, when
- * it is asked to stop, or when its lock file is gone. A draining daemon accepts no new clients, but
- * finishes every upload and the requests of every client that is not suspended.
+ * The daemon serves, then drains, and then closes. It starts to drain when it has been idle for the
+ * idle timeout, when it is asked to stop, or when its lock file is gone. A draining daemon accepts
+ * no new clients, but finishes every upload and the requests of every client that is not suspended.
  */
 #pragma once
 

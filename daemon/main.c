@@ -97,7 +97,10 @@ static int run_in_foreground(struct settings *settings)
     return lifecycle_run(&config, settings);
 }
 
-/* Other users can read a process's arguments, so --helper takes the URL from the settings. */
+/*
+ * Runs as a helper for the queue. --serve-queue takes the URL as an argument. --helper takes it
+ * from the settings instead, because other users could read a password in a process's arguments.
+ */
 static int run_helper(const struct cli *cli, struct settings *settings)
 {
     const char *url = cli_value(cli, "--serve-queue");

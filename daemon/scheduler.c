@@ -7,8 +7,8 @@
 #include <stdio.h>
 
 /*
- * Without this limit, a job that helpers keep giving back would be resent as fast as the network
- * allows.
+ * A job that has been given back this many times runs locally. Without this limit, a job that
+ * helpers keep giving back would be resent as fast as the network allows.
  */
 enum { MAX_GIVE_BACKS = 3 };
 
@@ -171,7 +171,10 @@ static void take_back_one(struct scheduler *scheduler)
     struct job *job = find_unanswered(scheduler, OLDEST_SENT);
     if (job == NULL)
         return;
-    /* A client has only one turn at a time, so a second job that goes first would only wait. */
+    /*
+     * Take no job back if its client already has a waiting job with `goes_first`. A client starts
+     * one job in each turn, so a second such job would only wait.
+     */
     const struct job *first = waiting_jobs_first_of(&scheduler->waiting, job->client_id);
     if (first != NULL && first->goes_first)
         return;
@@ -269,8 +272,8 @@ void job_set_suspended(struct job *job, bool is_suspended)
     if (changes_place)
         waiting_jobs_add(&job->scheduler->waiting, job);
     /*
-     * Leave the slot for the timer to fill. Filling it now could start another job of the same
-     * client before that job has been suspended too.
+     * Let the timer fill the freed slot. Filling it now could start another job of the same client,
+     * before the caller has suspended that job too.
      */
     start_limit_timer(job->scheduler);
 }
@@ -285,8 +288,8 @@ void job_cancel(struct job *job)
         job->overflow->cancel(job->execution);
     set_state(job, JOB_IDLE);
     /*
-     * Leave sent jobs for the timer to take back, because a cancelled build is about to cancel
-     * those jobs too.
+     * Fill the freed slot, but let the timer take back sent jobs. If a whole build is being
+     * cancelled, its sent jobs are about to be cancelled too.
      */
     fill_slots(job->scheduler, false);
 }

@@ -41,8 +41,8 @@ bool scheduler_is_idle(const struct scheduler *scheduler);
 void scheduler_submit(struct scheduler *scheduler, struct job *job);
 
 /*
- * Records that another client also waits for the job. If that client has no waiting job of its own,
- * the job may start in that client's turn.
+ * Tells the scheduler that the client `client_id` also waits for the job. If that client has no
+ * waiting job of its own, the job may move to that client's turn, and so start sooner.
  */
 void job_add_client(struct job *job, uint64_t client_id);
 

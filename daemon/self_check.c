@@ -101,7 +101,10 @@ void self_check_note(struct self_check *check, struct stored_result stored)
     buf_append(&check->stored, SLICE_OVER(stored));
 }
 
-/* An entry with an empty record holds no result, and the next compile replaces it. */
+/*
+ * Turns the source's unchecked results into misses. Each local entry is overwritten with an empty
+ * record, which holds no result, and which the next compile replaces.
+ */
 static void take_back(struct self_check *check)
 {
     const struct entry empty = {.record = SLICE(""), .module = SLICE("")};

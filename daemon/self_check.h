@@ -1,11 +1,11 @@
 /*
- * Some results do not come from a plain run of the real compiler, but from a faster source that
- * should give the same ones. A self-check guards one such source. It says which of the source's
- * results to compare with the real compiler's, and remembers where the other results were stored.
- * When a comparison finds a difference, those results are taken back out of the caches, and the
- * source is not used again until the daemon exits.
+ * Some results do not come from a plain run of the real compiler, but from a faster "source" that
+ * should give the same results (see enum result_source). A self-check guards one such source. The
+ * self-check says which of the source's results to compare with the real compiler's, and remembers
+ * where the other results were stored. When a comparison finds a difference, those results are
+ * taken back out of the caches, and the source is not used again until the daemon exits.
  *
- * A user of a source does this, all on the event loop:
+ * Code that uses a source takes these steps, all on the event loop:
  *
  *   1. It gets the source's self-check, and uses the source only while `failure` is null.
  *   2. It asks check_schedule_take() whether to compare this result, and reports a comparison with
@@ -23,7 +23,7 @@
  */
 struct check_schedule {
     bool needs_proof;  /* every result is compared until one comparison has passed */
-    uint32_t gap;      /* about this many results go unchecked next; it doubles with each check */
+    uint32_t gap;      /* about this many results go unchecked next; doubles with each check */
     uint32_t last_gap; /* the gap grows no further than this */
     uint32_t countdown;
     bool is_overdue;
@@ -39,14 +39,14 @@ void check_schedule_pass(struct check_schedule *schedule);
 void check_schedule_repeat(struct check_schedule *schedule);
 
 enum result_source {
-    SOURCE_FORK_SERVER,     /* named by the toolchain's identity */
-    SOURCE_RESIDENT_WORKER, /* named by the toolchain's identity */
+    SOURCE_FORK_SERVER,     /* its self-check's name is the toolchain's identity */
+    SOURCE_RESIDENT_WORKER, /* its self-check's name is the toolchain's identity */
     /*
-     * Deduplication is also named by the toolchain's identity. Its results are copies of results
-     * from any source.
+     * Its self-check's name is also the toolchain's identity. Deduplication's results are copies of
+     * results from any source.
      */
     SOURCE_DEDUPLICATION,
-    SOURCE_QUEUE_HELPER, /* named by the queue and the helper */
+    SOURCE_QUEUE_HELPER, /* its self-check's name combines the queue and the helper */
     RESULT_SOURCE_COUNT,
 };
 
@@ -63,7 +63,11 @@ struct self_check {
     uint64_t taken_back_count;
 
     struct self_checks *owner;
-    struct buf stored; /* of struct stored_result, oldest first; at least the last 131,072 */
+    /*
+     * An array of struct stored_result for the unchecked results, oldest first. At least the last
+     * 131,072 are kept.
+     */
+    struct buf stored;
     struct list link;
 };
 
@@ -79,7 +83,10 @@ struct self_checks {
 void self_checks_init(struct self_checks *checks, struct store *store);
 void self_checks_close(struct self_checks *checks);
 
-/* Returns the self-check of one source, which is made on first use and lasts until the close. */
+/*
+ * Returns the self-check of the source with that kind and name. The self-check is created on first
+ * use, and is valid until self_checks_close().
+ */
 struct self_check *self_checks_get(struct self_checks *checks, enum result_source source,
                                    const char *name);
 
@@ -87,12 +94,16 @@ struct self_check *self_checks_get(struct self_checks *checks, enum result_sourc
 void self_check_note(struct self_check *check, struct stored_result stored);
 
 /*
- * Reports a difference, and so ends the use of the source. Every result that was noted becomes a
- * miss, locally and in its team cache, and so do the copies that deduplication has made. Results
- * from before the last good check go too, since a source may be wrong for some shaders only.
- * `failure` becomes `reason`, followed by the number of results.
+ * Reports a difference, and so ends the use of the source. Every result that was given to
+ * self_check_note() becomes a miss, locally and in its team cache, and so do the copies that
+ * deduplication has made. That includes results from before the last passed check, since a source
+ * may be wrong for some shaders only. `failure` is set to `reason`, followed by the number of
+ * results that were taken back.
  */
 void self_check_fail(struct self_check *check, const char *reason);
 
-/* Ends the use of a source that does not work, but has given no wrong result. Its results stay. */
+/*
+ * Ends the use of a source that does not work, but has given no wrong result. The source's earlier
+ * results stay in the caches.
+ */
 void self_check_retire(struct self_check *check, const char *reason);

@@ -32,7 +32,9 @@ struct services {
     struct fork_servers fork_servers;
     struct toolchains toolchains;
     struct remotes remotes;
-    /* Set by the owner of the services, because the queues use the services. */
+    /*
+     * Set by the caller of services_init(), because the queues themselves depend on the services.
+     */
     struct queues *queues;
     struct content_table content_table;
     struct dedupe dedupe;
@@ -46,8 +48,8 @@ void services_init(struct services *daemon, uv_loop_t *loop, const char *folder,
 
 /*
  * Marks the current settings as provisional. This is for a daemon that a client has started,
- * perhaps only to print a report. Such a client's settings evict no cache entries, and last only
- * until the first call of services_configure().
+ * perhaps only to print a report. Until the first call of services_configure(), which replaces
+ * these settings, no cache entries are evicted.
  */
 void services_await_settings(struct services *daemon);
 

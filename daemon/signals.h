@@ -3,7 +3,7 @@
 
 #include <uv.h>
 
-/* Embed this struct in a struct of your own. */
+/* The signal handles and their callback. Embed this struct in a struct of your own. */
 struct signals {
     uv_signal_t handles[2];
     void (*on_signal)(struct signals *signals);

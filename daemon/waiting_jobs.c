@@ -108,7 +108,10 @@ void waiting_jobs_end_turn(struct waiting_jobs *waiting, struct job *job)
     list_append(&waiting->by_client.all, &group->link);
 }
 
-/* Marks about the next `count` jobs, by giving each client an equal share of that number. */
+/*
+ * Marks about `count` of the jobs that will start next, so that this round does not send them to an
+ * overflow executor. Each client gets an equal share of `count`.
+ */
 static void mark_kept_jobs(struct waiting_jobs *waiting, size_t count)
 {
     size_t clients_left = waiting->by_client.by_key.count;
@@ -124,7 +127,10 @@ static void mark_kept_jobs(struct waiting_jobs *waiting, size_t count)
     }
 }
 
-/* The group is freed with its last job, so each step looks ahead before it sends a job. */
+/*
+ * Offers the group's jobs to `send`. Sending the last job frees the group, so the loop finds the
+ * next link, and whether this job is the last, before it sends each job.
+ */
 static void send_group(struct waiting_jobs *waiting, struct job_group *group,
                        bool (*send)(struct job *job))
 {

@@ -1,7 +1,8 @@
 /*
  * The jobs that wait for a slot, in the order in which they will start. Jobs that need no slot come
- * first. After those, the clients take turns, one job at a time, so that a lone call does not wait
- * for a large build. No operation takes longer when more jobs wait.
+ * first. After those, the clients take turns, one job at a time, so that a single compile does not
+ * wait for another client's large build. The cost of each operation is independent of the number of
+ * waiting jobs.
  */
 #pragma once
 
@@ -39,14 +40,17 @@ struct job *waiting_jobs_next(const struct waiting_jobs *waiting);
 /* Returns the job that will start in the client's next turn, or null. */
 struct job *waiting_jobs_first_of(const struct waiting_jobs *waiting, uint64_t client_id);
 
-/* Sends the job's client to the back of the line. Call it before removing a job that starts. */
+/*
+ * Moves the job's client to the end of the order of turns. When a job starts, call this before
+ * waiting_jobs_remove().
+ */
 void waiting_jobs_end_turn(struct waiting_jobs *waiting, struct job *job);
 
 /*
- * Calls `send` for each job that has an overflow executor, except for the next `kept_count` jobs.
- * `send` returns true if it has sent the job and removed it. Once an executor has refused a job,
- * that executor is offered no more jobs in this call, unless it cleared the refused job's
- * `overflow`.
+ * Calls `send` for each job that has an overflow executor, except for the `kept_count` jobs that
+ * are next in line for a local slot. `send` returns true if it has sent the job and removed it.
+ * Once an executor has refused a job, that executor is offered no more jobs in this call, unless it
+ * refused only that job, which it shows by clearing the job's `overflow`.
  */
 void waiting_jobs_send(struct waiting_jobs *waiting, size_t kept_count,
                        bool (*send)(struct job *job));

@@ -40,8 +40,8 @@ static void end_run(struct execution *execution, enum fork_outcome fork_outcome,
 }
 
 /*
- * Cancels a run without telling the client. Either the client has gone, or its request is about to
- * be answered.
+ * Cancels a run without telling the client. The client needs no message, because it has either
+ * disconnected or is about to get the reply to its request.
  */
 static void forget(struct execution *execution)
 {

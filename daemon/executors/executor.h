@@ -7,8 +7,9 @@
  * of this happens on the event loop.
  *
  * A job may also have an overflow executor, which runs it on another machine and so needs no slot.
- * That one ends its runs with job_finish() or job_give_back(). It may refuse to start a job at no
- * cost, and its check_limits() says whether a run is overdue.
+ * An overflow executor ends its runs with job_finish() or job_give_back(). Its start() may return
+ * null without any duty to start or fail the job later, and its check_limits() says whether a run
+ * is overdue.
  */
 #pragma once
 
@@ -23,13 +24,13 @@ struct self_check;
 
 /*
  * The operations of an executor. Embed this struct in the struct that holds the executor's state.
- * No operation may end a job.
+ * These functions must not call job_finish() or any other function that ends a job.
  */
 struct executor {
     /*
      * Starts the job and returns a record of that run. Returns null if the job cannot start yet.
-     * The job then keeps its turn, and the executor must later call scheduler_start_jobs() or fail
-     * the job.
+     * The job then stays first in line, and the executor must later call scheduler_start_jobs() or
+     * fail the job.
      */
     struct execution *(*start)(struct executor *executor, struct job *job);
     /* Stops a run and frees its record. The executor reports nothing more about the run. */
@@ -49,14 +50,14 @@ struct execution {
 
 enum job_kind {
     JOB_COMPILE,
-    JOB_CHECK_INCLUDE_DEPTH, /* preprocess with the builtin toolchain, which limits the depth */
+    JOB_CHECK_INCLUDE_DEPTH, /* preprocess with the builtin toolchain, to find endless includes */
     JOB_VALIDATE,
 };
 
 /*
- * IDLE -> WAITING -> RUNNING -> IDLE. A retry goes back from RUNNING to WAITING, and a job that is
- * cancelled or cannot start goes from WAITING to IDLE. SENT takes the place of RUNNING while the
- * overflow executor has the job.
+ * A job normally goes IDLE -> WAITING -> RUNNING -> IDLE. A retry goes back from RUNNING to
+ * WAITING, and a waiting job that is cancelled or cannot start goes back to IDLE. The state is SENT
+ * instead of RUNNING while the overflow executor has the job.
  */
 enum job_state { JOB_IDLE, JOB_WAITING, JOB_RUNNING, JOB_SENT };
 
@@ -75,33 +76,48 @@ struct job_handlers {
     void (*on_done)(struct job *job, const struct result *result);
 };
 
-/* Where a waiting job is kept. Only daemon/waiting_jobs.c uses this. */
+/* The lists that a waiting job is in. Only daemon/waiting_jobs.c uses this struct. */
 struct waiting_place {
     struct job_group *client_group;   /* null unless the job waits for its client's turn */
-    struct job_group *overflow_group; /* null unless the job may be sent */
+    struct job_group *overflow_group; /* null unless the job may go to its overflow executor */
     struct list overflow_link;
-    uint64_t kept_in_round; /* the last round of sending in which the job was kept for a slot */
+    /* The last call of waiting_jobs_send(), by its `round`, that kept the job for a local slot. */
+    uint64_t kept_in_round;
 };
 
-/* A piece of work that needs a core. Embed it, zero-filled, in a struct of your own. */
+/*
+ * A piece of work that needs a CPU core, such as a compile. Embed the job, zero-filled, in a struct
+ * of your own.
+ */
 struct job { /* NOLINT(clang-analyzer-optin.performance.Padding): grouped by who sets them */
-    /* Set by the submitter. What they point to must last until the job is idle again. */
+    /*
+     * Set by the submitter. The data that these members point to must stay valid until the job is
+     * idle again.
+     */
     const struct job_handlers *handlers;
     struct executor *executor;
     struct executor *overflow; /* may be null; cleared once the job must run locally */
     const struct request *request;
     const struct identity *toolchain; /* the toolchain that compiles the request */
     enum job_kind kind;
-    uint64_t client_id;          /* clients take turns at the slots */
+    uint64_t client_id;          /* the client in whose turn the job starts */
     uint32_t request_id;         /* the request's number on its client's connection */
     struct slice module;         /* the module that JOB_VALIDATE checks */
     struct strings target_flags; /* the target environment that JOB_VALIDATE checks for */
     bool goes_first;             /* the job starts before its client's other jobs */
-    bool needs_no_slot; /* the job comes from a compiler that holds a slot and waits for it */
+    /*
+     * The job was requested by a running compiler, which already holds a slot and is waiting for
+     * this job.
+     */
+    bool needs_no_slot;
 
     /* Set by the executor. */
     uint32_t process_id; /* for reports: the process that runs the job, or 0 if it has none */
-    struct self_check *self_check; /* guards the result's source, unless the result was checked */
+    /*
+     * The self-check to which the stored result is reported, so that the result can be taken back.
+     * Null if the result needs no check, or has been checked.
+     */
+    struct self_check *self_check;
 
     /* Set by the overflow executor. */
     bool has_answer; /* the result has arrived and is being checked, so the job is not taken back */

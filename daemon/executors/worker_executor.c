@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    IDLE_WORKERS_PER_SLOT = 3, /* two toolchains and the validator */
+    IDLE_WORKERS_PER_SLOT = 3, /* enough for two toolchains and the validator */
     MEMORY_SHARE = 2,          /* large workers of one kind may keep up to half of the memory */
     EXIT_NOT_LOADED = 127,     /* the dynamic loader's status for a missing library */
 };
@@ -79,7 +79,10 @@ static void after_backoff(uv_timer_t *timer)
     struct worker_executor *workers = CONTAINER_OF(timer, struct worker_executor, backoff_timer);
     scheduler_start_jobs(workers->scheduler);
     const bool has_failed_again = uv_is_active((uv_handle_t *)timer);
-    /* While any job is running, its end may free a worker or the resources for one. */
+    /*
+     * Keep trying while any job is running, because its end may free a worker, or the resources to
+     * start one.
+     */
     const bool is_hopeless = !process_error_is_passing(workers->spawn_error) ||
                              (backoff_is_at_longest(&workers->backoff, BACKOFF_FOR_RESOURCES) &&
                               workers->scheduler->running_count == 0);

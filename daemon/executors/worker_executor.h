@@ -28,5 +28,8 @@ void worker_executor_init(struct worker_executor *workers, uv_loop_t *loop,
 /* Ends the idle workers. The executor must have no jobs left. */
 void worker_executor_close(struct worker_executor *workers);
 
-/* Returns how many workers may compile at once, if each keeps `worker_bytes`, which may be 0. */
+/*
+ * Returns how many workers of one kind may compile at once, if each keeps `worker_bytes` of memory.
+ * If `worker_bytes` is 0, there is no limit.
+ */
 size_t worker_executor_busy_limit(uint64_t machine_bytes, uint64_t worker_bytes);

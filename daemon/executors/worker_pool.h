@@ -1,6 +1,7 @@
 /*
- * The resident worker processes. Each is started when a job needs it, kept between jobs so that its
- * compiler need not start again, and replaced once it has grown large or old.
+ * The resident worker processes. A worker is started when a job needs one, and is kept between jobs
+ * so that its compiler need not start again. It is replaced once it uses too much memory or has run
+ * too many jobs.
  */
 #pragma once
 
@@ -13,14 +14,19 @@ struct worker_kind {
     struct hash serial;
     struct strings arguments;
     const char *variable; /* NAME=VALUE, set on top of the daemon's environment; or null */
-    uint64_t usual_bytes; /* the memory that a large worker keeps between jobs; otherwise 0 */
+    /*
+     * The memory that such a worker normally keeps between jobs, or 0 if that is too little to
+     * matter.
+     */
+    uint64_t usual_bytes;
 };
 
 struct worker {
     uv_process_t process;
     struct channel channel;
     struct worker_pool *pool;
-    struct execution execution; /* its job is null while the worker is idle or dying */
+    /* `execution.job` is null while the worker is idle or being killed. */
+    struct execution execution;
     struct hash serial;
     struct list idle_link;
     uint64_t job_count;
@@ -47,8 +53,8 @@ void worker_pool_init(struct worker_pool *pool, uv_loop_t *loop,
                       const struct worker_handlers *handlers);
 
 /*
- * Removes from the idle list and returns a worker of `kind` that has room to compile within
- * `max_memory`. Returns null if there is no such worker.
+ * Takes an idle worker of `kind` out of the idle list, and returns it. The worker must be using at
+ * most half of `max_memory`. Returns null if there is no such worker.
  */
 struct worker *worker_pool_take(struct worker_pool *pool, const struct worker_kind *kind,
                                 uint64_t max_memory);
@@ -57,7 +63,10 @@ struct worker *worker_pool_take(struct worker_pool *pool, const struct worker_ki
 int worker_pool_spawn(struct worker_pool *pool, const struct worker_kind *kind,
                       struct worker **worker);
 
-/* Returns a worker to the pool after its job, or kills the worker if it has grown large or old. */
+/*
+ * Returns a worker to the pool after its job, or kills the worker if it uses too much memory or has
+ * run too many jobs.
+ */
 void worker_pool_give_back(struct worker *worker);
 
 /* Kills a worker. No handler is called for it afterwards. */

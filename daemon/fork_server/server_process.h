@@ -14,16 +14,18 @@ enum { SERVER_ADDRESS_SIZE = 65, SERVER_PROBLEM_SIZE = 256 };
 struct server_process {
     uv_process_t process;
     struct handle control;
-    char address[SERVER_ADDRESS_SIZE]; /* for fork_call_start(), even before the server is ready */
+    /* The client passes this to fork_call_start(), even before the server is ready. */
+    char address[SERVER_ADDRESS_SIZE];
     bool is_ready;
     /*
-     * Why the server ended without serving. Empty if it served, or if the compiler is not at fault.
+     * Why the server exited before it became ready. Empty if it became ready, or if the compiler is
+     * not at fault.
      */
     char problem[SERVER_PROBLEM_SIZE];
     void (*on_ended)(struct server_process *server); /* the callback may free the struct */
 };
 
-/* Returns why this build of shaderd has no fork servers, or null if it has them. */
+/* Returns why fork servers are not supported on this platform, or null if they are. */
 const char *server_process_why_unsupported(void);
 
 /*

@@ -9,7 +9,7 @@
 
 enum {
     MAX_SERVERS = 8,
-    BUILD_GAP_MS = 500, /* misses within this time of each other belong to one build */
+    BUILD_GAP_MS = 500, /* misses this close together are taken to be part of one running build */
     /*
      * A server is replaced only after it has been idle for this long, so that a build which needs
      * more than MAX_SERVERS does not keep restarting them.
@@ -37,8 +37,8 @@ struct fork_server {
     bool is_running;
     bool is_listed;
     /*
-     * A compile that needs these tables has succeeded, so a failure of the server is not the
-     * request's fault.
+     * A compile that needs this server's symbol tables has succeeded. Its #version and target are
+     * therefore valid, and cannot be the reason if the server fails.
      */
     bool has_seen_success;
 };
@@ -85,7 +85,10 @@ static struct self_check *self_check_of(const struct fork_servers *servers,
     return self_checks_get(servers->self_checks, SOURCE_FORK_SERVER, toolchain->id);
 }
 
-/* Ends every server of the same compiler, once that compiler's self-check has a failure. */
+/*
+ * Ends every server of the same compiler as `server`. Call this once that compiler's self-check has
+ * a `failure`.
+ */
 static void end_compilers_servers(struct fork_server *server)
 {
     const struct self_check *self_check = server->self_check;
@@ -169,8 +172,8 @@ static struct fork_server *start(struct fork_servers *servers, const struct iden
 }
 
 /*
- * Returns the key that a server is found by. The key includes the stamps, which tie the server to
- * the exact files that were hashed for the toolchain's identity.
+ * Returns the key that a server is found by. The key includes the stamps of the toolchain's files,
+ * which tie the server to the exact files that were hashed for the toolchain's identity.
  */
 static struct hash key_of(const struct identity *toolchain, const struct table_command *command)
 {
@@ -190,8 +193,8 @@ static struct fork_server *find(const struct fork_servers *servers, struct hash 
 }
 
 /*
- * Returns the server for the request, or null. A new server is started only during a build, because
- * starting one costs as much as a plain run.
+ * Returns the server for the request, or null. A new server is started only while misses overlap or
+ * come in quick succession, because starting one costs as much as a plain run.
  */
 static struct fork_server *find_or_start(struct fork_servers *servers,
                                          const struct identity *toolchain,

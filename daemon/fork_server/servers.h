@@ -15,18 +15,20 @@ struct fork_server;
 struct fork_servers {
     uv_loop_t *loop;
     struct stats *stats;
-    struct self_checks *self_checks; /* one for each compiler, over all of its servers */
-    struct list all;                 /* the most recently used first */
+    /* Has one self-check for each compiler, shared by its servers. */
+    struct self_checks *self_checks;
+    struct list all; /* the most recently used first */
     size_t count;
     size_t open_uses;
-    uint64_t building_until_ms; /* a miss before this time shows that a build is under way */
+    /* Until this time, a miss counts as part of a running build and may start a server. */
+    uint64_t building_until_ms;
 };
 
-/* One compile's use of a server. A zero-filled struct counts as closed. */
+/* One compile's use of a fork server. A zero-filled struct counts as already closed. */
 struct fork_use {
     struct fork_servers *servers;
     struct fork_server *server;    /* null if no server was offered */
-    struct self_check *self_check; /* guards the compiler's servers; null if none was offered */
+    struct self_check *self_check; /* the compiler's self-check; null if no server was offered */
     bool is_check; /* the client was asked to compare the server's result with a plain run's */
 };
 

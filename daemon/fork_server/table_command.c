@@ -9,7 +9,7 @@
 
 #define INCLUDE "#include \"" TABLE_COMMAND_HEADER "\"\n"
 
-/* The flags of a request that choose among the tables. */
+/* The flags of a request that determine which symbol tables the compiler builds. */
 struct choice {
     struct strings flags;
     bool is_hlsl;
@@ -69,8 +69,8 @@ static struct slice skip_comments(struct slice text)
 }
 
 /*
- * Returns the source's #version line, or "" if the source does not start with one. A wrong answer
- * only makes the compile build its own tables.
+ * Returns the source's #version line, or "" if the source does not start with one. A wrong result
+ * is harmless: the compiler then builds the tables that it needs, which is only slower.
  */
 static const char *version_line(struct arena *arena, struct slice source)
 {

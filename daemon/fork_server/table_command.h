@@ -7,11 +7,15 @@
 #include "proto/request.h"
 
 /*
- * The command's shader includes this header, which the compiler opens as soon as the tables exist.
+ * The command's shader includes a header of this name. The compiler opens the header only after it
+ * has built the tables, so that fopen() call shows that the tables are ready.
  */
 #define TABLE_COMMAND_HEADER "shaderd-tables-are-built"
 
-/* Requests with equal commands use the same tables. */
+/*
+ * A compiler command that builds one set of symbol tables. Requests with equal commands use the
+ * same tables.
+ */
 struct table_command {
     struct strings arguments; /* without the program's name */
     const char *shader;       /* the text for the command's standard input */

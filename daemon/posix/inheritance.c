@@ -16,8 +16,9 @@
 enum { USUAL_STACK_SIZE = 8 << 20, USUAL_DESCRIPTORS = 4096, TRIAL_TIMEOUT_MS = 5000 };
 
 /*
- * Only a privileged process can raise the hard limit. The type of `resource` converts both to
- * glibc's unsigned enum and to the int of other C libraries.
+ * Raises the hard limit to `wanted_hard` if the process is privileged enough, and sets the soft
+ * limit as close to `wanted_soft` as the hard limit allows. `resource` is a uint8_t because that
+ * converts without a warning both to glibc's unsigned enum and to the int of other C libraries.
  */
 static void raise_limit(uint8_t resource, rlim_t wanted_hard, rlim_t wanted_soft)
 {
@@ -39,7 +40,8 @@ void inheritance_shed_limits(void)
     raise_limit(RLIMIT_NPROC, 0, RLIM_INFINITY);
     raise_limit(RLIMIT_NOFILE, USUAL_DESCRIPTORS, USUAL_DESCRIPTORS);
     /*
-     * Keep the stack small, because each thread reserves this much. Workers raise their own limit.
+     * Keep the soft stack limit small, because each thread reserves that much address space.
+     * Workers raise their own limit.
      */
     raise_limit(RLIMIT_STACK, RLIM_INFINITY, USUAL_STACK_SIZE);
 
@@ -88,8 +90,9 @@ static bool is_needed(struct arena *arena, const char *name)
     if (text_equal(name, path_rules.library_variable))
         return needs_library_path(arena);
     /*
-     * Keep the preload, because the daemon may need it in order to run here. A client that has no
-     * preload replaces the daemon.
+     * Keep LD_PRELOAD, because the daemon may need the preloaded library in order to run in this
+     * environment. If a client without a preload connects later, the daemon exits so that this
+     * client can start another.
      */
     return text_equal(name, path_rules.preload_variable) || strstr(name, "SAN_") != NULL;
 }
@@ -100,8 +103,9 @@ static bool is_preloaded(void)
 }
 
 /*
- * Returns whether the daemon itself reads the variable. All other variables are kept for a
- * preloaded library, because there is no way to know which ones the library reads.
+ * Returns whether the daemon itself reads the variable. Such a variable is removed even when a
+ * library is preloaded. Other variables are then kept, because there is no way to know which of
+ * them the library reads.
  */
 static bool is_read_by_daemon(const char *name)
 {
@@ -131,8 +135,8 @@ void inheritance_shed_environment(char **argv)
         execv(argv[0], argv);
     for (size_t i = 0; i < others.count; i++) {
         /*
-         * Erase the original text, which may hold secrets. /proc would otherwise show it for as
-         * long as the process lives.
+         * Overwrite the variable's original string, which may hold a secret. unsetenv() leaves the
+         * string in place, where /proc/PID/environ would show it for as long as the process lives.
          */
         char *value = getenv(others.items[i]);
         unsetenv(others.items[i]);

@@ -10,7 +10,10 @@ static const char *const kind_names[] = {
     [MISS_INPUT_PATH] = "path",
 };
 
-/* `before` is null if the input was added, and `after` is null if it was removed. */
+/*
+ * One input that differs between two requests. `before` is null if the input was added, and `after`
+ * is null if it was removed.
+ */
 struct change {
     const struct miss_input *before;
     const struct miss_input *after;
@@ -98,8 +101,9 @@ static const char *find_reason(struct last_build_finder *finder, struct arena *a
     if (before == NULL)
         return "no earlier build of this variant is on record";
     /*
-     * Prefer this checkout's last build if it differs no more than the other checkout's does,
-     * because this checkout's may have been a later hit on the other's result.
+     * Compare with this checkout's last recorded build, unless another checkout's has fewer
+     * differences. In that case, this checkout's real last build may have been a hit on the other
+     * checkout's result, and hits are not recorded.
      */
     if (last.here != NULL && compare(arena, last.here, inputs, false).count <=
                                  compare(arena, before, inputs, false).count)

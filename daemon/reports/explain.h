@@ -1,4 +1,7 @@
-/* Says why requests missed, by comparing each request's inputs with those of its last build. */
+/*
+ * Says why requests missed, by comparing each request's inputs with those of the previous compile
+ * of the same shader variant (its "last build").
+ */
 #pragma once
 
 #include "cache/entries.h"

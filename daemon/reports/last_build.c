@@ -14,8 +14,8 @@ struct variant {
     const char *text;      /* a digest of the source's bytes */
     const char *name;      /* the source's path, relative to the working folder */
     /*
-     * The source's and the output's paths, relative to the folder that they share. Null if the
-     * output is not a file.
+     * The source's and the output's paths, relative to their closest common folder and joined by a
+     * newline. Null if the output is not a file.
      */
     const char *place;
 };
@@ -134,7 +134,10 @@ static const struct family *family_of(struct last_build_finder *finder, const st
     return family;
 }
 
-/* A hit has no row of its own, but the store notes it as a later use of an earlier row's result. */
+/*
+ * Returns when the candidate was last compiled or hit, up to `until_ms`. The history has no rows
+ * for hits, but the store records when each result was last used.
+ */
 static uint64_t last_built_ms(struct db *db, const struct candidate *candidate, uint64_t until_ms)
 {
     uint64_t built_ms = candidate->time_ms;

@@ -37,7 +37,10 @@ static void put_options(struct buf *out, struct arena *arena, const struct reque
         put(out, (struct miss_input){MISS_INPUT_FLAG, request->product == PRODUCT_HEX ? "-x" : "-S",
                                      "", ""});
     for (size_t i = 0; i < request->flags.count; i++) {
-        /* The words that follow a flag belong to it. */
+        /*
+         * Arguments that do not start with "-" are values of the preceding flag, so join them to
+         * it.
+         */
         const char *flag = request->flags.items[i];
         while (i + 1 < request->flags.count && request->flags.items[i + 1][0] != '-')
             flag = arena_printf(arena, "%s %s", flag, request->flags.items[++i]);
@@ -53,8 +56,9 @@ static void put_options(struct buf *out, struct arena *arena, const struct reque
 }
 
 /*
- * A header's name contains its includer's name. A long name is replaced by its hash, because the
- * names' total size would otherwise be quadratic in the depth of the includes.
+ * Returns the name that identifies a header: its includer's name, ">", and the name in the
+ * #include. A long name is replaced by its hash, because the names' total size would otherwise be
+ * quadratic in the depth of the includes.
  */
 static const char *chain_name(struct arena *arena, const char *includer, const char *include)
 {

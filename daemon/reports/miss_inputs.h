@@ -1,6 +1,6 @@
 /*
  * A summary of the inputs of a request that missed in the local store, which `explain` compares
- * with the summary of that request's last build.
+ * with the summary of the previous compile of the same variant (see last_build.h).
  *
  *   inputs ::= source_name output_name working_folder recaches input*
  *   input  ::= kind name value label
@@ -17,13 +17,19 @@ enum miss_input_kind {
     MISS_INPUT_FILE,
     MISS_INPUT_PATH,
     /* The kinds below are not inputs, and are left out of the decoded list. */
-    /* A key under which the result may be stored. It has bytes in place of the three texts. */
+    /* A key under which the result may be stored. The key's bytes replace name, value and label. */
     MISS_INPUT_KEY,
-    /* A team cache, or another request's compile, gave the answer. It has no texts. */
+    /*
+     * The result came from a team cache or from another request's compile. No name, value or label
+     * follows.
+     */
     MISS_INPUT_NOT_COMPILED,
 };
 
-/* The name of the MISS_INPUT_PATH for the source. All other paths are include folders. */
+/*
+ * The `name` of the MISS_INPUT_PATH input that holds the source's path. All other inputs of that
+ * kind are include folders.
+ */
 #define MISS_INPUT_SOURCE_PATH "of the source"
 
 struct miss_input {
@@ -43,7 +49,10 @@ struct miss_inputs {
     VEC(struct slice) keys;
 };
 
-/* Returns a hash that is equal for requests that are worth comparing with each other. */
+/*
+ * Returns the request's family, which is a hash of the source's file name. `explain` compares only
+ * requests of the same family.
+ */
 int64_t miss_inputs_family(const struct request *request);
 
 struct slice miss_inputs_encode(struct arena *arena, const struct keyed_request *keyed,

@@ -13,11 +13,15 @@
 #include <stdlib.h>
 
 /*
- * Between store_query() and the operation's `done`, only the store's writing thread may use the
- * report.
+ * A query whose report has not been sent yet. From store_query() until the operation's `done` is
+ * called, only the store's writing thread may use `report`.
  */
 struct pending_query {
-    struct pending_query **handle; /* the connection's pointer to this query; null once abandoned */
+    /*
+     * The address of the connection's pointer to this query. query_abandon() sets `handle` to null
+     * when the client disconnects, and the report is then not sent.
+     */
+    struct pending_query **handle;
     struct services *daemon;
     struct channel *channel;
     enum query_kind kind;

@@ -110,7 +110,10 @@ void record_reply(const struct keyed_request *keyed, const struct reply *reply,
     const struct result *result = &reply->result;
     if (keyed->request.is_probe)
         return;
-    /* After these outcomes the client sends the request again, and only that request is counted. */
+    /*
+     * After these outcomes the client sends a new request for the same compile, so count only the
+     * new request.
+     */
     if (result->outcome == OUTCOME_UNSUPPORTED || result->outcome == OUTCOME_NEEDS_INCLUDE)
         return;
 
@@ -136,7 +139,9 @@ void record_reply(const struct keyed_request *keyed, const struct reply *reply,
         break;
     }
     stats_add(stats, STAT_DEDUPLICATED, reply->is_deduplicated);
-    /* An exact hit needs no row, because its result already has one and the store notes each use.
+    /*
+     * Record the inputs for `explain`. An exact hit needs no row in the history, because the miss
+     * that produced its result has one, and the store records when each result was last used.
      */
     if ((reply->origin != REPLY_HIT && reply->origin != REPLY_UNCACHED) || reply->is_deduplicated)
         record_miss(keyed, reply->origin == REPLY_COMPILED);

@@ -38,7 +38,8 @@ enum stat_id { STAT_NAMES(STAT_ENUMERATOR) STAT_COUNT };
 
 struct stats {
     uint64_t values[STAT_COUNT];
-    struct counters causes; /* named "GROUP:CAUSE" */
+    /* Counts by cause, such as why requests were uncached; named "GROUP:CAUSE". */
+    struct counters causes;
     struct arena arena;
     bool has_changed;
     struct remote_observer observer;

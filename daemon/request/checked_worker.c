@@ -24,16 +24,20 @@ const char *checked_workers_refusal(struct checked_workers *workers,
 }
 
 /*
- * Returns a hash of the request's option names and output products. An executable implements part
- * of some options itself, differently in each release, so each set of names needs a comparison.
- * Option values are left out, because nearly every command of a build would otherwise be compared.
+ * Returns a hash of the request's option names and output products. Some options are partly
+ * implemented in the executable and not in the library, differently in each release, so each set of
+ * names needs its own comparison. Option values are left out, because nearly every command of a
+ * build would otherwise be compared.
  */
 static struct hash hash_option_names(const struct identity *toolchain,
                                      const struct request *request)
 {
     struct buf fields = {0};
     wire_put_text(&fields, toolchain->id);
-    /* A library that is not part of the identity must be checked again once it is replaced. */
+    /*
+     * Include the worker's serial, which changes when a library is replaced. The worker is then
+     * checked again, even if that library is not part of the toolchain's identity.
+     */
     wire_put_bytes(&fields, SLICE_OVER(toolchain->worker.serial));
     for (size_t i = 0; i < request->outputs.count; i++)
         wire_put_number(&fields, request->outputs.items[i].product);
@@ -105,8 +109,9 @@ bool checked_compile_needs_executable(struct checked_compile *compile, const str
 }
 
 /*
- * Returns whether the worker and the executable included the same files. In an include graph, many
- * traces lead to one set of headers, so for such requests the sets are compared.
+ * Returns whether the worker and the executable included the same files. For glslc and glslang,
+ * different traces through the include graph can give the same headers, so the lists of headers are
+ * compared instead of the traces.
  */
 static bool have_same_trace(struct checked_compile *compile, const struct result *plain)
 {

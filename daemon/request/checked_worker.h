@@ -1,6 +1,7 @@
 /*
  * Some compilers have both an executable and a library that a worker can keep resident. The
- * executable defines the correct result, so the worker only stands in for it, under these rules:
+ * executable defines the correct result, so the worker only stands in for the executable, under
+ * these rules:
  *
  * - Only a success is accepted from the worker. After any other outcome, the executable runs.
  * - The executable also runs after the first success with each set of option names, and after the
@@ -17,11 +18,17 @@
 #include "daemon/toolchain/identity.h"
 #include "proto/result.h"
 
-/* What a daemon has learnt of each such toolchain. Set `self_checks`, and zero the rest. */
+/*
+ * What a daemon has learnt about the toolchains that have such a worker. Set `self_checks`, and
+ * zero the other members.
+ */
 struct checked_workers {
     struct self_checks *self_checks;
-    struct table
-        crash_counts;    /* of unsigned, for each toolchain that has had a miss, by identity */
+    /*
+     * Maps a toolchain's identity to an unsigned count of its worker's consecutive crashes. A
+     * toolchain is added at its first miss.
+     */
+    struct table crash_counts;
     struct table proven; /* the sets of option names that have passed a comparison, by hash */
     struct arena arena;
 };
@@ -35,10 +42,14 @@ struct checked_compile {
     const struct identity *toolchain;
     const struct request *request;
     struct hash option_names;
-    unsigned
-        *crash_count; /* how often in a row the worker has crashed where the executable did not */
+    /* How many times in a row the worker has crashed on a compile where the executable did not. */
+    unsigned *crash_count;
     enum { CHECKED_ON_WORKER, CHECKED_REPEATING, CHECKED_COMPARING } phase;
-    bool has_all_candidates; /* the worker's compiler ran to its end, and asked for no other path */
+    /*
+     * The worker ran the whole compile without asking for a path that the request lacks, so the
+     * request's key covers every input.
+     */
+    bool has_all_candidates;
     struct result from_worker;
     struct arena arena;
 };

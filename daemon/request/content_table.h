@@ -4,12 +4,17 @@
 #include "proto/base/table.h"
 #include "proto/request.h"
 
-/* A zero-filled table is empty. Close the table after every content has been released. */
+/*
+ * The interned file contents. A zero-filled table is empty. Close the table after every content has
+ * been released.
+ */
 struct content_table {
     struct table by_hash;
 };
 
-/* Returns the content for `bytes`, with its hash set, and a reference that the caller owns. */
+/*
+ * Returns the interned copy of `bytes`, with its hash set. The caller must call content_release().
+ */
 struct content *content_table_intern(struct content_table *content_table, struct slice bytes);
 
 void content_table_close(struct content_table *content_table);

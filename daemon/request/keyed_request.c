@@ -43,9 +43,9 @@ void keyed_request_release(struct keyed_request *keyed)
 }
 
 /*
- * Returns whether an include may be /dev/stdin or /dev/fd/0. A cache may hold modules for which a
- * non-resident compiler read such an include as empty, and those modules cannot be told apart from
- * correct ones.
+ * Returns whether an include may be /dev/stdin or /dev/fd/0. If the client runs the compiler, such
+ * a request bypasses the caches. They may hold modules for which the compiler read that include as
+ * empty, and those modules cannot be told apart from correct ones.
  */
 static bool may_include_stdin(const struct request *request)
 {
@@ -133,8 +133,8 @@ static enum shown_folder shown_folder(const struct request *request, const struc
 
 /*
  * Decodes an entry, and returns whether it can answer the request. The working folder must be
- * checked here, because team caches and older local caches keep a module that shows a folder under
- * its spelled key.
+ * checked here, because team caches and older local caches store a module that contains a working
+ * folder under the spelled key, which does not include that folder.
  */
 static bool decode(const struct keyed_request *keyed, struct arena *arena,
                    const struct entry *entry, struct result *result)
@@ -145,8 +145,9 @@ static bool decode(const struct keyed_request *keyed, struct arena *arena,
 }
 
 /*
- * Returns the team-cache keys of an entry. A spelled result also needs a marker under the plain
- * key, unless this is a debug request, whose look-ups skip the plain key.
+ * Returns the team-cache keys of an entry, concatenated. A result that is stored under its spelled
+ * key also needs a marker under the plain key, which sends look-ups on to the spelled key. A debug
+ * request needs no marker, because its look-ups skip the plain key.
  */
 static struct slice remote_keys_of_entry(const struct keyed_request *keyed, struct arena *arena,
                                          bool is_spelled)
@@ -175,7 +176,8 @@ static bool find_under(struct keyed_request *keyed, struct hash key, struct aren
     if (!decode(keyed, arena, &entry, result))
         return false;
     /*
-     * Add the remote keys, which format 1 did not store. They can be computed only from a request.
+     * An entry from format 1 of the database has no team-cache keys. Add them now, because they can
+     * be computed only from a request.
      */
     if (entry.remote_keys.size == 0) {
         entry.remote_keys = remote_keys_of_entry(keyed, arena, !hash_equal(key, keyed->keys.plain));

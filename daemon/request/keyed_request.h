@@ -1,7 +1,7 @@
 /*
- * A request as the daemon holds it, with its toolchain and its cache keys, and the means to find
- * and store its result under those keys. It is reference counted, because a compile that others
- * have joined may outlive the client that asked for it.
+ * A request as the daemon holds it, with its toolchain and its cache keys, and the functions that
+ * find and store its result under those keys. The struct is reference counted, because a compile
+ * that other requests have joined may outlive the client that asked for it.
  */
 #pragma once
 
@@ -16,15 +16,24 @@ struct keyed_request {
     struct toolchain *toolchain;
     struct remote *remote; /* the client's team cache, or null */
     struct queue *queue;   /* the client's queue, or null */
-    bool is_nested;        /* the request comes from a compiler that holds a slot */
+    bool is_nested;        /* the client was started by a compiler that already holds a job slot */
     enum dedupe_mode dedupe_mode;
 
     /* Set by keyed_request_prepare(). */
     enum toolchain_mode mode;
-    struct request_keys keys;     /* `spelled` is the located key, if the folder may show */
-    struct hash spelled_anywhere; /* the spelled key, for results that do not show the folder */
+    /*
+     * If the result may contain the working folder, `keys.spelled` is replaced by the located key,
+     * which adds that folder (see proto/key.h).
+     */
+    struct request_keys keys;
+    /* The spelled key without the working folder, for results that do not contain that folder. */
+    struct hash spelled_anywhere;
 
-    bool was_taken_back; /* a self-check removed the result, which a team cache may still have */
+    /*
+     * A self-check removed the request's result from the local store. A team cache may still have
+     * that result, so it is not asked.
+     */
+    bool was_taken_back;
     struct equivalence equivalence; /* set by daemon/dedupe/ */
 
     struct arena arena;
@@ -50,8 +59,8 @@ bool keyed_request_uses_cache(const struct keyed_request *keyed);
 struct remote_keys keyed_request_remote_keys(const struct keyed_request *keyed);
 
 /*
- * Looks the request up in the local store, and returns whether it hit. A hit is also offered to the
- * client's team cache, in the background.
+ * Looks the request up in the local store, and returns whether it hit. A hit is also uploaded in
+ * the background, if the client's team cache lacks it.
  */
 bool keyed_request_find(struct keyed_request *keyed, struct arena *arena, struct result *result);
 
@@ -62,6 +71,9 @@ bool keyed_request_find(struct keyed_request *keyed, struct arena *arena, struct
 bool keyed_request_adopt(const struct keyed_request *keyed, struct arena *arena,
                          const struct entry *entry, struct result *result);
 
-/* Stores a lasting result, locally and in the team cache, and returns where it was stored. */
+/*
+ * Stores a result locally and in the team cache, and returns where it was stored. The result must
+ * pass result_is_lasting().
+ */
 struct stored_result keyed_request_keep(const struct keyed_request *keyed,
                                         const struct result *result);

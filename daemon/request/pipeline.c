@@ -183,7 +183,10 @@ static void on_lookup_end(struct lookup *lookup, const struct entry *entry)
     struct pipeline *pipeline = CONTAINER_OF(lookup, struct pipeline, lookup);
     struct keyed_request *keyed = pipeline->keyed;
     struct arena arena = {0};
-    /* A link may lead to a result that has been taken back, and is still to be erased. */
+    /*
+     * Ignore what a link led to while erasures from the team cache are pending. It may be a result
+     * that a self-check has taken back.
+     */
     if (lookup->is_link && keyed->remote->uploader.erasure_count > 0)
         entry = NULL;
     struct reply reply = {.origin = REPLY_REMOTE_HIT, .is_deduplicated = lookup->is_link};
@@ -214,7 +217,8 @@ static bool start_lookup(struct pipeline *pipeline)
 }
 
 /*
- * Cancels the team-cache look-up, because a client cannot take a reply while it runs the compiler.
+ * Cancels the team-cache look-up, because a client cannot accept a reply to a request while it is
+ * running the compiler for that request.
  */
 static void on_client_run(struct compile_waiter *waiter)
 {
@@ -223,8 +227,9 @@ static void on_client_run(struct compile_waiter *waiter)
 }
 
 /*
- * Returns the client's preload, or null if the preload makes no difference. A private daemon has
- * its client's environment, so its workers load the same preloads as the client.
+ * Returns the client's LD_PRELOAD, or null if that makes no difference to the compile. It makes
+ * none for a library toolchain in a private daemon, which has its client's environment, so that its
+ * workers load the same preloads as the client.
  */
 static const char *preload_for(const struct pipeline *pipeline)
 {
@@ -295,7 +300,10 @@ static void refuse(struct pipeline *pipeline, enum outcome outcome, const char *
     answer_without_compile(pipeline, &result, REPLY_UNCACHED);
 }
 
-/* `difference` says why the client's toolchain may not be the daemon's, or is null. */
+/*
+ * Answers the request from a cache, or else compiles it. `difference` says why the client may see
+ * another toolchain than the daemon does, or is null.
+ */
 static void find_or_compile(struct pipeline *pipeline, const char *difference)
 {
     struct keyed_request *keyed = pipeline->keyed;
@@ -323,7 +331,10 @@ static bool may_see_other_files(const struct pipeline *pipeline)
     if (identity->id == NULL || identity->watches.count == 0 ||
         keyed->request.product == PRODUCT_NONE)
         return false;
-    /* The client's stamp is also out of date once the file has been replaced during its build. */
+    /*
+     * The stamps also differ if the compiler was replaced after the client read its stamp, for
+     * example in the middle of a long batch.
+     */
     return (ref->path != NULL && !hash_equal(identity->stamp, ref->stamp)) ||
            !process_context_shares_root(pipeline->client->process_context,
                                         &keyed->daemon->process_context);

@@ -1,10 +1,12 @@
 /*
  * Takes each request from its arrival to its reply, through these steps:
  *
- *   1. Wait until the toolchain is identified, and check that the client sees the same files.
+ *   1. Wait until the toolchain is identified, and check that the client sees the same
+ *      toolchain files as the daemon.
  *   2. Look in the local store, then for an identical compile to join, then in the team cache.
  *   3. Look for an equivalent request's result in the same three places (daemon/dedupe/).
- *   4. Compile. If the team cache is slow, this starts early, and the first answer wins.
+ *   4. Compile. If the team cache is slow, the compile starts during the look-up, and the
+ *      first result is used.
  *   5. Validate the module, if the request asks for that, and reply.
  */
 #pragma once
@@ -32,8 +34,8 @@ void pipelines_init(struct client_pipelines *client, struct channel *channel,
 void pipelines_start(struct client_pipelines *client, struct keyed_request *keyed);
 
 /*
- * Handles a SEEN message for the request `id`. `stamps` identifies the files that the client sees
- * at the toolchain's paths.
+ * Handles a SEEN message, the client's reply to LOOK, for the request `id`. `stamps` is a hash of
+ * the inodes, sizes and times of the files that the client sees at the toolchain's paths.
  */
 void pipelines_take_seen(struct client_pipelines *client, uint32_t id, struct hash stamps);
 
@@ -44,8 +46,8 @@ void pipelines_take_seen(struct client_pipelines *client, uint32_t id, struct ha
 void pipelines_cancel(struct client_pipelines *client, uint32_t id);
 
 /*
- * Marks the client as suspended or running. No other client waits for a compile that a suspended
- * client has to run.
+ * Marks the client as suspended or running. Other clients stop waiting for the compiles that a
+ * suspended client has to run.
  */
 void pipelines_set_suspended(struct client_pipelines *client, bool is_suspended);
 

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 
 /*
- * Requests share a compile only if their limits are equal, because a limit can decide the result.
+ * The key by which a request finds a compile to join. It includes the time and memory limits,
+ * because a limit can decide the result.
  */
 struct share_key {
     struct hash inputs;
@@ -28,7 +29,11 @@ struct shared_compile {
     bool has_skipped_optimizer;
     bool has_optimizer_key;
     struct hash optimizer_key;
-    uint64_t optimized_plain_us; /* the plain_us of the compile that ran the skipped optimizer */
+    /*
+     * If the optimizer was skipped: the `plain_us` of the earlier compile that stored the optimized
+     * module.
+     */
+    uint64_t optimized_plain_us;
 };
 
 static struct shared_compile *shared_of(struct job *job)
@@ -66,7 +71,10 @@ static bool can_share(const struct shared_compile *shared, const struct result *
     if (result_is_lasting(result))
         return is_spelled_alike || (!result_shows_path(result, &shared->keyed->request) &&
                                     result_fits(result, &keyed->request));
-    /* A crash or a limit in one client's environment may not happen in another's. */
+    /*
+     * Share a crash or an exceeded limit only if a worker ran the compile. What happens in one
+     * client's environment may not happen in another's.
+     */
     return is_spelled_alike && !shared->job.executor->depends_on_client;
 }
 
@@ -136,7 +144,10 @@ static struct slice on_optimizing(struct job *job, struct arena *arena, struct h
         store_get(&keyed->daemon->store, arena, SLICE_OVER(shared->optimizer_key), &entry);
     if (!shared->has_skipped_optimizer)
         return SLICE("");
-    /* An older entry has an empty record, which reads as 0. */
+    /*
+     * The record holds the `plain_us` of the compile that stored the entry. An entry from an
+     * earlier release has an empty record, which reads as 0.
+     */
     shared->optimized_plain_us =
         wire_get_number(&(struct wire_reader){.rest = entry.record}, INT64_MAX);
     return entry.module;
@@ -160,7 +171,10 @@ static void store_result(const struct shared_compile *shared, const struct resul
     buf_close(&record);
 }
 
-/* Returns why the key of a request that lists candidates does not cover this result, or null. */
+/*
+ * Returns why the result may depend on something that is not in the request's key, and so must not
+ * be cached; or null. This concerns the dialects that list candidates.
+ */
 static const char *why_key_falls_short(const struct shared_compile *shared,
                                        const struct result *result)
 {
@@ -185,7 +199,7 @@ static void on_compiled(struct shared_compile *shared, struct result result)
     if (keyed->request.uncached != NULL) {
         result.uncached = keyed->request.uncached;
     } else if (!identity_is_current(identity)) {
-        /* A worker that started just now may have loaded either version. */
+        /* A newly started worker may have loaded either the old or the new toolchain. */
         result.uncached = "the toolchain changed during the compile";
         worker_pool_retire(&keyed->daemon->workers.pool, &identity->worker);
         if (!shared->job.executor->depends_on_client && shared->owner != NULL &&
@@ -218,13 +232,16 @@ static void hand_to_client(struct shared_compile *shared)
     scheduler_submit(&shared->keyed->daemon->scheduler, job);
 }
 
-/* Returns whether the job has only been the first step, after which the client's compiler runs. */
+/*
+ * Returns whether the client must now run its compiler, because the job that has ended was only an
+ * include-depth check, or a worker's compile that the executable must repeat or confirm.
+ */
 static bool needs_client(struct shared_compile *shared, const struct result *result)
 {
     struct checked_compile *checked = &shared->checked;
     /*
-     * The client may run its compiler unless the includes exceeded the depth limit, because only
-     * then might they never end.
+     * Let the client run its compiler, unless the check exceeded a limit. Only in that case might
+     * the includes recurse forever.
      */
     if (shared->job.kind == JOB_CHECK_INCLUDE_DEPTH)
         return result->outcome != OUTCOME_LIMIT;
@@ -239,7 +256,10 @@ static bool needs_client(struct shared_compile *shared, const struct result *res
 static void on_done(struct job *job, const struct result *result)
 {
     struct shared_compile *shared = shared_of(job);
-    /* The source of the result was found to differ while this job was under way. */
+    /*
+     * While this job ran, a self-check failed for the fork server or helper that produced the
+     * result. Discard the result, and let the waiters try again.
+     */
     if (job->self_check != NULL && job->self_check->failure != NULL) {
         complete(shared, NULL);
         return;
@@ -256,7 +276,10 @@ static bool join(struct compile_waiter *waiter, struct share_key key, bool is_eq
 {
     const struct keyed_request *keyed = waiter->keyed;
     struct shared_compile *shared = table_get(&keyed->daemon->shared_compiles, SLICE_OVER(key));
-    /* A nested request must not wait: the compiler that sent it may hold the last slot. */
+    /*
+     * A nested request (one sent by a running compiler) must not wait for another job, because that
+     * compiler may hold the last slot.
+     */
     if (shared == NULL || !keyed_request_uses_cache(keyed) || keyed->is_nested)
         return false;
     add_waiter(shared, waiter, is_equivalent);
@@ -304,8 +327,9 @@ void shared_compile_start(struct compile_waiter *waiter)
         .is_joinable = keyed_request_uses_cache(keyed) && !keyed->is_nested,
     };
     /*
-     * Check an include cycle in a worker first. A worker stops at the depth limit, whereas the
-     * client's compiler would follow the cycle until memory runs out.
+     * If the includes have a cycle, preprocess the source in a worker first. A worker stops at the
+     * depth limit, whereas the client's compiler would follow an endless cycle until memory runs
+     * out.
      */
     if (keyed->mode != MODE_RESIDENT && request_has_cycle(&keyed->request))
         shared->job.kind = JOB_CHECK_INCLUDE_DEPTH;

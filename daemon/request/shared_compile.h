@@ -2,7 +2,7 @@
  * A shared compile compiles a miss once, however many identical requests arrive meanwhile. The
  * request that starts the compile is its owner, and later requests join the compile. The owner and
  * those that join are its waiters. If the result is not correct for a waiter, for example because
- * it shows the owner's paths, that waiter is told to try again.
+ * the result contains the owner's paths, that waiter is told to try again.
  */
 #pragma once
 
@@ -39,8 +39,9 @@ struct compile_waiter {
 bool shared_compile_join(struct compile_waiter *waiter);
 
 /*
- * Waits for the compile of an equivalent request, if one is queued or running. The waiter is always
- * told to try again, and deduplication then finds the result if it can be shared.
+ * Waits for the compile of an equivalent request. Returns false if none is queued or running. When
+ * that compile ends, on_completed is always called with null. The waiter then tries again, and
+ * deduplication finds the result if it can be shared.
  */
 bool shared_compile_await_equivalent(struct compile_waiter *waiter);
 
@@ -55,7 +56,11 @@ void shared_compile_set_suspended(struct compile_waiter *waiter, bool is_suspend
 
 enum leave_reason {
     LEAVE_CANCELLED, /* stop the compile if it has no other waiter */
-    LEAVE_ANSWERED,  /* let a running compile finish, since cancelling would kill its worker */
+    /*
+     * The request was answered elsewhere. A running compile is left to finish, because cancelling
+     * it would kill its worker.
+     */
+    LEAVE_ANSWERED,
 };
 
 /*

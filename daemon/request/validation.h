@@ -1,14 +1,15 @@
 /*
- * Finds out whether a module is valid SPIR-V, for a request that asks. The verdict comes from the
- * store, or else from a job that runs the validator, and is then stored.
+ * Finds out whether a module is valid SPIR-V, for a request that asks for validation. The verdict
+ * comes from the store, or else from a job that runs the validator. A verdict of success is then
+ * stored.
  */
 #pragma once
 
 #include "daemon/request/keyed_request.h"
 
 /*
- * Embed this struct, zero-filled, in a struct of your own. To stop a validation, call job_cancel()
- * on its job.
+ * The validation of one module. Embed this struct, zero-filled, in a struct of your own. To stop a
+ * validation, call job_cancel() on its job.
  */
 struct validation {
     struct job job;

@@ -24,7 +24,10 @@ static bool is_part_of_macos(const char *name)
     return text_after(name, "/usr/lib/") != NULL || text_after(name, "/System/Library/") != NULL;
 }
 
-/* Returns null unless the file has code for the search's CPU. dyld passes over such files too. */
+/*
+ * Reads the load commands of the file at `path`. Returns null unless the file has code for the
+ * search's CPU, because dyld also skips files that have none.
+ */
 static struct image *read_image(const struct search *search, const char *path)
 {
     struct arena scratch = {0};
@@ -69,7 +72,10 @@ static struct strings candidates_for(const struct search *search, const struct i
     return paths;
 }
 
-/* Returns whether the library path has a file of that name which is not `real_path`. */
+/*
+ * Returns whether the first file that DYLD_LIBRARY_PATH offers for the library `name` is another
+ * file than `real_path`.
+ */
 static bool is_overridden(const struct search *search, const char *name, const char *real_path)
 {
     struct arena *arena = search->arena;
@@ -99,7 +105,10 @@ static bool add_import(struct search *search, const struct image *loader,
     for (size_t i = 0; i < paths.count; i++) {
         if (is_part_of_macos(paths.items[i]) && paths.count == 1)
             return !is_overridden(search, import.name, "");
-        /* A relative path depends on the working folder of each compile. */
+        /*
+         * Give up on a relative path, because the file that it names depends on the working folder
+         * of each compile.
+         */
         if (path_root_size(paths.items[i]) == 0)
             return false;
         struct image *image = read_image(search, paths.items[i]);
@@ -116,8 +125,9 @@ static bool add_import(struct search *search, const struct image *loader,
 }
 
 /*
- * Makes the libraries that a file may open look like optional imports. dlopen() tries the run paths
- * for a bare name, and a compiler may also look in its own folder or in the "lib" folder beside it.
+ * Adds the libraries that `file` may open with dlopen() to its imports, as optional ones. dlopen()
+ * tries the run paths for a bare name. A compiler may also look in its own folder or in the "lib"
+ * folder beside that, so those two are added to the run paths.
  */
 static void add_loaded(struct arena *arena, struct mach_o *file, const struct strings *loaded)
 {

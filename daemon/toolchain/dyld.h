@@ -8,9 +8,9 @@
  * those of macOS itself. `library_path` is a DYLD_LIBRARY_PATH, or null. `loaded` holds the names
  * or paths of libraries that the file may open at run time; those that can be found are listed too.
  *
- * Returns false if a library cannot be found. It also returns false if `library_path` offers
- * another file for a library, because the program's code signature then decides which file dyld
- * takes.
+ * Returns false if a library cannot be found. It also returns false if `library_path` contains a
+ * different file with a library's name, because the program's code signature then decides which
+ * file dyld takes.
  */
 bool dyld_list_libraries(struct arena *arena, const char *path, enum mach_o_cpu cpu,
                          const char *library_path, const struct strings *loaded,

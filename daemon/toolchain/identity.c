@@ -16,7 +16,7 @@
 
 enum { MAX_CODE_SIZE = 1 << 30, TRIAL_TIMEOUT_MS = 30000 };
 
-/* What reading one file showed. */
+/* What add_file() found in one file of a toolchain. */
 struct findings {
     bool is_code;
     bool holds_compiler; /* the compiler's own code is in this file */
@@ -39,8 +39,9 @@ static bool has_mark_of(struct slice executable, enum dialect dialect)
 }
 
 /*
- * Finds the executable's dialect from the marks in its bytes. The program's name is considered
- * first, because a statically linked program may also hold another tool's mark.
+ * Finds the executable's dialect by searching its bytes for each dialect's `executable_mark`.
+ * Returns false if none is found. The program's name is considered first, because a statically
+ * linked program may also contain another tool's mark.
  */
 static bool find_dialect(const char *path, struct slice executable, enum dialect *found)
 {
@@ -111,8 +112,9 @@ static void watch_for_shadows(struct identity *identity, const struct strings *l
 }
 
 /*
- * Adds the libraries that the first file loads. Unless `*code` is set already, it is set to the
- * path of the library that holds the compiler's own code, if one does.
+ * Adds the libraries that the identity's first file loads, and returns false if they cannot all be
+ * found and read. If `*code` is null, sets it to the path of the library that holds the compiler's
+ * own code, if there is one.
  */
 static bool add_libraries(struct identity *identity, const char *interpreter,
                           const char *library_path, const char **code)
@@ -139,7 +141,10 @@ static bool add_libraries(struct identity *identity, const char *interpreter,
         if (*code == NULL && digests[i].holds_mark)
             *code = libraries.items[i];
     }
-    /* A library that is missing now may be installed later. */
+    /*
+     * Also watch for the libraries that the compiler opens at run time, because one that is missing
+     * now may be installed later.
+     */
     strings_extend(arena, &libraries, &loaded);
     watch_for_shadows(identity, &libraries, real_path, library_path);
     return !identity->is_provisional;
@@ -157,8 +162,8 @@ static void derive_id(struct identity *identity)
 }
 
 /*
- * Returns how to start `program` as a worker. `library`, unless it is null, is the first argument
- * after the build's name.
+ * Returns how to start `program` as a worker. Its arguments are BUILD_NAME, and then `library`
+ * unless that is null.
  */
 static struct worker_kind worker_for(struct arena *arena, enum program program, const char *library)
 {
@@ -190,7 +195,10 @@ static struct strings paths_from(struct identity *identity, size_t first)
     return paths;
 }
 
-/* Returns a worker whose last arguments are the files that it loads. */
+/*
+ * Returns `worker` with `files`, the files that it loads, appended to its arguments. Its serial is
+ * computed from their stamps, so that a worker is not reused once a file has changed.
+ */
 static struct worker_kind loading_worker(struct arena *arena, struct worker_kind worker,
                                          struct strings files, const char *library_path)
 {
@@ -210,8 +218,9 @@ static struct worker_kind loading_worker(struct arena *arena, struct worker_kind
 }
 
 /*
- * Gives the toolchain a worker that loads the library `code`. The worker is not tried here, since
- * starting it costs as much as a compile. It is checked against the executable when it is used.
+ * Gives the toolchain a worker that loads the library `code`. No trial worker is started here,
+ * because that costs as much as a compile. The worker's results are checked against the
+ * executable's later.
  */
 static void add_checked_worker(struct identity *identity, const char *code,
                                const struct toolchain_ref *toolchain)
@@ -230,7 +239,10 @@ static void add_checked_worker(struct identity *identity, const char *code,
     }
 }
 
-/* Makes the toolchain resident, if the loader can load its files from `first` on. */
+/*
+ * Starts a trial worker that loads the toolchain's files from the index `first` on. If that
+ * succeeds, sets the mode to MODE_RESIDENT.
+ */
 static void try_loader(struct identity *identity, size_t first, const char *library_path)
 {
     struct arena *arena = &identity->arena;
@@ -349,9 +361,10 @@ static const char *find_library_beside(struct identity *identity)
 }
 
 /*
- * The Vulkan SDK's glslc holds all of its code, but comes with a libshaderc of the same release.
- * Where there are no fork servers, a worker that loads this library stands in for the executable.
- * The library is not part of the identity, because the executable still defines the correct result.
+ * The Vulkan SDK's glslc has the compiler linked in statically, but the SDK also has a shared
+ * libshaderc of the same release. Where there are no fork servers, a worker that loads this library
+ * stands in for the executable. The library is not part of the identity, because the executable
+ * still defines the correct result.
  */
 static void add_worker_for_library_beside(struct identity *identity,
                                           const struct toolchain_ref *toolchain)
@@ -378,8 +391,8 @@ static void add_worker_for_library_beside(struct identity *identity,
 }
 
 /*
- * Returns whether the toolchain is the exact glslc that came with the shaderc that shaderd was
- * built with.
+ * Returns whether the toolchain is, byte for byte, the glslc from the same shaderc package that
+ * shaderd's builtin toolchain was built from.
  */
 static bool is_companion(const struct identity *identity)
 {
@@ -415,7 +428,8 @@ static void become_builtin(struct identity *identity, const char *chosen)
 
 /*
  * Returns whether the preloaded library at `path` may change the compiler. A relative name, or a
- * name with a token such as $LIB, always counts, because only the client can find that file.
+ * name with a token such as $LIB, is always assumed to change it, because only the client can find
+ * that file.
  */
 static bool preload_overrides(struct identity *identity, const char *path)
 {

@@ -9,9 +9,9 @@
 #include "proto/request.h"
 
 enum toolchain_mode {
-    MODE_UNUSABLE, /* a library that cannot be loaded */
+    MODE_UNUSABLE, /* the toolchain is a library that cannot be loaded */
     MODE_OPAQUE,   /* the client runs the compiler, and nothing is cached */
-    MODE_EXTERNAL, /* the client runs the compiler on a miss */
+    MODE_EXTERNAL, /* the client runs the compiler on a miss, and the result is cached */
     MODE_RESIDENT,
 };
 
@@ -20,7 +20,10 @@ struct code_file {
     const char *sha256;
 };
 
-/* A path whose change would make the identity out of date. */
+/*
+ * A path that the identity depends on. If the path's stamp (its inode, size and times) changes, the
+ * identity is out of date.
+ */
 struct watch {
     const char *path;
     struct stamp stamp;
@@ -33,8 +36,12 @@ struct identity {
     const char *name;       /* "builtin", or a path */
     const char *chosen;     /* why this toolchain was chosen */
     const char *limitation; /* why neither a worker nor a fork server can be used; or null */
-    const char *id;         /* null if the compiler cannot be identified */
-    struct hash stamp;      /* as in struct toolchain_ref */
+    const char *id; /* the identity's SHA-256 in hex; null if the compiler cannot be identified */
+    /*
+     * The hash of the stamp of the compiler's file, to compare with the one that the client sends
+     * in struct toolchain_ref.
+     */
+    struct hash stamp;
     VEC(struct code_file) files;
     VEC(struct watch) watches; /* `files`, and the paths that could shadow one of them */
     struct worker_kind worker;

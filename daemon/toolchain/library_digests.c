@@ -17,7 +17,8 @@ struct work {
 
 struct mark_search {
     struct slice mark;
-    struct buf seam; /* the end of the last part, since the mark may lie across two parts */
+    /* The end of the previous part of the file, since the mark may span two parts. */
+    struct buf seam;
     bool is_found;
 };
 

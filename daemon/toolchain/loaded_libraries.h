@@ -5,9 +5,9 @@
 #include "proto/dialect.h"
 
 /*
- * Returns the names to give linkage_list() as `loaded`, for the program at `real_path`. They are
- * the plain name of each of the dialect's libraries, and then the paths of those with a version in
- * their names that lie in the program's folder or in the "lib" folder beside it.
+ * Returns the names to give linkage_list() as `loaded`, for the program at `real_path`. First comes
+ * the unversioned file name of each library that the dialect may open. Then come the paths of
+ * versioned copies of those libraries, in the program's folder or in the "lib" folder beside it.
  */
 struct strings loaded_libraries_names(struct arena *arena, enum dialect dialect,
                                       const char *real_path);

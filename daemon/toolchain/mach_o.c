@@ -13,7 +13,7 @@
 
 #define UNIVERSAL_MAGIC 0xCAFEBABEU
 #define FILE_MAGIC 0xFEEDFACFU
-#define NEEDS_SUPPORT 0x80000000U /* a flag in the kinds of some commands */
+#define NEEDS_SUPPORT 0x80000000U /* LC_REQ_DYLD, a flag in the `kind` field of some commands */
 
 enum { FIELD_SIZE = 4, UNIVERSAL_COUNT = 1, UNIVERSAL_FIELDS = 2 };
 enum { PART_CPU = 0, PART_OFFSET = 2, PART_SIZE = 3, PART_FIELDS = 5 };

@@ -69,7 +69,10 @@ static void after_identify(uv_work_t *work, int status)
     (void)status;
     struct toolchain *toolchain = CONTAINER_OF(work, struct toolchain, work);
     const struct identity *identity = &toolchain->identity;
-    /* Requests that came after a change must not get the identity from before it. */
+    /*
+     * If a file changed while it was being hashed, identify the toolchain again. Requests that
+     * arrived after the change must not get the old identity.
+     */
     if (!identity_is_current(identity) && ++toolchain->attempts < MAX_ATTEMPTS) {
         identity_close(&toolchain->identity);
         uv_queue_work(work->loop, work, identify, after_identify);

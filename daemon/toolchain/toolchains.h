@@ -1,6 +1,6 @@
 /*
- * Remembers the toolchains that clients have named. Identifying one means hashing its files, so
- * that is done on a thread, and again only when one of the files changes.
+ * Remembers the toolchains that clients have named. Identifying a toolchain means hashing its
+ * files, so it is done on a thread, and is repeated only when one of the files changes.
  */
 #pragma once
 
@@ -22,7 +22,10 @@ struct toolchain {
     uv_work_t work;
 };
 
-/* Embed it in a struct of your own. To stop waiting, remove `link` from its list. */
+/*
+ * A callback for toolchain_when_ready(). Embed this struct in a struct of your own. To stop
+ * waiting, remove `link` from its list.
+ */
 struct toolchain_waiter {
     void (*on_ready)(struct toolchain_waiter *waiter);
     struct list link;

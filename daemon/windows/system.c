@@ -11,7 +11,8 @@ void system_init(void)
 {
     self_init_client();
     /*
-     * libuv adds a worker to a job object only after creating the worker, and the daemon may be
+     * Put the daemon in a job object, so that its workers are killed with it. libuv's own job
+     * object is not enough: libuv adds a worker only after creating it, and the daemon may be
      * killed in between.
      */
     job_own_family();

@@ -197,7 +197,10 @@ void accept_loop_run(const char *secret, struct main_call *call)
     struct server server = {
         .secret = secret,
         .pid = getpid(),
-        /* The only child so far is the one that built the tables. */
+        /*
+         * The start-up cost is the CPU time so far of the server and of its only child, which built
+         * the symbol tables.
+         */
         .start_up_us = cpu_us_of(RUSAGE_SELF) + cpu_us_of(RUSAGE_CHILDREN),
         .count = FIRST_CALL,
         .watches = {[WATCH_DAEMON] = {FORK_FD_DAEMON, POLLIN, 0},

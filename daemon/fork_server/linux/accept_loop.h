@@ -1,6 +1,6 @@
 /*
- * The fork server's main loop forks a child for each client that connects, until the daemon closes
- * its connection.
+ * The fork server's main loop. It forks a child for each client that connects, and ends when the
+ * daemon closes its connection to the server.
  */
 #pragma once
 

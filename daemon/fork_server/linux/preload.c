@@ -1,7 +1,7 @@
 /*
- * When shaderd-fork-server.so is in LD_PRELOAD, it turns a glslc or glslang into a fork server.
- * This file holds all the functions with which it replaces those of the C and C++ libraries. It
- * needs glibc.
+ * When shaderd-fork-server.so is in LD_PRELOAD, it turns a glslc or glslang process into a fork
+ * server. This file holds all of its replacements for functions of the C and C++ libraries. The
+ * code needs glibc.
  */
 #include "build_config.h"
 #include "daemon/fork_server/linux/accept_loop.h"
@@ -33,7 +33,10 @@ FILE *open_stream(const char *path, const char *mode) REPLACES("fopen");
 FILE *open_stream_64(const char *path, const char *mode) REPLACES("fopen64");
 int start_thread(void) REPLACES("pthread_create");
 
-/* C++'s operators would call malloc() and free(). Replacing them saves that step. */
+/*
+ * C++'s operators new and delete would call malloc() and free(). Replacing the operators too saves
+ * that extra call.
+ */
 #if __SIZEOF_SIZE_T__ == 8
 void *new_object(size_t size) REPLACES("_Znwm");
 void delete_object(void *block) REPLACES("_ZdlPv") __attribute__((alias("free")));
@@ -80,7 +83,10 @@ void release(void *block)
         bump_heap_release(&heap, block);
 }
 
-/* The heap does not record a block's size, so the bytes that follow the block are copied too. */
+/*
+ * The heap does not record a block's size, so this copies up to `size` bytes, which may include
+ * bytes from beyond the old block.
+ */
 void *reallocate(void *block, size_t size)
 {
     if (!bump_heap_holds(&heap, block))
@@ -149,8 +155,8 @@ static int serve(int argc, char **argv, char **environment)
     if (send(FORK_FD_DAEMON, answer, strlen(answer), MSG_NOSIGNAL) < 0 || problem != NULL)
         _exit(EXIT_FAILURE);
     /*
-     * Leave the daemon's process group. Ctrl-C makes a daemon in the foreground finish its work, so
-     * the signal must not reach the compiles.
+     * Leave the daemon's process group. After Ctrl-C, a daemon in the foreground finishes its
+     * running compiles, so the SIGINT must not kill them.
      */
     setpgid(0, 0);
     glibc_on_exit(exit_without_destructors, NULL);

@@ -98,9 +98,15 @@ static char **environment_for(struct arena *arena, const char *address, const ch
              arena_printf(arena, "LD_PRELOAD=/proc/self/fd/%d", (int)FORK_FD_LIBRARY));
     VEC_PUSH(arena, &variables,
              arena_printf(arena, FORK_VARIABLE "=" BUILD_NAME "%s", fork_secret(address)));
-    /* Bind all symbols in the server, or every child would bind the same functions again. */
+    /*
+     * Resolve all dynamic symbols once in the server. With lazy binding, every child would resolve
+     * the same functions again.
+     */
     VEC_PUSH(arena, &variables, "LD_BIND_NOW=1");
-    /* These two variables zero the blocks that glibc still allocates, as in a plain run. */
+    /*
+     * These two variables make glibc's allocator zero-fill the blocks that it still allocates, as
+     * it does when a client starts the compiler without a fork server.
+     */
     VEC_PUSH(arena, &variables, "MALLOC_PERTURB_=255");
     VEC_PUSH(arena, &variables, "GLIBC_TUNABLES=glibc.malloc.tcache_count=0");
     if (library_path != NULL)

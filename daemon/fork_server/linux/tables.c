@@ -15,23 +15,30 @@
 
 enum {
     /*
-     * The compiler allocates less than 0.2 MB before it starts on the tables, and 9 MB or more
-     * before it stores the first pointer to a table. Only the globals that change after this many
-     * bytes have been allocated can therefore be such pointers.
+     * A snapshot of the globals (the baseline) is taken once this many bytes have been allocated.
+     * The compiler allocates less than 0.2 MB before it starts to build the tables, and 9 MB or
+     * more before it stores the first pointer to a table. A pointer to a table is therefore always
+     * a global that changed after the snapshot.
      */
     BASELINE_AT_BYTES = 1 << 20,
     MAX_SEGMENTS = 64,
     MAX_POINTERS = 64,
 };
 
-/* A writable part of the compiler's program or of one of its libraries. */
+/*
+ * A writable segment of the compiler's executable or of one of its libraries. `baseline` is a
+ * snapshot of its `words`.
+ */
 struct segment {
     void **words;
     size_t count;
     void **baseline;
 };
 
-/* The first message from the child. Each chunk that holds blocks is sent after it. */
+/*
+ * The first message from the child that builds the tables to the server. Each heap chunk that has
+ * allocated blocks follows it.
+ */
 struct graft {
     enum { FAULT_NONE, FAULT_HEAP_FULL, FAULT_NOT_FOUND, FAULT_NOT_TABLES } fault;
     struct {

@@ -20,7 +20,10 @@ struct main_call {
     char **argv;
 };
 
-/* The state that the replaced allocation functions read on every call. */
+/*
+ * The state of the symbol tables, which the replacements for malloc() and free() read on every
+ * call.
+ */
 struct tables {
     bool are_being_built; /* this process is the child that builds the tables */
     size_t grafted_size;  /* the size of the heap's first part, which holds the tables */
@@ -29,8 +32,8 @@ struct tables {
 extern struct tables tables;
 
 /*
- * Fills an unused heap with the tables that `call` builds. Returns null on success, or the reason
- * for the failure.
+ * Runs `call` in a child to build the symbol tables, and copies them into `heap`, which must be
+ * unused. Returns null on success, or the reason for the failure.
  */
 const char *tables_graft(struct bump_heap *heap, struct main_call call);
 
@@ -44,7 +47,7 @@ void tables_note_block(const struct bump_heap *heap, const void *block, size_t s
 _Noreturn void tables_send(const struct bump_heap *heap);
 
 /*
- * Sets the compiler's pointers to the tables to null. The compiler would otherwise spend longer on
- * freeing the tables than on the compile.
+ * Sets the compiler's global pointers to the tables to null, so that the compiler does not free the
+ * tables. Freeing them would take longer than the compile.
  */
 void tables_forget(void);

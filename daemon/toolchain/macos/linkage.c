@@ -2,7 +2,10 @@
 
 #include "daemon/toolchain/dyld.h"
 
-/* A universal program runs the code for its parent's CPU, so shaderd's own CPU decides. */
+/*
+ * A universal binary runs with the CPU architecture of its parent process, so a compiler's
+ * architecture is the one that shaderd was built for.
+ */
 #ifdef __aarch64__
 #define OWN_CPU MACH_O_ARM64
 const char linkage_architecture[] = "arm64";

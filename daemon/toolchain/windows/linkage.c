@@ -1,4 +1,7 @@
-/* Follows the order in which Windows searches for a DLL, as far as it depends on the toolchain. */
+/*
+ * Implements linkage.h for Windows. It follows the DLL search order through the program's folder,
+ * the system folder and the library path.
+ */
 #include "daemon/toolchain/linkage.h"
 
 #include "daemon/toolchain/windows/pe.h"
