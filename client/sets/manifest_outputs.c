@@ -58,13 +58,17 @@ static void check_inputs(struct manifest_outputs *outputs, const struct strings 
 }
 
 /*
- * Checks that no output would overwrite an input. A step, or a target other than SPIR-V, can write
- * a file such as blur.glsl, which may also be a source. Headers are known only after a compile, so
- * manifest_outputs_add_inputs() checks those.
+ * Checks that no output would overwrite an input. A step, a target other than SPIR-V, or --embed
+ * can write a file such as blur.glsl or common.h, which may also be a source. Headers are known
+ * only after a compile, so manifest_outputs_add_inputs() checks those.
  */
 static const char *check_sources_are_kept(struct manifest_outputs *outputs)
 {
     const struct variants *variants = &outputs->plan->variants;
+    const struct strings embedded =
+        embed_file_names(&outputs->build->options->embed, &outputs->build->arena);
+    for (size_t i = 0; i < embedded.count; i++)
+        note_replaced_text(outputs, embedded.items[i]);
     for (size_t i = 0; i < variants->count; i++) {
         const struct variant *variant = &variants->items[i];
         if (!variant->is_spirv)

@@ -96,6 +96,15 @@ def test_a_steps_file_cannot_take_the_place_of_an_input(w, name):
     assert w.read(name) == before and not (w.dir / "a.spv").exists()
 
 
+def test_an_embedded_set_cannot_take_the_place_of_a_header(w):
+    w.write("m.yaml", "shaders: [{source: a.comp}]")
+    w.write("a.comp", shader("ONE", '#include "common.h"'))
+    w.write("common.h", "const uint ONE = 1;\n")
+    errors = w.fails("shaderd-client", "build", "m.yaml", "-o", ".", "--embed", "common")
+    assert "common.h, which the build reads" in errors
+    assert w.read("common.h") == b"const uint ONE = 1;\n"
+
+
 def test_explain_does_not_take_one_step_for_an_earlier_build_of_the_next(w):
     w.ok("shaderd-client", "build", "m.yaml", "-o", "out", "--only=a_1")
     explanation = w.ok("shaderd-client", "explain").decode()
