@@ -10,6 +10,7 @@
  */
 #include <shaderc/shaderc.h>
 #include <spirv/unified1/spirv.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,14 +77,19 @@ void shaderc_compile_options_release(shaderc_compile_options_t options)
     free(options);
 }
 
+static bool is_named(const char *name, size_t length, const char *wanted)
+{
+    return length == strlen(wanted) && memcmp(name, wanted, length) == 0;
+}
+
 void shaderc_compile_options_add_macro_definition(shaderc_compile_options_t options,
                                                   const char *name, size_t name_length,
                                                   const char *value, size_t value_length)
 {
     options->hash = mix(mix(options->hash, name, name_length), value, value_length);
-    if (strncmp(name, "WAIT_MS", name_length) == 0)
+    if (is_named(name, name_length, "WAIT_MS"))
         options->wait_ms = strtol(value, NULL, 10);
-    if (strncmp(name, "GATE", name_length) == 0)
+    if (is_named(name, name_length, "GATE"))
         snprintf(options->gate, sizeof options->gate, "%.*s", (int)value_length, value);
 }
 

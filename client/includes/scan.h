@@ -9,7 +9,6 @@
 struct directive {
     const char *name;
     bool is_angled;
-    bool is_import; /* the directive names a module, and not a file */
     /* The name is in a __has_include, which a macro may carry into another file. */
     bool is_test;
     bool is_guess;   /* the name is a macro's value, which an #include might use */
