@@ -5,14 +5,14 @@
 #include "daemon/worker/serve.h"
 
 /*
- * The linker's --wrap option sends libshaderc's call to optimizer_run(), and binds this name to the
- * real function.
+ * The linker's --wrap option redirects libshaderc's call of the optimizer to optimizer_run(), and
+ * binds the name below to the real function in SPIRV-Tools.
  */
 optimizer_run_fn real_optimizer_run __asm__("__real_" OPTIMIZER_RUN_SYMBOL);
 
 /*
- * With MinGW, a missing weak function is not null. That build uses Debian's libshaderc, which has
- * none of the newer functions.
+ * With MinGW, the address of a missing weak function is not null, so it cannot be tested. The MinGW
+ * build of shaderd uses Debian's libshaderc, which has none of the newer functions.
  */
 #ifdef _WIN32
 #define LINKED_WEAKLY(type, name) .name = NULL,

@@ -17,7 +17,10 @@ bool bump_heap_init(struct bump_heap *heap)
     return heap->start != NULL;
 }
 
-/* Whole huge pages are skipped, so that a forked child shares them and never has to copy one. */
+/*
+ * Rounds up to whole huge pages, so that a forked child never writes to a huge page that it shares
+ * with the fork server, and never has to copy one.
+ */
 void bump_heap_skip(struct bump_heap *heap, size_t chunk_count)
 {
     heap->touched_chunks = chunk_count + -chunk_count % CHUNKS_IN_HUGE_PAGE;

@@ -1,8 +1,9 @@
 /*
  * A heap of zero-filled blocks for a compiler, which allocates millions of small, short-lived
- * blocks. Blocks are cut from a chunk in order, and the heap records only how many are in use in
- * each chunk. A chunk is reused once its count has fallen to zero, while it is still in the CPU's
- * cache. The heap is not thread-safe.
+ * blocks. The heap is divided into chunks. Blocks are taken from the current chunk in order, and
+ * the heap records only how many blocks are in use in each chunk. A chunk is reused as soon as its
+ * count has fallen to zero, when it is likely to be still in the CPU's cache. The heap is not
+ * thread-safe.
  */
 #pragma once
 
@@ -17,24 +18,36 @@ enum {
     BUMP_CHUNK_COUNT = BUMP_HEAP_SIZE / BUMP_CHUNK_SIZE,
 };
 
-/* A zero-filled struct acts as a heap with no room until bump_heap_init() has succeeded. */
+/* The heap's state. Until bump_heap_init() succeeds, a zero-filled struct acts as a full heap. */
 struct bump_heap {
-    char *next; /* the unused part of the current chunk */
+    char *next; /* the start of the current chunk's unused part, which has `room` bytes */
     size_t room;
     char *start;
     size_t size;
-    bool takes_large_blocks; /* only the first chunk of a large block is ever reused */
+    /*
+     * Whether a block of half a chunk or more may get new chunks of its own. Only the first of
+     * those chunks is ever reused.
+     */
+    bool takes_large_blocks;
     size_t current_chunk;
-    size_t touched_chunks; /* later chunks are still the system's zero pages */
+    /* Chunks from this index on have never been used, so they are still zero. */
+    size_t touched_chunks;
     size_t free_count;
     uint16_t free_chunks[BUMP_CHUNK_COUNT];
-    uint16_t block_counts[BUMP_CHUNK_COUNT]; /* the current chunk's count is one too high */
+    /*
+     * The number of blocks in use in each chunk. The current chunk counts one extra, so that it is
+     * not freed while it is current.
+     */
+    uint16_t block_counts[BUMP_CHUNK_COUNT];
 };
 
 /* Reserves the heap's addresses for the life of the process. Returns false if it cannot. */
 bool bump_heap_init(struct bump_heap *heap);
 
-/* Keeps an unused heap from ever handing out its first `chunk_count` chunks. */
+/*
+ * Keeps the heap from ever allocating from its first `chunk_count` chunks, in which a fork server
+ * holds the symbol tables. Call this before the first allocation.
+ */
 void bump_heap_skip(struct bump_heap *heap, size_t chunk_count);
 
 /* The slow path of bump_heap_allocate(), for when the current chunk has no room. */
@@ -62,8 +75,8 @@ static inline void *bump_heap_cut(struct bump_heap *heap, size_t size)
 }
 
 /*
- * Returns a zero-filled block, or null if the block is large or the heap is full. The caller then
- * allocates elsewhere.
+ * Returns a zero-filled block. Returns null if the heap is full, or if a large block does not fit
+ * in the current chunk and `takes_large_blocks` is false. The caller then allocates elsewhere.
  */
 static inline void *bump_heap_allocate(struct bump_heap *heap, size_t size)
 {

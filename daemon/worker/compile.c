@@ -47,7 +47,10 @@ static struct result interpret(struct arena *arena, const struct request *reques
     };
     const shaderc_compilation_status status = api.result_get_compilation_status(compiled);
     if (status == shaderc_compilation_status_success) {
-        /* Ask for the bytes only after a success, because asking a failed assembly crashes. */
+        /*
+         * Ask for the bytes only after a success, because libshaderc crashes if it is asked for
+         * them after assembling has failed.
+         */
         const struct slice made = {api.result_get_bytes(compiled), api.result_get_length(compiled)};
         result_succeed(&result, request->product,
                        stored_module.size > 0 ? stored_module : arena_copy(arena, made));
@@ -66,9 +69,9 @@ static struct result interpret(struct arena *arena, const struct request *reques
 }
 
 /*
- * Returns the CPU time that a plain compiler needs before it reads the source, which mostly goes
- * into building the symbol tables for the source's #version. For the first source of each version,
- * an empty shader is compiled to build and time the tables. That adds little, because the real
+ * Returns the CPU time that a plain run needs before it reads the source, which mostly goes into
+ * building the symbol tables for the source's #version. For the first source of each version, an
+ * empty shader is compiled to build and time the tables. That adds little time, because the real
  * compile then finds the tables ready.
  */
 static uint64_t start_up_cpu_us(struct arena *arena, const struct request *request,
@@ -144,6 +147,10 @@ int compile_serve(const struct shaderc_api *functions)
     api = *functions;
     const size_t calls_before = zeroed_new_call_count();
     api.compiler = mem_check(api.compiler_initialize());
+    /*
+     * Refuse a libshaderc that does not call the worker's operator new. Its heap would not be
+     * zero-filled, so its results could depend on earlier compiles (see zeroed_new.c).
+     */
     if (zeroed_new_call_count() == calls_before) {
         fputs("it has an allocator of its own, so its results would not be repeatable\n", stderr);
         return WORKER_EXIT_CANNOT_START;

@@ -108,8 +108,8 @@ static bool set_limit(const struct shaderc_api *api, shaderc_compile_options_t t
                       const struct option *option)
 {
     /*
-     * An older library silently ignores the newer limits. The function that is tested here was
-     * added after those limits, so its presence shows that they are supported.
+     * An older libshaderc silently ignores the newer limits. libshaderc gained
+     * set_vulkan_rules_relaxed after those limits, so a library with that function supports them.
      */
     if (option->value >= RESOURCE_LIMITS_IN_EVERY_VERSION &&
         api->compile_options_set_vulkan_rules_relaxed == NULL)

@@ -17,7 +17,7 @@ void configure_defines(const struct shaderc_api *api, shaderc_compile_options_t 
                        const struct strings *defines);
 
 /*
- * Returns the shader kind to compile as. A stage from -fshader-stage is forced, whereas #pragma
- * shader_stage overrides a stage that comes from the file's suffix.
+ * Returns the shader kind to compile as. A stage from -fshader-stage always applies. A stage from
+ * the file's suffix is only a default, which #pragma shader_stage overrides.
  */
 shaderc_shader_kind configure_kind(const struct options *options, const char *suffix);

@@ -72,7 +72,7 @@ static const struct include *find_include(struct includer *includer, uint32_t fi
     return include != NULL && include->origin == INCLUDE_MISSING ? include : NULL;
 }
 
-/* Returns the visit for an include, or 0 if there is none. */
+/* Follows an include, and returns the index of its visit, or 0 if it leads to no file. */
 static uint32_t enter(struct includer *includer, const char *name, bool is_angled, size_t depth)
 {
     struct walk *walk = &includer->walk;
@@ -112,8 +112,8 @@ static shaderc_include_result *resolve(void *context, const char *name, int type
         is_refused ? 0 : enter(includer, name, type == shaderc_include_type_standard, depth);
 
     /*
-     * For libshaderc, an empty name means that the content is an error message. The message here is
-     * the same as glslc's.
+     * An empty file name tells libshaderc that the include failed, and that the content is an error
+     * message. The message here is the same as glslc's.
      */
     const char *spelling = visit != 0 ? includer->walk.visits.items[visit].spelling : "";
     const struct slice content = visit != 0 ? walk_file(&includer->walk, visit)->content->bytes

@@ -1,6 +1,6 @@
 /*
- * The includer answers the compiler's includes from the request, and records the trace. It opens no
- * file.
+ * The includer gives libshaderc each included file from the request, and records which includes
+ * were followed (see proto/include_trace.h). It opens no file.
  */
 #pragma once
 
@@ -10,11 +10,13 @@
 
 struct includer {
     struct walk walk;
-    struct table includes;                  /* of struct include, by including file and name */
-    struct buf key;                         /* the last key that was made for `includes` */
-    struct table visit_by_step;             /* of uint32_t: a header may be included many times */
-    uint32_t open[LIMIT_INCLUDE_DEPTH + 1]; /* the visit at each depth */
-    bool has_stopped;                       /* no more files are given out, and `stop` says why */
+    struct table includes; /* maps an including file and a name to a struct include */
+    struct buf key;        /* reused to build each key of `includes` */
+    /* Maps a struct include_step to its visit's index, so that repeating a step adds no visit. */
+    struct table visit_by_step;
+    /* The chain of includes that is being read, as the index of the visit at each depth. */
+    uint32_t open[LIMIT_INCLUDE_DEPTH + 1];
+    bool has_stopped; /* all further includes are refused, and `stop` says why */
     struct result stop;
 };
 

@@ -1,4 +1,4 @@
-/* Loads a compiler's shared libraries so that their heap is zero-filled. */
+/* Loads a compiler's shared libraries in such a way that their C++ allocations are zero-filled. */
 #pragma once
 
 #include "proto/base/arena.h"

@@ -1,6 +1,6 @@
 /*
- * shaderd-loader BUILD LIBRARY...: the worker that loads a libshaderc. libshaderc comes first, and
- * the other libraries follow in the order in which the dynamic linker lists them.
+ * shaderd-loader BUILD_NAME LIBRARY...: the worker that loads a libshaderc. The first LIBRARY is
+ * libshaderc, and the others follow in the order in which the dynamic linker lists them.
  *
  * The loader is a separate program, written only in C, because a glslang or a libstdc++ that was
  * already in the process would take the place of the toolchain's own.

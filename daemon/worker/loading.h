@@ -15,7 +15,10 @@ _Noreturn void loading_give_up(const char *subject, const char *problem);
  */
 struct library *loading_open(const char *path, const struct strings *dependencies);
 
-/* A dialect's worker is started as PROGRAM BUILD LIBRARY EXECUTABLE DEPENDENCY... */
+/*
+ * A Slang or DXC worker is started as PROGRAM BUILD_NAME LIBRARY EXECUTABLE DEPENDENCY... These
+ * constants are indexes into that argv.
+ */
 enum { LOADING_LIBRARY = 2, LOADING_EXECUTABLE, LOADING_FIRST_DEPENDENCY };
 
 /*

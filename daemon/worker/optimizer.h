@@ -3,9 +3,9 @@
  *
  * libshaderc has no call that only optimizes, and its passes and options differ between versions.
  * The worker therefore replaces the one function that libshaderc calls to run the passes. The
- * replacement either forwards the call unchanged, or does nothing, in which case the stored module
- * becomes the result. If a library calls the original function directly, the replacement never runs
- * and nothing is skipped.
+ * replacement asks the daemon for a stored optimized module. If there is one, the passes are
+ * skipped and that module becomes the result. Otherwise the call is forwarded unchanged. If a
+ * library calls the original function directly, the replacement never runs and nothing is skipped.
  */
 #pragma once
 
@@ -23,14 +23,15 @@ typedef bool optimizer_run_fn(const struct cxx_optimizer *self, const uint32_t *
 void optimizer_init(optimizer_run_fn *real);
 
 /*
- * The replacement. Each worker program is linked so that libshaderc's call reaches this function.
+ * The replacement for spvtools::Optimizer::Run. Each libshaderc worker is linked so that
+ * libshaderc's call reaches this function.
  */
 #ifdef __GNUC__
 __attribute__((visibility("default")))
 #endif
 optimizer_run_fn optimizer_run;
 
-/* Allows the next run of the optimizer to be skipped. */
+/* Lets the next call of optimizer_run() use a stored module, which is then allocated in `arena`. */
 void optimizer_arm(struct arena *arena);
 
 /*

@@ -7,9 +7,10 @@
 struct request_files {
     struct arena *arena;
     const struct request *request;
-    struct table by_path; /* of struct request_file, by simplified path */
-    struct table absent;  /* a set of simplified paths */
-    const char *missed;   /* the first requested path that is not a candidate, or null */
+    struct table by_path; /* maps a path from candidate_simplify() to its struct request_file */
+    struct table absent;  /* the simplified paths of the candidates at which there is no file */
+    /* The first path that the compiler asked for and that is not a candidate, or null. */
+    const char *missed;
 };
 
 void request_files_init(struct request_files *files, struct arena *arena,
@@ -22,5 +23,5 @@ void request_files_close(struct request_files *files);
  */
 const struct request_file *request_files_find(struct request_files *files, const char *path);
 
-/* If a path was missed, replaces `result` with one that asks the client for that path. */
+/* If `missed` is set, replaces `result` with one that asks the client for that path. */
 void request_files_finish(const struct request_files *files, struct result *result);

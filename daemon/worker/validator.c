@@ -8,7 +8,7 @@
 #include <spirv/unified1/spirv.h>
 #include <string.h>
 
-/* Each Vulkan target, in order, with the newest SPIR-V that it takes. */
+/* Each Vulkan target, in order, with the newest SPIR-V version that its environment accepts. */
 static const struct {
     enum target_env target;
     uint32_t spirv_version;
@@ -49,12 +49,12 @@ struct finding {
 
 static struct finding run_validator(struct arena *arena, spv_target_env env, struct slice module)
 {
-    /* The copy aligns the words. */
+    /* The module is copied so that its words are aligned. */
     spv_const_binary_t binary = {(const void *)arena_copy(arena, module).data,
                                  spirv_word_count(module)};
     spv_context context = mem_check(spvContextCreate(env));
     spv_validator_options options = mem_check(spvValidatorOptionsCreate());
-    /* Allow these, because they depend on device features that no compiler option states. */
+    /* Allow these three, because they depend on device features that no compiler option states. */
     spvValidatorOptionsSetScalarBlockLayout(options, true);
     spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, true);
     spvValidatorOptionsSetAllowLocalSizeId(options, true);
@@ -88,8 +88,8 @@ static struct slice without_source_language(struct arena *arena, struct slice mo
 }
 
 /*
- * Returns whether the message is about an instruction, operand or value that the parser's grammar
- * lacks.
+ * Returns whether the validator's message is about an instruction, operand or value that is missing
+ * from the validator's SPIR-V grammar.
  */
 static bool names_something_unknown(const char *message)
 {
@@ -121,9 +121,9 @@ static bool knows_extension(struct arena *arena, struct spirv_instruction extens
 }
 
 /*
- * Returns the evidence that a rejected module is newer than the validator, or null if there is
- * none. An extension can allow what was forbidden before, so an unknown extension excuses any
- * error.
+ * Returns a message that shows that a rejected module is newer than the validator, or null if
+ * nothing shows that. An extension can allow what was forbidden before, so no error is certain in a
+ * module that uses an extension that the validator does not know.
  */
 static const char *find_newer_part(struct arena *arena, struct slice module, const char *error)
 {
@@ -148,8 +148,8 @@ static struct result validate(struct arena *arena, spv_target_env env, struct sl
         return verdict;
 
     /*
-     * Debug information keeps gaining operands and forms under the same name and version, and no
-     * driver depends on it. Only an error in the rest of the module is therefore certain.
+     * The debug instruction sets keep gaining operands and forms without a new name or version, and
+     * no driver depends on them. Only an error in the rest of the module is therefore certain.
      */
     const struct slice code = spirv_without_debug_sets(arena, module);
     const struct finding rest = code.size < module.size ? run_validator(arena, env, code) : whole;

@@ -3,8 +3,8 @@
  * what it compiled before. Zero-filled memory gives the same output as glslc run with
  * MALLOC_PERTURB_=255.
  *
- * The operators are defined by their mangled symbols, so that the loader needs no C++ runtime of
- * its own.
+ * The operators are defined in C by their mangled symbols, so that shaderd-loader needs no C++
+ * runtime of its own.
  */
 #include "daemon/worker/zeroed_new.h"
 
@@ -31,7 +31,10 @@ size_t zeroed_new_call_count(void)
     return call_count;
 }
 
-/* With Microsoft's tools the compiler is always a DLL, whose operators are its own. */
+/*
+ * When shaderd is built with MSVC, the shader compiler is always a DLL, whose operators cannot be
+ * replaced in this way. See windows/library.c.
+ */
 #ifndef _MSC_VER
 
 #if defined(_WIN64)

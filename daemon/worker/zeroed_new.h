@@ -10,10 +10,11 @@
 void zeroed_new_init(void);
 
 /*
- * Returns the number of allocations so far. A library that has its own operator new does not change
- * this count.
+ * Returns how many allocations the worker's zero-filling allocator has made. If a call into a
+ * library leaves this count unchanged, the library has its own operator new, and its heap is not
+ * zero-filled.
  */
 size_t zeroed_new_call_count(void);
 
-/* Counts one allocation. A function that replaces a library's own allocator calls this. */
+/* Counts one allocation. On Windows, the replacements for a DLL's allocator call this function. */
 void zeroed_new_count_call(void);

@@ -1,7 +1,7 @@
 /*
  * The part of libdxcompiler's binary interface that the worker uses. Each object starts with a
- * pointer to its table of methods, and each table starts with the three methods of every object. A
- * table is declared only as far as its last method that is used here.
+ * pointer to its table of methods, and each table starts with the three methods of COM's IUnknown.
+ * A table is declared only up to the last method that the worker uses.
  */
 #pragma once
 
@@ -18,7 +18,7 @@
 typedef int32_t dxc_status;
 enum { DXC_OK = 0, DXC_NO_INTERFACE = -0x7fffbffe, DXC_FAILED = -0x7fffbffb };
 
-/* Names a class or an interface. */
+/* A GUID, which names a class or an interface. */
 struct dxc_id {
     uint32_t first;
     uint16_t second;
@@ -90,7 +90,7 @@ struct dxc_result_methods {
     dxc_status(DXC_CALL *status)(struct dxc_result *self, dxc_status *status);
     dxc_status(DXC_CALL *main_output)(struct dxc_result *self, struct dxc_blob **output);
     dxc_status(DXC_CALL *messages)(struct dxc_result *self, struct dxc_blob **text);
-    /* The library returns a 32-bit number on Windows, and a bool elsewhere. */
+    /* The library returns a 32-bit BOOL on Windows and a bool elsewhere. One byte suits both. */
     uint8_t(DXC_CALL *has_output)(struct dxc_result *self, enum dxc_output_kind kind);
     dxc_status(DXC_CALL *output)(struct dxc_result *self, enum dxc_output_kind kind,
                                  const struct dxc_id *id, struct dxc_blob **output,
@@ -102,7 +102,7 @@ struct dxc_define {
     const wchar_t *value; /* may be null */
 };
 
-/* IDxcCompiler. The executable calls these methods, and not those of the newer IDxcCompiler3. */
+/* IDxcCompiler. The worker uses it, and not the newer IDxcCompiler3, because dxc itself does. */
 struct dxc_compiler {
     const struct dxc_compiler_methods *methods;
 };

@@ -15,8 +15,8 @@ struct arguments {
 };
 
 /*
- * Returns whether the executable passes the profile to the library unchanged. It replaces a profile
- * from before shader model 6, and prints a warning.
+ * Returns whether the executable passes the profile to the library unchanged. The executable
+ * replaces a profile from before shader model 6, and prints a warning.
  */
 static bool is_passed_on(const char *profile)
 {
@@ -34,9 +34,10 @@ static bool can_disassemble(const struct dxc_options *options)
 }
 
 /*
- * For debug information in SPIR-V, the library reads the sources from the disk. In DXIL, debug
- * information differs between two runs of the executable, which would fail the self-check.
- * High-level DXIL holds a bit that the library never sets, so it depends on earlier compiles.
+ * Returns whether the result depends only on the request. It does not in three cases. For debug
+ * information in SPIR-V, the library reads the sources from the disk. In DXIL, debug information
+ * differs between two runs of the executable, which would fail the self-check. And high-level DXIL
+ * (-fcgl) holds a bit that the library never initializes, so that bit depends on earlier compiles.
  */
 static bool is_repeatable(const struct dxc_options *options)
 {
@@ -81,8 +82,8 @@ static const wchar_t *widen(struct arena *arena, const char *text)
 }
 
 /*
- * Builds the library's arguments. Each define is passed both as an argument and as a define,
- * because the executable does so and its warnings show it.
+ * Builds the library's arguments. Each define is passed twice, in `words` and in `defines`, because
+ * the executable does the same, and that affects the warnings.
  */
 static struct arguments make_arguments(struct arena *arena, const struct dxc_options *options)
 {

@@ -1,4 +1,6 @@
-/* Calls the library for one command, with the same arguments that the executable would pass. */
+/*
+ * Calls libdxcompiler for one command, with the same arguments that the dxc executable would pass.
+ */
 #pragma once
 
 #include "daemon/worker/dxc/api.h"

@@ -21,7 +21,8 @@ static void *create_compiler_as(const struct dxc_id *id)
 /*
  * Ends the worker if the library's method tables have the old layout. Except on Windows, releases
  * before 1.7.2212 have two destructors after the first three methods of every table. With such a
- * release, the call below destroys an object that is not used again, and leaves the numbers at 0.
+ * release, the call of `numbers` reaches a destructor instead. That leaves `major` at 0, and is
+ * harmless because `version` is not used again.
  */
 static void check_method_tables(void)
 {

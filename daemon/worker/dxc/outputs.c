@@ -14,7 +14,7 @@ struct collector {
     struct slice main_output;
 };
 
-/* Returns the option that names the output, or DXC_UNKNOWN for text that is only printed. */
+/* Returns the role of the option that names the output, or DXC_UNKNOWN for an output on stdout. */
 static enum dxc_role role_of(const struct request_output *output, const struct dxc_options *options)
 {
     for (int role = DXC_FIRST_OUTPUT; role < DXC_ROLE_COUNT; role++) {
@@ -24,7 +24,7 @@ static enum dxc_role role_of(const struct request_output *output, const struct d
     return DXC_UNKNOWN;
 }
 
-/* Printed output is left to the executable, which converts it for the console. */
+/* An output on stdout needs the executable, which converts the text for the console. */
 bool dxc_outputs_are_possible(const struct request *request, const struct dxc_options *options)
 {
     for (size_t i = 0; i < request->outputs.count; i++) {

@@ -8,7 +8,7 @@
 /* Returns whether the worker can make every output of the request. */
 bool dxc_outputs_are_possible(const struct request *request, const struct dxc_options *options);
 
-/* Returns a success, a compile error, or OUTCOME_UNSUPPORTED if only the executable can tell. */
+/* Returns a success, a compile error, or OUTCOME_UNSUPPORTED if the executable must run instead. */
 struct result dxc_outputs_collect(struct arena *arena, const struct request *request,
                                   const struct dxc_options *options, struct dxc_compiler *compiler,
                                   struct dxc_result *compiled);

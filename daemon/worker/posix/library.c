@@ -15,8 +15,9 @@ const char *library_load(struct arena *arena, const char *path, bool is_dependen
     if (*library == NULL)
         return dlerror();
     /*
-     * Skip the check under a preload. Only a private daemon passes one on, and its client wants the
-     * libraries that the preload brings in.
+     * Check that a dependency's file name now leads to the library that was just loaded. The check
+     * is skipped under LD_PRELOAD. Only a private daemon passes a preload on to a worker, and that
+     * daemon's client wants the libraries that the preload brings in.
      */
     const void *by_name = dlopen(path_name(path), LOAD_MODE | RTLD_NOLOAD);
     if (is_dependency && by_name != NULL && by_name != *library && getenv("LD_PRELOAD") == NULL)

@@ -15,12 +15,16 @@ struct handle system_init_worker(void)
     /* A compile that hangs must not outlive a daemon that was killed. */
     lifetime_end_with_parent();
     /*
-     * Leave the daemon's process group, because Ctrl-C should only make a daemon in the foreground
-     * finish its work. A new session is not used, since it would be scheduled separately.
+     * Leave the daemon's process group, so that Ctrl-C on a daemon in the foreground does not kill
+     * the workers, and the daemon can finish its work. setsid() is not used, because the system
+     * would schedule a new session separately.
      */
     setpgid(0, 0);
 
-    /* glslang recurses on the depth of an expression. The main stack grows up to this limit. */
+    /*
+     * Raise the stack limit, because glslang recurses as deeply as an expression is nested. The
+     * main thread's stack can grow to a limit that is raised while the process runs.
+     */
     struct rlimit stack;
     if (getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur < LIMIT_WORKER_STACK_SIZE) {
         stack.rlim_cur = MIN_OF((rlim_t)LIMIT_WORKER_STACK_SIZE, stack.rlim_max);

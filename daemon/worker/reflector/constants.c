@@ -6,7 +6,10 @@
 #include <math.h>
 #include <stdio.h>
 
-/* The third operand of OpTypeInt and of OpTypeFloat, where an IEEE float has none. */
+/*
+ * Values of `variety`, which is the third operand of the type: the signedness in OpTypeInt, and the
+ * encoding in OpTypeFloat. An IEEE float and a bool have no such operand.
+ */
 enum {
     NO_OPERAND = -1,
     UNSIGNED = 0,
@@ -23,7 +26,7 @@ static const struct scalar_type {
     SpvOp opcode;
     uint32_t bits;
     int64_t variety;
-    uint32_t fraction_bits; /* of a float */
+    uint32_t fraction_bits; /* 0 unless the type is a float */
 } scalar_types[] = {
     {"bool", SpvOpTypeBool, BOOL_BITS, NO_OPERAND, 0},
     {"int8_t", SpvOpTypeInt, 8, SIGNED, 0},
@@ -70,8 +73,8 @@ static const struct scalar_type *find_scalar_type(const struct declaration *type
 }
 
 /*
- * Returns a float as JSON, or null for an infinity or a NaN, which JSON cannot express. E4M3 has no
- * infinity, and only one magnitude that means NaN.
+ * Returns a float as JSON, or JSON's null for an infinity or a NaN, which JSON cannot express. E4M3
+ * has no infinity, and is NaN only if all its exponent and fraction bits are set.
  */
 static json_t *float_value(const struct scalar_type *type, uint64_t bits)
 {
@@ -90,7 +93,7 @@ static json_t *float_value(const struct scalar_type *type, uint64_t bits)
 
 /*
  * Returns an integer as JSON. Jansson's integers are signed, so an unsigned value above INT64_MAX
- * becomes null.
+ * becomes JSON's null.
  */
 static json_t *integer_value(const struct scalar_type *type, uint64_t bits)
 {
@@ -131,9 +134,10 @@ static json_t *describe(const struct declarations *declarations, const struct de
 }
 
 /*
- * Merges another constant of the same id into `row`, which keeps the first name and the fields on
- * which both agree. Several constants may have one id, as when local_size_x_id names a declared
- * constant, but a pipeline may set each id only once.
+ * Merges another constant with the same specialization id into `row`. The row keeps the first name
+ * that is not empty, and a field on which the two differ becomes null. Several constants may have
+ * one id, as when local_size_x_id names a declared constant, but a pipeline may set each id only
+ * once.
  */
 static void merge(json_t *row, const json_t *other)
 {
@@ -149,7 +153,7 @@ static void merge(json_t *row, const json_t *other)
 void constants_report(json_t *report, const struct declarations *declarations)
 {
     json_t *list = json_put_array(report, "specialization_constants");
-    struct table rows = {0}; /* by specialization id */
+    struct table rows = {0}; /* maps a specialization id to its row in `list` */
     for (size_t i = 0; i < declarations->in_order.count; i++) {
         const struct declaration *constant = declarations->in_order.items[i];
         if (!constant->has_spec_id)

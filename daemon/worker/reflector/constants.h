@@ -1,6 +1,6 @@
 /*
- * Describes a module's specialization constants. SPIRV-Cross is not asked, because it takes every
- * 16-bit float for an IEEE half, and its C API cannot read a 64-bit integer.
+ * Describes a module's specialization constants. SPIRV-Cross is not used for them, because it reads
+ * every 16-bit float as an IEEE half, and its C API cannot read a 64-bit integer.
  */
 #pragma once
 

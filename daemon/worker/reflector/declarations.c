@@ -34,7 +34,10 @@ static void add_decoration(struct declarations *declarations, struct slice opera
     }
 }
 
-/* The variables follow the execution model, the function, and the name with its NUL. */
+/*
+ * In OpEntryPoint, the variables follow the execution model, the function, and the name with its
+ * NUL.
+ */
 static void add_interface(struct declarations *declarations, struct slice operands)
 {
     const size_t first = 2 + spirv_string(operands, 2).size / sizeof(uint32_t) + 1;

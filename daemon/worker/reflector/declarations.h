@@ -17,7 +17,8 @@ enum {
 /* What a module says about one id. */
 struct declaration {
     uint32_t id;
-    struct spirv_instruction instruction; /* OpNop if the id is of a kind that is not indexed */
+    /* The instruction that defines the id, or OpNop if the index omits that kind of instruction. */
+    struct spirv_instruction instruction;
     struct slice name;
     bool has_spec_id;
     uint32_t spec_id;
@@ -52,8 +53,9 @@ uint32_t declaration_operand(const struct declaration *declaration, size_t index
 bool declaration_value(const struct declaration *declaration, uint64_t *value);
 
 /*
- * Returns whether the declaration is a variable that a pipeline must provide for. Since SPIR-V 1.4,
- * each entry point lists all the variables that it uses. In older modules, every variable counts.
+ * Returns whether the declaration is a global variable that an entry point may use. Since SPIR-V
+ * 1.4, each entry point lists all the variables that it uses. In older modules, every variable
+ * counts.
  */
 bool declarations_is_used_variable(const struct declarations *declarations,
                                    const struct declaration *declaration);

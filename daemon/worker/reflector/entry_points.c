@@ -15,7 +15,7 @@ static bool has_workgroups(uint32_t execution_model)
            execution_model == SpvExecutionModelMeshEXT;
 }
 
-/* Returns the id of one component of the WorkgroupSize constant, or 0 if it cannot be told. */
+/* Returns the id of one component of the WorkgroupSize constant, or 0 if that id is not known. */
 static uint32_t builtin_component(const struct declarations *declarations, size_t dimension)
 {
     if (declarations->workgroup_size_builtins.count > 1)
@@ -79,8 +79,8 @@ static bool have_same_workgroup(const json_t *a, const json_t *b)
 }
 
 /*
- * If all entry points that have a workgroup agree on it, returns one of them. Otherwise returns
- * null.
+ * If all entry points that have a workgroup size agree on it, returns the row of one of them.
+ * Otherwise returns null.
  */
 static const json_t *find_shared_workgroup(const json_t *list)
 {

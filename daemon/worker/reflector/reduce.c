@@ -44,7 +44,10 @@ static void put_integer_type(struct reducer *reducer, uint32_t id, uint32_t bits
         PUT(reducer, SpvOpTypeInt, id, bits, is_signed);
 }
 
-/* Copies a type that is made of the `count` types that its operands name from `first` on. */
+/*
+ * Copies a type's instruction. The `count` operands from index `first` on name the types that it is
+ * made of. Each of those that is still undefined is first defined as a sampler.
+ */
 static void copy_type(struct reducer *reducer, struct spirv_instruction at, size_t first,
                       size_t count)
 {
@@ -54,7 +57,10 @@ static void copy_type(struct reducer *reducer, struct spirv_instruction at, size
         buf_append(&reducer->out, spirv_bytes(at));
 }
 
-/* A length that was left out becomes OpUndef, from which SPIRV-Cross computes no size. */
+/*
+ * Copies an array type. If the constant for its length was left out of the reduced module, the
+ * length becomes an OpUndef, from which SPIRV-Cross computes no size.
+ */
 static void copy_array_type(struct reducer *reducer, struct spirv_instruction at)
 {
     const uint32_t length = spirv_word(at.operands, 2);
@@ -153,8 +159,8 @@ static void reduce_instruction(struct reducer *reducer, struct spirv_instruction
         break;
     case SpvOpSource:
         /*
-         * SPIRV-Cross names a buffer after its type, but in HLSL after its variable. The HLSL rule
-         * suits Slang too.
+         * SPIRV-Cross names a buffer after its type, but after its variable if the source is HLSL.
+         * The HLSL rule suits Slang too, so a Slang module is marked as HLSL.
          */
         PUT(reducer, SpvOpSource, first == SOURCE_LANGUAGE_SLANG ? SpvSourceLanguageHLSL : first,
             second);

@@ -1,6 +1,6 @@
 /*
  * SPIRV-Cross refuses a module that declares any type, constant or debug information that is newer
- * than the library. It is therefore given a reduced module, with only what describes the resources:
+ * than SPIRV-Cross itself. It therefore gets a reduced module, which only describes the resources:
  *
  * - Functions and unknown instructions are left out.
  * - A float or a buffer address becomes an integer of the same size.

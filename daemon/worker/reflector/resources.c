@@ -8,7 +8,7 @@
 /* These decorations give an image a vendor's own descriptor type. Older headers lack them. */
 enum { DECORATION_WEIGHT_TEXTURE = 4487, DECORATION_BLOCK_MATCH_TEXTURE = 4488 };
 
-enum { MAX_ARRAY_DEPTH = 255 }; /* a damaged array type may contain itself */
+enum { MAX_ARRAY_DEPTH = 255 }; /* bounds a loop, since a damaged array type may contain itself */
 
 struct reader {
     const struct declarations *declarations;
@@ -22,7 +22,10 @@ struct resource_list {
     size_t count;
 };
 
-/* The types are VkDescriptorType's. `texel_type` is for an image whose dimension is Buffer. */
+/*
+ * Maps each kind of SPIRV-Cross resource to the name of its VkDescriptorType. `texel_type` replaces
+ * `type` for an image whose dimension is Buffer.
+ */
 static const struct descriptor_kind {
     spvc_resource_type resource;
     const char *type;
@@ -63,7 +66,7 @@ static void put_decoration(json_t *row, const char *key, const struct reader *re
                  spvc_compiler_get_decoration(reader->compiler, id, decoration));
 }
 
-/* A resource without a name is called after its id, as spirv-cross --reflect calls it. */
+/* A resource without a name is named "_" and its id, as in spirv-cross --reflect. */
 static void put_name(json_t *row, SpvId id, const char *name)
 {
     if (name[0] != '\0')
@@ -111,7 +114,10 @@ static void put_descriptor(json_t *list, struct reader *reader, SpvId id, const 
     table_add(&reader->listed, SLICE_OVER(id));
 }
 
-/* Returns null for a resource whose descriptor type is newer than SPIRV-Cross. */
+/*
+ * Returns the name of the resource's descriptor type, or null if that type is newer than
+ * SPIRV-Cross. reduce_module() has turned each unknown type into a sampler.
+ */
 static const char *descriptor_type(const struct reader *reader, const struct descriptor_kind *kind,
                                    const spvc_reflected_resource *resource)
 {

@@ -87,7 +87,7 @@ struct slang_writer_methods {
 enum slang_channel { SLANG_DIAGNOSTICS, SLANG_STDOUT, SLANG_STDERR };
 
 struct slang_session_options {
-    uint32_t size; /* of this struct */
+    uint32_t size; /* the size of this struct */
     uint32_t api_version;
     uint32_t oldest_language_version;
     bool enables_glsl;

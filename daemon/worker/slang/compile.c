@@ -19,8 +19,9 @@ struct job {
 };
 
 /*
- * Returns whether an output is a precompiled module. Slang resolves the paths in such a module on
- * disk, and not through the worker's file system.
+ * Returns whether any output is a precompiled module. The worker cannot make such a module
+ * correctly, because Slang resolves the module's paths on disk, and not through the worker's file
+ * system.
  */
 static bool makes_precompiled_module(const struct request *request)
 {
@@ -32,7 +33,10 @@ static bool makes_precompiled_module(const struct request *request)
 
 const char *slang_compile_refusal(const struct request *request)
 {
-    /* After a partial scan, the compile is still worth running, to show that no path was missed. */
+    /*
+     * If the scan was partial, the worker compiles even a precompiled module. It discards the
+     * module, but the compile shows whether the request lacks a path.
+     */
     if (makes_precompiled_module(request) && !request->is_scan_partial)
         return "the output is a precompiled module";
     if (slang_request_user_folder_count(request) == request->include_dirs.count)
@@ -104,8 +108,9 @@ static struct result compile_in_folder(const struct slang_api *api, struct slang
                               slice_contains(result.diagnostics, SLICE("compilation aborted"));
     }
     /*
-     * Slang spells its standard folder after the path that its library was loaded from, and that
-     * path differs between the worker and the executable.
+     * Slang derives the path of its standard modules from the path that its library was loaded
+     * from, which differs between the worker and the executable. A result that contains that path
+     * therefore cannot be used, and neither can a precompiled module.
      */
     if (result.outcome == OUTCOME_SUCCESS &&
         (makes_precompiled_module(job->request) ||

@@ -1,4 +1,4 @@
-/* Runs one request as slangc's main() would, but in a session that exists already. */
+/* Runs one request as slangc's main() would, but in a global session that exists already. */
 #pragma once
 
 #include "daemon/worker/slang/api.h"

@@ -16,8 +16,9 @@ static struct slang_files *files_of(struct slang_file_system *self)
 }
 
 /*
- * Slang folds "x/.." in some paths and not in others, so paths are compared in their folded form.
- * The client has made sure that folding leads to the same folder for each file that it found.
+ * Slang collapses "x/.." in some paths and not in others, so paths are compared with "x/.."
+ * collapsed. For each file that the client found, it has checked that the collapsed path leads to
+ * the same folder.
  */
 static const struct request_file *find(struct slang_file_system *self, const char *path)
 {
@@ -60,7 +61,10 @@ static slang_status get_type(struct slang_file_system *self, const char *path,
     return find(self, path) != NULL ? SLANG_OK : SLANG_NOT_FOUND;
 }
 
-/* On Windows, Slang adds a backslash unless the start of the folder's path has a slash. */
+/*
+ * Returns the separator that Slang puts after `folder`. That is a slash, except on Windows when the
+ * first 32 bytes of `folder` have no slash.
+ */
 static char separator_after(struct slice folder)
 {
     enum { SEARCHED_SIZE = 32 };
@@ -84,7 +88,7 @@ static slang_status combine(struct slang_file_system *self, enum slang_path_type
     return answer(self, arena_take(files_of(self)->files.arena, &combined), path);
 }
 
-/* Drops "." and folds "x/..". Unlike path_normalize(), Slang keeps empty parts. */
+/* Drops "." and collapses "x/.." as Slang does. Unlike path_normalize(), it keeps empty parts. */
 static struct slice simplify(struct arena *arena, const char *path)
 {
     VEC(struct slice) parts = {0};
@@ -141,7 +145,7 @@ static uint8_t get_system_path_kind(struct slang_file_system *self)
 static slang_status query_interface(void *self, const struct slang_interface_id *wanted,
                                     void **object)
 {
-    /* These stand for an object that can be cast, a file system, and an extended file system. */
+    /* The ids of ISlangCastable, ISlangFileSystem and ISlangFileSystemExt. */
     static const struct slang_interface_id ids[] = {
         {0x87EDE0E1, {0x4852, 0x44B0}, {0x8B, 0xF2, 0xCB, 0x31, 0x87, 0x4D, 0xE2, 0x39}},
         {0x003A09FC, {0x3A4D, 0x4BA0}, {0xAD, 0x60, 0x1F, 0xD8, 0x63, 0xA9, 0x15, 0xAB}},
@@ -158,8 +162,8 @@ static void *cast(struct slang_file_system *self, const struct slang_interface_i
 }
 
 /*
- * Adds a candidate's path. Returns false if another candidate has the same folded path but leads to
- * a different file.
+ * Adds a candidate's path. Returns false if another candidate has the same normalized path but
+ * leads to a different file.
  */
 static bool add_candidate(struct slang_files *files, const char *path)
 {

@@ -1,4 +1,7 @@
-/* A file system for Slang that answers from a request, and spells paths as Slang's own does. */
+/*
+ * A file system for Slang that answers from a request. It spells paths as Slang's default file
+ * system does.
+ */
 #pragma once
 
 #include "daemon/worker/request_files.h"
@@ -7,12 +10,12 @@
 struct slang_files {
     struct slang_file_system file_system;
     struct request_files files;
-    struct table by_folded_path; /* each candidate's path, by its folded path */
+    struct table by_folded_path; /* maps path_normalize() of a candidate's path to the path */
 };
 
 /*
- * Initializes the file system. Returns false if two different candidates would have the same path
- * once "x/.." is folded. The caller must close `files` in either case.
+ * Initializes the file system. Returns false if two candidates for different files would have the
+ * same path once "x/.." is collapsed. The caller must close `files` in either case.
  */
 bool slang_files_init(struct slang_files *files, struct arena *arena,
                       const struct request *request);

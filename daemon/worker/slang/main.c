@@ -1,9 +1,10 @@
 /*
  * shaderd-slang-worker: keeps a Slang compiler resident. Nearly all of a short slangc run goes into
- * creating the global session, which holds the built-in modules. The worker creates it once.
+ * creating the global session, which holds the built-in modules. The worker creates that session
+ * once.
  *
- * Each job has a compile request of its own, which holds all that the job's sources declare. The
- * client sends no option that changes the global session.
+ * Jobs cannot affect each other. Each job has its own struct slang_compile, which holds all that
+ * the job's sources declare, and the client sends no option that changes the global session.
  */
 #include "daemon/worker/loading.h"
 #include "daemon/worker/serve.h"
@@ -15,7 +16,8 @@ enum { OLDEST_LANGUAGE_VERSION = 2025 };
 
 static struct slang_api api;
 static struct slang_session *session;
-static uint64_t start_up_cpu_us; /* what each run of slangc spends before it compiles */
+/* The CPU time that each run of slangc spends before it compiles. */
+static uint64_t start_up_cpu_us;
 
 static void find_functions(struct library *library)
 {
@@ -29,7 +31,7 @@ static void find_functions(struct library *library)
     FIND(add_search_path, "spAddSearchPath");
     FIND(parse_arguments, "spProcessCommandLineArguments");
     FIND(compile, "spCompile");
-    /* This function has a C++ name, which Microsoft's compiler spells in a way of its own. */
+    /* This function has a C++ name, which MSVC mangles differently from other compilers. */
     const char *microsoft_name = "?spSetCommandLineCompilerMode@@YAXPEAUICompileRequest@slang@@@Z";
     FIND(act_as_slangc, loading_find(library, microsoft_name, false) != NULL
                             ? microsoft_name

@@ -20,7 +20,7 @@ struct slang_blob *slang_blob_over(struct arena *arena, struct slice bytes);
 /* A writer that collects everything that Slang writes to it. */
 struct slang_capture {
     struct slang_writer writer;
-    struct buf bytes; /* the caller closes this */
+    struct buf bytes; /* the caller closes this buffer */
 };
 
 void slang_capture_init(struct slang_capture *capture);

@@ -1,7 +1,7 @@
 /*
  * A DLL has its own `operator new`, which cannot be replaced by defining a symbol. That operator
- * calls its runtime's malloc(), or HeapAlloc() if the runtime is linked statically, so those two
- * functions are replaced in the DLL's import table instead.
+ * calls its C runtime's malloc(), or HeapAlloc() if the runtime is linked statically. This file
+ * therefore replaces those two functions in the DLL's import table with ones that zero each block.
  */
 #include "daemon/worker/library.h"
 
@@ -48,7 +48,10 @@ static bool replace_if_allocator(const char *name, ULONG_PTR *slot)
         return replace(slot, (ULONG_PTR)zeroed_heap_alloc);
     if (!text_equal(name, "malloc"))
         return true;
-    /* A block must be freed by the runtime that made it, so all the DLLs must share one. */
+    /*
+     * zeroed_malloc() forwards to a single malloc(), and a block must be freed by the C runtime
+     * that allocated it. All the DLLs must therefore use the same C runtime.
+     */
     if (real_malloc != NULL && (ULONG_PTR)real_malloc != *slot)
         return false;
     memcpy(&real_malloc, slot, sizeof real_malloc);

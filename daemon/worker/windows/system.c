@@ -1,6 +1,7 @@
 /*
- * libuv has already put this process in a job object that ends with the daemon, and the stack size
- * is set at link time.
+ * Unlike on POSIX, this file need not tie the worker to the daemon or enlarge the stack. libuv has
+ * put this process in a job object that ends with the daemon, and the stack size is set at link
+ * time.
  */
 #include "daemon/worker/system.h"
 
