@@ -10,12 +10,12 @@ struct backoff_range {
 };
 
 /*
- * For a short-lived lack of processes, memory or access to a file. Its delays, each taken once, add
- * up to about 2.5 seconds.
+ * The delays for a short-lived lack of processes, memory or access to a file. One delay of each
+ * length, from the first to the longest, adds up to about 2.5 seconds.
  */
 #define BACKOFF_FOR_RESOURCES ((struct backoff_range){5, 1280})
 
-/* A zero-filled struct has seen no failure. */
+/* The state of one series of retries. A zero-filled struct means that nothing has failed yet. */
 struct backoff {
     uint64_t delay_ms; /* the delay after the latest failure */
 };

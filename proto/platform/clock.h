@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <time.h>
 
-/* Returns microseconds on a clock that never steps, and that all processes of one machine share. */
+/* Returns microseconds on a monotonic clock that all processes of one machine share. */
 uint64_t clock_now_us(void);
 
 /* Returns the CPU time that this process has used, in microseconds. */

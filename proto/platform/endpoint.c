@@ -17,9 +17,9 @@ static struct stamp stamp_of_lock(const char *folder)
 }
 
 /*
- * The file must go for two reasons. A socket that refuses connections beside a held lock looks like
- * another machine's daemon. On Windows, a pipe's name lasts as long as any connection to the pipe,
- * and would keep new clients waiting.
+ * The file `socket` must be removed for two reasons. If the lock is held and the socket refuses
+ * connections, a client concludes that another machine's daemon has the folder. And on Windows, a
+ * pipe's name lasts as long as any connection to the pipe, and would keep new clients waiting.
  */
 void endpoint_withdraw(const char *folder)
 {

@@ -1,14 +1,15 @@
 /*
- * An endpoint is where a cache folder's daemon is found. A function that returns int gives 0 or an
- * errno value.
+ * An endpoint is the two files in a cache folder through which clients find that folder's daemon. A
+ * function that returns int gives 0 or an errno value.
  *
- *   socket  leads to what the daemon listens on. Only the holder of the lock replaces it.
- *   lock    held for as long as the daemon lives. It touches the file several times a second,
- *           which tells a client that a silent daemon is busy and not hung.
+ *   socket  the daemon's socket, or on Windows a file with the name of its pipe. Only the holder
+ *           of the lock replaces this file.
+ *   lock    locked for as long as the daemon lives. The daemon touches this file several times a
+ *           second. That beat tells a client that a silent daemon is busy and not hung.
  *
  * However many clients start at once, one daemon results:
- *   1. Each fails to connect, and tries the lock.
- *   2. The one that gets it listens, and hands the listener and the lock to a new daemon.
+ *   1. Each client fails to connect, and tries to take the lock.
+ *   2. The client that gets the lock listens, and hands the listener and the lock to a new daemon.
  *   3. The others try to connect again, and wait until the daemon is up.
  */
 #pragma once
@@ -31,8 +32,8 @@ int endpoint_lock(const char *folder, struct handle *lock);
 int endpoint_listen(const char *folder, struct handle *listener);
 
 /*
- * Removes the socket, so that new clients find nobody there. The holder of the lock calls this
- * function after it has closed its listener.
+ * Removes the file `socket`, so that new clients see that no daemon is running. The holder of the
+ * lock calls this function after it has closed its listener.
  */
 void endpoint_withdraw(const char *folder);
 

@@ -77,8 +77,8 @@ void file_discard(const char *path)
     const char *real = file_real_path(&arena, path);
     if (real != NULL && stamp_kind(stamp_of_path(path)) == FILE_REGULAR) {
         /*
-         * Make the file look old first, because hard links outlive the removal, and the folder may
-         * forbid the removal.
+         * Backdate the file first, so that it is out of date even if it survives. The folder may
+         * forbid the removal, or the file may have other hard links.
          */
         file_set_time(real, 1);
         file_remove(real);

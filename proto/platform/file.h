@@ -7,8 +7,8 @@
 enum file_kind { FILE_ABSENT, FILE_REGULAR, FILE_FOLDER, FILE_SPECIAL };
 
 /*
- * A stamp says which file a path led to, and in what state. The struct has no padding, so it may be
- * hashed.
+ * A stamp is the result of a stat(): which file a path led to, and that file's size, times and
+ * mode. The struct has no padding, so it may be hashed.
  */
 struct stamp {
     struct file_id {
@@ -18,7 +18,7 @@ struct stamp {
     uint64_t size;
     uint64_t modified_ns;
     uint64_t changed_ns;
-    uint64_t mode; /* 0 if the path led nowhere; errno then says why */
+    uint64_t mode; /* 0 if there is no file or it cannot be examined; errno then says why */
 };
 
 struct stamp stamp_of_path(const char *path);
@@ -28,8 +28,8 @@ struct hash stamp_digest(struct stamp stamp);
 enum file_kind stamp_kind(struct stamp stamp);
 
 /*
- * OPEN_TO_PEEK reads without waiting for a pipe's writer. OPEN_TO_WRITE and OPEN_TO_APPEND create
- * the file if it is missing.
+ * OPEN_TO_PEEK opens for reading, but does not wait for a pipe's writer. OPEN_TO_WRITE and
+ * OPEN_TO_APPEND create the file if it is missing.
  */
 enum file_use { OPEN_TO_READ, OPEN_TO_PEEK, OPEN_TO_WRITE, OPEN_TO_APPEND };
 
@@ -49,12 +49,15 @@ int file_read(struct arena *arena, const char *path, size_t limit, struct slice 
 
 /*
  * Writes the file in place, so links, modes and devices survive. A regular file that could not be
- * written whole is removed, because a build tool would take it for up to date. `opened` may be
- * null.
+ * written whole is removed, because a build tool would consider it up to date. Unless `opened` is
+ * null, it is set to whether the file could be opened.
  */
 int file_write(const char *path, struct slice bytes, bool *opened);
 
-/* Removes a regular file that must not be taken for up to date, following links. */
+/*
+ * Removes the regular file that `path` leads to, following links, so that no build tool considers
+ * that file up to date.
+ */
 void file_discard(const char *path);
 
 /* Appends to a file with a single write, so that concurrent writers do not interleave. */
@@ -64,10 +67,12 @@ int file_append(const char *path, struct slice bytes);
 bool file_holds(const char *path, struct slice bytes);
 
 bool file_is_link(const char *path);
-bool file_ensure_link(const char *target, const char *path); /* keeps whatever is at `path` */
-bool file_is_program(const char *path);                      /* by its mode or its extension */
-void file_set_time(const char *path, uint64_t seconds);      /* since 1970 */
-int file_rename(const char *from, const char *to);           /* replaces `to` */
+/* Makes a symbolic link at `path`, unless something is there already. */
+bool file_ensure_link(const char *target, const char *path);
+bool file_is_program(const char *path); /* judges by the file's mode, or on Windows its extension */
+/* Sets the file's access and modification times, in seconds since 1970. */
+void file_set_time(const char *path, uint64_t seconds);
+int file_rename(const char *from, const char *to); /* replaces `to` */
 int file_remove(const char *path);
 void file_remove_tree(const char *path);
 
@@ -79,7 +84,9 @@ int file_make_unique_folder(struct arena *arena, const char *parent, const char 
 
 enum if_locked { IF_LOCKED_FAIL, IF_LOCKED_WAIT };
 
-/* Fails with EBUSY, or waits, if another process has the lock. Closing `lock` unlocks the folder.
+/*
+ * Locks the folder. If another process has the lock, fails with EBUSY or waits, as `if_locked`
+ * says. Closing `lock` unlocks the folder.
  */
 int file_lock_folder(const char *folder, enum if_locked if_locked, struct handle *lock);
 

@@ -7,18 +7,19 @@
 #include "proto/platform/process.h"
 
 struct fork_call {
-    struct handle connection; /* ready when fork_call_poll() has something to report */
+    struct handle connection; /* becomes readable when fork_call_poll() has news */
     struct handle output;
     struct handle errors;
     uint32_t process_id; /* 0 until the compiler has started */
     enum { FORK_CALL_OPEN, FORK_CALL_ENDED, FORK_CALL_LOST } state;
-    struct process_end end; /* set once the compiler has ended, without what it printed */
+    /* Set once the compiler has ended, except for its `output` and `errors`. */
+    struct process_end end;
 };
 
 /*
- * Sends the command to the server. `address` is what the daemon gave for the server. Returns false
- * if the server cannot be reached, or if this process has limits that the compiler would escape
- * there.
+ * Sends the command to the server. `address` is the one in the daemon's struct fork_offer. Returns
+ * false if the server cannot be reached, or if this process has a limit on memory, file size or CPU
+ * time, which a child of the server would not inherit.
  */
 bool fork_call_start(struct fork_call *call, const char *address, const struct process_spec *spec);
 
@@ -31,5 +32,8 @@ bool fork_call_poll(struct fork_call *call);
  */
 bool fork_call_finish(struct fork_call *call, struct arena *arena, struct process_end *end);
 
-/* Returns whether `crash`, from a struct process_end, is a signal that another process sent. */
+/*
+ * Returns whether `crash`, from a struct process_end, is a signal that normally comes from another
+ * process, such as SIGKILL or SIGTERM.
+ */
 bool fork_call_was_killed(uint32_t crash);

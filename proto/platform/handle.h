@@ -1,12 +1,12 @@
 /*
- * A handle stands for something that the system has open for this process. A function that returns
- * int gives 0 or an errno value.
+ * A handle is a file descriptor, or a HANDLE on Windows. A function that returns int gives 0 or an
+ * errno value.
  */
 #pragma once
 
 #include "proto/base/slice.h"
 
-/* A zero-filled struct is closed. */
+/* An open file, pipe, socket or process. A zero-filled struct is a closed handle. */
 struct handle {
     intptr_t opaque;
 };
@@ -16,7 +16,7 @@ static inline bool handle_is_open(struct handle handle)
     return handle.opaque != 0;
 }
 
-/* These functions return the standard streams. Bytes pass through those handles unchanged. */
+/* These functions return the standard streams. The handles do not translate line endings. */
 struct handle handle_stdin(void);
 struct handle handle_stdout(void);
 struct handle handle_stderr(void);

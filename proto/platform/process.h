@@ -8,18 +8,25 @@
 #include "proto/platform/process_end.h"
 #include "proto/platform/process_spec.h"
 
-/* A child whose two output streams are kept in memory, so it never blocks on them. */
+/*
+ * A child process. Its stdout and stderr go to unnamed files, in memory where possible, so the
+ * child never blocks on them.
+ */
 struct process {
     uint32_t id;
-    struct handle exit;   /* ready once the child has ended; closed if the system lacks this */
-    struct handle family; /* the child's descendants, if the system groups them */
+    /*
+     * A handle that can be waited on for the child's end. It is a closed handle if the system has
+     * no such thing.
+     */
+    struct handle exit;
+    struct handle family; /* on Windows, the job object of the child and its descendants */
     struct handle output;
     struct handle errors;
     uint64_t started_us;
-    /* Where the system cannot end a child together with its parent, another process does that. */
+    /* If the system cannot kill a child when its parent ends, a guard process does that. */
     struct process_guard {
-        uint32_t id;        /* 0 if there is none */
-        struct handle pipe; /* the guard kills the child when this closes */
+        uint32_t id;        /* the guard's process id; 0 if there is no guard */
+        struct handle pipe; /* the guard kills the child when this pipe closes */
     } guard;
 };
 
@@ -31,7 +38,8 @@ struct process {
 int process_start(struct process *process, const struct process_spec *spec);
 
 /*
- * Turns off the retries of all later starts, for a program that has a better fallback than to wait.
+ * Makes all later calls of process_start() try only once. This is for a program that has a better
+ * fallback than waiting.
  */
 void process_forgo_retries(void);
 
@@ -55,9 +63,10 @@ int process_run(struct arena *arena, const struct process_spec *spec, uint64_t t
 int process_replace(const struct process_spec *spec);
 
 /*
- * Starts a program that lives on by itself, with no terminal, and with copies of `handles` and of
- * nothing else. Returns once the program has called process_take_over(), which fails in any other
- * process.
+ * process_detach() starts a program that outlives this process and has no terminal. The program
+ * gets copies of `handles` and of no other handle. It must call process_take_over() to receive
+ * them, and process_detach() returns once it has. process_take_over() returns false in a process
+ * that was not given the handles.
  */
 int process_detach(const struct strings *arguments, const struct handle *handles, size_t count);
 bool process_take_over(struct handle *handles, size_t count);
@@ -69,9 +78,9 @@ bool process_error_is_passing(int error);
 char **process_environment(struct arena *arena, const struct strings *overrides);
 
 /*
- * Makes a process's allocations fail some way past `max_memory`, on a system that pages a growing
- * process out so that its resident size may never reach that limit. If `child` is null, the cap
- * applies to this process.
+ * Makes a process's allocations fail once its memory is well above `max_memory`. Only Windows does
+ * this, because it pages a growing process out, so that the resident size may never reach
+ * `max_memory`. If `child` is null, the cap applies to this process.
  */
 void process_cap_memory(const struct process *child, uint64_t max_memory);
 

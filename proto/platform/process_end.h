@@ -4,12 +4,12 @@
 #include "proto/base/arena.h"
 
 struct process_end {
-    int status;     /* the exit status if `crash` is 0; -1 if another waiter took it */
-    uint32_t crash; /* the system's code for what killed the child */
+    int status;     /* the exit status if `crash` is 0; -1 if other code reaped the child first */
+    uint32_t crash; /* the signal or Windows exception that killed the child, or 0 */
     struct slice output;
     struct slice errors;
     uint64_t cpu_us;    /* the child's CPU time, with that of the children it waited for */
-    uint64_t spared_us; /* the CPU time of the start-up that a fork server did for the child */
+    uint64_t spared_us; /* the CPU time of the compiler's start-up, if a fork server saved it */
 };
 
 /* Returns a description such as "signal 11 (SIGSEGV, Segmentation fault)". */

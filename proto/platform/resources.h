@@ -20,7 +20,10 @@ struct handle_limit resources_handle_limit(void);
  */
 bool resources_have_size_limit(void);
 
-/* Returns whether this process may be in a sandbox that kills all of its processes when it ends. */
+/*
+ * Returns whether this process may be in a sandbox whose processes are all killed when the sandbox
+ * ends, such as a PID namespace or a Windows job object.
+ */
 bool resources_may_end_with_sandbox(void);
 
 /*

@@ -3,7 +3,11 @@
 
 #include "proto/platform/file.h"
 
-/* Sets a client program up, so that a failed write or a child's end is never missed. */
+/*
+ * Sets up a client program's process. On POSIX this sets signal actions, so that no failed write
+ * and no child's exit status is missed. On Windows it sets up the console and turns off error
+ * dialogs.
+ */
 void self_init_client(void);
 
 uint32_t self_id(void);
@@ -33,7 +37,10 @@ struct strings self_environment(struct arena *arena);
 /* Makes `bytes` the standard input of a program that later replaces this process. */
 bool self_set_input(struct slice bytes);
 
-/* Lets a library detect that its process has been copied by fork(), along with all its handles. */
+/*
+ * A copy watch lets a library detect that it now runs in a child of fork(), which shares all its
+ * handles with the parent.
+ */
 struct copy_watch *copy_watch_open(void);
-bool copy_watch_check(struct copy_watch *watch); /* true on the first call in a copied process */
+bool copy_watch_check(struct copy_watch *watch); /* true once, in the child, after each fork() */
 void copy_watch_close(struct copy_watch *watch);

@@ -1,4 +1,7 @@
-/* Linux sets a descriptor's flags in the call that makes it, so no other thread's child gets it. */
+/*
+ * Linux sets close-on-exec in the call that makes a descriptor, so a child that another thread
+ * starts at that moment cannot inherit the descriptor.
+ */
 #include "proto/platform/posix/descriptor.h"
 
 #include <errno.h>

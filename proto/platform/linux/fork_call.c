@@ -20,7 +20,7 @@ static bool connect_to(const char *address, struct handle *connection)
 {
     const struct sockaddr_un name = fork_socket_name(address);
     const int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    /* Once a server has gone, any user can take its name. */
+    /* Check the peer's user, because anyone can bind the socket's name once the server has gone. */
     return descriptor_take(fd, connection) == 0 && descriptor_lift(connection) == 0 &&
            connect(descriptor_of(*connection), (const struct sockaddr *)&name, sizeof name) == 0 &&
            peer_is_this_user(descriptor_of(*connection), NULL);
@@ -147,9 +147,9 @@ bool fork_call_poll(struct fork_call *call)
 }
 
 /*
- * Kills the server's child. The caller may be about to run the same command plainly, so the child
- * must write nothing more. After the shutdown, a child that has not yet sent its id cannot send it,
- * and so never starts the compiler.
+ * Kills the server's child. The caller may be about to do a plain run of the same command, so the
+ * child must write nothing more. After shutdown(), a child that has not yet sent its process id
+ * fails to send it, and therefore never starts the compiler.
  */
 static void kill_child(struct fork_call *call)
 {

@@ -1,13 +1,14 @@
 /*
  * What a fork server exchanges with the daemon that starts it, and with the clients that call it.
- * All three are of one build. Each message is one packet on a SOCK_SEQPACKET socket.
+ * All three come from the same build of shaderd. Each message is one SOCK_SEQPACKET packet.
  *
  *   server to daemon   why it cannot serve, as text; or FORK_READY
  *   client to server   struct fork_request, its arguments and variables, and its descriptors
  *   server to client   struct fork_child_status, when the child starts and when it has ended
  *
- * A call that is refused ends without having started. A client that hangs up has its child killed.
- * When the daemon hangs up, the server exits.
+ * If the server refuses a call, the client never gets the status that says that the child has
+ * started. If a client disconnects, the child that runs its command is killed. If the daemon
+ * disconnects, the server exits.
  */
 #pragma once
 
@@ -16,7 +17,10 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-/* This environment variable holds the build's name, and then the secret that a client must show. */
+/*
+ * This variable in the server's environment holds BUILD_NAME, followed by the secret that a client
+ * must send in its request.
+ */
 #define FORK_VARIABLE "SHADERD_FORK_SERVER"
 #define FORK_READY "ready"
 
@@ -24,18 +28,22 @@
 enum fork_server_fd { FORK_FD_DAEMON = 3, FORK_FD_LISTENER, FORK_FD_LIBRARY };
 
 enum {
-    /* A server's address is random text: its socket's name, which anyone can see, and a secret. */
+    /*
+     * A server's address is random text in two parts: the socket's name, which any user can see,
+     * and then a secret.
+     */
     FORK_NAME_SIZE = 32,
     FORK_SECRET_SIZE = 32,
     FORK_ADDRESS_SIZE = FORK_NAME_SIZE + FORK_SECRET_SIZE,
     FORK_MAX_REQUEST_SIZE = 128 << 10,
-    FORK_FD_COUNT = 4,        /* in a request: the child's three streams, and its working folder */
-    FORK_EXIT_TRY_LATER = 75, /* the server lacked a process or a descriptor */
+    FORK_FD_COUNT = 4, /* descriptors in a request: stdin, stdout, stderr and the working folder */
+    /* The exit status of a server that lacked a process or a descriptor. */
+    FORK_EXIT_TRY_LATER = 75,
 };
 
 /*
- * The root folder and the namespaces, which decide what file a path names. A forked child cannot
- * take on the view of another process.
+ * A view is a process's root folder and namespaces, which decide what file a path names. The
+ * server's child cannot switch to the client's view, so the two views must be equal.
  */
 struct fork_view {
     struct {
@@ -49,7 +57,8 @@ struct fork_request {
     struct fork_view view;
     uint64_t stack_limit;
     uint32_t umask;
-    uint32_t argument_count; /* the strings after that many arguments are the environment */
+    /* This many of the strings are arguments; the rest are the environment. */
+    uint32_t argument_count;
 };
 
 struct fork_child_status {

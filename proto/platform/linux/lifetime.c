@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 /*
- * Linux kills the child when the thread that started it ends. Only the main thread lasts as long as
- * the process.
+ * Linux sends the parent-death signal when the thread that started the child ends. Only the main
+ * thread lasts as long as the process, so a child of any other thread needs a guard.
  */
 pid_t lifetime_parent(void)
 {
@@ -22,7 +22,10 @@ bool lifetime_prepare_child(pid_t parent)
     if (parent == 0)
         return true;
     lifetime_end_with_parent();
-    /* The parent may have ended already. A parent outside the child's PID namespace shows as 0. */
+    /*
+     * The parent may have ended before the signal was set up. getppid() returns 0 for a parent
+     * outside the child's PID namespace.
+     */
     const pid_t current = getppid();
     return current == parent || current == 0;
 }

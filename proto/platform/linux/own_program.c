@@ -12,7 +12,9 @@ const char *self_name(void)
 
 const char *self_program_path(struct arena *arena)
 {
-    /* Unlike realpath(), this still names the folder after an upgrade replaced the program. */
+    /*
+     * Unlike realpath(), readlink() still gives the folder after an upgrade replaced the program.
+     */
     char self[PATH_MAX] = "";
     if (readlink("/proc/self/exe", self, sizeof self - 1) > 0)
         return arena_text(arena, self);

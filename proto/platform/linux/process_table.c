@@ -10,15 +10,18 @@
 enum { MAX_PROC_SIZE = 1 << 16 };
 
 /*
- * Returns whether /proc uses this process's ids. A PID namespace may have kept the outer /proc,
- * where the same ids stand for other processes.
+ * Returns whether /proc uses the process ids of this process's PID namespace. A namespace may still
+ * have the outer namespace's /proc mounted, where the same ids stand for other processes.
  */
 static bool proc_has_our_numbers(struct arena *arena)
 {
     struct slice status;
     if (file_read(arena, "/proc/self/status", MAX_PROC_SIZE, &status) != 0)
         return false;
-    /* The NSpid line lists this process's id in each namespace, from that of /proc inwards. */
+    /*
+     * The NSpid line lists this process's id in each nested PID namespace, starting with that of
+     * /proc. A single id therefore means that the two namespaces are the same.
+     */
     static const char label[] = "\nNSpid:\t";
     const char *line = strstr(status.data, label);
     const char *numbers = line != NULL ? line + strlen(label) : "";

@@ -1,7 +1,7 @@
 #include "proto/platform/file.h"
 #include "proto/platform/resources.h"
 
-/* The kernel gives the machine's own PID namespace this inode number. */
+/* The kernel gives the initial PID namespace, outside any container, this inode number. */
 #define INITIAL_PID_NAMESPACE 0xEFFFFFFCU
 
 bool resources_may_end_with_sandbox(void)

@@ -1,4 +1,6 @@
-/* musl's sched_getscheduler() and sched_setscheduler() always fail, so this file calls the kernel.
+/*
+ * This file uses syscall(), because musl's sched_getscheduler() and sched_setscheduler() always
+ * fail.
  */
 #include "proto/platform/posix/scheduling.h"
 
@@ -69,9 +71,10 @@ void scheduling_reset(void)
 }
 
 /*
- * A hit must not wait for a compile's time slice to end. Since Linux 6.12, a process that wakes can
- * take the CPU from one that has asked for longer slices. A higher nice value would do that too,
- * but would starve the shaders beside a C++ build.
+ * Asks for long time slices, so that serving a cache hit need not wait for a compile's slice to
+ * end. Since Linux 6.12, a process that wakes can preempt one that has asked for longer slices. A
+ * higher nice value would allow that too, but a C++ build running at the same time would then
+ * starve the shader compiles.
  */
 void scheduling_yield_to_short_work(void)
 {

@@ -15,7 +15,9 @@ void process_table_add_children(struct arena *arena, pid_t parent, struct proces
     }
 }
 
-/* The footprint includes the pages that macOS has compressed, which the resident size leaves out.
+/*
+ * Uses the physical footprint, because the resident size leaves out the pages that macOS has
+ * compressed.
  */
 uint64_t process_resident_bytes(uint32_t id)
 {

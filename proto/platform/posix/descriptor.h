@@ -18,12 +18,15 @@ static inline struct handle handle_of_descriptor(int fd)
     return (struct handle){fd + 1};
 }
 
-/* Makes a handle from what a system call returned. errno must be as the call left it. */
+/*
+ * Makes a handle from the descriptor that a system call returned. If `fd` is negative, returns
+ * errno, which must be as that call left it.
+ */
 int descriptor_take(int fd, struct handle *handle);
 
 /*
- * Moves a descriptor that took the number of a closed standard stream, where it would receive that
- * stream's bytes.
+ * Moves a descriptor to a number above 2. A new descriptor gets 0, 1 or 2 if that standard stream
+ * is closed, and would then receive the bytes that are meant for the stream.
  */
 int descriptor_lift(struct handle *handle);
 
@@ -44,7 +47,7 @@ int descriptor_new_socket(struct handle *opened);
 int descriptor_new_socket_pair(struct handle ends[2]);
 int descriptor_accept(int listener, struct handle *accepted);
 
-/* Makes the number `to` a copy of `from`. A child may call this function before its exec. */
+/* Works as dup2() does, but sets close-on-exec. A child may call this between fork() and exec. */
 int descriptor_copy_to(int from, int to);
 
 /* Closes `first` and all higher descriptors. A child may call this function before its exec. */

@@ -71,7 +71,7 @@ int endpoint_lock(const char *folder, struct handle *lock)
     int error = file_make_folders(folder, FOLDER_PRIVATE);
     if (error != 0)
         return error;
-    /* Files that root made there would lock the folder's owner out of their own cache. */
+    /* Refuse root in another user's folder, because root's files would lock that user out. */
     struct stat status;
     if (geteuid() == 0 && stat(folder, &status) == 0 && status.st_uid != 0)
         return EPERM;

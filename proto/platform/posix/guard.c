@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* A start that is retried reports another id, so the guard kills the last id that it has read. */
+/* Each retry of a failed start sends another process id, so the guard kills only the last one. */
 static const char *const shell[] = {"/bin/sh", "-c",
                                     "while read -r line; do id=$line; done; kill -KILL $id", NULL};
 

@@ -1,6 +1,6 @@
 /*
- * POSIX sends no signal when a parent ends. A compiler therefore gets a guard, and a worker watches
- * for itself.
+ * POSIX sends no signal when a parent ends. A compiler therefore gets a guard (see guard.h), and a
+ * worker polls its parent's id on a thread.
  */
 #include "proto/platform/posix/lifetime.h"
 

@@ -1,4 +1,7 @@
-/* POSIX has no call that names the running program's file, so this file searches for argv[0]. */
+/*
+ * POSIX has no call that names the running program's file, so this code looks argv[0] up as a shell
+ * would.
+ */
 #include "proto/base/path.h"
 #include "proto/platform/self.h"
 
@@ -17,8 +20,8 @@ static bool try_path(const char *path)
 }
 
 /*
- * Runs before main(), which may change the working folder or the environment. For an address in the
- * program itself, dladdr() gives argv[0].
+ * This function runs before main(), because main() may change the working folder or PATH. For an
+ * address in the program itself, dladdr() gives argv[0].
  */
 __attribute__((constructor)) static void find_program(void)
 {

@@ -4,8 +4,9 @@
 #include <unistd.h>
 
 /*
- * POSIX cannot name a socket's peer, so the socket's file decides. The listener's user owns the
- * file, and the file's mode keeps other users from connecting.
+ * POSIX cannot identify a socket's peer, so the socket's file is checked instead. A client checks
+ * the file's owner, who is the listener's user. The listener needs no check, because the file's
+ * mode keeps other users from connecting.
  */
 bool peer_is_this_user(int fd, const char *path)
 {

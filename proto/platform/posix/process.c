@@ -32,11 +32,11 @@ static void (*callers_sigchld)(int);
 
 /* The descriptors that a child gets, by their numbers in the child. */
 struct fd_map {
-    int from[MAX_PASSED_FDS]; /* negative to leave that descriptor alone */
+    int from[MAX_PASSED_FDS]; /* the descriptor to copy to each number; negative to inherit it */
     int count;
     /*
-     * The process that is bound to this one. It is null for a detached child, which gets no other
-     * descriptor and a session of its own.
+     * The child's struct process, if the child must end with this process. It is null for a
+     * detached child, which gets a session of its own and no descriptors but those in `from`.
      */
     const struct process *bound;
 };
@@ -74,7 +74,8 @@ static void become_child(const struct launch *launch, int *report_fd)
         signal(number, SIG_DFL);
     sigprocmask(SIG_SETMASK, &none, NULL);
     /*
-     * A compiler must not keep running once its client has gone. posix_spawn() cannot arrange that.
+     * A compiler must not keep running once its client has gone. posix_spawn() cannot arrange that,
+     * which is why this file uses fork().
      */
     if (map->bound == NULL)
         setsid();
@@ -83,7 +84,10 @@ static void become_child(const struct launch *launch, int *report_fd)
     else
         return;
 
-    /* Lift each source above the targets first, so that no dup2() overwrites a later source. */
+    /*
+     * First copy each descriptor in `from` to a number above all the targets, so that no dup2()
+     * overwrites one that is still needed.
+     */
     int lifted[MAX_PASSED_FDS];
     if (*report_fd < map->count)
         *report_fd = fcntl(*report_fd, F_DUPFD_CLOEXEC, map->count);
@@ -185,7 +189,10 @@ int process_start(struct process *process, const struct process_spec *spec)
 
 void self_init_client(void)
 {
-    /* Past a file size limit, a write must fail, so that its short file can be removed. */
+    /*
+     * A write past the file size limit must fail, and not kill the client, so that the client can
+     * remove the truncated file.
+     */
     callers_sigxfsz = signal(SIGXFSZ, SIG_IGN);
     /* If SIGCHLD stayed ignored, as a caller may leave it, every exit status would be lost. */
     callers_sigchld = signal(SIGCHLD, SIG_DFL);
@@ -229,7 +236,7 @@ static struct process_end reap(pid_t pid)
     };
 }
 
-/* Returns the process and its descendants, because a compiler may be behind a script. */
+/* Returns the process and its descendants, because the compiler may be the child of a script. */
 static struct process_ids family_of(struct arena *arena, pid_t pid)
 {
     struct process_ids family = {0};
@@ -245,7 +252,7 @@ struct process_end process_finish(struct process *process, struct arena *arena)
         process_wait(process, 0) ? (struct process_ids){0} : family_of(arena, (pid_t)process->id);
     for (size_t i = 0; i < running.count; i++)
         kill(running.items[i], SIGKILL);
-    /* The guard ends first, because the id may be reused once the child is reaped. */
+    /* Stop the guard first, because it could kill a process that reuses the reaped child's id. */
     guard_stop(process);
     handle_close(&process->exit);
     struct process_end end = reap((pid_t)process->id);
@@ -254,7 +261,10 @@ struct process_end process_finish(struct process *process, struct arena *arena)
     return end;
 }
 
-/* The program forks and exits at once, so that its starter need not reap it later. */
+/*
+ * The program forks in process_take_over(), and its first process exits at once. That process is
+ * reaped here, so the caller has no child to reap later.
+ */
 int process_detach(const struct strings *arguments, const struct handle *handles, size_t count)
 {
     const int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);

@@ -1,6 +1,6 @@
 #include "proto/platform/resources.h"
 
-/* A sandbox that kills its processes is a PID namespace, which only Linux has. */
+/* The only such sandbox on a POSIX system is a PID namespace, which only Linux has. */
 bool resources_may_end_with_sandbox(void)
 {
     return false;

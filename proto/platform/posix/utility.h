@@ -7,8 +7,8 @@
 
 /*
  * Starts the program. `arguments` starts with the program's path and ends with null. The program
- * has an empty environment, and /dev/null for its errors and for a stream that is closed here.
- * Returns the program's process id, or 0 on failure.
+ * has an empty environment. Its stderr is /dev/null, and so is its stdin or stdout if `input` or
+ * `output` is a closed handle. Returns the program's process id, or 0 on failure.
  */
 pid_t utility_start(const char *const *arguments, struct handle input, struct handle output);
 

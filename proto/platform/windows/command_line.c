@@ -31,8 +31,9 @@ static void put_quoted(struct buf *line, const char *word, bool is_for_cmd)
         if (*word == '\0')
             break;
         /*
-         * cmd.exe has no backslash escapes, and expands %NAME% even within quotes unless the name
-         * is broken up.
+         * cmd.exe has no backslash escapes, so a quote is doubled for it. It also expands %NAME%
+         * even within quotes, so an expansion that gives no text is inserted at each % to prevent
+         * that.
          */
         if (*word == '"')
             buf_putc(line, is_for_cmd ? '"' : '\\');
@@ -67,7 +68,10 @@ wchar_t *command_line_program(struct arena *arena, const struct strings *argumen
     return win32_wide(arena, arena_printf(arena, "%s\\cmd.exe", win32_narrow(arena, folder)));
 }
 
-/* A name may begin with "=": cmd.exe keeps each drive's folder in such a variable. */
+/*
+ * Compares the names of two NAME=VALUE entries. A name may begin with "=", because cmd.exe keeps
+ * each drive's working folder in such a variable.
+ */
 static int compare_names(const void *a, const void *b)
 {
     const wchar_t *first = *(const wchar_t *const *)a;

@@ -4,8 +4,8 @@
 #include "proto/platform/windows/win32.h"
 
 /*
- * Returns the command line that the program splits into `arguments` again. For a batch file, the
- * line is for cmd.exe. Returns null if such a line would hold a line break, which cmd.exe cannot
+ * Returns a command line that the program will split back into `arguments`. For a batch file, the
+ * line is for cmd.exe, and the result is null if an argument has a line break, which cmd.exe cannot
  * take.
  */
 wchar_t *command_line_join(struct arena *arena, const struct strings *arguments);

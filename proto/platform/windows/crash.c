@@ -39,7 +39,10 @@ static const char *name_of(uint32_t code)
 
 struct process_end crash_judge(uint32_t code)
 {
-    /* Codes such as that of exit(-1) are high too, but are not exceptions. */
+    /*
+     * An exception's code is in the table or starts with 0xC. Other high codes, such as that of
+     * exit(-1), are ordinary exit statuses.
+     */
     if (name_of(code) != NULL || code >> 28 == 0xC)
         return (struct process_end){.crash = code};
     return (struct process_end){.status = code <= INT32_MAX ? (int)code : UINT8_MAX};

@@ -1,7 +1,7 @@
 /*
- * A named pipe cannot be placed in a folder, so the file `socket` holds a pipe's random name. The
- * lock is the right to write to the file `lock`. Unlike a lock on the file's bytes, that right can
- * be handed to another process.
+ * A named pipe cannot be placed in a folder, so the file `socket` holds a pipe's random name.
+ * Holding the lock means having the file `lock` open for writing, which only one opener can. Unlike
+ * a lock on the file's bytes, that open handle can be passed to another process.
  */
 #include "proto/platform/endpoint.h"
 

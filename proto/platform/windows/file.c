@@ -29,7 +29,10 @@ static const char *final_path(struct arena *arena, struct handle file)
     return size > 0 && size < room ? win32_plain_path(arena, path) : NULL;
 }
 
-/* ReFS has ids of 128 bits, and some network file systems give every file the same id. */
+/*
+ * Returns the file's id. ReFS has ids of 128 bits, which are hashed to fit. Some network file
+ * systems give every file the same id, so the file's path is hashed instead.
+ */
 static struct file_id id_of(struct handle file, const BY_HANDLE_FILE_INFORMATION *info)
 {
     uint64_t halves[2] = {(uint64_t)info->nFileIndexHigh << 32 | info->nFileIndexLow};
@@ -168,8 +171,8 @@ void file_set_time(const char *path, uint64_t seconds)
 }
 
 /*
- * A folder takes its access list from its parent. The lists of %LOCALAPPDATA% and %TEMP% are
- * private.
+ * `access` is ignored, because a new folder inherits its parent's access control list. The lists of
+ * %LOCALAPPDATA% and %TEMP% already keep other users out.
  */
 int file_make_folder(const char *path, enum folder_access access)
 {
@@ -183,8 +186,8 @@ int file_make_folder(const char *path, enum folder_access access)
 int file_make_unique_folder(struct arena *arena, const char *parent, const char **folder)
 {
     /*
-     * A compiler takes its arguments in the system's code page. The folder's short name, if it has
-     * one, fits any code page.
+     * Use the parent's 8.3 short name if it has one. A compiler takes its arguments in the system's
+     * code page, and a short name fits any code page.
      */
     wchar_t short_parent[MAX_PATH];
     const DWORD size = GetShortPathNameW(win32_path(arena, parent), short_parent, MAX_PATH);
@@ -224,8 +227,8 @@ bool file_is_link(const char *path)
 }
 
 /*
- * Makes no link. Making one takes a privilege, and build tools on Windows do not follow links. They
- * find the file missing, and build again.
+ * Makes no link, because that takes a privilege and build tools on Windows do not follow links. A
+ * build tool whose depfile names the link finds it missing, and runs the command again.
  */
 bool file_ensure_link(const char *target, const char *path)
 {
@@ -233,7 +236,7 @@ bool file_ensure_link(const char *target, const char *path)
     return true;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the folders */
+/* NOLINTNEXTLINE(misc-no-recursion): the recursion is only as deep as the folders */
 void file_remove_tree(const char *path)
 {
     if (!has_attribute(path, FILE_ATTRIBUTE_DIRECTORY)) {

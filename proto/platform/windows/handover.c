@@ -12,8 +12,8 @@
 #include <stdlib.h>
 
 /*
- * This variable holds the starter's process id, an event, and the handles that the new process is
- * to copy from the starter.
+ * This environment variable holds the starter's process id, an event that the new process sets once
+ * it has the handles, and the handles that the new process is to copy from the starter.
  */
 #define HANDOVER_VARIABLE "_SHADERD_HANDOVER"
 
@@ -40,9 +40,9 @@ int process_replace(const struct process_spec *spec)
 }
 
 /*
- * The program inherits no handle, because a build tool reads this process's output until the last
- * holder of that handle has gone. The program gets a console without a window. Its children share
- * that console, and would otherwise each open a window.
+ * The program inherits no handle, because a build tool waits until every process that holds this
+ * process's output pipe has gone. The program gets a console without a window. The program's
+ * children share that console, and would otherwise each open a window.
  */
 int process_detach(const struct strings *arguments, const struct handle *handles, size_t count)
 {
@@ -59,7 +59,10 @@ int process_detach(const struct strings *arguments, const struct handle *handles
     const DWORD flags = CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP | NORMAL_PRIORITY_CLASS;
     PROCESS_INFORMATION child;
     int error = launch_program(&spec, none, flags | CREATE_BREAKAWAY_FROM_JOB, no_job, &child);
-    /* This process's job may forbid a breakaway. The program then lives only as long as the job. */
+    /*
+     * This process's job object may forbid a breakaway. The program is then started inside that job
+     * object, and may end with it.
+     */
     if (error == EACCES)
         error = launch_program(&spec, none, flags, no_job, &child);
     if (error == 0) {
@@ -97,7 +100,7 @@ bool process_take_over(struct handle *handles, size_t count)
     bool has_all = take_handle(win32_of(starter), &numbers, &taken);
     for (size_t i = 0; i < count; i++)
         has_all = has_all && take_handle(win32_of(starter), &numbers, &handles[i]);
-    /* A folder cannot be removed while it is some process's working folder. */
+    /* Leave the starter's working folder, which cannot be removed while a process is in it. */
     wchar_t system[MAX_PATH] = L"";
     GetSystemDirectoryW(system, MAX_PATH);
     SetCurrentDirectoryW(system);

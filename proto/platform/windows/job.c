@@ -52,7 +52,7 @@ struct handle job_open_family(uint32_t id)
     return family;
 }
 
-/* Threads of a program that uses the C API may start compilers at once. */
+/* The lock is needed because threads that use the C API may start compilers at the same time. */
 struct handle job_of_children(void)
 {
     static SRWLOCK lock = SRWLOCK_INIT;

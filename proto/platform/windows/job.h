@@ -1,4 +1,7 @@
-/* Job objects, which limit processes and end them with whoever holds the job. */
+/*
+ * Windows job objects, which limit a group of processes and kill the group when the job's last
+ * handle is closed. A family is the job that holds one process and its descendants.
+ */
 #pragma once
 
 #include "proto/platform/windows/win32.h"
@@ -8,12 +11,12 @@
  */
 struct handle job_make_family(HANDLE process);
 
-/* Returns such a job for this process, and makes it on first use. Never close the handle. */
+/* Returns this process's family, and makes it on first use. Never close the handle. */
 struct handle job_own_family(void);
 
 /*
- * Opens the job of the process with this id, for queries only. The handle is closed if the process
- * has no such job.
+ * Opens the family of the process with this id, for queries only. Returns a closed handle if the
+ * process has no family.
  */
 struct handle job_open_family(uint32_t id);
 

@@ -33,7 +33,7 @@ int launch_program(const struct process_spec *spec, const struct handle streams[
         count > 0 &&
         UpdateProcThreadAttribute(startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
                                   copies, count * sizeof *copies, NULL, NULL);
-    /* The child of a program without a console would otherwise open one. */
+    /* If this process has no console, a child would open a console window by default. */
     flags |= EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT |
              (GetConsoleCP() == 0 ? CREATE_NO_WINDOW : 0);
     wchar_t *line = command_line_join(&arena, &spec->arguments);

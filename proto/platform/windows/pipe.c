@@ -30,8 +30,8 @@ static PSID own_user(struct arena *arena)
 }
 
 /*
- * A daemon loads the DLL that a client names, so an elevated daemon must serve only elevated
- * clients.
+ * Returns a security descriptor that admits only this user. If this process is elevated, it also
+ * admits only elevated clients, because a daemon loads whatever DLL a client names.
  */
 static PSECURITY_DESCRIPTOR describe_access(struct arena *arena)
 {
@@ -109,7 +109,10 @@ bool pipe_get_name(struct handle pipe, char *name, size_t room)
         FILE_NAME_INFO info;
         char bytes[sizeof(FILE_NAME_INFO) + MAX_PATH * sizeof(wchar_t)];
     } answer = {.bytes = {0}};
-    /* The answer starts with a backslash, and leaves room for the NUL that it does not have. */
+    /*
+     * The name comes back with a leading backslash, which is skipped, and without a NUL. The call
+     * is therefore kept from filling the last character of the zeroed buffer.
+     */
     const wchar_t *text = answer.info.FileName;
     return GetFileInformationByHandleEx(win32_of(pipe), FileNameInfo, &answer,
                                         sizeof answer - sizeof(wchar_t)) &&

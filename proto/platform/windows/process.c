@@ -12,8 +12,8 @@
 enum { MAX_CAPTURE = 1 << 30, ABORT_STATUS = 3, MAX_FAMILY = 64, MEMORY_MARGIN = 1 << 30 };
 
 /*
- * The margin lets the check of the resident size come first, because only that check names the
- * limit.
+ * The cap is well above `max_memory` so that limits_check() normally stops the compile first. That
+ * check reports which limit was passed, whereas a failed allocation does not.
  */
 void process_cap_memory(const struct process *child, uint64_t max_memory)
 {
@@ -21,7 +21,7 @@ void process_cap_memory(const struct process *child, uint64_t max_memory)
                      max_memory < SIZE_MAX / 4 ? 2 * max_memory + MEMORY_MARGIN : 0);
 }
 
-/* The failures that are temporary on Linux are permanent here, so there are no retries to forgo. */
+/* A failed start that is temporary on Linux is permanent on Windows, so nothing is ever retried. */
 void process_forgo_retries(void)
 {
 }
@@ -80,7 +80,10 @@ struct process_end process_finish(struct process *process, struct arena *arena)
     handle_close(&process->exit);
     const struct slice output = take_capture(arena, &process->output);
     const struct slice errors = take_capture(arena, &process->errors);
-    /* abort() exits with a status that glslang also has for a link error. */
+    /*
+     * abort() exits with status 3, which glslang also uses for a link error, so only the runtime's
+     * message shows that the compiler aborted.
+     */
     const bool has_aborted = status == ABORT_STATUS &&
                              (slice_contains(errors, SLICE("requested the Runtime to terminate")) ||
                               slice_contains(errors, SLICE("terminate called")));
@@ -92,8 +95,9 @@ struct process_end process_finish(struct process *process, struct arena *arena)
 }
 
 /*
- * Converts a child's text to UTF-8. A program without an application manifest like shaderd's gets
- * its arguments in the system's code page.
+ * Converts a child's text from the system's code page to UTF-8, unless it is valid UTF-8 already. A
+ * program gets its arguments, and so prints paths, in that code page unless its application
+ * manifest asks for UTF-8, as shaderd's does.
  */
 static struct slice as_utf8(struct arena *arena, struct slice bytes)
 {
@@ -137,7 +141,7 @@ uint64_t process_family_resident_bytes(uint32_t id)
     JOBOBJECT_BASIC_PROCESS_ID_LIST *family = arena_zeroed(&arena, 1, size);
     struct handle job = job_open_family(id);
     QueryInformationJobObject(win32_of(job), JobObjectBasicProcessIdList, family, size, NULL);
-    /* Given no job, the query above describes this process's own job. */
+    /* With a null handle, the query above described this process's own job, so ignore it. */
     const size_t count = handle_is_open(job) ? family->NumberOfProcessIdsInList : 0;
     handle_close(&job);
     uint64_t bytes = count == 0 ? process_resident_bytes(id) : 0;

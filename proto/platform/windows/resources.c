@@ -10,8 +10,8 @@ size_t cpus_available(void)
     DWORD_PTR present = 0;
     GetProcessAffinityMask(GetCurrentProcess(), &allowed, &present);
     /*
-     * An affinity mask covers only one group of 64 CPUs, so it is used only if it has been
-     * narrowed.
+     * An affinity mask covers only one group of 64 CPUs. The mask is therefore used only if it
+     * excludes some CPU, and otherwise the CPUs of all groups are counted.
      */
     size_t count = allowed == present ? GetActiveProcessorCount(ALL_PROCESSOR_GROUPS) : 0;
     for (DWORD_PTR rest = allowed != present ? allowed : 0; rest != 0; rest &= rest - 1)
@@ -38,8 +38,8 @@ bool resources_have_size_limit(void)
 }
 
 /*
- * Whoever owns this process's job can end all of its processes, and the daemon may not have broken
- * away.
+ * Whoever owns this process's job object can end all the processes in it. That includes a daemon
+ * that was not allowed to break away from the job.
  */
 bool resources_may_end_with_sandbox(void)
 {

@@ -33,8 +33,8 @@ static BOOL WINAPI on_console_event(DWORD event)
 void self_init_client(void)
 {
     /*
-     * Children inherit the error mode, so a compiler that crashes or lacks a DLL opens no dialog
-     * either.
+     * Turn off error dialogs. Children inherit this mode, so a compiler that crashes or lacks a DLL
+     * opens no dialog either.
      */
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
     _setmode(_fileno(stdout), _O_BINARY);
@@ -141,7 +141,7 @@ bool self_set_input(struct slice bytes)
     return memory_file_make(bytes, &file) == 0 && SetStdHandle(STD_INPUT_HANDLE, win32_of(file));
 }
 
-/* Windows never copies a process. */
+/* Windows has no fork(), so there is nothing to watch for. */
 struct copy_watch *copy_watch_open(void)
 {
     return NULL;

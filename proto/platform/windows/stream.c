@@ -9,7 +9,10 @@
 
 enum { SEND_SIZE = 256 << 10 };
 
-/* A pipe cannot say how much it has room for, so one write is left to complete by itself. */
+/*
+ * A pipe cannot say how much it has room for. stream_send() therefore copies the data to `bytes`
+ * and starts an overlapped write, which completes in the background. One write is pending at most.
+ */
 struct stream_state {
     OVERLAPPED write;
     OVERLAPPED read;
@@ -32,7 +35,7 @@ static bool is_under_way(bool has_completed)
     return has_completed || GetLastError() == ERROR_IO_PENDING;
 }
 
-/* The system must be done with an OVERLAPPED before it is used again or freed. */
+/* Cancels the operation and waits for its end, so that its OVERLAPPED can be reused or freed. */
 static void cancel(HANDLE pipe, OVERLAPPED *operation)
 {
     CancelIoEx(pipe, operation);

@@ -8,7 +8,10 @@
 #include <string.h>
 #include <wchar.h>
 
-/* A folder's path must leave room for a name of 12 characters. */
+/*
+ * The longest path that needs no prefix. Windows makes a folder's path leave room for a file name
+ * of 12 characters.
+ */
 enum { MAX_SHORT_PATH = MAX_PATH - 13 };
 
 #define LONG_PREFIX "\\\\?\\"

@@ -12,7 +12,7 @@ enum { SHARE_ALL = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE };
 
 static inline HANDLE win32_of(struct handle handle)
 {
-    return (HANDLE)handle.opaque; /* NOLINT(performance-no-int-to-ptr): it is no address */
+    return (HANDLE)handle.opaque; /* NOLINT(performance-no-int-to-ptr): not an address */
 }
 
 /* Windows has two values that mean no handle. Both convert to a closed handle. */
