@@ -27,7 +27,7 @@ const char *candidate_simplify(struct arena *arena, const char *path)
     for (const char *part = path; *(part += strspn(part, path_rules.separators)) != '\0';) {
         const struct slice name = {part, strcspn(part, path_rules.separators)};
         part += name.size;
-        /* A last "." stays, because "file/." is not the file. */
+        /* A final "." is kept, because "file/." does not name the same thing as "file". */
         if (slice_equal(name, SLICE(".")) && *part != '\0')
             continue;
         buf_append(&simple, name);
@@ -37,7 +37,10 @@ const char *candidate_simplify(struct arena *arena, const char *path)
     return arena_take(arena, &simple).data;
 }
 
-/* Compilers respell the folders in a path, but keep the file's name unless they must escape it. */
+/*
+ * Returns whether `bytes` may contain `path`. Only the file name is searched for, because compilers
+ * respell the folders in a path. A name that a compiler might escape always counts as found.
+ */
 static bool name_shows_in(const char *path, struct slice bytes)
 {
     const char *name = path_name(path);

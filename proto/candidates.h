@@ -27,12 +27,13 @@ const char *candidate_path(struct arena *arena, const struct request *request,
  */
 const char *candidate_simplify(struct arena *arena, const char *path);
 
-/* Returns whether `bytes` may show the path of one of the request's files, in any spelling. */
+/* Returns whether `bytes` may contain the path of one of the request's files, in any spelling. */
 bool candidates_show_in(const struct request *request, struct slice bytes);
 
 /*
- * Returns one item for each of the request's files: its real path if the spelled key leaves that
- * out, and otherwise null. The key leaves it out for a file that is named by relative paths only,
- * so that such a request hits from another checkout, unless the request shows its location.
+ * Returns one item for each of the request's files: the file's real path if the spelled key (see
+ * proto/key.h) omits that path, and otherwise null. The key omits the real path of a file that the
+ * request names only by relative paths, so that the request also hits from another checkout. The
+ * key omits no real path if `shows_location` is set.
  */
 const char **candidates_unkeyed_paths(struct arena *arena, const struct request *request);

@@ -53,7 +53,10 @@ const struct dialect_rules *dialect_rules(enum dialect dialect)
     return &rules[dialect];
 }
 
-/* A short name such as "dxc" counts only where no other letter touches it. */
+/*
+ * Returns whether `word` occurs in `text` with no letter directly before or after it. A name as
+ * short as "dxc" could otherwise match part of an unrelated word.
+ */
 static bool holds_word(const char *text, const char *word)
 {
     for (const char *at = text; (at = strstr(at, word)) != NULL; at++) {

@@ -25,12 +25,15 @@ struct dialect_worker {
 };
 
 struct dialect_rules {
-    const char *name;          /* part of the file name of every such program */
-    const char *manifest_name; /* the value of a manifest's `compiler`; null for a tool */
+    const char *name; /* the name that marks a program's file name as this dialect's */
+    /* The value of a manifest's `compiler`, or null for a tool such as spirv-opt. */
+    const char *manifest_name;
 
-    /* How the daemon works out a toolchain's identity. */
-    const char *executable_mark; /* text that every release has in its executable */
-    const char *code_mark; /* text that only the file with the compiler's own code has in it */
+    /* The daemon uses the next three members to work out a toolchain's identity. */
+    /* Text that occurs in the executable of every release. */
+    const char *executable_mark;
+    /* Text that occurs only in the executable or library that holds the compiler's own code. */
+    const char *code_mark;
     /*
      * The libraries that the program may load at run time, without prefix, version or suffix. The
      * list ends with null, and may itself be null.
@@ -46,10 +49,11 @@ struct dialect_rules {
      * a graph of includes, to which the remaining rules apply.
      */
     bool lists_candidates;
-    bool ignores_define_order; /* the order of defines with different names changes no module */
+    /* Reordering defines that have different names never changes the module. */
+    bool ignores_define_order;
     /*
-     * The compiler looks for an include beside every file that led to the include, and not only
-     * beside the last one.
+     * The compiler looks for an include in the folder of every file in the chain of includes, and
+     * not only in the folder of the file that has the #include.
      */
     bool searches_all_includers;
     /*
@@ -57,15 +61,16 @@ struct dialect_rules {
      * slash. It also turns each backslash into a slash.
      */
     bool always_adds_slash;
-    const char *current_folder; /* how the compiler spells the folder of a name without a slash */
+    /* The folder that the compiler gives to a file whose path has no slash, such as "" or ".". */
+    const char *current_folder;
 };
 
 const struct dialect_rules *dialect_rules(enum dialect dialect);
 
-/* Returns whether the file name of `path` holds a dialect's name. */
+/* Returns whether the file name of `path` contains a dialect's name. */
 bool dialect_is_named_in(const char *path);
 
-/* Returns whether the file name of `path` starts as the name of a dialect's program does. */
+/* Returns whether the file name of `path` starts with "glsl" or with its dialect's name. */
 bool dialect_starts_name(const char *path);
 
 /* Returns the dialect that the file name of `path` names, or glslc if it names none. */

@@ -6,11 +6,11 @@
 
 enum form {
     WHOLE,    /* the name is the whole word, and `value_count` more words follow */
-    PREFIX,   /* the rest of the word belongs to the option */
+    PREFIX,   /* the word starts with the name, and the rest of the word is the value */
     ATTACHED, /* the value is the rest of the word, or else the next word */
 };
 
-/* A name that starts with a slash here may start with a slash or a dash on the command line. */
+/* A name that starts with a slash in this table may be typed with either a slash or a dash. */
 static const struct row {
     const char *name;
     enum dxc_role role;
@@ -207,7 +207,7 @@ struct dxc_option dxc_option_take(struct arena *arena, const struct strings *wor
         option = (struct dxc_option){DXC_UNKNOWN, strings_over(words->items + *index, 1), NULL};
     }
     option.value = option.words.items[option.words.count - 1];
-    /* DXC gives an empty value a meaning of its own for each option. */
+    /* The meaning of an empty value differs from option to option, so only DXC can handle one. */
     if (option.value[0] == '\0')
         option.role = DXC_UNKNOWN;
     return option;

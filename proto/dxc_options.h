@@ -1,7 +1,8 @@
 /*
  * Splits a DXC command line into options, as DXC's own parser does. The client and the resident
  * worker share this parser. An option that reads another file, prints a report, or loads another
- * library (-external) is left out of the table, so that its command runs untouched.
+ * library (-external) is parsed as DXC_UNKNOWN. The client then runs the real compiler on the
+ * command as typed, and caches nothing.
  */
 #pragma once
 
@@ -18,9 +19,9 @@ enum dxc_role {
     DXC_SPIRV,
     DXC_TARGET_ENVIRONMENT,
     DXC_DEBUG,      /* the outputs may hold the sources, their paths and the command line */
-    DXC_HIGH_LEVEL, /* -fcgl, whose bitcode is in no container and holds paths */
+    DXC_HIGH_LEVEL, /* -fcgl, whose output is bare bitcode that contains paths */
     DXC_NO_WARNINGS,
-    DXC_EXECUTABLE_WORK, /* the executable adds something that the library alone does not give */
+    DXC_EXECUTABLE_WORK, /* the executable does part of this option's work, so a worker cannot */
 
     /* These options choose what is written. None of them takes a path. */
     DXC_PREPROCESS,
@@ -46,9 +47,12 @@ enum { DXC_FIRST_OUTPUT = DXC_OBJECT };
 
 struct dxc_option {
     enum dxc_role role;
-    /* The name as it was typed, and then each value that DXC also accepts as a word of its own. */
+    /*
+     * The option's name as it was typed, followed by its values. A value that was attached to the
+     * name is split off if DXC also accepts the value as a separate word, as with -DNAME.
+     */
     struct strings words;
-    const char *value; /* the last of those words */
+    const char *value; /* the last item of `words` */
 };
 
 struct dxc_options {

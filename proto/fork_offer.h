@@ -1,16 +1,20 @@
-/* What the daemon and a client tell each other about a fork server, in RUN and in RAN. */
+/* What the daemon and a client say about a fork server, in MESSAGE_RUN and MESSAGE_RAN. */
 #pragma once
 
 #include <stdbool.h>
 
 /* A fork server in which the client may run its compiler. */
 struct fork_offer {
-    const char *address; /* null if there is none */
-    bool needs_check;    /* the client must use a plain run's result, and compare the server's */
-    bool is_ready;       /* the server has passed a check, so it has finished starting */
+    const char *address; /* null if no server is offered */
+    /*
+     * The client must run the compiler both plainly and in the server, compare the two results, and
+     * use the plain one.
+     */
+    bool needs_check;
+    bool is_ready; /* the server has passed such a comparison, so it has finished starting */
 };
 
-/* What came of an offer. */
+/* What happened when the client was offered a fork server. */
 enum fork_outcome {
     FORK_UNUSED,
     FORK_LATE,      /* the server did not answer in time */

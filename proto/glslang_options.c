@@ -8,9 +8,9 @@
 enum syntax {
     SYNTAX_ALONE,
     SYNTAX_ATTACHED, /* -XVALUE */
-    SYNTAX_VALUE,    /* then VALUE */
-    SYNTAX_SHIFT,    /* then [STAGE] BASE, or [STAGE] BASE SET ... */
-    SYNTAX_SETS,     /* then SET, or STAGE and every word up to the next option */
+    SYNTAX_VALUE,    /* -X VALUE */
+    SYNTAX_SHIFT,    /* -X [STAGE] BASE, or -X [STAGE] BASE SET ... */
+    SYNTAX_SETS,     /* -X SET, or -X STAGE and every word up to the next option */
 };
 
 static const struct rule {
@@ -60,7 +60,7 @@ static const struct rule {
     {GLSLANG_PLAIN, SYNTAX_SETS, "--rsb --resource-set-binding --resource-set-bindings"},
 };
 
-/* glslang ignores the case of a long option. */
+/* Returns whether `argument` is the option `name`. glslang ignores the case of a long option. */
 static bool has_name(const char *argument, struct slice name, enum syntax syntax)
 {
     const bool is_long = name.data[1] == '-';
@@ -112,8 +112,9 @@ static size_t count_words(enum syntax syntax, const struct strings *words)
 }
 
 /*
- * Returns whether the text of -P or -U may add an #include. That text goes before the source, where
- * the scan looks for no include, and may continue into the next option's text.
+ * Returns whether the text of -P or -U may add an #include. glslang puts that text before the
+ * source, and the include scan does not read it. A backslash or a comment counts too, because
+ * either could hide a directive or continue it in the next option's text.
  */
 static bool may_add_include(const char *text)
 {
@@ -129,8 +130,8 @@ static struct glslang_option uncached(const char *why)
 }
 
 /*
- * Returns why a word is not a valid option. glslang does not accept glslc's ways to give a value,
- * so the message names that mistake.
+ * Returns a message that says why `argument` is not a valid option. glslang is stricter than glslc
+ * about whether a value is attached or is the next word, so the message points out that mistake.
  */
 static const char *describe_unknown(struct arena *arena, const char *argument)
 {
@@ -162,7 +163,7 @@ struct glslang_option glslang_option_take(struct arena *arena, const struct stri
     struct glslang_option option = {rule->role, strings_over(rest.items, count), ""};
     if (rule->syntax == SYNTAX_ATTACHED || rule->syntax == SYNTAX_VALUE)
         option.value = rule->syntax == SYNTAX_ATTACHED ? argument + 2 : rest.items[1];
-    /* On a miss an empty define would be passed as -D alone, which means HLSL. */
+    /* On a miss, an empty define would reach glslang as a bare -D, which selects HLSL. */
     if (option.role == GLSLANG_DEFINE && option.value[0] == '\0')
         return uncached("a macro has no name");
     if ((option.role == GLSLANG_PREAMBLE || option.role == GLSLANG_UNDEFINE) &&

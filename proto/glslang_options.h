@@ -1,6 +1,6 @@
 /*
- * The one parser of glslang's options, for the client and the daemon. It knows the options that can
- * be cached. An option reads or writes a file only if its role says so.
+ * The one parser of glslang's options, for the client and the daemon. It knows only the options
+ * whose results can be cached. An option reads or writes a file only if its role says so.
  */
 #pragma once
 
@@ -28,8 +28,8 @@ enum glslang_role {
 
 struct glslang_option {
     enum glslang_role role;
-    struct strings words; /* borrowed from the arguments */
-    const char *value;    /* the text after the option's name, if it has one value; otherwise "" */
+    struct strings words; /* the option's name and values, borrowed from the arguments */
+    const char *value;    /* the option's value, if it takes exactly one; otherwise "" */
 };
 
 /* Parses the option at `*index`, and leaves `*index` on its last word. */

@@ -11,7 +11,7 @@ enum { RESOURCE_LIMITS_IN_EVERY_VERSION = 83 };
 
 enum resource_limit_kind {
     RESOURCE_LIMIT_UNKNOWN,
-    RESOURCE_LIMIT_IGNORED, /* glslang prints it in a configuration, and glslc skips it */
+    RESOURCE_LIMIT_IGNORED, /* glslang lists this name in its limits files, but glslc skips it */
     RESOURCE_LIMIT_KNOWN,
 };
 

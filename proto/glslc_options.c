@@ -27,17 +27,17 @@ static const struct {
 };
 
 enum syntax {
-    SYNTAX_FIXED,     /* nothing follows */
-    SYNTAX_TEXT,      /* =TEXT */
-    SYNTAX_NUMBER,    /* =NUMBER */
-    SYNTAX_STAGE,     /* =STAGE */
-    SYNTAX_LIMITS,    /* =NAME VALUE ... */
-    SYNTAX_BASE,      /* then [STAGE] NUMBER */
-    SYNTAX_REGISTERS, /* then [STAGE] REGISTER SET BINDING ... */
+    SYNTAX_FIXED,     /* -X */
+    SYNTAX_TEXT,      /* -X=TEXT */
+    SYNTAX_NUMBER,    /* -X=NUMBER */
+    SYNTAX_STAGE,     /* -X=STAGE */
+    SYNTAX_LIMITS,    /* -X=NAME VALUE ..., all in one word */
+    SYNTAX_BASE,      /* -X [STAGE] NUMBER */
+    SYNTAX_REGISTERS, /* -X [STAGE] REGISTER SET BINDING ... */
 };
 
 struct rule {
-    const char *spelling; /* a prefix, if it ends in = */
+    const char *spelling; /* if it ends in =, the value follows in the same word */
     enum option_id id;
     uint32_t value;
     enum syntax syntax;
@@ -176,8 +176,8 @@ static bool take_base(struct option *option, struct arena *arena, const struct s
 }
 
 /*
- * Takes triples of register, set and binding for as long as three plain words follow, as glslc
- * does.
+ * Takes triples of register, set and binding for as long as three words follow that do not start
+ * with a dash, as glslc does.
  */
 static bool take_registers(struct options *options, struct option head, struct arena *arena,
                            const struct strings *arguments, size_t *index)
@@ -189,8 +189,8 @@ static bool take_registers(struct options *options, struct option head, struct a
         if (triple.items[0][0] == '-' || triple.items[1][0] == '-' || triple.items[2][0] == '-')
             break;
         /*
-         * Each triple becomes a separate option, where a register with a stage's name would be read
-         * as that stage.
+         * Each triple becomes a separate option, which a worker parses again. A register that is
+         * named like a stage is refused, because that parse would take it for the optional stage.
          */
         if (stage_from_name(triple.items[0]) != STAGE_NONE ||
             !parse_u32(triple.items[1], &head.number) || !parse_u32(triple.items[2], &head.number))

@@ -29,7 +29,7 @@ enum stage {
 enum stage stage_from_extension(const char *extension);
 
 enum option_id {
-    /* For each of these options, the last occurrence on a command line wins. */
+    /* For each option before OPTION_STANDARD, the last occurrence on a command line wins. */
     OPTION_TARGET_ENV, /* value: enum target_env */
     OPTION_TARGET_SPV, /* value: the version as in a module's header */
     OPTION_OPTIMIZE,   /* value: enum optimization */
@@ -50,11 +50,11 @@ enum option_id {
     OPTION_INVERT_Y,
     OPTION_NAN_CLAMP,
     OPTION_PRESERVE_BINDINGS,
-    /* These options accumulate, in the order of the command line. */
+    /* The remaining options accumulate, in the order of the command line. */
     OPTION_STANDARD,
     OPTION_LIMIT,        /* value: the shaderc_limit; number: its setting */
     OPTION_BINDING_BASE, /* value: enum resource_kind; number: the base */
-    OPTION_REGISTER,     /* the last three words: register, set and binding */
+    OPTION_REGISTER,     /* `words` ends with the register, the set and the binding */
 };
 
 enum target_env {
@@ -84,7 +84,7 @@ struct option {
     uint32_t value;
     int64_t number;
     const char *text;     /* what follows the = */
-    struct strings words; /* this option alone, as glslc takes it */
+    struct strings words; /* the arguments that would give glslc just this option */
 };
 
 struct options {

@@ -50,7 +50,8 @@ const struct request_file *walk_file(const struct walk *walk, uint32_t visit)
 }
 
 /*
- * Returns the folder that `include` was found in, as the chain of includes up to `visit` spells it.
+ * Returns the folder in which `include` was found, spelled as the compiler would spell it after the
+ * chain of includes that ends with `visit`. Returns null if there is no such folder.
  */
 static const char *base_folder(const struct walk *walk, uint32_t visit,
                                const struct include *include)
@@ -156,8 +157,8 @@ static bool has_spelling_from(struct slice bytes, unsigned char first, const str
 }
 
 /*
- * There may be thousands of spellings, so one pass over the bytes serves all that start with the
- * same byte.
+ * There may be thousands of spellings, so `bytes` is not searched once for each. One pass looks for
+ * all the spellings that start with the same byte.
  */
 bool walk_shows_in(const struct walk *walk, struct slice bytes)
 {
@@ -165,11 +166,12 @@ bool walk_shows_in(const struct walk *walk, struct slice bytes)
     VEC_PUSH(walk->arena, &all, walk->request->source_name);
     strings_sort_unique(&all);
 
-    struct strings sought = {0}; /* none starts with another, so a binary search finds any match */
+    /* No item of `sought` is a prefix of another, so a binary search finds any match. */
+    struct strings sought = {0};
     bool is_first_byte[UCHAR_MAX + 1] = {0};
     for (size_t i = 0; i < all.count; i++) {
         const char *spelling = all.items[i];
-        /* Escapes may have changed such a spelling on its way into a string. */
+        /* The compiler may have escaped a backslash or a quote, so assume that the path shows. */
         if (spelling[0] == '\0' || strpbrk(spelling, "\\\"") != NULL)
             return true;
         if (sought.count == 0 || text_after(spelling, sought.items[sought.count - 1]) == NULL)

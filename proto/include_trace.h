@@ -2,16 +2,20 @@
  * A trace records which includes a compile followed.
  *
  * A file's spelling is its path as the compiler prints it, which depends on the chain of includes
- * that led to it. A trace therefore holds those chains and no paths. Replaying it over another
- * checkout's request gives that checkout's spellings.
+ * that led to it. A trace therefore holds those chains and no paths. Replaying the trace over
+ * another checkout's request gives that checkout's spellings.
  */
 #pragma once
 
 #include "proto/request.h"
 
 struct include_step {
-    uint32_t parent;  /* an earlier visit; 0 is the source, and step N makes visit N + 1 */
-    uint32_t include; /* an index of that visit's includes */
+    /*
+     * The index of the visit (see struct visit) that has the #include. Visit 0 is the source, and
+     * step N of a trace makes visit N + 1.
+     */
+    uint32_t parent;
+    uint32_t include; /* an index into the `includes` of the parent's file */
 };
 
 struct include_trace {
@@ -20,23 +24,26 @@ struct include_trace {
 
 bool include_trace_equal(const struct include_trace *a, const struct include_trace *b);
 
-/* One entry into a file. A file that is included twice has two visits. */
+/* A visit is one inclusion of a file. A file that is included twice has two visits. */
 struct visit {
     const char *spelling;
     uint32_t file;
     struct include_step step;
-    uint32_t
-        beside_source; /* the last visit in the chain to this one that is in the source's folder */
+    /*
+     * The last visit whose file is in the source's folder, in the chain of includes that ends with
+     * this visit.
+     */
+    uint32_t beside_source;
 };
 
-/* The visits that some steps through a request's files have made. */
+/* A walk follows include steps through a request's files, and collects the resulting visits. */
 struct walk {
     struct arena *arena;
     const struct request *request;
     VEC(struct visit) visits; /* the source first */
 };
 
-/* Returns the folder that the dialect's compiler takes a file of this spelling to be in. */
+/* Returns the folder of the file `spelling`, as the dialect's compiler would spell that folder. */
 const char *spelling_folder(struct arena *arena, enum dialect dialect, const char *spelling);
 
 /* Returns the path that the dialect's compiler tries for an include of `name` from `folder`. */
@@ -48,7 +55,9 @@ void walk_init(struct walk *walk, struct arena *arena, const struct request *req
 /* Returns the request's file for a visit. */
 const struct request_file *walk_file(const struct walk *walk, uint32_t visit);
 
-/* Adds the visit that `step` leads to. Returns false if the step leads nowhere. */
+/*
+ * Adds the visit that `step` leads to. Returns false if the step leads to no file of the request.
+ */
 bool walk_follow(struct walk *walk, struct include_step step);
 
 /* Follows each step of the trace. Returns false if the trace does not fit the request. */

@@ -6,8 +6,8 @@
 #include <string.h>
 
 /*
- * Raise the epoch only when a fix to shaderd changes results, because no stored result is found
- * afterwards.
+ * Raise the epoch only when a fix to shaderd changes results, because a new epoch turns every
+ * stored result into a miss.
  */
 enum { KEY_EPOCH = 1 };
 

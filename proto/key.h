@@ -1,6 +1,6 @@
 /*
- * The fields that a key is the hash of. Each field is tagged and carries its length, so no two
- * requests give the same bytes.
+ * A key is the hash of the fields below. Each field is tagged and carries its length, so different
+ * fields never give the same bytes.
  *
  *   plain     ::= 'E' epoch options 'D' strings(defines) ('C' digest ('I' include)*)* listed?
  *   listed    ::= 'P' outputs candidates(found) candidates(absent)
@@ -15,10 +15,10 @@
  *   verdict   ::= 'E' epoch 'V' validator strings(target flags) bytes(hash of the module)
  *
  * Only a dialect that lists candidates has `listed` and `location`. The parts of `location` are
- * empty unless the result may show them.
+ * empty unless the result may contain those paths.
  *
- * The plain fields hold no path, so checkouts share results. A result that shows a path is kept
- * under the spelled fields, and one that shows the working folder under the located fields.
+ * The plain fields hold no path, so checkouts share results. A result that contains a path is
+ * stored under the spelled key, and one that contains the working folder under the located key.
  */
 #pragma once
 
@@ -30,7 +30,7 @@ typedef struct slice key_digest_fn(struct content *content);
 void key_put_plain(struct buf *out, const struct request *request, const char *toolchain,
                    key_digest_fn *digest);
 
-/* Appends the fields that extend the plain fields to the spelled fields. */
+/* Appends the fields that a spelled key has after those of the plain key. */
 void key_put_spellings(struct buf *out, const struct request *request);
 
 struct request_keys {
@@ -39,8 +39,8 @@ struct request_keys {
 };
 
 /*
- * Returns the request's plain and spelled keys. `toolchain` is the toolchain's identity. The hash
- * of each content must be set.
+ * Returns the request's plain and spelled keys. `toolchain` is the toolchain's identity. The caller
+ * must have set `content->hash` for each of the request's files.
  */
 struct request_keys key_for_request(const struct request *request, const char *toolchain);
 

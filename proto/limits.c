@@ -11,7 +11,8 @@ const char *limits_check(struct arena *arena, struct limits limits, uint32_t pid
         return arena_printf(arena, "the compile was stopped at the time limit of %s (%s)",
                             units_duration(arena, limits.timeout_ms), "SHADERD_TIMEOUT");
     /*
-     * Checking the resident size, unlike setting an rlimit, distinguishes this cause from a crash.
+     * The resident size is polled, because a compiler that reached an rlimit would look as if it
+     * had crashed.
      */
     if (pid != 0 && process_family_resident_bytes(pid) > limits.max_memory)
         return arena_printf(arena, "the compile was stopped at the memory limit of %s (%s)",

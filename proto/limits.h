@@ -5,12 +5,13 @@
 
 enum {
     LIMIT_INCLUDE_DEPTH = 200,
-    LIMIT_REQUEST_SIZE = 64 << 20, /* of the source and all that it could include */
-    LIMIT_OUTPUT_SIZE = 128 << 20, /* of a module, or of diagnostics */
-    LIMIT_OPEN_REQUESTS = 4096,    /* on one connection */
+    LIMIT_REQUEST_SIZE = 64 << 20, /* bytes in the source and all that it could include */
+    LIMIT_OUTPUT_SIZE = 128 << 20, /* bytes in a compiler's output */
+    LIMIT_OPEN_REQUESTS = 4096,    /* unanswered requests on one connection */
     LIMIT_FILE_NAME_SIZE = 255,
     LIMIT_PATH_SIZE = 4096,
-    LIMIT_STALL_MS = 10000, /* of a connection that waits for nothing and sends nothing */
+    /* The daemon closes a connection that awaits no reply and has been silent for this long. */
+    LIMIT_STALL_MS = 10000,
     LIMIT_WORKER_STACK_SIZE = 64 << 20,
     LIMIT_CHECK_INTERVAL_MS = 50,
 };

@@ -1,10 +1,10 @@
 /*
  * The messages between a client and the daemon, and between the daemon and a worker. Each is one
- * frame. docs/formats.md tells the order they come in.
+ * frame (see proto/wire.h). docs/formats.md gives the order in which they are sent.
  *
- * Both ends are of one build, so the messages may change freely, with two exceptions that let
- * builds tell each other apart: HELLO is type 1 and opens with the build's name, and RETIRING is
- * type 2.
+ * Both ends come from the same build of shaderd, so the messages may change freely. Two things must
+ * stay fixed, so that different builds of shaderd can detect each other: HELLO is type 1 and starts
+ * with BUILD_NAME, and RETIRING is type 2.
  */
 #pragma once
 
@@ -14,11 +14,14 @@
 #include "proto/result.h"
 
 enum message_type {
-    /* From a client, and the daemon's answers. */
+    /*
+     * Between a client and the daemon. Each comment gives the payload, where `id` is the number
+     * that the client gave to a request.
+     */
     MESSAGE_HELLO = 1,    /* hello */
     MESSAGE_RETIRING = 2, /* (empty): the daemon takes no new clients */
-    MESSAGE_CONTENT,      /* a file's bytes, which take the next id */
-    MESSAGE_FORGET,       /* (empty): ids start again from 0 */
+    MESSAGE_CONTENT,      /* a file's bytes; the daemon numbers these contents from 0 */
+    MESSAGE_FORGET,       /* (empty): the daemon drops the contents, and numbers from 0 again */
     MESSAGE_COMPILE,      /* id request */
     MESSAGE_RUN,          /* id fork_offer: the client may run the compiler now */
     MESSAGE_RAN,          /* id fork_outcome result */
@@ -27,22 +30,23 @@ enum message_type {
     MESSAGE_REPORT,       /* JSON */
     MESSAGE_PING,         /* (empty): the daemon asks whether the client is running */
     MESSAGE_PONG,         /* (empty) */
-    MESSAGE_LOOK,         /* id strings(paths): the daemon asks which files the client has there */
-    MESSAGE_SEEN,         /* id bytes(hash of their stamps) */
-    MESSAGE_CANCEL,       /* id: the daemon stops that request, and replies at once if it has not */
-    MESSAGE_UNTOUCHED,    /* text(reason): the client has run a program without the daemon */
-    /* To a worker, and its answers. */
+    MESSAGE_LOOK,         /* id strings(paths): the daemon asks the client to stat these paths */
+    MESSAGE_SEEN,         /* id bytes(hash of the stamps that the client got for a LOOK) */
+    MESSAGE_CANCEL,       /* id: the daemon stops that request and replies, if it is unanswered */
+    MESSAGE_UNTOUCHED,    /* text(reason): the client ran a program as typed; only for counting */
+    /* Between the daemon and a worker. */
     MESSAGE_JOB,        /* request, with its contents inline */
-    MESSAGE_OPTIMIZING, /* bytes(hash of the front end's output) */
-    MESSAGE_OPTIMIZED,  /* the optimized module, or nothing if the worker must make it */
+    MESSAGE_OPTIMIZING, /* bytes(hash of the unoptimized module): the worker asks for OPTIMIZED */
+    MESSAGE_OPTIMIZED,  /* the stored optimized module, or nothing if the worker must optimize */
     MESSAGE_VALIDATE,   /* strings(target flags) bytes(module) */
     MESSAGE_REFLECT,    /* a module */
     MESSAGE_DONE,       /* result */
 };
 
-/* How a worker exits when it cannot work. */
+/* The exit statuses of a worker that cannot go on. */
 enum worker_exit {
-    WORKER_EXIT_CANNOT_START = 78, /* the worker is of another build, or cannot load its library */
+    /* The worker is from another build of shaderd, or cannot load its library. */
+    WORKER_EXIT_CANNOT_START = 78,
     WORKER_EXIT_NO_MEMORY = 79,
 };
 
@@ -71,11 +75,11 @@ struct queue_config {
 
 struct hello {
     const char *build;
-    /* The daemon's own settings. Each is 0 unless the client sets it. */
+    /* The next three are settings for the daemon itself. Each is 0 unless the user has set it. */
     uint64_t jobs;
     uint64_t max_size;
     uint64_t idle_timeout_ms;
-    bool is_nested; /* this client was started by a compiler that holds a slot */
+    bool is_nested; /* this client was started by a compiler that holds a job slot */
     enum dedupe_mode dedupe_mode;
     struct process_context process_context;
     struct remote_config remote;
@@ -87,12 +91,20 @@ enum reply_origin { REPLY_COMPILED, REPLY_HIT, REPLY_REMOTE_HIT, REPLY_JOINED, R
 struct reply {
     struct result result;
     enum reply_origin origin;
-    uint64_t started_us; /* of the compile, or of the look-up */
+    uint64_t started_us; /* when the compile or the cache look-up began */
     uint64_t finished_us;
-    uint32_t worker_pid;      /* 0 if no worker ran */
-    uint32_t wanted_requests; /* how many the client must keep open to feed a queue; or 0 */
-    bool is_deduplicated;     /* the result is that of an equivalent request */
-    struct hash essence;      /* equal for equivalent requests; all zeros if it is not known */
+    uint32_t worker_pid; /* 0 if no worker ran */
+    /*
+     * How many requests the client must have open at once so that the queue's helpers stay busy, or
+     * 0 if there is no helper.
+     */
+    uint32_t wanted_requests;
+    bool is_deduplicated; /* deduplication took the result from an equivalent request */
+    /*
+     * A hash that is equal for requests that deduplication finds equivalent. It is all zeros if it
+     * is not known.
+     */
+    struct hash essence;
 };
 
 const char *reply_origin_name(enum reply_origin origin);
@@ -108,13 +120,13 @@ enum query_kind {
     QUERY_CLEAR,
     QUERY_VERIFY,
     QUERY_COMMIT, /* answered once all results and counts so far are in the database */
-    QUERY_PUSH,   /* uploads one page of the store to the client's team cache */
+    QUERY_PUSH,   /* uploads one page of the store's entries to the client's team cache */
     QUERY_STOP,
 };
 
 struct query {
     enum query_kind kind;
-    uint32_t limit; /* the most rows to list; for QUERY_PUSH, where the page begins */
+    uint32_t limit; /* the most rows to list; for QUERY_PUSH, the page's position in the store */
     struct toolchain_ref toolchain;
 };
 
@@ -140,8 +152,12 @@ void message_put_job(struct buf *out, const struct request *request);
 void message_put_validate(struct buf *out, const struct strings *target_flags, struct slice module);
 void message_put_done(struct buf *out, const struct result *result);
 
-/* Each of these functions reads a payload in place, and returns whether it was well formed. */
-bool message_get_hello(struct slice payload, struct hello *hello); /* always sets `build` */
+/*
+ * Each of these functions decodes a payload, and returns whether it was well formed. The decoded
+ * values point into the payload. message_get_hello() sets `build` even if the rest of the payload
+ * is malformed.
+ */
+bool message_get_hello(struct slice payload, struct hello *hello);
 bool message_get_compile(struct slice payload, struct arena *arena, const struct contents *contents,
                          uint32_t *id, struct request *request);
 bool message_get_run(struct slice payload, struct fork_offer *offer);

@@ -1,6 +1,6 @@
 #include "proto/outputs.h"
 
-/* The stem has only letters, so it survives when a compiler makes an identifier from it. */
+/* The stem has only letters, so it stays intact if a compiler turns the name into an identifier. */
 #define MADE_UP_STEM "shaderdoutput"
 
 enum product outputs_product(const struct request_outputs *outputs)

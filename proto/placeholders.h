@@ -18,14 +18,15 @@ const char *placeholder_for_folder(struct arena *arena, size_t index);
 const char *placeholder_for_output(struct arena *arena, size_t index);
 
 /*
- * Returns whether `word` could be taken for a placeholder. A command with such a word runs
- * untouched.
+ * Returns whether `word` could be mistaken for a placeholder. The client runs a command with such a
+ * word as typed, and caches nothing.
  */
 bool placeholder_is_like(const char *word);
 
 /*
- * Returns the command line, without the program's name. `output_paths` has one item for each of the
- * request's outputs. If the array or an item is null, the output's own name is used.
+ * Returns the command line with each placeholder replaced, and without the program's name.
+ * `output_paths` has one item for each of the request's outputs. If the array or an item is null,
+ * the `name` of the request's output is used.
  */
 struct strings placeholders_expand(struct arena *arena, const struct request *request,
                                    const char *const *output_paths);

@@ -33,7 +33,7 @@ bool process_context_shares_root(const struct process_context *a, const struct p
     return a->root.mount != 0 && a->root.mount == b->root.mount && a->root.inode == b->root.inode;
 }
 
-/* Returns whether `a` has more than `b` of any allowance up to `last`. */
+/* Returns whether `a` exceeds `b` in at least one allowance, from the first through `last`. */
 static bool has_more(const struct process_context *a, const struct process_context *b,
                      enum allowance last)
 {
@@ -48,8 +48,8 @@ bool process_context_is_less_restricted(const struct process_context *a,
                                         const struct process_context *b)
 {
     /*
-     * A sandbox is made from within an older root, and may hide or replace any of its files. The
-     * older mount is therefore the less restricted one.
+     * A sandbox's mount is newer than the mount from which the sandbox was made, and may hide or
+     * replace any file. The older mount, which has the lower id, is therefore the less restricted.
      */
     if (a->root.mount != b->root.mount)
         return a->root.mount < b->root.mount;

@@ -5,7 +5,7 @@
 
 /* These numbers are stored in keys and records, so add new products at the end. */
 enum product {
-    PRODUCT_NONE,         /* a verdict, or a command that the real compiler runs as typed */
+    PRODUCT_NONE,         /* no output: a validator's verdict, or a command that runs as typed */
     PRODUCT_MODULE,       /* compiled SPIR-V */
     PRODUCT_ASSEMBLED,    /* SPIR-V from assembly, which may be a bare header */
     PRODUCT_DISASSEMBLY,  /* glslc -S */
@@ -24,8 +24,8 @@ enum product {
 bool product_holds_module(enum product product);
 
 /*
- * Returns whether `bytes` are a complete output of that kind, as far as its format can show. For
- * PRODUCT_SEVERAL, every output in the pack must be complete.
+ * Returns whether `bytes` are a complete output of the kind `product`, as far as the format allows
+ * that to be checked. For PRODUCT_SEVERAL, every output in the pack must be complete.
  */
 bool product_is_whole(enum product product, struct slice bytes);
 

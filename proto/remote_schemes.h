@@ -1,4 +1,4 @@
-/* The kinds of team cache: each URL scheme, and its file in cache/remote/backends/. */
+/* The kinds of team cache: each URL scheme, and its back end's file in cache/remote/backends/. */
 #pragma once
 
 #define REMOTE_SCHEMES(X) \

@@ -23,8 +23,12 @@ struct toolchain_ref {
     enum toolchain_choice choice;
     const char *path;         /* absolute; null if there is no compiler to run */
     const char *library_path; /* the client's LD_LIBRARY_PATH, or null */
-    struct hash stamp;     /* the stamp of `path`, to show whether the daemon sees the same file */
-    bool allows_residence; /* SHADERD_RESIDENT is not off */
+    /*
+     * The digest of the client's stamp of `path` (see struct stamp), from which the daemon can tell
+     * whether it sees the same file.
+     */
+    struct hash stamp;
+    bool allows_residence; /* the compiler may be kept resident: SHADERD_RESIDENT is not off */
 };
 
 /* A file's bytes. Many requests may share them. */
@@ -36,8 +40,8 @@ struct content {
 
 enum include_origin {
     INCLUDE_MISSING,
-    INCLUDE_FROM_FOLDER,      /* base: the `folder` of the including file, or of one above it */
-    INCLUDE_FROM_SEARCH_PATH, /* base: an index of `include_dirs` */
+    INCLUDE_FROM_FOLDER,      /* `base` is the `folder` of a file in the chain of includes */
+    INCLUDE_FROM_SEARCH_PATH, /* `base` is an index into `include_dirs` */
     INCLUDE_AS_NAMED,         /* the name is the whole path; only a candidate has this origin */
 };
 
@@ -46,24 +50,28 @@ struct include {
     bool is_angled;
     enum include_origin origin;
     uint32_t base;
-    uint32_t file; /* an index of the request's files */
+    uint32_t file; /* the included file, as an index into the request's `files` */
 };
 
 struct includes {
     VEC_FIELDS(struct include);
 };
 
-/* A file together with the folder it was named in, which decides what the file's includes find. */
+/*
+ * A file's content, together with the folder through which the file was reached. That folder
+ * decides which files the file's own includes find.
+ */
 struct request_file {
     struct content *content;
-    uint32_t folder;       /* equal for files that were named in one folder */
+    /* A number that is equal for files that were reached through the same folder. */
+    uint32_t folder;
     const char *real_path; /* absolute and without links, if the compiler asks for that; or null */
     struct includes includes;
 };
 
 enum output_place {
     OUTPUT_TEMPORARY, /* `name` is made up, and the compiler writes it in a temporary folder */
-    OUTPUT_IN_PLACE, /* `name` is the caller's path, which the flags hold and the result may show */
+    OUTPUT_IN_PLACE,  /* `name` is the caller's path; the flags hold it, and so may the result */
     OUTPUT_ON_STDOUT,
     OUTPUT_IN_FOLDER, /* `name` is the caller's folder, and the compiler names the file in it */
 };
@@ -86,33 +94,37 @@ struct request {
     struct strings flags;
     struct strings defines; /* NAME or NAME=VALUE, in the caller's order */
     struct strings include_dirs;
-    const char *source_name;        /* as diagnostics spell it */
-    const char *suffix;             /* the part of that name that implies a stage or a language */
+    const char *source_name; /* the source's path, as diagnostics spell it */
+    const char *suffix;      /* the part of `source_name` that implies a stage or a language */
     VEC(struct request_file) files; /* the source first; none with PRODUCT_NONE */
 
-    /* Only for a dialect that lists candidates. */
+    /* The next four members are only for a dialect that lists candidates. */
     struct request_outputs outputs;
     struct includes absent; /* the candidates at which there is no file */
-    bool is_scan_partial;   /* the compiler may look at a path that is no candidate */
-    bool shows_location;    /* the result may show real paths or the working folder */
+    bool is_scan_partial;   /* the compiler may look at a path that is not among the candidates */
+    bool shows_location;    /* the result may contain real paths or the working folder */
 
     const char *command_line; /* as typed, if the compiler may embed it; otherwise null */
     const char *uncached;     /* why the result is neither looked up nor stored, or null */
-    bool is_debug;            /* the result will show paths */
+    bool is_debug;            /* the result will contain paths, as debug information does */
     bool validates;           /* the module must pass strict validation */
     bool recaches;            /* compile and store the result even if the cache has it */
     bool is_typed; /* the request came as a command line, which the client can run as typed */
-    bool is_probe; /* a failure is an answer, so the statistics leave it out */
+    /*
+     * The shader is a probe. Its failure is a valid answer, so the statistics leave the request
+     * out.
+     */
+    bool is_probe;
     struct limits limits;
 
     const char *working_folder; /* a compiler that embeds `command_line` may embed this too */
 
-    /* Only for reports. */
+    /* The next two members are used only in reports. */
     const char *output_name;
     const char *command;
 };
 
-/* The contents that a connection has carried, by id. */
+/* The file contents that a client has sent on one connection, indexed by their `id`. */
 struct contents {
     VEC_FIELDS(struct content *);
 };
@@ -122,8 +134,9 @@ enum content_form { CONTENT_BY_ID, CONTENT_INLINE };
 void request_encode(struct buf *out, const struct request *request, enum content_form form);
 
 /*
- * The queue's jobs also hold lists of includes, so this encoding is part of a released format. The
- * decoder fails the reader if an include refers to a file or a folder beyond the given counts.
+ * Jobs on the queue also use this encoding, so it must stay compatible between releases of shaderd.
+ * The decoder marks the reader as failed if an include refers to a file or a folder beyond the
+ * given counts.
  */
 void request_encode_includes(struct buf *out, const struct includes *includes);
 struct includes request_decode_includes(struct wire_reader *reader, struct arena *arena,
@@ -133,8 +146,8 @@ void request_encode_outputs(struct buf *out, const struct request_outputs *outpu
 struct request_outputs request_decode_outputs(struct wire_reader *reader, struct arena *arena);
 
 /*
- * Decodes a request, which then points into the reader's input. If `contents` is null, the files'
- * bytes are read inline.
+ * Decodes a request, whose members then point into the reader's input. The input gives each file's
+ * bytes as an index into `contents`, or inline if `contents` is null.
  */
 void request_decode(struct wire_reader *reader, struct arena *arena,
                     const struct contents *contents, struct request *request);

@@ -31,7 +31,7 @@ void result_fail(struct result *result, enum outcome outcome, const char *cause)
     result->cause = cause;
 }
 
-/* Each step of start-up takes this share of the time that the earlier steps have left. */
+/* Each of the `start_up_steps` counts this fraction of the remaining time as start-up. */
 static const double START_UP_STEP = 0.03;
 
 void result_set_plain_time(struct result *result, uint64_t plain_us, uint64_t start_up_us)

@@ -6,9 +6,9 @@
  *   result ::= record bytes(artifact) uncached wanted_file wanted_is_angled would_succeed
  *              compile_us cpu_us
  *
- * Caches keep the record, beside the artifact's bytes. Its grammar is part of their formats.
- * `status` is the `exit_status` of a failure. In a success it is the `start_up_steps`, which lets
- * releases that do not know of that number still read the record.
+ * Caches store the record beside the artifact's bytes, so the record's grammar is part of the
+ * caches' formats. `status` is `exit_status` in a failure, and `start_up_steps` in a success. The
+ * two share a field so that releases of shaderd without `start_up_steps` can still read the record.
  */
 #pragma once
 
@@ -29,47 +29,65 @@ enum outcome {
 };
 
 /*
- * Where glslang printed the source's name. The name itself is left out, so that sources with
- * different names can share the result.
+ * The stream on which glslang printed the source's name. The result does not hold the name itself,
+ * so that sources with different names can share the result.
  */
 enum echo { ECHO_NONE, ECHO_ON_STDOUT, ECHO_ON_STDERR };
 
 struct result {
     enum outcome outcome;
     enum product product;
-    struct slice artifact;    /* whole and checked, if this is a success; otherwise empty */
-    struct slice diagnostics; /* the compiler's stderr, without glslc's closing count */
-    struct slice printed;     /* the compiler's stdout */
-    const char *cause; /* shaderd's own message, or null; for a success, why it has no verdict */
+    struct slice artifact; /* the output, checked to be whole, of a success; otherwise empty */
+    /* The compiler's stderr, without glslc's final count of errors and warnings. */
+    struct slice diagnostics;
+    struct slice printed; /* the compiler's stdout */
+    /*
+     * A message from shaderd itself, or null. In a success, it says why the validator could not
+     * judge the module.
+     */
+    const char *cause;
     uint32_t warnings;
     uint32_t errors;
-    uint32_t exit_status; /* of a compiler that failed; 0 if none ran to its end */
+    uint32_t exit_status; /* the status of a compiler that failed; 0 if no compiler exited */
     enum echo echo;
-    uint64_t plain_us;      /* the CPU time that the plain compiler would need, with its start-up */
-    uint8_t start_up_steps; /* how much of that is start-up; see result_set_plain_time() */
+    uint64_t plain_us; /* the CPU time that a plain run would need, including its start-up */
+    /* The start-up's share of `plain_us`, on a logarithmic scale; see result_set_plain_time(). */
+    uint8_t start_up_steps;
     struct include_trace trace;
 
-    const char *uncached; /* why this result is valid only for its own request, or null */
-    uint32_t wanted_file; /* with OUTCOME_NEEDS_INCLUDE: the file that asked */
+    /* Why this result must not be stored or given to another request, or null. */
+    const char *uncached;
+    /* With OUTCOME_NEEDS_INCLUDE: the index of the request's file that has the #include. */
+    uint32_t wanted_file;
     bool wanted_is_angled;
-    /* With OUTCOME_UNSUPPORTED: a worker's compiler succeeded, but its outputs cannot be used. */
+    /*
+     * With OUTCOME_UNSUPPORTED: the compile succeeded in a worker, but its outputs may differ from
+     * the executable's and so cannot be used.
+     */
     bool would_succeed;
     uint64_t compile_us; /* how long this compile took; 0 for a stored result */
-    uint64_t cpu_us;     /* the CPU time that it used */
+    uint64_t cpu_us;     /* the CPU time that this compile used */
 
-    /* The artifact compressed with zstd, if a helper sent it that way. It is never encoded. */
+    /*
+     * The artifact compressed with zstd, if a helper on the queue sent it that way. result_encode()
+     * leaves this member out.
+     */
     struct slice packed_artifact;
 };
 
-/* Makes `result` a success, unless `artifact` is not a whole `product`. Borrows the bytes. */
+/*
+ * Makes `result` a success that borrows `artifact`, and returns true. If `artifact` is too large or
+ * is not a whole `product`, makes `result` a failure and returns false.
+ */
 bool result_succeed(struct result *result, enum product product, struct slice artifact);
 
 /* Makes `result` a failure, and keeps its diagnostics. */
 void result_fail(struct result *result, enum outcome outcome, const char *cause);
 
 /*
- * Sets the CPU time that the plain compiler would need, and the part of it that is the compiler's
- * start-up, which is 0 if it is not known. The remaining part is kept to within about 3%.
+ * Records the CPU time that a plain run would need, and how much of that time is the compiler's
+ * start-up. `start_up_us` is 0 if it is not known. The start-up is stored in one byte, so the
+ * difference of the two times is accurate only to about 3%.
  */
 void result_set_plain_time(struct result *result, uint64_t plain_us, uint64_t start_up_us);
 
@@ -80,17 +98,21 @@ uint64_t result_start_up_us(const struct result *result);
 struct result result_copy(struct arena *arena, const struct result *result);
 
 /*
- * Returns whether the same request would get the same result again. Only such results are replayed.
+ * Returns whether the same request would get the same result again, which is not certain after a
+ * crash, for example. Only such results are cached.
  */
 bool result_is_lasting(const struct result *result);
 
-/* Returns whether the result could be an answer to `request`. */
+/*
+ * Returns whether the result could be an answer to `request`: a success has the products that the
+ * request asks for, and the trace follows only includes that the request has.
+ */
 bool result_fits(const struct result *result, const struct request *request);
 
 /* Returns whether the result depends on how the request spells its paths. */
 bool result_shows_path(const struct result *result, const struct request *request);
 
-/* Returns whether the result shows a real path that even its spelled key leaves out. */
+/* Returns whether the result contains a real path that even the request's spelled key omits. */
 bool result_shows_unkeyed_path(const struct result *result, const struct request *request);
 
 /* Returns the main output of a success as binary SPIR-V, or nothing if it is not SPIR-V. */

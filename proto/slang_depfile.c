@@ -56,7 +56,7 @@ static bool put_statement(struct buf *out, struct arena *arena, const struct req
 struct slice slang_depfile_to_portable(struct arena *arena, const struct request *request,
                                        struct slice depfile)
 {
-    struct table files = {0}; /* of struct request_file, by real path */
+    struct table files = {0}; /* maps a real path to its struct request_file */
     for (size_t i = 0; i < request->files.count; i++) {
         if (request->files.items[i].real_path != NULL)
             table_put(&files, slice_of(request->files.items[i].real_path),

@@ -3,9 +3,9 @@
 #include "proto/base/mem.h"
 
 /*
- * An option is missing from these tables if it reads or writes a file that shaderd does not know
- * of, prints times or a dump, or changes the global session, which a resident worker shares between
- * compiles.
+ * An option is deliberately left out of these tables if it reads or writes a file that shaderd does
+ * not know of, prints timings or a dump, or changes Slang's global session, which a resident worker
+ * shares between compiles.
  */
 static const char *const plain_switches[] = {
     "-allow-glsl",
@@ -64,7 +64,7 @@ enum spelling {
     ONE_VALUE,
     TWO_VALUES,
     PREFIX,          /* the value, if any, is the rest of the word */
-    PREFIX_OR_VALUE, /* the value is the rest of the word, or the next word if that is empty */
+    PREFIX_OR_VALUE, /* the value is the rest of the word, or else the next word */
 };
 
 struct row {
@@ -118,7 +118,7 @@ static const struct row rows[] = {
     {"-warnings-as-errors", ONE_VALUE, SLANG_PLAIN},
     {"-warnings-disable", ONE_VALUE, SLANG_PLAIN},
     {"-Xspirv-opt", ONE_VALUE, SLANG_PLAIN},
-    /* The prefixes come last, since a whole name wins over a prefix. */
+    /* The prefixes come last, because the first match wins and a whole name must beat a prefix. */
     {"-D", PREFIX_OR_VALUE, SLANG_DEFINE},
     {"-I", PREFIX_OR_VALUE, SLANG_INCLUDE_DIR},
     {"-O", PREFIX, SLANG_PLAIN},
@@ -165,7 +165,10 @@ struct slang_option slang_option_take(const struct strings *words, size_t *index
     *index += value_count;
     struct slang_option option = {row.role, strings_over(first, 1 + value_count),
                                   value_count > 0 ? first[1] : rest};
-    /* slangc takes out every word that starts with -X before it reads any other option. */
+    /*
+     * slangc extracts every word that starts with -X before it parses the other options, even a
+     * word that is meant as an option's value.
+     */
     for (size_t i = 1; i <= value_count; i++) {
         if (text_after(first[i], "-X") != NULL)
             option.role = SLANG_UNKNOWN;
@@ -173,7 +176,10 @@ struct slang_option slang_option_take(const struct strings *words, size_t *index
     return option;
 }
 
-/* Every other target runs another compiler, or writes a path of the installation into its code. */
+/*
+ * The targets whose results shaderd caches. For any other target, slangc runs another compiler, or
+ * writes a path within the Slang installation into the generated code.
+ */
 static const struct slang_target targets[] = {
     {"spirv", "spv", PRODUCT_MODULE},
     {"spirv-asm", "spv-asm", PRODUCT_TEXT},

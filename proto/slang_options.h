@@ -1,6 +1,6 @@
 /*
- * The options and targets of slangc that shaderd understands. With any other option or target,
- * slangc runs untouched.
+ * The options and targets of slangc that shaderd understands. With any other option or target, the
+ * client runs slangc as typed, and caches nothing.
  */
 #pragma once
 
@@ -9,7 +9,7 @@
 
 enum slang_role {
     SLANG_UNKNOWN, /* only the real compiler can answer a command with this option */
-    SLANG_PLAIN,   /* the option changes the result, and needs only a place in the key */
+    SLANG_PLAIN,   /* the option affects the result, but only has to be part of the key */
     SLANG_INPUT,   /* a word that is not an option */
     SLANG_DEFINE,
     SLANG_INCLUDE_DIR,
@@ -19,7 +19,7 @@ enum slang_role {
     SLANG_STAGE,
     SLANG_LANGUAGE,
     SLANG_DEBUG,      /* the result may hold absolute paths, or a hash of them */
-    SLANG_LIBRARY,    /* a module needs no entry point */
+    SLANG_LIBRARY,    /* the output is a library, which needs no entry point */
     SLANG_NO_CODE,    /* the compiler stops before it generates code */
     SLANG_PREPROCESS, /* the compiler only prints the preprocessed source */
     SLANG_EMBED,      /* code is written as an array in a C header */
@@ -34,7 +34,7 @@ enum slang_role {
 struct slang_option {
     enum slang_role role;
     struct strings words; /* borrowed from the command line */
-    const char *value;    /* the first value, or the input; "" if there is none */
+    const char *value;    /* the option's first value, or the path of a SLANG_INPUT; otherwise "" */
 };
 
 /* Reads the option or input at `*index`, and leaves `*index` on its last word. */
@@ -46,6 +46,6 @@ struct slang_target {
     enum product product;
 };
 
-/* These two functions return null for a target that is not cached. */
+/* These two functions return null for a target whose results shaderd does not cache. */
 const struct slang_target *slang_target_named(const char *name);
 const struct slang_target *slang_target_of_extension(const char *extension);

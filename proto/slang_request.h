@@ -5,17 +5,18 @@
 
 #define SLANG_MODULE_EXTENSION "slang-module"
 
-/* An installation keeps its standard modules in a folder whose name starts with this. */
+/* A Slang installation keeps its standard modules in a folder whose name starts with this text. */
 #define SLANG_STANDARD_FOLDER "slang-standard-module"
 
 /*
- * Returns how many of the request's include_dirs come from -I. The next one is the folder of the
- * slangc program, which searches that folder too. Any others hold standard modules.
+ * Returns how many of the request's `include_dirs` come from -I. Those folders come first. The next
+ * one is the folder that holds slangc, which slangc also searches. Any later folders hold Slang's
+ * standard modules.
  */
 size_t slang_request_user_folder_count(const struct request *request);
 
-/* Returns whether the request's output of that index is its depfile. */
+/* Returns whether the request's output number `output` is the depfile. */
 bool slang_request_is_depfile(const struct request *request, size_t output);
 
-/* Returns whether the request's output of that index is named by -o. */
+/* Returns whether the request's output number `output` is named by -o. */
 bool slang_request_is_code(const struct request *request, size_t output);

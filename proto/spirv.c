@@ -136,7 +136,10 @@ bool spirv_is_library(struct slice module)
     for (struct spirv_instruction at; spirv_next(&rest, &at); previous = at.opcode) {
         if (at.opcode == SpvOpEntryPoint)
             return false;
-        /* An entry point would come right after the memory model. */
+        /*
+         * An entry point would come right after OpMemoryModel, so a module that ends there may have
+         * been cut off before its entry point.
+         */
         is_past_memory_model |= previous == SpvOpMemoryModel;
         if (at.opcode == SpvOpFunction || at.opcode == SpvOpFunctionEnd)
             is_in_function = at.opcode == SpvOpFunction;
@@ -159,8 +162,8 @@ static struct slice text_of_id(struct slice module, uint32_t id)
 bool spirv_find_working_folder(struct slice module, struct slice *folder)
 {
     /*
-     * These are operand indexes of a DebugEntryPoint. Only newer versions of its instruction set
-     * have the folder.
+     * These are operand indexes of a DebugEntryPoint. Only newer versions of the debug instruction
+     * set have the FOLDER operand.
      */
     enum { SET = 2, INSTRUCTION = 3, FOLDER = 8 };
     struct slice rest = has_header(module) ? spirv_body(module) : SLICE("");
@@ -216,7 +219,10 @@ static bool is_extended(struct spirv_instruction at)
     return at.opcode == SpvOpExtInst || at.opcode == SPIRV_OP_EXT_INST_WITH_FORWARD_REFS;
 }
 
-/* Returns the id that the instruction defines or describes, if a debug set could own that id. */
+/*
+ * Returns the id that the instruction defines, names or decorates, if that id could be an extended
+ * instruction set or one of its instructions. Otherwise returns 0.
+ */
 static uint32_t subject_of(struct spirv_instruction at)
 {
     if (is_extended(at))

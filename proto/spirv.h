@@ -1,4 +1,4 @@
-/* The physical layout of a SPIR-V module. Only the validator checks its meaning. */
+/* Reads and writes the physical layout of a SPIR-V module. Only the validator checks semantics. */
 #pragma once
 
 #include "proto/base/arena.h"
@@ -48,8 +48,8 @@ void spirv_put(struct buf *out, uint32_t opcode, struct slice operands);
 bool spirv_is_well_formed(struct slice module);
 
 /*
- * Returns whether the module is well formed, has an entry point, and defines every function that it
- * names. This shows that nothing was cut off.
+ * Returns whether the module is well formed, has an entry point, and fully defines every function
+ * that is an entry point or is called. Such a module has not been truncated.
  */
 bool spirv_is_complete(struct slice module);
 
@@ -70,8 +70,8 @@ struct slice spirv_replace_in_strings(struct arena *arena, struct slice module, 
                                       struct slice to);
 
 /*
- * Returns a well-formed module without its source-level debug information (-gV). Every other
- * non-semantic instruction set is removed too, except for debugPrintf and debugBreak.
+ * Returns a copy of a well-formed module without its source-level debug information (-gV). Every
+ * other non-semantic instruction set is removed too, except for debugPrintf and debugBreak.
  */
 struct slice spirv_without_debug_sets(struct arena *arena, struct slice module);
 

@@ -1,8 +1,8 @@
 /*
- * The part of strict validation that does not link the validator.
+ * The part of strict validation that does not need the validator's library, SPIRV-Tools.
  *
- * A verdict is a result without an artifact: a success, a success whose `cause` says why the
- * module could not be judged, or a failure.
+ * A verdict is the validator's answer, as a result without an artifact. It is a success, a success
+ * whose `cause` says why the module could not be judged, or a failure.
  */
 #pragma once
 
@@ -14,5 +14,8 @@ bool verdict_is_needed(const struct request *request, const struct result *resul
 /* Returns the request's target environment as glslc's flags, the form that the validator takes. */
 struct strings verdict_target_flags(struct arena *arena, const struct request *request);
 
-/* Fails `result`, or notes that it was not validated, as the verdict says. */
+/*
+ * Applies the verdict to `result`, which becomes a failure if the module is invalid or if glslang
+ * did not find the entry point. Otherwise `result` takes the verdict's `cause`.
+ */
 void verdict_apply(struct result *result, const struct result *verdict);

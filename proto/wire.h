@@ -22,9 +22,9 @@ void wire_put_text(struct buf *out, const char *text); /* null is written as "" 
 void wire_put_strings(struct buf *out, const struct strings *strings);
 
 /*
- * A reader works in place, so the values that it returns point into the input. After the first
- * fault, every read returns zero or an empty value. A caller therefore needs to check only once,
- * with wire_finished().
+ * A reader copies nothing, so the values that it returns point into the input. Once a read has
+ * found the input malformed, every later read returns zero or an empty value. A caller therefore
+ * needs to check only once, with wire_finished().
  */
 struct wire_reader {
     struct slice rest;
@@ -45,12 +45,13 @@ struct slice wire_get_bytes(struct wire_reader *reader);
 const char *wire_get_text(struct wire_reader *reader);
 const char *wire_get_optional_text(struct wire_reader *reader); /* "" is read as null */
 struct strings wire_get_strings(struct wire_reader *reader, struct arena *arena);
-struct hash wire_get_hash(struct wire_reader *reader); /* reads `bytes` of the size of a hash */
+/* Reads a `bytes` field, which must have the size of a hash. */
+struct hash wire_get_hash(struct wire_reader *reader);
 
-/* Marks the input as faulty unless `condition` holds. */
+/* Marks the reader as failed unless `condition` holds. */
 void wire_require(struct wire_reader *reader, bool condition);
 
-/* Returns whether all of the input was read, without a fault. */
+/* Returns whether all of the input was read, and none of it was malformed. */
 bool wire_finished(const struct wire_reader *reader);
 
 struct frame {
@@ -63,7 +64,10 @@ enum frame_status { FRAME_READY, FRAME_INCOMPLETE, FRAME_TOO_LARGE };
 /* Appends a frame's header, and returns the header's offset for frame_end(). */
 size_t frame_begin(struct buf *out, unsigned type);
 
-/* Sets the frame's size: all that follows its header, and `more` bytes that are sent separately. */
+/*
+ * Writes the payload's size into the header at offset `start`. The payload is all that follows the
+ * header in `out`, plus `more` bytes that the caller sends separately.
+ */
 void frame_end(struct buf *out, size_t start, size_t more);
 
 void frame_put(struct buf *out, unsigned type, struct slice payload);

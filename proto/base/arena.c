@@ -7,8 +7,8 @@
 #include <string.h>
 
 /*
- * Sanitized builds set the block size to 0. Each allocation then has a heap block of its own, so
- * that the sanitizer sees an overrun.
+ * A build with a sanitizer sets the block size to 0. Each allocation then has a heap block of its
+ * own, so that the sanitizer sees an overrun.
  */
 #ifndef ARENA_BLOCK_SIZE
 #define ARENA_BLOCK_SIZE 4000
@@ -110,7 +110,7 @@ struct slice arena_replace(struct arena *arena, struct slice text, struct slice 
 
 void arena_close(struct arena *arena)
 {
-    /* Copy the list of blocks first, because the arena struct may live in one of its own blocks. */
+    /* Read the list's head first, because the arena struct may live in one of its own blocks. */
     struct arena_block *block = arena->blocks;
     *arena = (struct arena){0};
     while (block != NULL) {

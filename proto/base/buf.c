@@ -50,7 +50,7 @@ void buf_vprintf(struct buf *buf, const char *format, va_list arguments)
     va_copy(again, arguments);
     char *end = buf_reserve(buf, 1);
     const size_t room = buf->capacity - buf->size;
-    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it loses track across files */
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): the caller, in another file, sets it */
     const int printed = vsnprintf(end, room, format, arguments);
     const size_t size = (size_t)MAX_OF(printed, 0);
     if (size >= room)

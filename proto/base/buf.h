@@ -7,7 +7,7 @@
 
 #if defined(__clang__)
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
-#elif defined(__GNUC__) /* GCC's `printf` format is Microsoft's when it compiles for Windows */
+#elif defined(__GNUC__) /* on Windows, GCC takes `printf` to mean Microsoft's format rules */
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(gnu_printf, format_at, first_at)))
 #else
 #define PRINTF_LIKE(format_at, first_at)

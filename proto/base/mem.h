@@ -14,7 +14,9 @@
 /* Allocates one zero-filled object of `type`, which the caller releases with free(). */
 #define MEM_NEW(type) ((type *)mem_zeroed(1, sizeof(type)))
 
-/* Checks a library's allocation: ends the process if `pointer` is null, and else returns it. */
+/*
+ * Checks a library's allocation. Ends the process if `pointer` is null, or else returns `pointer`.
+ */
 void *mem_check(void *pointer);
 
 void *mem_zeroed(size_t count, size_t size);

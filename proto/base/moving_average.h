@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-/* Returns the new average. The latest sample counts for one part in `parts` of it. */
+/* Returns the new average, in which `latest` has a weight of 1 / `parts`. */
 static inline double moving_average(double average, double latest, unsigned parts)
 {
     return average + (latest - average) / parts;

@@ -8,13 +8,16 @@ extern const struct path_rules {
     const char *separators; /* "/" is a separator on every system */
     char list_separator;    /* separates the folders in PATH */
     const char *program_suffix;
-    const char *library_variable; /* lists the folders to search for shared libraries */
-    const char *preload_variable; /* lists libraries to load into every program; may be null */
+    /* Names the environment variable that lists the folders to search for shared libraries. */
+    const char *library_variable;
+    /* Names the variable that lists libraries to load into every program; may be null. */
+    const char *preload_variable;
     const char *null_device;
     const char *standard_output; /* the path that leads to standard output, or null */
     const char *home_variable;
-    const char *cache_variable; /* names the folder for a user's caches */
-    const char *cache_folder;   /* the default for that folder, relative to the home folder */
+    const char *cache_variable; /* names the variable that gives the folder for a user's caches */
+    /* The folder for caches if that variable is unset, relative to the home folder. */
+    const char *cache_folder;
     const char *config_variable;
 } path_rules;
 
@@ -23,7 +26,7 @@ bool path_is_separator(char character);
 /* Returns the length of the path's root, including its separator, or 0 for a relative path. */
 size_t path_root_size(const char *path);
 
-/* Returns a spelling that is equal for all paths that the system treats as the same name. */
+/* Returns `path` in lower case if the system ignores case in file names, and otherwise as it is. */
 const char *path_fold_case(struct arena *arena, const char *path);
 
 /* Returns a program's file name without its folder or its suffix, and with its case folded. */
@@ -60,7 +63,8 @@ const char *path_normalize(struct arena *arena, const char *path);
 const char *path_relative(struct arena *arena, const char *folder, const char *path);
 
 /*
- * Returns the length, including the last slash, of the deepest folder that holds both `a` and `b`
- * and whose length is at most `limit`. Both paths must be absolute and normalized.
+ * Finds the deepest folder that holds both `a` and `b` and whose path has at most `limit` bytes.
+ * Returns the length of that path, including its last slash. `a` and `b` must be absolute and
+ * normalized.
  */
 size_t path_shared_folder_size(const char *a, const char *b, size_t limit);

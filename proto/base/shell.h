@@ -11,12 +11,12 @@ const char *shell_quote(struct arena *arena, const char *argument);
 struct shell_reader {
     struct slice rest;
     size_t lines_read;
-    const char *comment; /* the last line's comment, starting at its "#", or "" */
+    const char *comment; /* the comment on the line that was read last, from its "#" on, or "" */
 };
 
 /*
- * Reads the words of the next line. A blank line or a comment has no words. An open quote or a
- * backslash continues the line. Returns what is wrong with the line, or null.
+ * Appends the words of the next line to `words`. A blank line or a comment has no words. An open
+ * quote or a backslash continues the line. Returns an error message, or null on success.
  */
 const char *shell_read_line(struct shell_reader *reader, struct arena *arena,
                             struct strings *words);

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 /*
- * Since Linux 6.8, this flag asks for an id that rises with each new mount. Older kernels give an
- * id that can be reused.
+ * Since Linux 6.8, this flag asks for a mount id that is higher for each new mount. Older kernels
+ * give a mount id that can be reused.
  */
 #ifndef STATX_MNT_ID_UNIQUE
 #define STATX_MNT_ID_UNIQUE 0x4000U

@@ -28,7 +28,8 @@ static const char *variable_if_set(const char *name)
 struct process_context process_context_of_self(void)
 {
     static const struct {
-        uint8_t resource; /* this type converts to glibc's unsigned enum, and to int elsewhere */
+        /* A uint8_t converts to glibc's unsigned enum, and to the int of other systems. */
+        uint8_t resource;
         rlim_t ample;
     } limits[] = {
         [ALLOWANCE_STACK] = {RLIMIT_STACK, LIMIT_WORKER_STACK_SIZE},

@@ -14,7 +14,8 @@ struct cli_option {
 struct cli_syntax {
     const char *usage;
     const char *summary;
-    const struct cli_option *options; /* ends with a null name; may be null */
+    /* An array that ends with a null `name`; the pointer may be null. */
+    const struct cli_option *options;
     const char *examples;
     size_t min_operands;
     size_t max_operands;

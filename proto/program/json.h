@@ -25,7 +25,7 @@ json_t *json_put_array(json_t *object, const char *key);
 json_t *json_put_object(json_t *object, const char *key);
 json_t *json_push_object(json_t *array);
 
-/* A member that is missing, or of another type, reads as null, 0 or false. */
+/* These functions return null, 0 or false for a member that is missing or of another type. */
 const char *json_get_text(const json_t *object, const char *key);
 uint64_t json_get_count(const json_t *object, const char *key);
 double json_get_real(const json_t *object, const char *key);

@@ -1,4 +1,4 @@
-/* Finds shaderd's programs, which keep their places relative to each other wherever they are. */
+/* Finds shaderd's programs, whose paths relative to each other are the same in any installation. */
 #pragma once
 
 #include "proto/base/arena.h"
@@ -12,7 +12,7 @@ enum program {
     PROGRAM_SLANG_WORKER,
     PROGRAM_VALIDATOR,
     PROGRAM_REFLECTOR,
-    PROGRAM_FORK_SERVER, /* a library */
+    PROGRAM_FORK_SERVER, /* a shared library that is preloaded into a compiler */
 };
 
 /*

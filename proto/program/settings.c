@@ -340,7 +340,7 @@ const char *settings_folder(struct settings *settings)
     const char *home = self_variable(path_rules.home_variable);
     if (*folder == NULL || ((*folder)[0] == '/' && path_rules.separators[1] == '\0'))
         return *folder;
-    /* No shell has expanded a ~ that stands in the config file. */
+    /* Expand a leading ~ here, because no shell does so for a value from the config file. */
     if (text_after(*folder, "~/") != NULL && home != NULL)
         *folder = path_resolve(&settings->arena, home, *folder + 2);
     *folder = path_resolve(&settings->arena, file_working_folder(&settings->arena), *folder);

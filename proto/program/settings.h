@@ -30,7 +30,10 @@ enum setting {
     SETTING_COUNT,
 };
 
-/* The values of SETTING_DEDUPE. `unchecked` is for tests: it never samples and never backs off. */
+/*
+ * The values of SETTING_DEDUPE. `unchecked` is for tests. It turns off the self-check, and keeps
+ * deduplicating even when that costs more time than it saves.
+ */
 enum dedupe_mode { DEDUPE_OFF, DEDUPE_AUTO, DEDUPE_UNCHECKED };
 
 enum setting_source { SOURCE_DEFAULT, SOURCE_CONFIG_FILE, SOURCE_ENVIRONMENT, SOURCE_FLAG };
@@ -39,12 +42,12 @@ struct settings {
     struct arena arena;
     struct setting_value {
         const char *text; /* null if the setting has no value */
-        uint64_t number;  /* bytes, milliseconds, a count, or 1 for on and strict */
+        uint64_t number;  /* bytes, milliseconds or a count; 1 for "on" and for "strict" */
         enum setting_source source;
     } values[SETTING_COUNT];
     const char *config_path; /* null without a home folder */
     struct strings mistyped; /* a message for each unknown name in the config file */
-    const char *error;       /* the first value that is not valid, and why; or null */
+    const char *error;       /* a message about the first value that was not valid, or null */
 };
 
 /* Reads the config file and the environment. Check `error` afterwards. */
@@ -80,13 +83,16 @@ const char *setting_flag(enum setting setting);     /* such as --max-size; null 
 bool setting_find(const char *name, enum setting *setting);
 
 /*
- * Returns why this build cannot use the configured queue. Returns null if it can, or if no queue is
- * configured.
+ * Returns why this build of shaderd cannot use the configured queue. Returns null if it can, or if
+ * no queue is configured.
  */
 const char *settings_queue_limitation(const struct settings *settings);
 
 /* Replaces the user name and password in a URL, for logs and reports. */
 const char *settings_redact_url(struct arena *arena, const char *url);
 
-/* A client sets this variable for the compilers that it runs. It is not a setting. */
+/*
+ * A client sets this variable for the compilers that it runs, so that a client that such a compiler
+ * starts knows that it is nested. The variable is not a setting.
+ */
 #define CALLERS_VARIABLE "SHADERD_CALLERS"

@@ -3,9 +3,9 @@
 #include <windows.h>
 
 /*
- * Windows passes on no limit or preload, and a detached daemon does not take its starter's
- * priority, so no daemon is better placed than another. Each logon session has its own drive
- * letters, however, so the session serves as the root.
+ * Windows passes on no limit or preload, and a detached daemon does not inherit its starter's
+ * priority, so no daemon is less restricted than another. Each logon session has its own drive
+ * letters, however, so the session's id is used as the root.
  */
 struct process_context process_context_of_self(void)
 {

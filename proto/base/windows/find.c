@@ -11,7 +11,7 @@ const char *slice_find(struct slice slice, struct slice part)
     const unsigned char *bytes = (const unsigned char *)slice.data;
     uint64_t wanted = 0;
     uint64_t seen = 0;
-    uint64_t weight = 1; /* of the byte that leaves the window */
+    uint64_t weight = 1; /* the factor, in the hash, of the byte that leaves the window */
     for (size_t i = 0; i < part.size; i++, weight *= BASE) {
         wanted = wanted * BASE + (unsigned char)part.data[i];
         seen = seen * BASE + bytes[i];

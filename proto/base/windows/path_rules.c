@@ -48,7 +48,7 @@ bool path_is_library(const char *path)
     return text_equal_any_case(path_extension(path), "dll");
 }
 
-/* Windows treats a device's name as the device in every folder, and with any extension. */
+/* Returns whether `name` is a device such as NUL, which it is in any folder, with any extension. */
 static bool is_device(struct slice name)
 {
     static const char *const devices[] = {"con", "prn", "aux", "nul", "conin$", "conout$"};
