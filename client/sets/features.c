@@ -1,6 +1,7 @@
 #include "client/sets/features.h"
 
 #include "client/probes/probe.h"
+#include "client/sets/locations.h"
 #include "proto/base/path.h"
 #include "proto/base/shell.h"
 
@@ -80,6 +81,21 @@ static bool is_new(struct feature_check *check, size_t index, const struct probe
            table_add(&check->tried, SLICE_OVER(key));
 }
 
+/* Quotes the first error, which tells a missing extension from a target that is too old for it. */
+static const char *describe_failure(struct arena *arena, const char *subject, const char *flags,
+                                    const struct probe_result *result)
+{
+    const struct locations all = locations_find(arena, slice_of(result->message), DIAGNOSTIC_ERROR);
+    const struct slice error = locations_first_of(&all, DIAGNOSTIC_ERROR).text;
+    struct buf text = {0};
+    buf_printf(&text, "%s fails in the %s", subject, probe_step_name(result->failed_step));
+    if (flags[0] != '\0')
+        buf_printf(&text, " with %s", flags);
+    if (error.size > 0)
+        buf_printf(&text, ": %.*s", (int)error.size, error.data);
+    return arena_take(arena, &text).data;
+}
+
 /*
  * Runs the feature's probe. Returns why the feature is missing, or null. The probe gets the defines
  * of the manifest's top level, and not those of the variant.
@@ -115,9 +131,7 @@ static const char *probe(struct feature_check *check, size_t index, const struct
                          feature->name, result.message);
     if (result.answer != PROBE_NO)
         return NULL;
-    return arena_printf(check->arena, "%s fails in the %s%s%s", feature->probe,
-                        probe_step_name(result.failed_step), spelled[0] != '\0' ? " with " : "",
-                        spelled);
+    return describe_failure(check->arena, feature->probe, spelled, &result);
 }
 
 static void probe_used(struct feature_check *check, const struct feature_tests *tests,

@@ -59,6 +59,16 @@ def times(w):
     return {path.name: path.stat().st_mtime_ns for path in (w.dir / "out").iterdir()}
 
 
+def test_a_skipped_feature_says_what_the_compiler_objected_to(w):
+    w.write(
+        "old.yaml",
+        "features: {sums: GL_KHR_shader_subgroup_arithmetic}\n"
+        "shaders: [{source: src/other.comp, requires: [sums]}, {source: src/probe.comp}]",
+    )
+    errors = w.run("shaderd-client", "build", "old.yaml", "-o", "out").stderr
+    assert b"fails in the front end: 'subgroup op' : requires SPIR-V 1.3\n" in errors
+
+
 def test_a_manifest_expands_to_glslcs_modules(w):
     done = w.run(*BUILD)
     assert b"skipped 2 variants for the feature 'coopmat'" in done.stderr
