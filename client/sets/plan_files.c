@@ -1,9 +1,19 @@
 #include "client/sets/plan_files.h"
 
+#include "proto/base/path.h"
+
 /* Only Slang and DXC, whose requests list candidates and outputs, have targets besides SPIR-V. */
 static bool has_other_targets(const struct compiler *compiler)
 {
     return dialect_rules(compiler->dialect)->lists_candidates;
+}
+
+/* Names must differ, so a name may carry its extension in order to tell two targets apart. */
+static const char *with_extension(struct arena *arena, const char *name, const char *extension)
+{
+    return text_equal(path_extension(name), extension)
+               ? name
+               : arena_printf(arena, "%s.%s", name, extension);
 }
 
 /* Returns an error message, allocated in `scratch`, or null. */
@@ -20,7 +30,7 @@ static const char *name_files(struct variant *variant, struct arena *arena, stru
             : NULL;
     variant->is_spirv = extension == NULL;
     if (!variant->is_spirv)
-        variant->file_name = arena_printf(arena, "%s.%s", variant->name, extension);
+        variant->file_name = with_extension(arena, variant->name, extension);
     if (!variant->is_spirv && resolved.steps.count > 0)
         return place_describe(&resolved.first_step->place, scratch,
                               arena_printf(scratch, "a step needs SPIR-V, but the flags make %s",

@@ -107,6 +107,15 @@ def test_another_target_gets_its_own_extension_and_no_steps(w, project):
     assert w.fails("shaderd-client", *BUILD).startswith("m.yaml:1: a step needs SPIR-V")
 
 
+def test_two_targets_may_differ_only_in_their_extensions(w, project):
+    flags, extension = project.other
+    other = project.shader(*flags).replace("k{N}", f"k{{N}}.{extension}")
+    w.write("m.yaml", f"shaders: [{{{project.shader()}}}, {{{other}}}]")
+    w.ok("shaderd-client", *BUILD)
+    assert w.read("out/k1.spv") == project.module(1)
+    assert w.read(f"out/k1.{extension}") == project.plain(*project.flags, *flags, "-DN=1")
+
+
 def test_a_recorded_build_is_replayed_and_imported(w, project):
     (w.dir / "made").mkdir()
     targets = [(project.spirv, "spv"), project.other]
