@@ -28,7 +28,7 @@ enum dxc_role {
     DXC_PRINT_DEPENDENCIES,
     DXC_WRITE_DEPENDENCIES,
     DXC_VARIABLE_NAME,
-    DXC_PRESENTATION, /* the option changes only the banner, or a listing of SPIR-V */
+    DXC_PRESENTATION, /* -nologo, or an option such as -Ni that only formats a disassembly */
 
     /* These options name outputs. A request lists its outputs in this order. */
     DXC_OBJECT,

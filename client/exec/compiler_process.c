@@ -130,7 +130,8 @@ static void start_check(struct compiler_process *process)
         file_write(files->items[i], SLICE(""), NULL);
     /*
      * A server that is not ready yet was started along with the plain run, and has had the same
-     * start-up work to do. It should be nearly ready, so it gets only half of the plain run's time.
+     * start-up work to do. It should be nearly ready, so the client waits only half of the plain
+     * run's time for it to accept the call. If it does not, the comparison is left out.
      */
     const uint64_t plain_us = clock_now_us() - process->started_us;
     if (start_call(process, process->command.offer.is_ready ? SERVER_PATIENCE_US : plain_us / 2))

@@ -26,7 +26,8 @@ struct task {
     struct sources *sources;
     struct source *source;
     const struct typed_command *typed; /* may be null */
-    struct strings embedded_arguments; /* the words of the request's `command_line` */
+    /* The arguments as typed, if the compiler may copy them into a module's debug information. */
+    struct strings embedded_arguments;
     /* The paths that a worker asked for, and that were not among the candidates. */
     struct strings missed_paths;
 

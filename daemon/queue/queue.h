@@ -24,7 +24,7 @@ struct queue {
     VEC(struct queue_executor *) executors; /* one for each toolchain */
     VEC(struct known_helper *) known_helpers;
     struct table known_by_name;
-    bool is_known; /* the roster has been read on the current connection */
+    bool is_known; /* the list of helpers has been read since Redis last connected */
     uint64_t error_count;
     size_t check_count;  /* how many helpers' results are being checked by a local compile */
     struct list waiters; /* the struct queues_waiter items that wait for the connection */

@@ -102,3 +102,6 @@ def test_the_make_recipes_survive_a_renamed_header(w, recipe, goal):
         w.write("a.frag", shader("V", f'#include "{name}"'))
         w.ok("make", goal)
         assert holds(w.read(["a.spv", "spv/a.spv"][recipe]), value)
+    (w.dir / goal).unlink()
+    w.ok("make", goal)
+    assert (w.dir / goal).exists()

@@ -79,8 +79,9 @@ struct embed {
     VEC(struct feature_macro) feature_macros;
 
     /* Set by embed_symbols_settle(). */
-    const struct embedded **sorted; /* by name */
-    struct grids grids;             /* their slots hold indexes into `sorted` */
+    const struct embedded **sorted; /* the files, by name */
+    /* The tables for a look-up by axes. Each cell holds the index of a file in `sorted`. */
+    struct grids grids;
     VEC(struct typed_lookup) lookups;
     bool has_select;
 

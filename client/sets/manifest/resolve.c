@@ -14,7 +14,8 @@ struct merge {
     enum value_braces braces;
     enum validation validation;
     /*
-     * Maps each macro that was set to null to a size_t: its defines before that index are dropped.
+     * For each macro that the manifest sets to null, how many defines `sum` had by then, as a
+     * size_t. Any definition of the macro among those first defines is dropped at the end.
      */
     struct table undefined;
 };
