@@ -158,14 +158,12 @@ def test_validation_is_strict_unless_it_is_turned_off(w, cases):
 
 
 def test_dropping_the_optimizer_is_opt_in_and_reported(w, cases):
-    flags = "-g", "--target-env=vulkan1.2"
-    w.write(
-        "m.yaml", f"flags: [-O, {', '.join(flags)}]\nshaders: [{{source: optimizer-rejects.comp}}]"
-    )
+    flags = "--target-env=vulkan1.1", "--target-spv=spv1.4"
+    w.write("m.yaml", f"flags: [-O, {', '.join(flags)}]\nshaders: [{{source: newer-spirv.comp}}]")
     command = ["shaderd-client", "build", "m.yaml", "-o", "out", "--validate=off"]
     assert "failed to optimize" in w.fails(*command)
     assert b"-O was dropped" in w.run(*command, "--allow-unoptimized").stderr
-    assert modules(w)["optimizer-rejects"] == w.reference("optimizer-rejects.comp", *flags)
+    assert modules(w)["newer-spirv"] == w.reference("newer-spirv.comp", *flags)
 
 
 HUGE_AXES = "".join(f"      A{i}: [0, 1, 2, 3]\n" for i in range(40))

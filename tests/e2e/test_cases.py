@@ -42,10 +42,12 @@ def test_one_toolchain_never_answers_for_another(w):
 
 def test_the_optimizers_rejection_keeps_its_words(w):
     flags = ["-O", "-g", VULKAN_1_2]
-    _, _, errors, _ = w.assert_same(["shaderd-glslc"], "glslc", "optimizer-rejects.comp", *flags)
+    # Only older optimizers reject the first shader, and all of them reject the second.
+    w.assert_same(["shaderd-glslc"], "glslc", "optimizer-rejects.comp", *flags)
+    _, _, errors, _ = w.assert_same(["shaderd-glslc"], "glslc", "invalid-module.comp", *flags)
     assert b"failed to optimize" in errors
-    assert w.report("probe", "optimizer-rejects.comp", *flags)["failed_step"] == "optimizer"
-    assert w.run("shaderd-client", "probe", "optimizer-rejects.comp", *flags).returncode == 1
+    assert w.report("probe", "invalid-module.comp", *flags)["failed_step"] == "optimizer"
+    assert w.run("shaderd-client", "probe", "invalid-module.comp", *flags).returncode == 1
 
 
 def test_newer_spirv_is_valid_but_cannot_be_optimized(w, compilers):

@@ -27,11 +27,7 @@ layout(push_constant) uniform secret_push { secret_node secret_first; };
 void main() { secret_first.secret_next.secret_value = 1; }
 """
 
-HLSL = """AppendStructuredBuffer<float4> secret_list : register(u0);
-float4 main(float4 secret_in : secret_semantic) : SV_Target {
-    secret_list.Append(secret_in);
-    return secret_in;
-}
+HLSL = """float4 main(float4 secret_in : secret_semantic) : SV_Target { return secret_in; }
 """
 
 # The forms in which DXC and Slang write their debug information and reflection decorations.
@@ -51,6 +47,7 @@ OpSource HLSL 600 %path "secret_source"
 OpName %note "secret_note"
 OpDecorateString %buffer UserTypeGOOGLE "secret_type"
 OpMemberDecorateString %block 0 UserSemantic "secret_semantic"
+OpDecorateId %buffer CounterBuffer %counter
 OpDecorate %block BufferBlock
 OpMemberDecorate %block 0 Offset 0
 OpDecorate %buffer DescriptorSet 0
@@ -61,6 +58,7 @@ OpDecorate %buffer Binding 0
 %text_id = OpConstant %uint 5
 %block = OpTypeStruct %uint
 %pointer = OpTypePointer Uniform %block
+%counter = OpVariable %pointer Uniform
 %buffer = OpVariable %pointer Uniform
 %source = OpExtInst %void %rich DebugSource %path %text
 %note = OpExtInst %void %other 1 %text
@@ -110,9 +108,9 @@ def test_forward_references_in_debug_information_leave_no_extension(w):
     assert extensions(module) == {b"SPV_KHR_physical_storage_buffer"}
 
 
-def test_hlsl_semantics_and_counter_buffers_are_removed(w):
+def test_hlsl_semantics_are_removed(w):
     w.write("secret.hlsl", HLSL)
-    flags = "-x, hlsl, -fshader-stage=frag, -fhlsl_functionality1, -fauto-bind-uniforms"
+    flags = "-x, hlsl, -fshader-stage=frag, -fhlsl_functionality1"
     assert extensions(strip(w, "secret.hlsl", flags, compiler="glslc")) == set()
 
 
@@ -124,6 +122,7 @@ def test_the_debug_information_of_dxc_and_slang_is_removed(w):
     assert b"secret_text" in w.read("module.spv")
     pack = w.read("out/set.c.pack")
     assert b"main" in pack and b"secret" not in pack and extensions(pack) == set()
+    w.ok(need("spirv-val"), "out/set.c.pack")  # The counter's decoration needs its extension.
 
 
 @pytest.mark.parametrize("debug", ["rich-with-source", "vulkan-with-source"])

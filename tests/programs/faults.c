@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <spawn.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -36,16 +37,30 @@ static bool should_fail(const char *kind)
     return (calls++ * 37 + (unsigned)getpid()) % 100 < read_setting(kind);
 }
 
-pid_t fork(void)
+static bool should_fail_fork(void)
 {
     static atomic_uint forks;
+    const unsigned long failing = read_setting("first forks");
+    return (failing > 0 && forks++ < failing) || should_fail("fork");
+}
+
+pid_t fork(void)
+{
     pid_t (*real)(void) = NULL;
     *(void **)&real = dlsym(RTLD_NEXT, "fork");
-    const unsigned long failing = read_setting("first forks");
-    if ((failing == 0 || forks++ >= failing) && !should_fail("fork"))
+    if (!should_fail_fork())
         return real();
     errno = EAGAIN;
     return -1;
+}
+
+/* Newer releases of libuv start a process with this call, and not with fork(). */
+int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *file_actions,
+                const posix_spawnattr_t *attrp, char *const argv[], char *const envp[])
+{
+    __typeof__(posix_spawn) *real = NULL;
+    *(void **)&real = dlsym(RTLD_NEXT, "posix_spawn");
+    return should_fail_fork() ? EAGAIN : real(pid, path, file_actions, attrp, argv, envp);
 }
 
 ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset)
