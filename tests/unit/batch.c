@@ -102,7 +102,8 @@ TEST(a_typed_command_is_watched_until_it_ends_and_never_runs_twice)
     assert_int_equal(running_compilers_watch(&window, &handles), -1);
     assert_true(running_compilers_start(&task, &setup, (struct fork_offer){0}, "", &result));
     do
-        assert_in_range(running_compilers_watch(&window, &handles), 1, LIMIT_CHECK_INTERVAL_MS);
+        assert_uint_in_range(running_compilers_watch(&window, &handles), 1,
+                             LIMIT_CHECK_INTERVAL_MS);
     while (running_compilers_next_ended(&window, &(size_t){0}, &result) != &task);
     assert_int_equal(running_compilers_watch(&window, &handles), -1);
 

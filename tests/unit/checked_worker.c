@@ -69,7 +69,7 @@ static void each_set_of_option_names_is_compared_once(void **state)
     size_t compared_count = 0;
     for (size_t i = 0; i < 1000; i++)
         compared_count += run_both(&made, &made);
-    assert_in_range(compared_count, 4, 20);
+    assert_uint_in_range(compared_count, 4, 20);
 }
 
 static void any_difference_ends_the_use_of_the_worker(void **state)

@@ -137,7 +137,7 @@ TEST(a_search_that_never_pays_takes_a_hundredth_of_the_compile_time)
         budget_spend(&budget, budget_is_left(&budget) ? SEARCH_US : 0);
         budget_note_compile(&budget, COMPILE_US);
     }
-    assert_in_range(searches, REQUESTS / 10, REQUESTS / 9);
+    assert_uint_in_range(searches, REQUESTS / 10, REQUESTS / 9);
     budget_spend(&budget, SEARCH_US);
     assert_false(budget_is_left(&budget));
     budget_note_saving(&budget, COMPILE_US);

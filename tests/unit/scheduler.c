@@ -320,7 +320,7 @@ TEST(a_lone_job_waits_for_no_backlog_and_a_full_overflow_is_asked_once)
                             .goes_first = job != lone};
         scheduler_submit(&world.scheduler, job);
     }
-    assert_in_range(refusal_count, 1, BACKLOG);
+    assert_uint_in_range(refusal_count, 1, BACKLOG);
     finish(&jobs[0]);
     finish(&jobs[BACKLOG - 1]);
     assert_int_equal(lone->state, JOB_RUNNING);

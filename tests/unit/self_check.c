@@ -20,10 +20,10 @@ TEST(checks_come_often_at_first_and_rarely_later)
     check_schedule_pass(&schedule);
     const uint32_t usual_gaps[] = {8, 16, 32, 64, 100, 100, 100};
     for (size_t i = 0; i < COUNT_OF(usual_gaps); i++)
-        assert_in_range(next_gap(&schedule), usual_gaps[i] / 2, usual_gaps[i] * 3 / 2);
+        assert_uint_in_range(next_gap(&schedule), usual_gaps[i] / 2, usual_gaps[i] * 3 / 2);
     check_schedule_repeat(&schedule);
     assert_int_equal(next_gap(&schedule), 0);
-    assert_in_range(next_gap(&schedule), 50, 150);
+    assert_uint_in_range(next_gap(&schedule), 50, 150);
 }
 
 static struct store store;

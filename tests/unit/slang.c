@@ -35,7 +35,7 @@ TEST(headers_that_include_each_other_through_two_dots_have_few_names)
 {
     const struct request request = load("src/headers.slang -Itwo");
     assert_null(request.uncached);
-    assert_in_range(request.files.items[0].includes.count, 5, 12);
+    assert_uint_in_range(request.files.items[0].includes.count, 5, 12);
 }
 
 TEST(what_the_key_cannot_cover_is_not_cached)

@@ -86,7 +86,7 @@ TEST(a_module_is_stored_once)
     for (uint64_t key = 0; key < 200; key++)
         put(key, 1);
     close_store();
-    assert_in_range(stamp_of_path(world.path).size, MODULE_SIZE, 200 * MODULE_SIZE / 10);
+    assert_uint_in_range(stamp_of_path(world.path).size, MODULE_SIZE, 200 * MODULE_SIZE / 10);
     open_store();
     assert_true(holds(0, 1) && holds(199, 1));
 }
@@ -103,7 +103,7 @@ TEST(the_least_recently_used_are_evicted)
         }
     }
     close_store();
-    assert_in_range(stamp_of_path(world.path).size, MAX_SIZE * 9 / 10, MAX_SIZE);
+    assert_uint_in_range(stamp_of_path(world.path).size, MAX_SIZE * 9 / 10, MAX_SIZE);
     open_store();
     assert_true(holds(0, 0) && holds(399, 399));
     assert_false(holds(1, 1));

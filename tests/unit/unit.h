@@ -9,6 +9,11 @@
 
 #include <cmocka.h>
 
+/* cmocka 2 has this name, and warns of the older one. */
+#ifndef assert_uint_in_range
+#define assert_uint_in_range assert_in_range
+#endif
+
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
 /* $TEST_SEED, or 1. */

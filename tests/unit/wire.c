@@ -58,8 +58,8 @@ TEST(a_record_keeps_the_time_beyond_the_start_up_to_within_a_step)
         result_encode_record(&record, &result);
         assert_true(result_decode_record(&arena, buf_slice(&record), result.artifact, &result));
         assert_int_equal(result.exit_status, 0);
-        assert_in_range(result.plain_us - result_start_up_us(&result), own_us * 96 / 100,
-                        own_us + 1);
+        assert_uint_in_range(result.plain_us - result_start_up_us(&result), own_us * 96 / 100,
+                             own_us + 1);
         buf_close(&record);
     }
     arena_close(&arena);
