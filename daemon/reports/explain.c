@@ -90,6 +90,13 @@ static void report_change(struct arena *arena, struct change change, json_t *rep
         arena_printf(arena, "%s %s %s%s", kind_names[miss_input->kind], name, verb, detail));
 }
 
+/* The plain key is recorded first. A miss that an older release recorded may have no keys. */
+static bool has_other_plain_key(const struct miss_inputs *before, const struct miss_inputs *after)
+{
+    return before->keys.count > 0 && after->keys.count > 0 &&
+           !slice_equal(before->keys.items[0], after->keys.items[0]);
+}
+
 static const char *find_reason(struct last_build_finder *finder, struct arena *arena,
                                const struct miss *miss, const struct miss_inputs *inputs,
                                struct changes *changes)
@@ -114,6 +121,8 @@ static const char *find_reason(struct last_build_finder *finder, struct arena *a
     *changes = compare(arena, before, inputs, true);
     if (changes->count > 0)
         return "its paths changed, which matters with -g, diagnostics or __FILE__";
+    if (has_other_plain_key(before, inputs))
+        return "its options are in another order, or the compiler's environment changed";
     return "nothing changed: the last result was evicted, or was a crash or a limit";
 }
 

@@ -128,3 +128,11 @@ def test_a_shared_cause_is_printed_once_with_its_count(w):
     assert "s.vert: compile error in 25 variants, 25 times" in text
     assert "other.vert: compile error, 1 time" in text
     assert len(w.report("failures")["failures"]) == 20
+
+
+def test_options_in_another_order_are_not_taken_for_an_eviction(w):
+    w.ok("shaderd-glslc", "one/s.vert", "-DV=1", "-o", "a.spv")
+    passes = ["--strip-debug", "--compact-ids"]
+    for order in passes, reversed(passes):
+        w.ok("shaderd-client", "spirv-opt", *order, "-O", "a.spv", "-o", "b.spv")
+    assert "another order" in w.report("explain")["misses"][0]["reason"]
