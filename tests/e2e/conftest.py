@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,8 @@ def pytest_configure(config):
     )
     config.addinivalue_line("markers", "linux: tests a feature that the portable build lacks")
     config.addinivalue_line("markers", "once: is slow or needs large tools; only `-m once` runs it")
+    # A shell's background job ignores SIGINT, and would pass that on to the tests' clients.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     option = config.option
     conditions = [f"({option.markexpr})"] if option.markexpr else ["not once"]
     if is_sanitized(option.build):
