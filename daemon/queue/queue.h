@@ -11,7 +11,8 @@
 struct known_helper {
     const char *name;
     struct self_check *self_check;
-    struct list held; /* the runs whose results wait for the helper's first check */
+    /* The jobs (struct queue_run) whose results are held until the helper's first check passes. */
+    struct list held;
     bool is_being_proven;
 };
 
