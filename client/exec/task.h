@@ -53,11 +53,14 @@ struct task {
     bool has_run;
 };
 
-/* Initializes the task from the setup. The caller must still add the flags and the names. */
+/* Initializes the task from the setup. The caller then calls task_set_input(). */
 void task_init(struct task *task, const struct setup *setup);
 void task_close(struct task *task);
 
-/* Sets the request's flags and names from `input`, and borrows them. */
+/*
+ * Gives the request the flags, defines, include folders, source path and outputs of `input`, and
+ * borrows them.
+ */
 void task_set_input(struct task *task, const struct parsed_input *input);
 
 /*
