@@ -60,7 +60,7 @@ static void render_config(struct arena *arena, const json_t *report)
         printf("%-24s %s  (%s)", setting_variable(setting), value != NULL ? value : "none",
                json_get_text(row, "source"));
         if (json_get_text(row, "daemon_value") != NULL)
-            printf("; the running daemon has %s, until a client that sets this compiles",
+            printf("; the running daemon has %s, until a build sets this",
                    json_get_text(row, "daemon_value"));
         putchar('\n');
     }

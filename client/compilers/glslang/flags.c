@@ -73,11 +73,11 @@ struct parsed_input glslang_apply_flags(const struct compile_flags *flags, struc
         VEC_PUSH(arena, &request.flags, "-V");
     for (size_t i = 0; i < flags->others.count; i++)
         strings_extend(arena, &request.flags, &flags->others.items[i].words);
+    request.source_name = source[0] == '-' ? arena_printf(arena, "./%s", source) : source;
     /*
      * Parsing the flags as a command line gives the key that the same command gets from
      * shaderd-glslang.
      */
-    request.source_name = source[0] == '-' ? arena_printf(arena, "./%s", source) : source;
     const struct strings arguments = arguments_for_request(arena, &request, "");
     struct parsed_input input = glslang_command_parse(arena, NULL, "", &arguments)->inputs.items[0];
     input.output.path = NULL;

@@ -12,7 +12,7 @@
  */
 struct roots {
     VEC_FIELDS(struct members);
-    struct table seen; /* the set of included sources, so that each is read only once */
+    struct table seen; /* the included manifest files, so that each is read only once */
     const struct source *open[DOCUMENT_MAX_DEPTH];
     size_t depth;
 };
