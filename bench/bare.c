@@ -68,7 +68,7 @@ static void compile(const struct shaderc_api *api, const struct strings *argumen
     const struct option *entry = options_find(&options, OPTION_ENTRY_POINT);
     shaderc_compilation_result_t result = shaderc_compile_into_spv(
         api->compiler, source->content.bytes.data, source->content.bytes.size,
-        configure_kind(&options, task.request.suffix), task.request.source_name,
+        configure_kind(&options, task.request.path_effect), task.request.source_name,
         entry != NULL ? entry->text : "main", configured);
     if (shaderc_result_get_compilation_status(result) != shaderc_compilation_status_success ||
         file_write(

@@ -81,7 +81,7 @@ static void put_options(struct buf *out, const struct request *request, const ch
     wire_put_number(out, request->dialect);
     wire_put_number(out, request->product);
     wire_put_strings(out, &request->flags);
-    wire_put_text(out, request->suffix);
+    wire_put_text(out, request->path_effect);
 }
 
 static void put_candidates(struct buf *out, const struct includes *candidates)

@@ -5,7 +5,7 @@
  *   plain     ::= 'E' epoch options 'D' strings(defines) ('C' digest ('I' include)*)* listed?
  *   listed    ::= 'P' outputs candidates(found) candidates(absent)
  *   candidates::= number(count) (origin base name)*
- *   options   ::= 'T' toolchain 'O' dialect product strings(flags) suffix
+ *   options   ::= 'T' toolchain 'O' dialect product strings(flags) path_effect
  *   include   ::= name is_angled number(0 if missing, or 1 + file)
  *   spelled   ::= plain 'S' source_name command_line strings(include_dirs)
  *                 strings(defines as given) (folder (origin base)*)* location?

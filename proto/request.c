@@ -73,7 +73,7 @@ void request_encode(struct buf *out, const struct request *request, enum content
     wire_put_strings(out, &request->defines);
     wire_put_strings(out, &request->include_dirs);
     wire_put_text(out, request->source_name);
-    wire_put_text(out, request->suffix);
+    wire_put_text(out, request->path_effect);
     wire_put_text(out, request->command_line);
     wire_put_text(out, request->uncached);
     wire_put_number(out, request->is_debug);
@@ -170,7 +170,7 @@ void request_decode(struct wire_reader *reader, struct arena *arena,
     request->defines = wire_get_strings(reader, arena);
     request->include_dirs = wire_get_strings(reader, arena);
     request->source_name = wire_get_text(reader);
-    request->suffix = wire_get_text(reader);
+    request->path_effect = wire_get_text(reader);
     request->command_line = wire_get_optional_text(reader);
     request->uncached = wire_get_optional_text(reader);
     request->is_debug = wire_get_flag(reader);

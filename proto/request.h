@@ -1,7 +1,7 @@
 /*
  * A request: all that one compile can depend on, with the bytes of every file it could read.
  *
- *   request   ::= toolchain dialect product flags defines include_dirs source_name suffix
+ *   request   ::= toolchain dialect product flags defines include_dirs source_name path_effect
  *                 command_line uncached is_debug validates recaches is_typed is_probe
  *                 timeout_ms max_memory working_folder output_name command number(count) file*
  *                 shows_location is_scan_partial number(count) include* number(count) output*
@@ -95,7 +95,12 @@ struct request {
     struct strings defines; /* NAME or NAME=VALUE, in the caller's order */
     struct strings include_dirs;
     const char *source_name; /* the source's path, as diagnostics spell it */
-    const char *suffix;      /* the part of `source_name` that implies a stage or a language */
+    /*
+     * A key holds no path, so it holds this text, which says how the paths affect the compile. For
+     * glslc and glslang, it is the source's suffix that implies a stage or a language. For Slang,
+     * it is the source's file name. For DXC, it is usually empty (see describe_spellings()).
+     */
+    const char *path_effect;
     VEC(struct request_file) files; /* the source first; none with PRODUCT_NONE */
 
     /* The next four members are only for a dialect that lists candidates. */

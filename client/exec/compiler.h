@@ -32,8 +32,8 @@ struct parsed_input {
     struct strings module_defines;
     struct strings include_dirs;
     const char *source_name;
-    const char *suffix;
-    const char *extension; /* of the main output's file, such as "dxil"; null for "spv" */
+    const char *path_effect; /* as in struct request */
+    const char *extension;   /* of the main output's file, such as "dxil"; null for "spv" */
     bool is_debug;
     bool is_stdin;
     /*

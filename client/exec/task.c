@@ -39,7 +39,7 @@ void task_set_input(struct task *task, const struct parsed_input *input)
     request->defines = input->defines;
     request->include_dirs = input->include_dirs;
     request->source_name = input->source_name;
-    request->suffix = input->suffix;
+    request->path_effect = input->path_effect;
     request->is_debug = input->is_debug;
     request->shows_location = input->shows_location;
     request->outputs = input->outputs;

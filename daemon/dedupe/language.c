@@ -31,9 +31,9 @@ static bool glslang_accepts(const struct request *request)
 
 /*
  * Refuses -Zss, which hashes the source, and -W options that may turn on a warning about comments
- * or unused macros. Also refuses a request whose `suffix` is not empty. For DXC, the client sets
- * `suffix` if the paths are spelled so that #pragma once may not recognize a file, or if the output
- * is a DXIL library, which may contain the name of its source.
+ * or unused macros. Also refuses a request whose paths affect the compile. They do if their
+ * spelling may keep #pragma once from recognizing a file, or if the output is a DXIL library, which
+ * may contain the name of its source.
  */
 static bool dxc_accepts(const struct request *request)
 {
@@ -44,7 +44,7 @@ static bool dxc_accepts(const struct request *request)
              !text_equal(flag, "-WX") && !text_equal(flag, "-Werror")))
             return false;
     }
-    return request->suffix[0] == '\0';
+    return request->path_effect[0] == '\0';
 }
 
 /*

@@ -31,7 +31,7 @@ static struct choice choose_for_glslc(struct arena *arena, const struct request 
 
 static struct choice choose_for_glslang(struct arena *arena, const struct request *request)
 {
-    struct choice choice = {.is_hlsl = strstr(request->suffix, "hlsl") != NULL};
+    struct choice choice = {.is_hlsl = strstr(request->path_effect, "hlsl") != NULL};
     for (size_t i = 0; i < request->flags.count; i++) {
         const struct glslang_option option = glslang_option_take(arena, &request->flags, &i);
         choice.is_hlsl |= option.role == GLSLANG_HLSL;

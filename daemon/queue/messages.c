@@ -48,13 +48,13 @@ static bool lists_candidates(const struct request *request)
 }
 
 /*
- * Returns whether the request's suffix is safe to send. A libshaderc worker puts the suffix into a
+ * Returns whether `path_effect` is safe to send. A libshaderc worker puts that text into a
  * file name, so only harmless characters are allowed.
  */
 static bool has_sound_suffix(const struct request *request)
 {
-    return lists_candidates(request) || request->suffix[0] == '\0' ||
-           queue_name_is_sound(request->suffix);
+    return lists_candidates(request) || request->path_effect[0] == '\0' ||
+           queue_name_is_sound(request->path_effect);
 }
 
 bool queue_can_carry(const struct request *request)
@@ -113,7 +113,7 @@ void queue_job_encode(struct buf *out, const char *client, uint64_t id,
     wire_put_number(out, id);
     wire_put_strings(out, &request->flags);
     wire_put_strings(out, &request->defines);
-    wire_put_text(out, request->suffix);
+    wire_put_text(out, request->path_effect);
     wire_put_number(out, request->include_dirs.count);
     wire_put_number(out, request->limits.timeout_ms);
     wire_put_number(out, request->limits.max_memory);
@@ -171,7 +171,7 @@ bool queue_job_decode(struct slice message, enum dialect dialect, struct arena *
     struct request *request = &job->request;
     request->flags = wire_get_strings(&reader, arena);
     request->defines = wire_get_strings(&reader, arena);
-    request->suffix = wire_get_text(&reader);
+    request->path_effect = wire_get_text(&reader);
     make_up_names(arena, request, (size_t)wire_get_number(&reader, MAX_INCLUDE_FOLDERS));
     request->limits.timeout_ms = wire_get_number(&reader, INT64_MAX);
     request->limits.max_memory = wire_get_number(&reader, INT64_MAX);

@@ -1,7 +1,7 @@
 /*
  * The messages between a client and a helper, in the encoding of proto/wire.h.
  *
- *   job     ::= text(client) number(id) strings(flags) strings(defines) text(suffix)
+ *   job     ::= text(client) number(id) strings(flags) strings(defines) text(path_effect)
  *               number(count of include folders) timeout_ms max_memory number(count) file*
  *               paths?
  *   paths   ::= source_name (include folder)* real_path* number(count) include*

@@ -32,8 +32,9 @@ static shaderc_compilation_result_t run(const struct request *request,
     else if (request->product == PRODUCT_PREPROCESSED)
         compile = api.compile_into_preprocessed_text;
     const struct option *entry = options_find(options, OPTION_ENTRY_POINT);
-    return compile(api.compiler, source.data, source.size, configure_kind(options, request->suffix),
-                   request->source_name, entry != NULL ? entry->text : "main", configured);
+    return compile(api.compiler, source.data, source.size,
+                   configure_kind(options, request->path_effect), request->source_name,
+                   entry != NULL ? entry->text : "main", configured);
 }
 
 static struct result interpret(struct arena *arena, const struct request *request,
@@ -92,9 +93,9 @@ static uint64_t start_up_cpu_us(struct arena *arena, const struct request *reque
     uint64_t *cpu_us = &tables_cpu_us[version / 10 % VERSION_COUNT];
     if (*cpu_us == 0) {
         const uint64_t before_us = clock_cpu_us();
-        api.result_release(mem_check(api.compile_into_spv(api.compiler, empty, strlen(empty),
-                                                          configure_kind(options, request->suffix),
-                                                          "empty", "main", configured)));
+        api.result_release(mem_check(api.compile_into_spv(
+            api.compiler, empty, strlen(empty), configure_kind(options, request->path_effect),
+            "empty", "main", configured)));
         *cpu_us = 1 + clock_cpu_us() - before_us;
     }
     return load_cpu_us + *cpu_us;

@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct include header = {.name = "a", .origin = INCLUDE_FROM_FOLDER, .file = 1};
     const struct request_file file = {.content = &content, .includes = {&header, 1, 1}};
     struct request request = {.product = PRODUCT_MODULE,
-                              .suffix = "",
+                              .path_effect = "",
                               .defines = strings_over(&define, define[0] != '\0')};
     VEC_PUSH(&arena, &request.files, file);
     VEC_PUSH(&arena, &request.files, file);

@@ -44,7 +44,7 @@ static void read_job(struct arena *arena, struct slice message)
 /* Chance would seldom find a whole job, so the input also serves as changes to a sound one. */
 static void read_changed_job(struct arena *arena, struct slice changes)
 {
-    struct request request = {.suffix = "comp"};
+    struct request request = {.path_effect = "comp"};
     struct request_file file = {0};
     VEC_PUSH(arena, &file.includes, (struct include){"a.h", false, INCLUDE_FROM_FOLDER, 0, 1});
     VEC_PUSH(arena, &file.includes, (struct include){"b.h", true, INCLUDE_FROM_SEARCH_PATH, 0, 0});

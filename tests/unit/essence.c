@@ -36,7 +36,7 @@ static bool are_equivalent(const struct pair *pair)
         struct content content = {slice_of(side->source), hash_of(slice_of(side->source)), 0};
         struct request request = {.dialect = pair->dialect,
                                   .product = PRODUCT_MODULE,
-                                  .suffix = "",
+                                  .path_effect = "",
                                   .defines = strings_over(&side->define, side->define != NULL)};
         VEC_PUSH(&arena, &request.files, (struct request_file){.content = &content});
         struct essence essence;

@@ -257,14 +257,15 @@ static void fill_input(struct parser *parser)
     for (size_t i = 0; i < parser->options.count; i++)
         add_option(parser, &parser->options.items[i]);
     input->module_defines = input->defines;
-    input->suffix = describe_spellings(arena, input);
+    input->path_effect = describe_spellings(arena, input);
     /*
      * In a DXIL library, the function that initializes the globals is named after the source file.
      * DXC alters that name, so searching the result for it is unreliable. The file name therefore
      * always goes into the key.
      */
     if (makes_library(parser) && !has(parser, DXC_SPIRV))
-        input->suffix = arena_printf(arena, "%s/%s", input->suffix, path_name(input->source_name));
+        input->path_effect =
+            arena_printf(arena, "%s/%s", input->path_effect, path_name(input->source_name));
     input->is_debug = parser->action != COMPILE || has(parser, DXC_DEBUG) ||
                       (has(parser, DXC_HIGH_LEVEL) && !has(parser, DXC_SPIRV));
 }
@@ -283,7 +284,7 @@ const struct parsed_command *dxc_command_parse(struct arena *arena, struct sourc
         parser.action = LIST_DEPENDENCIES;
     parser.embeds_command = parser.action == COMPILE && has(&parser, DXC_DEBUG);
     parser.input =
-        (struct parsed_input){.source_name = parser.options.values[DXC_SOURCE], .suffix = ""};
+        (struct parsed_input){.source_name = parser.options.values[DXC_SOURCE], .path_effect = ""};
     struct parsed_command *parsed = &parser.command->parsed;
     parsed->why_not_plain = find_problem(&parser);
     if (parsed->why_not_plain == NULL)

@@ -135,15 +135,15 @@ static void deduce_names(struct parser *parser)
     struct parsed_input *input = &parser->command->input;
     const char *name = path_name(input->source_name);
     const char *stage = path_extension(name);
-    input->suffix = stage;
+    input->path_effect = stage;
     if (text_equal(stage, "glsl") || text_equal(stage, "hlsl")) {
         stage = path_extension(
             arena_copy(parser->arena, (struct slice){name, (size_t)(stage - name) - 1}).data);
-        input->suffix = arena_printf(parser->arena, "%s.%s", stage, input->suffix);
+        input->path_effect = arena_printf(parser->arena, "%s.%s", stage, input->path_effect);
     }
     if (parser->stage != NULL)
         stage = parser->stage;
-    if (stage_from_extension(stage) == STAGE_NONE || text_equal(input->suffix, "conf"))
+    if (stage_from_extension(stage) == STAGE_NONE || text_equal(input->path_effect, "conf"))
         decline(parser->command, "the stage is not known");
     else if (input->output.path == NULL)
         input->output.path = arena_printf(parser->arena, "%s.spv", stage);

@@ -107,7 +107,7 @@ struct parsed_input glslc_flags_for_source(const struct glslc_flags *flags, stru
         .defines = flags->defines,
         .include_dirs = flags->include_dirs,
         .source_name = source_name,
-        .suffix = suffix,
+        .path_effect = suffix,
         .is_debug = options_find(&options, OPTION_DEBUG) != NULL,
     };
 }

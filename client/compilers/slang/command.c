@@ -51,7 +51,7 @@ static void take_input(struct parser *parser, const char *path)
     }
     parser->input.source_name = path;
     /* The whole file name goes into the key, because Slang names the module after the file. */
-    parser->input.suffix = path_name(path);
+    parser->input.path_effect = path_name(path);
     add_flag(parser, PLACEHOLDER_SOURCE);
 }
 
@@ -210,7 +210,7 @@ static void add_standard_output(struct parser *parser)
     const bool *has_role = parser->has_role;
     const bool only_checks = parser->targets.count == 0 && !has_role[SLANG_PROFILE] &&
                              !has_role[SLANG_LANGUAGE] &&
-                             text_equal(path_extension(parser->input.suffix), "slang");
+                             text_equal(path_extension(parser->input.path_effect), "slang");
     enum product product = PRODUCT_PREPROCESSED;
     if (has_role[SLANG_NO_CODE] || has_role[SLANG_PREPROCESS] || only_checks)
         parser->input.extension = "txt";
@@ -301,7 +301,7 @@ const struct parsed_command *slang_command_parse(struct arena *arena, struct sou
 {
     (void)sources;
     (void)folder;
-    struct parser parser = {.arena = arena, .input.suffix = ""};
+    struct parser parser = {.arena = arena, .input.path_effect = ""};
     for (size_t i = 0; i < arguments->count; i++)
         take_option(&parser, slang_option_take(arguments, &i));
     struct parsed_command *command = ARENA_NEW(arena, struct parsed_command, 1);

@@ -78,7 +78,7 @@ static const struct parsed_command *parse(struct arena *arena, struct sources *s
     (void)sources;
     (void)folder;
     struct parsed_command *command = ARENA_NEW(arena, struct parsed_command, 1);
-    struct parsed_input input = {.suffix = ""};
+    struct parsed_input input = {.path_effect = ""};
     for (size_t i = 0; i < arguments->count; i++) {
         const char *word = arguments->items[i];
         if (text_equal(word, "--output") && i + 1 < arguments->count && input.outputs.count == 0) {
