@@ -58,12 +58,13 @@ struct includes {
 };
 
 /*
- * A file's content, together with the folder through which the file was reached. That folder
- * decides which files the file's own includes find.
+ * A file's content, together with the folder of the path at which the file was found. The file's
+ * own includes are looked for in that folder, so a header that is linked into two folders counts as
+ * two files.
  */
 struct request_file {
     struct content *content;
-    /* A number that is equal for files that were reached through the same folder. */
+    /* A number that is equal for files that were found in the same folder. */
     uint32_t folder;
     const char *real_path; /* absolute and without links, if the compiler asks for that; or null */
     struct includes includes;

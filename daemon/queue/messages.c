@@ -51,7 +51,7 @@ static bool lists_candidates(const struct request *request)
  * Returns whether `path_effect` is safe to send. A libshaderc worker puts that text into a
  * file name, so only harmless characters are allowed.
  */
-static bool has_sound_suffix(const struct request *request)
+static bool has_sound_path_effect(const struct request *request)
 {
     return lists_candidates(request) || request->path_effect[0] == '\0' ||
            queue_name_is_sound(request->path_effect);
@@ -63,7 +63,7 @@ bool queue_can_carry(const struct request *request)
     for (size_t i = 0; i < request->files.count; i++)
         size += request->files.items[i].content->bytes.size;
     if (request->is_debug || request->uncached != NULL || size > QUEUE_MAX_SOURCES_SIZE ||
-        request->include_dirs.count > MAX_INCLUDE_FOLDERS || !has_sound_suffix(request))
+        request->include_dirs.count > MAX_INCLUDE_FOLDERS || !has_sound_path_effect(request))
         return false;
     /*
      * Send no job whose options the helper would refuse. glslc's options need no check here,
@@ -180,7 +180,7 @@ bool queue_job_decode(struct slice message, enum dialect dialect, struct arena *
         decode_file(&reader, arena, file_count, job);
     if (lists_candidates(request))
         decode_paths(&reader, arena, request);
-    return wire_finished(&reader) && file_count > 0 && has_sound_suffix(request) &&
+    return wire_finished(&reader) && file_count > 0 && has_sound_path_effect(request) &&
            queue_allows_options(request);
 }
 
