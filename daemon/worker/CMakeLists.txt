@@ -1,9 +1,9 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${OUTPUT_PREFIX}/${SHADERD_LIBEXECDIR}")
 
 find_system_sources(system_sources .)
-set(library_source ${system_sources})
-list(FILTER library_source INCLUDE REGEX /library.c)
-list(REMOVE_ITEM system_sources ${library_source})
+set(library_sources ${system_sources})
+list(FILTER library_sources INCLUDE REGEX "/(library|imports).c")
+list(REMOVE_ITEM system_sources ${library_sources})
 
 add_library(worker OBJECT ${system_sources} bump_heap.c serve.c zeroed_new.c)
 target_link_libraries(worker PUBLIC proto)
@@ -15,7 +15,7 @@ add_library(compiler OBJECT compile.c configure.c includer.c optimizer.c)
 target_include_directories(compiler SYSTEM PUBLIC "${SHADERC_INCLUDE_DIR}")
 
 # Every worker that loads a user's compiler links this.
-add_library(loading OBJECT loading.c request_files.c ${library_source})
+add_library(loading OBJECT loading.c request_files.c ${library_sources})
 target_link_libraries(loading PUBLIC proto ${CMAKE_DL_LIBS})
 
 # The libraries that it loads must find our operator new, and our stand-in for the optimizer.

@@ -8,7 +8,6 @@
  */
 #include "daemon/worker/zeroed_new.h"
 
-#include "daemon/worker/bump_heap.h"
 #include "proto/message.h"
 
 #include <stdlib.h>
@@ -19,6 +18,11 @@ static size_t call_count;
 void zeroed_new_init(void)
 {
     bump_heap_init(&heap);
+}
+
+struct bump_heap *zeroed_new_heap(void)
+{
+    return &heap;
 }
 
 void zeroed_new_count_call(void)

@@ -1,7 +1,7 @@
 /* Replaces C++'s operator new with one that returns zero-filled memory. */
 #pragma once
 
-#include <stddef.h>
+#include "daemon/worker/bump_heap.h"
 
 /*
  * Starts using the bump heap. Until then, every block comes from calloc(), where a sanitizer can
@@ -15,6 +15,9 @@ void zeroed_new_init(void);
  * zero-filled.
  */
 size_t zeroed_new_call_count(void);
+
+/* Returns the bump heap, which on Windows the replacements for a DLL's allocator use too. */
+struct bump_heap *zeroed_new_heap(void);
 
 /* Counts one allocation. On Windows, the replacements for a DLL's allocator call this function. */
 void zeroed_new_count_call(void);
