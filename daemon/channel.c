@@ -2,6 +2,7 @@
 
 #include "daemon/system.h"
 #include "proto/base/mem.h"
+#include "proto/platform/clock.h"
 
 #include <stdlib.h>
 
@@ -89,6 +90,7 @@ static void on_read(uv_stream_t *pipe, ssize_t count, const uv_buf_t *room)
     struct frame frame;
     enum frame_status status = FRAME_INCOMPLETE;
     channel->is_reading = true;
+    channel->read_us = clock_now_us();
     while (!is_closing(channel) && (status = frame_take(&rest, &frame)) == FRAME_READY) {
         channel->active_ms = uv_now(pipe->loop);
         channel->handlers->on_frame(channel, frame);

@@ -29,6 +29,7 @@ struct channel {
     struct buf output; /* the owner appends frames here, and then calls channel_flush() */
     /* Set while incoming frames are handled. Flushes wait, so that the answers go out together. */
     bool is_reading;
+    uint64_t read_us;   /* clock_now_us() when bytes last arrived */
     uint64_t active_ms; /* uv_now() when a whole frame was last sent or received */
 };
 

@@ -162,7 +162,8 @@ static bool take_compile(struct connection *connection, struct slice payload)
         return true;
     }
     struct keyed_request *keyed =
-        keyed_request_new(connection->connections->services, payload, &connection->contents);
+        keyed_request_new(connection->connections->services, payload, &connection->contents,
+                          connection->channel.read_us);
     if (keyed == NULL)
         return false;
     keyed->client_id = connection->id;

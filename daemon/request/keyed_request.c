@@ -7,7 +7,7 @@
 #include <string.h>
 
 struct keyed_request *keyed_request_new(struct services *daemon, struct slice payload,
-                                        const struct contents *contents)
+                                        const struct contents *contents, uint64_t received_us)
 {
     struct keyed_request *keyed = MEM_NEW(struct keyed_request);
     struct request *request = &keyed->request;
@@ -20,7 +20,7 @@ struct keyed_request *keyed_request_new(struct services *daemon, struct slice pa
     for (size_t i = 0; i < request->files.count; i++)
         content_retain(request->files.items[i].content);
     keyed->daemon = daemon;
-    keyed->toolchain = toolchains_get(&daemon->toolchains, &request->toolchain);
+    keyed->toolchain = toolchains_get(&daemon->toolchains, &request->toolchain, received_us);
     return keyed_request_retain(keyed);
 }
 

@@ -40,9 +40,12 @@ struct keyed_request {
     size_t references;
 };
 
-/* Decodes a COMPILE message into a new request. Returns null if the message is malformed. */
+/*
+ * Decodes a COMPILE message into a new request. Returns null if the message is malformed.
+ * `received_us` is a time from clock_now_us() by which the message had arrived.
+ */
 struct keyed_request *keyed_request_new(struct services *daemon, struct slice payload,
-                                        const struct contents *contents);
+                                        const struct contents *contents, uint64_t received_us);
 
 struct keyed_request *keyed_request_retain(struct keyed_request *keyed);
 void keyed_request_release(struct keyed_request *keyed);

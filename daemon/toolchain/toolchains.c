@@ -107,40 +107,40 @@ static struct toolchain *start_identifying(struct toolchains *toolchains, struct
     return toolchain;
 }
 
-static bool is_stale(const struct toolchain *toolchain, uint64_t now_ms)
+static bool is_stale(struct toolchain *toolchain, uint64_t now_ms, uint64_t since_us)
 {
-    if (!toolchain->is_ready)
+    if (!toolchain->is_ready || toolchain->checked_us > since_us)
         return false;
-    return (toolchain->identity.is_provisional && now_ms - toolchain->found_ms > PROVISIONAL_MS) ||
-           !identity_is_current(&toolchain->identity);
+    const uint64_t started_us = clock_now_us();
+    if ((toolchain->identity.is_provisional && now_ms - toolchain->found_ms > PROVISIONAL_MS) ||
+        !identity_is_current(&toolchain->identity))
+        return true;
+    toolchain->checked_us = started_us;
+    return false;
 }
 
 /*
  * Returns the newest toolchain for `key`, or null if there is none or it is stale. A stale
  * toolchain stays in the list, but behind its successor, so it is not found again.
  */
-static struct toolchain *find(const struct toolchains *toolchains, struct slice key)
+static struct toolchain *find(const struct toolchains *toolchains, struct slice key,
+                              uint64_t since_us)
 {
     LIST_EACH (link, &toolchains->all) {
         struct toolchain *toolchain = CONTAINER_OF(link, struct toolchain, link);
         if (slice_equal(toolchain->key, key))
-            return is_stale(toolchain, uv_now(toolchains->loop)) ? NULL : toolchain;
+            return is_stale(toolchain, uv_now(toolchains->loop), since_us) ? NULL : toolchain;
     }
     return NULL;
 }
 
-struct toolchain *toolchains_get(struct toolchains *toolchains, const struct toolchain_ref *ref)
-{
-    return toolchains_get_preloaded(toolchains, ref, NULL);
-}
-
-struct toolchain *toolchains_get_preloaded(struct toolchains *toolchains,
-                                           const struct toolchain_ref *ref, const char *preload)
+static struct toolchain *get(struct toolchains *toolchains, const struct toolchain_ref *ref,
+                             const char *preload, uint64_t since_us)
 {
     struct buf key = {0};
     toolchain_ref_encode(&key, ref);
     wire_put_text(&key, preload);
-    struct toolchain *toolchain = find(toolchains, buf_slice(&key));
+    struct toolchain *toolchain = find(toolchains, buf_slice(&key), since_us);
     if (toolchain != NULL) {
         list_remove(&toolchain->link);
     } else {
@@ -152,6 +152,18 @@ struct toolchain *toolchains_get_preloaded(struct toolchains *toolchains,
     list_prepend(&toolchains->all, &toolchain->link);
     toolchain->references++;
     return toolchain;
+}
+
+struct toolchain *toolchains_get(struct toolchains *toolchains, const struct toolchain_ref *ref,
+                                 uint64_t since_us)
+{
+    return get(toolchains, ref, NULL, since_us);
+}
+
+struct toolchain *toolchains_get_preloaded(struct toolchains *toolchains,
+                                           const struct toolchain_ref *ref, const char *preload)
+{
+    return get(toolchains, ref, preload, clock_now_us());
 }
 
 void toolchain_when_ready(struct toolchain *toolchain, struct toolchain_waiter *waiter)

@@ -17,6 +17,7 @@ struct toolchain {
     size_t references;
     unsigned attempts;
     uint64_t found_ms;
+    uint64_t checked_us; /* when the last check began that found its files unchanged */
     struct list waiters;
     struct list link;
     uv_work_t work;
@@ -40,10 +41,18 @@ struct toolchains {
 void toolchains_init(struct toolchains *toolchains, uv_loop_t *loop);
 void toolchains_close(struct toolchains *toolchains);
 
-/* Returns the toolchain as it is on disk now, with a reference that the caller owns. */
-struct toolchain *toolchains_get(struct toolchains *toolchains, const struct toolchain_ref *ref);
+/*
+ * Returns the toolchain as it was on disk at some moment after `since_us`, a time from
+ * clock_now_us(). Requests that were read together can thus share one check of the toolchain's
+ * files. The caller owns a reference to the result.
+ */
+struct toolchain *toolchains_get(struct toolchains *toolchains, const struct toolchain_ref *ref,
+                                 uint64_t since_us);
 
-/* Works like toolchains_get(), for a client whose LD_PRELOAD is `preload`, which may be null. */
+/*
+ * Works like toolchains_get(), for a client whose LD_PRELOAD is `preload`, which may be null. It
+ * always checks the files.
+ */
 struct toolchain *toolchains_get_preloaded(struct toolchains *toolchains,
                                            const struct toolchain_ref *ref, const char *preload);
 
