@@ -33,14 +33,19 @@ static const char *final_path(struct arena *arena, struct handle file)
  * Returns the file's id. ReFS has ids of 128 bits, which are hashed to fit. Some network file
  * systems give every file the same id, so the file's path is hashed instead.
  */
-static struct file_id id_of(struct handle file, const BY_HANDLE_FILE_INFORMATION *info)
+static struct file_id id_of(struct handle file)
 {
-    uint64_t halves[2] = {(uint64_t)info->nFileIndexHigh << 32 | info->nFileIndexLow};
-    FILE_ID_INFO wide;
-    if (GetFileInformationByHandleEx(win32_of(file), FileIdInfo, &wide, sizeof wide))
+    uint64_t halves[2] = {0};
+    FILE_ID_INFO wide = {0};
+    BY_HANDLE_FILE_INFORMATION narrow;
+    if (GetFileInformationByHandleEx(win32_of(file), FileIdInfo, &wide, sizeof wide)) {
         memcpy(halves, &wide.FileId, sizeof halves);
+    } else if (GetFileInformationByHandle(win32_of(file), &narrow)) {
+        halves[0] = (uint64_t)narrow.nFileIndexHigh << 32 | narrow.nFileIndexLow;
+        wide.VolumeSerialNumber = narrow.dwVolumeSerialNumber;
+    }
     const bool is_missing = (halves[0] | halves[1]) == 0 || halves[0] == UINT64_MAX;
-    struct file_id id = {info->dwVolumeSerialNumber, halves[0]};
+    struct file_id id = {wide.VolumeSerialNumber, halves[0]};
     if (!is_missing && halves[1] == 0)
         return id;
     struct arena arena = {0};
@@ -57,20 +62,20 @@ static struct file_id id_of(struct handle file, const BY_HANDLE_FILE_INFORMATION
 
 struct stamp stamp_of_handle(struct handle file)
 {
-    BY_HANDLE_FILE_INFORMATION info;
+    FILE_STANDARD_INFO info;
     FILE_BASIC_INFO times;
     const DWORD type = GetFileType(win32_of(file));
     if (type != FILE_TYPE_DISK)
         return (struct stamp){.mode = type != FILE_TYPE_UNKNOWN ? FILE_SPECIAL : FILE_ABSENT};
-    if (!GetFileInformationByHandle(win32_of(file), &info) ||
+    if (!GetFileInformationByHandleEx(win32_of(file), FileStandardInfo, &info, sizeof info) ||
         !GetFileInformationByHandleEx(win32_of(file), FileBasicInfo, &times, sizeof times))
         return (struct stamp){.mode = FILE_SPECIAL};
     return (struct stamp){
-        .id = id_of(file, &info),
-        .size = (uint64_t)info.nFileSizeHigh << 32 | info.nFileSizeLow,
+        .id = id_of(file),
+        .size = (uint64_t)info.EndOfFile.QuadPart,
         .modified_ns = win32_time_ns(times.LastWriteTime.QuadPart),
         .changed_ns = win32_time_ns(times.ChangeTime.QuadPart),
-        .mode = info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? FILE_FOLDER : FILE_REGULAR,
+        .mode = info.Directory ? FILE_FOLDER : FILE_REGULAR,
     };
 }
 
