@@ -82,10 +82,10 @@ static int run(const struct cli *cli, struct setup *setup)
     } else {
         struct route route;
         route_init(&route, setup);
-        const struct probe_result result =
-            probe_run(&route, setup, &sources, arena, cli->operands.items[0], &flags);
+        struct probe probe = {.subject = cli->operands.items[0], .flags = flags, .setup = setup};
+        probes_run(&route, &sources, arena, &probe, 1);
         route_close(&route);
-        status = print_result(cli, arena, &words, &result);
+        status = print_result(cli, arena, &words, &probe.result);
     }
     sources_close(&sources);
     return status;

@@ -72,29 +72,36 @@ static void read_reply(struct task *task, struct arena *arena, struct probe_resu
     }
 }
 
-struct probe_result probe_run(struct route *route, const struct setup *setup,
-                              struct sources *sources, struct arena *arena, const char *subject,
-                              const struct compile_flags *flags)
+static void prepare_task(struct task *task, struct probe *probe, struct sources *sources,
+                         struct arena *arena)
 {
-    struct probe_result result = {0};
-    struct task task;
-    task_init(&task, setup);
-    task.request.validates = true;
-    task.request.is_probe = true;
-    if (probe_is_extension(subject)) {
-        const struct shipped_probe shader = shader_for(arena, subject, &result);
-        struct compile_flags kept = compile_flags_for_probe(flags, arena, subject);
-        kept.include_dirs = (struct strings){0};
-        compile_flags_apply(&kept, &task, setup, shader.file_name);
-        task.request.command = arena_printf(arena, "shaderd-client probe %s %s", subject,
-                                            shell_join(arena, &task.request.flags));
-        task_load(&task, sources, sources_add(sources, shader.source));
-    } else {
-        compile_flags_apply(flags, &task, setup, subject);
-        task_load_or_fail(&task, compile_flags_sources(flags, sources));
+    probe->result = (struct probe_result){0};
+    task_init(task, probe->setup);
+    task->request.validates = true;
+    task->request.is_probe = true;
+    if (!probe_is_extension(probe->subject)) {
+        compile_flags_apply(&probe->flags, task, probe->setup, probe->subject);
+        task_load_or_fail(task, compile_flags_sources(&probe->flags, sources));
+        return;
     }
-    batch_run_all(route, &task, 1);
-    read_reply(&task, arena, &result);
-    task_close(&task);
-    return result;
+    const struct shipped_probe shader = shader_for(arena, probe->subject, &probe->result);
+    struct compile_flags kept = compile_flags_for_probe(&probe->flags, arena, probe->subject);
+    kept.include_dirs = (struct strings){0};
+    compile_flags_apply(&kept, task, probe->setup, shader.file_name);
+    task->request.command = arena_printf(arena, "shaderd-client probe %s %s", probe->subject,
+                                         shell_join(arena, &task->request.flags));
+    task_load(task, sources, sources_add(sources, shader.source));
+}
+
+void probes_run(struct route *route, struct sources *sources, struct arena *arena,
+                struct probe *probes, size_t count)
+{
+    struct task *tasks = ARENA_NEW(arena, struct task, count);
+    for (size_t i = 0; i < count; i++)
+        prepare_task(&tasks[i], &probes[i], sources, arena);
+    batch_run_all(route, tasks, count);
+    for (size_t i = 0; i < count; i++) {
+        read_reply(&tasks[i], arena, &probes[i].result);
+        task_close(&tasks[i]);
+    }
 }

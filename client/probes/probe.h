@@ -25,12 +25,15 @@ struct probe_result {
 /* Returns whether `subject` is an extension's name, and not a path. */
 bool probe_is_extension(const char *subject);
 
-/*
- * Probes `subject`, which is the name of an extension or the path of a shader. `setup` must be for
- * the compiler of `flags`.
- */
-struct probe_result probe_run(struct route *route, const struct setup *setup,
-                              struct sources *sources, struct arena *arena, const char *subject,
-                              const struct compile_flags *flags);
+struct probe {
+    const char *subject; /* the name of an extension, or the path of a shader */
+    struct compile_flags flags;
+    const struct setup *setup; /* for the compiler of `flags` */
+    struct probe_result result;
+};
+
+/* Runs the probes as one batch, and sets their results, which are allocated in `arena`. */
+void probes_run(struct route *route, struct sources *sources, struct arena *arena,
+                struct probe *probes, size_t count);
 
 const char *probe_step_name(enum probe_step step);

@@ -5,6 +5,9 @@
 #include "proto/base/path.h"
 #include "proto/base/shell.h"
 
+/* A small batch wastes few probes on a feature that an earlier probe has settled. */
+enum { MAX_BATCH_SIZE = 16 };
+
 /* A variant's flags, and a hash of those among them that affect a probe. */
 struct probe_flags {
     struct compile_flags variant;
@@ -23,6 +26,12 @@ struct feature_check {
     bool *is_used;
     bool *was_probed;
     const char *error;
+
+    /* The probes that wait to be run together, and the index of each one's feature. */
+    struct probe batch[MAX_BATCH_SIZE];
+    size_t batch_features[MAX_BATCH_SIZE];
+    size_t batch_size;
+    struct arena batch_arena;
 };
 
 static void decide_without_probe(struct feature_check *check, const struct strings *names,
@@ -97,72 +106,92 @@ static const char *describe_failure(struct arena *arena, const char *subject, co
 }
 
 /*
- * Runs the feature's probe. Returns why the feature is missing, or null. The probe gets the defines
- * of the manifest's top level, and not those of the variant.
+ * Decides the feature if this probe settles it. A feature that variants use is missing once a probe
+ * fails. Any other feature is available once a probe passes.
  */
-static const char *probe(struct feature_check *check, size_t index, const struct probe_flags *given,
-                         struct arena *scratch)
+static void take_result(struct feature_check *check, size_t index, struct probe *probe)
 {
-    const struct feature *feature = &check->resolver->manifest->features.items[index];
-    struct sources *sources = check->resolver->sources;
-    check->was_probed[index] = true;
-    const struct chosen_setup *chosen = setups_get(check->setups, given->variant.compiler);
-    if (chosen->problem != NULL) {
-        check->error = place_describe(&feature->place, check->arena, chosen->problem);
-        return NULL;
+    struct feature_state *state = &check->features->states[index];
+    if (state->is_decided)
+        return;
+    const struct probe_result *result = &probe->result;
+    const char *spelled = compile_flags_spell(&probe->flags, &check->batch_arena);
+    if (result->failed_step == STEP_OPTIMIZER && check->rules->allows_unoptimized) {
+        compile_flags_drop_optimizer(&probe->flags, &check->batch_arena);
+        probes_run(check->route, check->resolver->sources, &check->batch_arena, probe, 1);
     }
-    struct compile_flags flags = compile_flags_for_probe(&given->variant, scratch, feature->probe);
-    flags.defines = check->top_level.defines;
-    const char *spelled = compile_flags_spell(&flags, scratch);
-    struct probe_result result =
-        probe_run(check->route, &chosen->setup, sources, scratch, feature->probe, &flags);
-    if (result.failed_step == STEP_OPTIMIZER && check->rules->allows_unoptimized) {
-        compile_flags_drop_optimizer(&flags, scratch);
-        result = probe_run(check->route, &chosen->setup, sources, scratch, feature->probe, &flags);
-    }
-    if (!probe_is_extension(feature->probe))
-        VEC_PUSH(scratch, &result.headers, feature->probe);
-    for (size_t i = 0; i < result.headers.count; i++)
-        VEC_PUSH(check->arena, &check->features->probe_files,
-                 arena_text(check->arena, result.headers.items[i]));
-    if (result.answer == PROBE_UNKNOWN)
+    struct strings *files = &check->features->probe_files;
+    for (size_t i = 0; i < result->headers.count; i++)
+        VEC_PUSH(check->arena, files, arena_text(check->arena, result->headers.items[i]));
+    if (!probe_is_extension(probe->subject))
+        VEC_PUSH(check->arena, files, probe->subject);
+    if (result->answer == PROBE_UNKNOWN)
         check->error =
             arena_printf(check->arena, "shaderd: cannot tell whether the toolchain has '%s':\n%s",
-                         feature->name, result.message);
-    if (result.answer != PROBE_NO)
-        return NULL;
-    return describe_failure(check->arena, feature->probe, spelled, &result);
+                         check->resolver->manifest->features.items[index].name, result->message);
+    const bool has_failed = result->answer == PROBE_NO;
+    state->why_missing =
+        has_failed ? describe_failure(check->arena, probe->subject, spelled, result) : NULL;
+    state->is_decided = has_failed == check->is_used[index];
 }
 
-static void probe_used(struct feature_check *check, const struct feature_tests *tests,
-                       const struct probe_flags *flags, struct arena *scratch)
+static void run_batch(struct feature_check *check)
 {
-    for (size_t i = 0; i < tests->count; i++) {
-        const size_t index = tests->items[i].feature;
-        struct feature_state *state = &check->features->states[index];
-        if (tests->items[i].wants_missing || !can_probe(check, index, flags))
-            continue;
-        check->is_used[index] = true;
-        if (!is_new(check, index, flags))
-            continue;
-        state->why_missing = probe(check, index, flags, scratch);
-        state->is_decided = state->why_missing != NULL;
-    }
+    if (check->batch_size > 0 && check->error == NULL)
+        probes_run(check->route, check->resolver->sources, &check->batch_arena, check->batch,
+                   check->batch_size);
+    for (size_t i = 0; i < check->batch_size && check->error == NULL; i++)
+        take_result(check, check->batch_features[i], &check->batch[i]);
+    check->batch_size = 0;
+    arena_close(&check->batch_arena);
 }
 
 /*
- * A feature that no variant uses is available if its probe passes with at least one set of flags.
+ * Adds the feature's probe to the batch, with the flags of `variant`, or of the top level if that
+ * is null. The probe gets the defines of the top level, and not those of the variant.
  */
-static void probe_unused(struct feature_check *check, const struct probe_flags *flags,
-                         struct arena *scratch)
+static void add_probe(struct feature_check *check, size_t index, const struct variant *variant)
+{
+    const struct feature *feature = &check->resolver->manifest->features.items[index];
+    const struct compile_flags given =
+        resolve_variant(check->resolver, variant, &check->batch_arena, BRACES_EXPANDED).flags;
+    check->was_probed[index] = true;
+    const struct chosen_setup *chosen = setups_get(check->setups, given.compiler);
+    if (chosen->problem != NULL) {
+        check->error = place_describe(&feature->place, check->arena, chosen->problem);
+        return;
+    }
+    struct compile_flags flags =
+        compile_flags_for_probe(&given, &check->batch_arena, feature->probe);
+    flags.defines = check->top_level.defines;
+    check->batch_features[check->batch_size] = index;
+    check->batch[check->batch_size++] =
+        (struct probe){.subject = feature->probe, .flags = flags, .setup = &chosen->setup};
+    if (check->batch_size == MAX_BATCH_SIZE)
+        run_batch(check);
+}
+
+static void probe_used(struct feature_check *check, const struct feature_tests *tests,
+                       const struct variant *variant, const struct probe_flags *flags)
+{
+    for (size_t i = 0; i < tests->count; i++) {
+        const size_t index = tests->items[i].feature;
+        if (tests->items[i].wants_missing || !can_probe(check, index, flags))
+            continue;
+        check->is_used[index] = true;
+        if (is_new(check, index, flags))
+            add_probe(check, index, variant);
+    }
+}
+
+static void probe_unused(struct feature_check *check, const struct variant *sample,
+                         const struct probe_flags *flags)
 {
     for (size_t i = 0; i < check->resolver->manifest->features.count; i++) {
-        struct feature_state *state = &check->features->states[i];
-        if (check->is_used[i] || !can_probe(check, i, flags) || !is_new(check, i, flags))
-            continue;
-        state->why_missing = probe(check, i, flags, scratch);
-        state->is_decided = state->why_missing == NULL;
+        if (!check->is_used[i] && can_probe(check, i, flags) && is_new(check, i, flags))
+            add_probe(check, i, sample);
     }
+    run_batch(check);
 }
 
 static void probe_all(struct feature_check *check, const struct variants *variants)
@@ -180,8 +209,8 @@ static void probe_all(struct feature_check *check, const struct variants *varian
             resolve_variant(check->resolver, &variants->items[i], &scratch, BRACES_EXPANDED);
         const struct probe_flags flags = identify(&resolved.flags, &scratch);
         check->error = resolved.error != NULL ? arena_text(check->arena, resolved.error) : NULL;
-        probe_used(check, &resolved.requires, &flags, &scratch);
-        probe_used(check, &resolved.tested, &flags, &scratch);
+        probe_used(check, &resolved.requires, &variants->items[i], &flags);
+        probe_used(check, &resolved.tested, &variants->items[i], &flags);
         const bool is_of_other_compiler = resolved.flags.compiler != check->top_level.compiler;
         if ((needs_variants || is_of_other_compiler) && table_add(&seen, SLICE_OVER(flags.id)))
             VEC_PUSH(check->arena, &samples, variants->items[i]);
@@ -193,7 +222,7 @@ static void probe_all(struct feature_check *check, const struct variants *varian
         const struct resolved resolved =
             resolve_variant(check->resolver, sample, &scratch, BRACES_EXPANDED);
         const struct probe_flags flags = identify(&resolved.flags, &scratch);
-        probe_unused(check, &flags, &scratch);
+        probe_unused(check, sample, &flags);
         arena_close(&scratch);
     }
     table_close(&seen);
