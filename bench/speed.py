@@ -85,7 +85,8 @@ def idle_hits(bench: Bench, hit: list[Word], copy: list[Word]) -> None:
 
 def busy_hit(bench: Bench, hit: list[Word]) -> float:
     slow = [str(bench.wrapper), "-O", str(ROOT / "tests/cases/slow-optimizer.comp"), "-o/dev/null"]
-    holders = [subprocess.Popen([*slow, f"-DN={i}"], env=bench.env) for i in range(JOBS)]
+    env = {**bench.env, "SHADERD_DEDUPE": "off"}  # The shader does not read N.
+    holders = [subprocess.Popen([*slow, f"-DN={i}"], env=env) for i in range(JOBS)]
     while len(bench.report("status")["jobs"]) < JOBS:
         time.sleep(0.05)
     (milliseconds,) = bench.latencies(hit)
