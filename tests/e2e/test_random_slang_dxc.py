@@ -58,22 +58,19 @@ class TracedTrial(Trial):
         ours = self.run(self.wrapper, checkout, self.environment)
         return None if ours == expected else self.compare(checkout)
 
-    def compare_after_each_change(self, paths, is_cached):
+    def compare_after_each_change(self, paths):
         """The last path is changed first, so that each new file hides those changed before it.
 
         A compile of its own shows that the key covered the change. So the slow real compiler runs
-        only after any other answer, and once after all the changes. A command that shaderd does
-        not cache has no key, so it runs only after all the changes.
+        only after any other answer, and once after all the changes.
         """
         for path in reversed(paths):
             if not self.change(path):
                 continue
             self.counts["changes"] += 1
-            self.expected = None
-            if not is_cached:
-                continue
             misses = self.w.counts("misses")
             self.run(self.wrapper, CHECKOUT, self.environment)
+            self.expected = None
             if self.w.counts("misses") == misses and (difference := self.compare(CHECKOUT)):
                 return f"after a change to {path}: {difference}"
         return self.compare(CHECKOUT)
@@ -81,13 +78,11 @@ class TracedTrial(Trial):
     def check(self):
         paths = self.trace()
         self.counts["successes"] += self.expected.status == 0
-        (uncached,) = self.w.counts("passthrough")
         difference = self.compare_with_expected(CHECKOUT)
-        is_cached = self.w.counts("passthrough") == (uncached,)
         hits = self.w.counts("hits")
         difference = difference or self.compare("another/check out")
         self.counts["hits"] += self.w.counts("hits") > hits
-        return difference or self.compare_after_each_change(paths, is_cached)
+        return difference or self.compare_after_each_change(paths)
 
 
 @pytest.mark.parametrize("name", ["slangc", "dxc"])
